@@ -1,0 +1,88 @@
+"""Small array operations that the solvers and the engine share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def row_keys(columns: Sequence[Array], rows: int) -> Array:
+    """One int64 per row of whole numbers. Keys are equal, and sort, as their rows do."""
+    keys = np.zeros(rows, np.int64)
+    if not rows:
+        return keys
+    key_span = 1
+    for column in columns:
+        low = int(column.min())
+        span = int(column.max()) - low + 1
+        if span == 1:
+            continue
+        digits = column.astype(np.int64, copy=False) - low
+        if key_span * span >= 2**63:
+            keys, digits = (np.unique(part, return_inverse=True)[1] for part in (keys, digits))
+            key_span, span = int(keys.max()) + 1, int(digits.max()) + 1
+        keys = keys * span + digits
+        key_span *= span
+    return keys
+
+
+def distinct_rows(columns: Sequence[Array], rows: int) -> tuple[Array, Array]:
+    """One row of each distinct kind, in sorted order, and the kind of every row."""
+    keys = row_keys(columns, rows)
+    span = int(keys.max()) + 1 if rows else 0
+    if span > 4 * rows:
+        _, examples, kinds = np.unique(keys, return_index=True, return_inverse=True)
+        return examples, kinds
+    example_of_key = np.full(span, -1)
+    example_of_key[keys] = np.arange(rows)
+    present = example_of_key >= 0
+    return example_of_key[present], (present.cumsum() - 1)[keys]
+
+
+def merge_rows(columns: Sequence[Array], weights: Array) -> tuple[Array, Array]:
+    """One row of each distinct kind, in sorted order, and the total weight of each kind."""
+    if not len(weights):
+        return np.zeros(0, np.intp), weights
+    keys = row_keys(columns, len(weights))
+    order = keys.argsort(kind="stable")
+    keys = keys[order]
+    starts = np.concatenate(([True], keys[1:] != keys[:-1])).nonzero()[0]
+    # reduceat sums pairwise. bincount sums in sequence, and drifts past 1e-12 on a million equal terms.
+    return order[starts], np.add.reduceat(weights[order], starts)
+
+
+def starts_of(sizes: Array) -> Array:
+    """Where each segment begins, when segments of these sizes lie end to end."""
+    starts: Array = sizes.cumsum() - sizes
+    return starts
+
+
+def unroll(sizes: Array) -> tuple[Array, Array]:
+    """For segments of these sizes laid end to end: each item's segment, and its place within it."""
+    segment = np.arange(len(sizes)).repeat(sizes)
+    return segment, np.arange(len(segment)) - starts_of(sizes)[segment]
+
+
+def segment_sums(items: Array, sizes: Array) -> Array:
+    """The sum of each segment; 0 for an empty one."""
+    sums = np.zeros(len(sizes), items.dtype)
+    if len(items):
+        filled = sizes > 0
+        sums[filled] = np.add.reduceat(items, starts_of(sizes)[filled])
+    return sums
+
+
+def running_sums(items: Array) -> Array:
+    """Cumulative sums along the last axis. Long ones go block by block, to keep rounding error under 1e-12."""
+    block = 1024
+    length = items.shape[-1]
+    if length <= block:
+        return items.cumsum(axis=-1)
+    padded = np.zeros((*items.shape[:-1], -(-length // block) * block), items.dtype)
+    padded[..., :length] = items
+    within = padded.reshape(*items.shape[:-1], -1, block).cumsum(axis=-1)
+    within[..., 1:, :] += running_sums(within[..., :-1, -1])[..., None]
+    return within.reshape(padded.shape)[..., :length]

@@ -1,0 +1,18 @@
+"""The exact evaluator.
+
+`compiler` turns expressions into `steps`; `runner` applies them to `joint` distributions, forgetting each
+value as soon as nothing needs it; `pools` answers just the questions that are asked of a pool of dice.
+"""
+
+from functools import lru_cache
+
+from dicesweep.dice import tree
+from dicesweep.dice.distribution import Distribution
+from dicesweep.dice.exact.compiler import Compiler
+from dicesweep.dice.exact.runner import distribution_of
+
+
+@lru_cache(maxsize=512)
+def solve(expression: tree.Expression, fractions: bool = False) -> Distribution:
+    """The distribution of an expression that uses no names."""
+    return distribution_of(Compiler({}).result(expression), fractions)

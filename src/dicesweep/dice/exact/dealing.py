@@ -1,0 +1,189 @@
+"""Order statistics: deal a hand out face by face, highest first, remembering only what the questions need."""
+
+import numpy as np
+
+from dicesweep import limits
+from dicesweep.arrays import Array, merge_rows, running_sums, unroll
+from dicesweep.dice.distribution import Distribution, convolve, seconds_per_product, weight_type
+from dicesweep.dice.exact.questions import Answers, Hand, Question
+
+_SECONDS_PER_ROW = 2e-7
+_SECONDS_PER_FACE = 3e-4
+
+
+def _binomials(dice: int, here: float, below: float, dtype: np.dtype[np.generic]) -> Array:
+    """C(dice, k) * here^k * below^(dice - k) for every k, by convolution, which neither overflows nor subtracts."""
+    one = np.array([below, here], dtype)
+    row = np.ones(1, dtype)
+    for bit in f"{dice:b}":
+        row = convolve(row, row, seconds_per_product(2**dice, dtype.kind == "O"))
+        if bit == "1":
+            row = np.convolve(row, one)
+        if dtype.kind == "f":
+            row /= row.sum()
+    return row
+
+
+def _shares(size: int, depth: int, here: float, below: float, dtype: np.dtype[np.generic]) -> tuple[Array, Array]:
+    """How many of a hand's `size` dice show the current face, for a hand of which the top `depth` dice matter.
+
+    `here` and `below` weigh this face and all lower ones. Returns moves[a, b], the weight of going from a to b
+    dice dealt, and done[a], the weight of going from a to `depth` or more, whatever the other dice then show.
+    """
+    limits.afford_outcomes(depth * depth)
+    fractions = dtype.kind == "O"
+    # Floats take each chance given the faces so far. Ints weigh a die only once its face is known.
+    this, other = (here, 1) if fractions else (here / (here + below), below / (here + below))
+    one = np.array([other, this], dtype)
+    row = _binomials(size - depth + 1, this, other, dtype)
+    spare = size - depth
+    unseen = np.array([below**n for n in range(spare, -1, -1)], dtype) if fractions else np.ones(spare + 1)
+    moves, tails = np.zeros((depth, depth), dtype), np.empty((depth, spare + 1), dtype)
+    for dealt in range(depth - 1, -1, -1):
+        moves[dealt, dealt:], tails[dealt] = row[: depth - dealt], row[depth - dealt :]
+        row = np.convolve(row, one)
+    return moves, tails @ unseen
+
+
+def _weights_below(faces: Distribution) -> Array:
+    return np.concatenate((np.zeros(1, faces.weights.dtype), running_sums(faces.weights)[:-1]))
+
+
+def sum_of_highest(faces: Distribution, size: int, keep: int) -> Distribution:
+    """The total of the `keep` highest of `size` dice whose faces leave no gaps."""
+    dtype, low, sides = faces.weights.dtype, int(faces.values[0]), len(faces)
+    width = keep * (sides - 1) + 1
+    denominator = faces.denominator**size
+    limits.afford_outcomes(keep * width)
+    product = seconds_per_product(denominator, faces.fractions)
+    limits.afford_seconds(sides * (keep * (width * (keep * product / 4 + 2e-9) + size * 10 * product) + 3e-5))
+    totals = np.zeros(width, dtype)
+    # state[a, s]: `a` dice are dealt, and together they stand `s` above the current face.
+    state = np.zeros((keep, width + keep), dtype)
+    state[0, 0] = 1
+    below = _weights_below(faces)
+    for face in range(sides - 1, -1, -1):
+        used = (keep - 1) * (sides - 1 - face) + 1
+        moves, done = _shares(size, keep, faces.weights[face], below[face], dtype)
+        totals[keep * face : keep * face + used] += done @ state[:, :used]
+        moved = moves.T @ state[:, :used]
+        state[:, :used] = 0
+        for dealt in range(keep):
+            state[dealt, dealt : dealt + used] = moved[dealt]
+    return Distribution(keep * low + np.arange(width), totals, denominator, faces.endless)
+
+
+def deal(hands: list[Hand], questions: list[Question], fractions: bool) -> Answers:
+    """Answer any questions about any hands, jointly."""
+    dice = [hand.faces(fractions) for hand in hands]
+    if all(question.kind == "count" for question in questions):
+        dice = [_without_lookalikes(faces, questions) for faces in dice]
+    flipped = _upside_down(hands, questions)
+    if sum(_depths(*flipped)) >= sum(_depths(hands, questions)):
+        return _Dealer(hands, dice, questions, 1, fractions).deal()
+    return _Dealer(flipped[0], [-faces for faces in dice], flipped[1], -1, fractions).deal()
+
+
+def _without_lookalikes(faces: Distribution, counts: list[Question]) -> Distribution:
+    """Merge neighbouring faces that no count tells apart."""
+    worth = np.array([question.worth(faces.values) for question in counts])
+    starts_class = np.concatenate(([True], (worth[:, 1:] != worth[:, :-1]).any(axis=0)))
+    return faces.map(faces.values[starts_class][starts_class.cumsum() - 1])
+
+
+def _upside_down(hands: list[Hand], questions: list[Question]) -> tuple[list[Hand], list[Question]]:
+    """The same ranks counted from the lowest die, which ends sooner when only low dice matter."""
+    sizes = [sum(hands[index].kept for index in question.hands) for question in questions]
+    return (
+        [hand._replace(first=hand.size - hand.last, last=hand.size - hand.first) for hand in hands],
+        [q._replace(first=size - q.last, last=size - q.first) for q, size in zip(questions, sizes, strict=True)],
+    )
+
+
+def _depths(hands: list[Hand], questions: list[Question]) -> list[int]:
+    """How many of each hand's top dice can change an answer."""
+    depths = [0] * len(hands)
+    for question in questions:
+        for index in question.hands:
+            hand = hands[index]
+            kept = min(hand.kept, question.last) if question.kind == "ranks" else hand.kept
+            depths[index] = max(depths[index], hand.first + kept if kept else 0)
+    return depths
+
+
+class _Dealer:
+    """Each column of `state` is one way that the deal can stand.
+
+    Its rows: the dice dealt from each hand; each question's answer so far; each straight's current length.
+    """
+
+    def __init__(
+        self, hands: list[Hand], dice: list[Distribution], questions: list[Question], sign: int, fractions: bool
+    ) -> None:
+        self.hands, self.dice, self.questions, self.sign = hands, dice, questions, sign
+        self.depths = _depths(hands, questions)
+        self.below = [_weights_below(faces) for faces in dice]
+        self.state: Array = np.zeros((len(hands) + 2 * len(questions), 1), np.int64)
+        self.weights: Array = np.ones(1, weight_type(fractions))
+
+    def deal(self) -> Answers:
+        in_play = [index for index, depth in enumerate(self.depths) if depth]
+        faces = np.unique(np.concatenate([np.zeros(0, np.int64), *(self.dice[i].values for i in in_play)]))[::-1]
+        denominator, spent = 1, 0.0
+        for index in in_play:
+            denominator *= self.dice[index].denominator ** self.hands[index].size
+        for position, face in enumerate(faces):
+            before = self.state[: len(self.hands)]
+            for index in in_play:
+                before = before[:, self.deal_face(index, face)]
+            seconds = _SECONDS_PER_FACE + _SECONDS_PER_ROW * len(self.weights)
+            spent += seconds
+            limits.afford_seconds(spent + seconds * (len(faces) - position))
+            self.answer(face, before, follows=position > 0 and faces[position - 1] == face + 1)
+            rows, self.weights = merge_rows(list(self.state), self.weights)
+            self.state = self.state[:, rows]
+        answers = self.state[len(self.hands) :][: len(self.questions)]
+        rows, weights = merge_rows(list(answers), self.weights)
+        return Answers(answers[:, rows], weights, denominator, any(self.dice[i].endless for i in in_play))
+
+    def deal_face(self, index: int, face: int) -> Array | slice:
+        """Branch on how many dice of one hand show this face. Returns where each branch came from."""
+        faces, depth = self.dice[index], self.depths[index]
+        place = int(faces.values.searchsorted(face))
+        if place == len(faces) or faces.values[place] != face:
+            return slice(None)
+        moves, done = _shares(
+            self.hands[index].size, depth, faces.weights[place], self.below[index][place], self.weights.dtype
+        )
+        steps = np.zeros((depth + 1, depth + 1), self.weights.dtype)
+        steps[:depth, :depth], steps[:depth, depth], steps[depth, depth] = moves, done, 1
+        dealt = self.state[index]
+        branches = depth - dealt + 1 if place else np.ones_like(dealt)  # on the lowest face, all the rest show it
+        limits.afford_outcomes(branches.sum())
+        source, short = unroll(branches)
+        self.weights = self.weights[source] * steps[dealt[source], depth - short]
+        self.state = self.state[:, source]
+        self.state[index] = depth - short
+        return source
+
+    def kept_so_far(self, dealt: Array, question: Question) -> Array:
+        total = np.zeros(dealt.shape[1], np.int64)
+        for index in question.hands:
+            hand = self.hands[index]
+            total += dealt[index].clip(hand.first, hand.last) - hand.first
+        return total
+
+    def answer(self, face: int, dealt_before: Array, follows: bool) -> None:
+        """Bring each answer up to date with the dice just dealt."""
+        answers, straights = np.split(self.state[len(self.hands) :], 2)
+        for question, answer, straight in zip(self.questions, answers, straights, strict=True):
+            before, after = self.kept_so_far(dealt_before, question), self.kept_so_far(self.state, question)
+            if question.kind == "ranks":
+                before, after = (kept.clip(question.first, question.last) for kept in (before, after))
+            if question.kind == "matches":
+                np.maximum(answer, after - before, out=answer)
+            elif question.kind == "run":
+                straight[:] = (straight * follows + 1) * (after > before)
+                np.maximum(answer, straight, out=answer)
+            else:
+                answer += (after - before) * question.worth(np.array([self.sign * face]))

@@ -1,0 +1,41 @@
+"""Every limit on input, in one place. docs/guarantees.md lists them for users."""
+
+from dicesweep.errors import TooLargeError
+
+CONFIG_BYTES = 10_000_000
+CONFIG_NODES = 1_000_000
+CONFIG_DEPTH = 50
+STUDIES = 1_000
+CELLS = 10_000_000
+JOBS = 10_000
+TRIALS = 10**11
+
+EXPRESSION_LENGTH = 10_000
+EXPRESSION_DEPTH = 100
+DICE = 100_000
+SIDES = 1_000_000
+NUMBER = 2**53  # beyond it, float64 no longer holds every whole number
+
+OUTCOMES = 10_000_000
+STATES = 1_000_000
+SOLVE_SECONDS = 60
+TABULATED_ROUNDS = 100_000
+SIMULATED_ROUNDS = 10_000_000
+FRACTION_DIGITS = 4_000
+HAND_SIZE = 10
+
+CSV_ROWS = 5_000_000
+PANELS = 144
+COLOURS = 30
+
+
+def afford_outcomes(count: float) -> None:
+    """Refuse before `count` values or joint outcomes are laid out in memory."""
+    if count > OUTCOMES:
+        raise TooLargeError(f"it has more than {OUTCOMES:,} values or joint outcomes")
+
+
+def afford_seconds(estimate: float) -> None:
+    """Refuse work that would take too long. Estimates come from sizes, never a clock, so every machine agrees."""
+    if estimate > SOLVE_SECONDS:
+        raise TooLargeError("one cell needs more than about a minute of work")

@@ -1,0 +1,86 @@
+"""Reading numbers as people type them, and writing them without false precision."""
+
+import math
+import re
+from decimal import Decimal
+
+from dicesweep import limits
+from dicesweep.errors import ConfigError, quote
+
+# One character for one, so that columns in messages still match what was typed.
+_LOOKALIKES = str.maketrans(
+    {"−": "-", "–": "-", "‑": "-", "×": "*", "÷": "/"} | dict.fromkeys("\u00a0\u2007\u2009\u202f\t\r\n", " ")
+)
+_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([,_])[0-9]{3}(\1[0-9]{3})*(\.0+)?")
+_DECIMAL = re.compile(r"[+-]?[0-9]+(_[0-9]+)*(\.[0-9]+)?([eE][+-]?[0-9]{1,4})?")
+_THOUSANDS_POINT = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
+
+
+def plain(text: str) -> str:
+    """The text with typographic signs and spaces in their plain forms."""
+    return text.translate(_LOOKALIKES)
+
+
+def keyword(text: str) -> str:
+    """The form in which keys and choices are compared."""
+    return plain(text).strip().lower()
+
+
+def is_number(text: str) -> bool:
+    text = plain(text).strip()
+    return bool(_GROUPED.fullmatch(text) or _DECIMAL.fullmatch(text))
+
+
+def whole_number(typed: str) -> int:
+    """Read `1000000`, `1e6`, `1_000_000`, `1,000,000` or `1000000.0`."""
+    text = plain(typed).strip()
+    if not is_number(text):
+        raise ConfigError(f"{quote(typed)} is not a whole number.{number_hint(text)}")
+    if _THOUSANDS_POINT.fullmatch(text):
+        raise ConfigError(f"{quote(typed)} could be a decimal or thousands. Write a whole number with no point.")
+    number = Decimal(re.sub("[,_]", "", text))
+    if number.copy_abs() > limits.NUMBER:
+        raise ConfigError(f"{quote(typed)} is past the limit of ±2^53.")
+    if number != number.to_integral_value():
+        raise ConfigError(f"{quote(typed)} is not a whole number. Write {math.floor(number)} or {math.ceil(number)}.")
+    return int(number)
+
+
+def number_hint(text: str) -> str:
+    """The fix for a common way to mistype numbers, or nothing."""
+    if span := re.fullmatch(r"([0-9]+)(?:-| to |\.\.\.|…)([0-9]+)", text):
+        return f" For a range, write {span[1]}..{span[2]}."
+    if re.fullmatch(r"[-+0-9. ]+([,;][-+0-9. ]+)+", text):
+        return f" For a list, write [{text.replace(';', ',')}]."
+    if re.fullmatch(r"[0-9]+ ?%", text):
+        return f" Leave out the percent sign: {text.rstrip('% ')}."
+    return ""
+
+
+def percent(chance: float) -> str:
+    """A chance to one decimal, with more digits wherever fewer would read as 0% or 100%."""
+    if chance in (0, 1):
+        return f"{chance:.0%}"
+    if chance < 1e-7:
+        return f"{100 * chance:.1e}%"
+    if chance > 1 - 1e-7:
+        return ">99.99999%"
+    nearest_end = 100 * min(chance, 1 - chance)
+    decimals = max(1, 1 - math.floor(math.log10(nearest_end)))
+    return f"{chance:.{decimals}%}"
+
+
+def amount(number: float) -> str:
+    """A mean, to as many digits as a reader can use."""
+    if number and abs(number) < 0.1:
+        return f"{number:.2g}"
+    decimals = 0 if abs(number) >= 1000 else 1 if abs(number) >= 100 else 2
+    return f"{number + 0.0:,.{decimals}f}"
+
+
+def counted(count: int, singular: str, plural: str = "") -> str:
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
