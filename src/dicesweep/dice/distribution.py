@@ -140,6 +140,10 @@ class Distribution:
         if not count:
             return Distribution.certain(0, self.fractions)
         if not self.fractions:
+            if span > 100_000 and self.values[-1] - self.values[0] < 2 * len(self):
+                # Floats underflow 38 standard deviations from the mean, which bounds the last, largest convolution.
+                spread = math.sqrt(count / 2 * np.cov(self.values, aweights=self.weights, ddof=0))
+                limits.afford_seconds(4e-10 * min(span / 2, 76 * spread) ** 2 * (count > 1))
             return _by_squaring(self, count, lambda a, b: (a + b)._settled())
         # Long integers multiply slowly by one another, but quickly by one die's small weights.
         digits = count * self.denominator.bit_length()

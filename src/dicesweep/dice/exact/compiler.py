@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import count as counter
@@ -55,6 +55,14 @@ class Compiler:
     def result(self, expression: tree.Expression) -> Operand:
         self.site = Site(expression, 0, self.log)
         return self.unguarded(self.number(expression.root))
+
+    def first_that_holds(self, tests: Sequence[tree.Expression], otherwise: int) -> Operand:
+        """The position of the first test that holds. Each test guards the later ones."""
+        position: Operand = otherwise
+        for index in reversed(range(len(tests))):
+            self.site = Site(tests[index], 0, self.log)
+            position = self.choose(self.truth(tests[index].root), index, position)
+        return self.unguarded(position)
 
     def unguarded(self, operand: Operand) -> Operand:
         if isinstance(operand, Step):

@@ -15,12 +15,13 @@ from dicesweep.dice.exact.questions import Answers, Hand, Question
 def answer(hands: tuple[Hand, ...], questions: tuple[Question, ...], fractions: bool) -> Answers:
     """The joint distribution of the answers, without listing every hand."""
     hand, kinds = hands[0], {question.kind for question in questions}
-    if len(hands) == 1 and len(questions) == 1 and kinds <= {"sum", "ranks"}:
+    one_hand = all(question.hands == (0,) for question in questions)
+    if one_hand and len(questions) == 1 and kinds <= {"sum", "ranks"}:
         if kinds == {"ranks"}:
             hand = hand._replace(first=hand.first + questions[0].first, last=hand.first + questions[0].last)
         if total := _total(hand, fractions):
             return Answers.of(total)
-    elif len(hands) == 1 and hand.size and hand.kept == hand.size and kinds <= {"sum", "count"}:
+    elif one_hand and hand.size and hand.kept == hand.size and kinds <= {"sum", "count"}:
         adds_dice = isinstance(hand.die, Die) and hand.die.adds_dice
         if adds_dice or "sum" in kinds or len(questions) == 1:
             return _die_by_die(hand, questions, fractions)

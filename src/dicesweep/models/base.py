@@ -1,0 +1,149 @@
+"""What a model declares, and what it must be able to do."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, NamedTuple
+
+import numpy as np
+
+from dicesweep.arrays import Array
+from dicesweep.dice import tree
+from dicesweep.dice.distribution import Distribution, EndlessError
+from dicesweep.dice.rules import check_plain_dice
+from dicesweep.errors import TooLargeError
+from dicesweep.models.cells import Cell, Cells, Column
+from dicesweep.models.kinds import Dice, Kind
+from dicesweep.models.stack import Stack, no_fraction
+
+VALUES_AT_ONCE = 250_000  # a model hands its distributions over in pieces of about this size
+
+Sections = Mapping[str, Sequence[tree.Entry]]
+Phrase = str | Mapping[Any, str] | Callable[[Any, Mapping[str, Any]], str]
+
+
+class Follows(NamedTuple):
+    """A default that follows another parameter, wherever the user set that one."""
+
+    parameter: str
+    words: str
+    convert: Callable[[Any], Any] = lambda value: value
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind: Kind
+    default: str | list[str]  # as it would be typed
+    title: str  # in a player's words, for an axis or a legend
+    help: str
+    # One value in a player's words: a template, a table, or a function that also sees the other settings.
+    phrase: Phrase = ""
+    follows: Follows | None = None
+
+
+class Output(NamedTuple):
+    """A whole-number result of one trial.
+
+    A `chance` is 0 or 1, and gives a metric. A `number` gives a metric (its mean) and a variable, a `mean` just the
+    metric. A `round` is a variable that only some trials have, so its chances add up to less than 1.
+    """
+
+    name: str
+    kind: Literal["chance", "number", "mean", "round"]
+    title: str
+    help: str = ""
+
+    @property
+    def is_metric(self) -> bool:
+        return self.kind != "round"
+
+    @property
+    def is_variable(self) -> bool:
+        return self.kind in ("number", "round")
+
+
+class Check(NamedTuple):
+    """A test that raises ConfigError. It runs once per distinct setting of its parameters, before any job."""
+
+    parameters: tuple[str, ...]
+    test: Callable[[Cell], object]
+
+
+class Model(ABC):
+    """The rules of one game. Subclasses declare, solve and simulate; the engine does all the rest."""
+
+    summary: ClassVar[str]
+    parameters: ClassVar[tuple[Parameter, ...]] = ()
+    sections: ClassVar[Mapping[str, str]] = {}  # study keys that hold named expressions, with their help
+    outputs: Sequence[Output]
+
+    def __init__(self, sections: Sections, axes: Mapping[str, Sequence[Any]]) -> None:
+        """`axes` gives every value of each axis, for models whose axes are the user's own names."""
+        self.entries = {key: tuple(sections.get(key, ())) for key in self.sections}
+
+    @classmethod
+    def parameter(cls, name: str) -> Parameter | None:
+        return next((parameter for parameter in cls.parameters if parameter.name == name), None)
+
+    def checks(self) -> list[Check]:
+        dice = [parameter.name for parameter in self.parameters if isinstance(parameter.kind, Dice)]
+        return [Check((name,), lambda cell: check_plain_dice(*cell.values())) for name in dice]
+
+    def complete(self, given: Mapping[str, Column], count: int) -> Cells:
+        """Cells with the defaults filled in."""
+        columns = dict(given)
+        first = np.zeros(count, np.intp)
+        for parameter in self.parameters:
+            if parameter.name in given:
+                continue
+            if parameter.follows and (source := given.get(parameter.follows.parameter)):
+                columns[parameter.name] = Column(list(map(parameter.follows.convert, source.values)), source.codes)
+            else:
+                columns[parameter.name] = Column((parameter.kind.read(parameter.default),), first)
+        return Cells(columns, count, tuple(given))
+
+    @abstractmethod
+    def solve(self, cells: Cells, wanted: Sequence[str], fractions: bool) -> Iterator[Mapping[str, Stack]]:
+        """The wanted outputs of all the cells, in order, in one or more pieces."""
+
+    @abstractmethod
+    def simulate(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
+        """Play the rules die by die. Each output has an entry per trial that has it, in any order."""
+
+    @abstractmethod
+    def seconds(self, cell: Cell) -> tuple[float, float]:
+        """Roughly how long the cell takes to solve, and one trial to simulate. It only sizes the jobs."""
+
+    @abstractmethod
+    def rules(self) -> list[str]:
+        """The rules in plain words. The report lists the settings after them."""
+
+
+def if_it_has_fractions(fractions: bool) -> suppress:
+    """Skip the block when it seeks the fractions of a rule that is endless, or whose numbers grow too long."""
+    return suppress(EndlessError, TooLargeError) if fractions else suppress()
+
+
+class CellByCell(Model):
+    """A model that solves one cell at a time, usually from cached kernels."""
+
+    @abstractmethod
+    def solve_cell(self, cell: Cell, wanted: Sequence[str], fractions: bool) -> Mapping[str, Distribution]:
+        """At least the wanted outputs. Raises EndlessError if fractions are asked of an endless rule."""
+
+    def solve(self, cells: Cells, wanted: Sequence[str], fractions: bool) -> Iterator[Mapping[str, Stack]]:
+        solved: list[Mapping[str, Distribution]] = []
+        held = 0
+        for position, cell in enumerate(cells, 1):
+            outputs: Mapping[str, Distribution] = dict.fromkeys(wanted, no_fraction())
+            with cells.blaming(cell), if_it_has_fractions(fractions):
+                outputs = self.solve_cell(cell, wanted, fractions)
+            solved.append(outputs)
+            held += sum(len(solved[-1][name]) for name in wanted)
+            if held > VALUES_AT_ONCE or position == len(cells):
+                yield {name: Stack.of([outputs[name] for outputs in solved]) for name in wanted}
+                solved, held = [], 0

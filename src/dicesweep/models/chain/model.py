@@ -1,0 +1,118 @@
+"""Any rule that repeats until it ends, written in the config."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from dicesweep.arrays import Array
+from dicesweep.dice import tree
+from dicesweep.dice.distribution import Distribution
+from dicesweep.dice.exact.compiler import Compiler
+from dicesweep.dice.parser import lower
+from dicesweep.dice.rules import check_roll
+from dicesweep.dice.shapes import Shape, shape_of
+from dicesweep.errors import ConfigError, quote, unknown
+from dicesweep.models import custom
+from dicesweep.models.base import CellByCell, Check, Output, Sections
+from dicesweep.models.cells import Cell
+from dicesweep.models.chain.play import play
+from dicesweep.models.chain.rule import Rule
+
+_EXAMPLES = {"start": "{failed: 0}", "step": "{failed: failed + (d20 < 10)}", "until": "{dead: failed >= 3}"}
+
+
+class Chain(CellByCell):
+    summary = "Any rule that repeats until it ends. Axes are your own names, and hold whole numbers or dice."
+    sections: ClassVar[Mapping[str, str]] = {
+        "start": "Names the state, and gives its first values. They may use axes and dice.",
+        "let": "Names the rolls of one round. They, and any dice axes, are rolled afresh each round.",
+        "step": "The new state, all applied at once. A name that is left out keeps its value.",
+        "until": "Names the endings. Each round begins by testing them on the state, in order; the first that holds "
+        "ends it. Each gives a chance, and a variable `<ending>_round`; `rounds` counts the rounds played.",
+        "measure": f"{custom.MEASURE_HELP} Optional, and taken on the final state.",
+    }
+
+    def __init__(self, sections: Sections, axes: Mapping[str, Sequence[Any]]) -> None:
+        super().__init__(sections, axes)
+        self.axes = tuple(axes)
+        for key, example in _EXAMPLES.items():
+            if not self.entries[key]:
+                raise ConfigError(f"a chain needs `{key}`, as in `{key}: {example}`.")
+        shapes = custom.axis_shapes(axes)
+        custom.define(dict(shapes), self.entries["start"])
+        shapes |= {lower(name): Shape() for name, _ in self.entries["start"]}
+        self._check_round(dict(shapes))
+        self._check_endings(shapes)
+        custom.define(shapes, self.entries["measure"], may_shadow=True)
+        self.endings = [name for name, _ in self.entries["until"]]
+        self.outputs = [
+            *(Output(name, "chance", custom.in_words(name)) for name in self.endings),
+            Output("rounds", "number", "rounds"),
+            *(Output(f"{name}_round", "round", f"{custom.in_words(name)} in round") for name in self.endings),
+            *custom.measured(shapes, self.entries["measure"]),
+        ]
+
+    def _check_round(self, shapes: dict[str, Shape]) -> None:
+        custom.define(shapes, self.entries["let"])
+        state = [name for name, _ in self.entries["start"]]
+        for name, expression in self.entries["step"]:
+            if lower(name) not in map(lower, state):
+                raise ConfigError(unknown("state name", name, state) + " `start` names the state.", expression.line)
+            shape_of(expression, shapes)
+
+    def _check_endings(self, shapes: Mapping[str, Shape]) -> None:
+        rolls = {lower(name) for name, _ in self.entries["let"]}
+        keep_it = "Keep what was rolled in the state: add a name to `start`, and set it in `step`."
+        for name, expression in self.entries["until"]:
+            if expression.names & rolls or shape_of(expression, shapes).rolled:
+                raise ConfigError(f"the ending {quote(name)} tests a roll, not the state. {keep_it}", expression.line)
+        for name, expression in self.entries["measure"]:
+            if expression.names & rolls:
+                raise ConfigError(f"the measure {quote(name)} uses a round's roll. {keep_it}", expression.line)
+            rolls.discard(lower(name))
+
+    def rule_of(self, cell: Cell) -> Rule:
+        start, let, step, until, measure = (custom.lowered(self.entries[key]) for key in self.sections)
+        steps = [dict(step).get(name, tree.Expression(tree.Name(name), name)) for name, _ in start]
+        return Rule(*custom.split_axes(cell), start, let, steps, [test for _, test in until], measure)
+
+    def checks(self) -> list[Check]:
+        return [Check(self.axes, self.check)]
+
+    def check(self, cell: Cell) -> None:
+        rule = self.rule_of(cell)
+        custom.need_axes(rule.numbers, [*rule.dice, *(entry for key in self.sections for entry in self.entries[key])])
+        check_roll([*rule.dice, *rule.start], [custom.reference(*entry) for entry in rule.start], rule.numbers)
+        compiler = Compiler(rule.numbers, rule.names).define([*rule.dice, *rule.let])
+        for expression in rule.step:
+            compiler.result(expression)
+        compiler.first_that_holds(rule.until, 0)
+
+    def solve_cell(self, cell: Cell, wanted: Sequence[str], fractions: bool) -> Mapping[str, Distribution]:
+        from dicesweep.models.chain import solution  # SciPy is slow to import, and planning does not need it
+
+        measures = [name for name, _ in self.entries["measure"]]
+        return solution.solve(self.rule_of(cell), self.endings, measures, wanted, fractions)
+
+    def simulate(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
+        from dicesweep.models.chain import solution
+
+        rule = self.rule_of(cell)
+        endings, rounds, measures = play(rule, trials, rng, lambda state: solution.vet_long_trials(rule, state))
+        outputs = dict(zip((name for name, _ in self.entries["measure"]), measures, strict=True)) | {"rounds": rounds}
+        for index, name in enumerate(self.endings):
+            outputs |= {name: endings == index, f"{name}_round": rounds[endings == index]}
+        return outputs
+
+    def seconds(self, cell: Cell) -> tuple[float, float]:
+        return 0.05, 2e-6
+
+    def rules(self) -> list[str]:
+        return [
+            *custom.spelled_out("It starts with", self.entries["start"]),
+            *custom.spelled_out("Before each round, it ends at the first of these that holds:", self.entries["until"], "if"),
+            *custom.spelled_out("Each round rolls", self.entries["let"]),
+            *custom.spelled_out("Then, all at once,", self.entries["step"], "becomes"),
+            *custom.spelled_out("Measured at the end:", self.entries["measure"]),
+        ]

@@ -1,0 +1,74 @@
+"""One output's distributions for a batch of cells, laid end to end."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dicesweep.arrays import Array, starts_of, unroll
+from dicesweep.dice.distribution import Distribution
+
+
+@dataclass(frozen=True)
+class Stack:
+    """Weights are floats, Python ints over `denominators`, or counts of trials."""
+
+    sizes: Array  # per cell: how many values it has
+    values: Array
+    weights: Array
+    denominators: Array | None = None  # per cell; 0 where there is no fraction
+    beyond: Array | None = None  # per cell: the chance of the values past the last one
+    moments: Array | None = None  # per cell: mean and standard deviation, or NaN to take them from the values
+
+    @classmethod
+    def of(cls, distributions: Sequence[Distribution]) -> Stack:
+        short = any(d.beyond or d.moments for d in distributions)
+        return cls(
+            np.array([len(d) for d in distributions]),
+            np.concatenate([d.values for d in distributions]),
+            np.concatenate([d.weights for d in distributions]),
+            np.array([d.denominator for d in distributions], object) if distributions[0].fractions else None,
+            np.array([d.beyond for d in distributions]) if short else None,
+            np.array([d.moments or (np.nan, np.nan) for d in distributions]) if short else None,
+        )
+
+    @classmethod
+    def of_table(cls, values: Array, weights: Array, denominators: Array | None = None) -> Stack:
+        """From a row of weights per cell, over the same values. Values of no weight are left out."""
+        possible = weights != 0
+        return cls(possible.sum(axis=1), np.broadcast_to(values, weights.shape)[possible], weights[possible], denominators)
+
+    @classmethod
+    def of_chances(cls, yes: Array, no: Array, denominators: Array | None = None) -> Stack:
+        weights = np.stack([no, yes], axis=1).ravel()
+        return cls(np.full(len(yes), 2), np.tile(np.arange(2), len(yes)), weights, denominators)
+
+    @classmethod
+    def joined(cls, stacks: Sequence[Stack]) -> Stack:
+        """Stacks that carry no `beyond` or `moments`, one after another."""
+        if len(stacks) == 1:
+            return stacks[0]
+        denominators = [stack.denominators for stack in stacks if stack.denominators is not None]
+        return cls(
+            np.concatenate([stack.sizes for stack in stacks]),
+            np.concatenate([stack.values for stack in stacks]),
+            np.concatenate([stack.weights for stack in stacks]),
+            np.concatenate(denominators) if denominators else None,
+        )
+
+    def take(self, cells: Array) -> Stack:
+        cell, place = unroll(self.sizes[cells])
+        rows = starts_of(self.sizes)[cells][cell] + place
+        per_cell = (None if part is None else part[cells] for part in (self.denominators, self.beyond, self.moments))
+        return Stack(self.sizes[cells], self.values[rows], self.weights[rows], *per_cell)
+
+    @property
+    def cell_of_row(self) -> Array:
+        return np.arange(len(self.sizes)).repeat(self.sizes)
+
+
+def no_fraction() -> Distribution:
+    """Stands in for the fractions of a rule that has none."""
+    return Distribution(np.zeros(0, np.int64), np.zeros(0, object), 0)

@@ -1,0 +1,82 @@
+"""The distribution of the banked score: follow the policy forwards, from many starting points at once."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dicesweep import limits
+from dicesweep.arrays import Array, merge_rows
+from dicesweep.dice.distribution import NEGLIGIBLE, Distribution, EndlessError, weight_type
+from dicesweep.models.ten_thousand.policy import Policy
+
+
+class Start(NamedTuple):
+    dice: int
+    total: int
+
+
+class _Moves(NamedTuple):
+    """Where one throw leads: rows of the policy, and the dice then thrown, 0 meaning banked."""
+
+    rows: Array
+    dice: Array
+    weights: Array
+    bust: float
+    denominator: int
+
+
+def _moves(policy: Policy, dice: int, row: int, fractions: bool) -> _Moves:
+    game = policy.game
+    options, weights, denominator = game.throws(dice, fractions)
+    scores = options.any(axis=1)
+    bust, options = weights[~scores].sum(), options[scores]
+    kept, banks = policy.choose(dice, policy.offset + row * game.step, options)
+    rows = row + options[np.arange(len(kept)), kept] // game.step
+    next_dice = np.where(banks, 0, np.where(kept == dice, game.hand_size, dice - kept))
+    merged, weights = merge_rows([rows, next_dice], weights[scores])
+    return _Moves(rows[merged], next_dice[merged], weights, bust, denominator)
+
+
+def banked_scores(policy: Policy, starts: Sequence[Start], fractions: bool) -> list[Distribution]:
+    """The final score from each start; a bust is 0."""
+    game = policy.game
+    endless = not policy.banks[policy.horizon - 1, 0]  # hot dice are thrown again at any total
+    if endless and fractions:
+        raise EndlessError
+    # mass[row, n]: the weight of throwing n dice at that total; column 0 is the weight of banking it.
+    mass = np.zeros((len(policy.worth), game.hand_size + 1, len(starts)), weight_type(fractions))
+    busts = np.zeros(len(starts), mass.dtype)
+    waiting = np.zeros(mass.shape[:2], bool)
+    # For fractions, start with enough of the denominator that each throw on the longest turn divides it evenly.
+    denominator = _longest_denominator(policy, starts) if fractions else 1
+    for column, (dice, total) in enumerate(starts):
+        mass[policy.row(total), dice, column] = denominator
+        waiting[policy.row(total), dice] = True
+    for row in range(policy.horizon):
+        for dice in waiting[row, 1:].nonzero()[0].tolist():
+            here = mass[row, dice + 1]
+            if endless:
+                here = here * (here > NEGLIGIBLE / 1000)
+            if here.any():
+                moves = _moves(policy, dice + 1, row, fractions)
+                here = here // moves.denominator if fractions else here
+                mass[moves.rows, moves.dice] += moves.weights[:, None] * here
+                waiting[moves.rows, moves.dice] = True
+                busts += moves.bust * here
+    totals = np.concatenate(([0], policy.offset + game.step * np.arange(len(mass))))
+    finals = np.vstack([busts, mass[:, 0]]).T
+    return [Distribution(totals[w != 0], w[w != 0], denominator, endless).trimmed() for w in finals]
+
+
+def _longest_denominator(policy: Policy, starts: Sequence[Start]) -> int:
+    thrown = np.full((len(policy.worth), policy.game.hand_size + 1), -1)  # the most dice thrown on the way there
+    for dice, total in starts:
+        thrown[policy.row(total), dice] = 0
+    for row in range(policy.horizon):
+        for dice in (thrown[row, 1:] >= 0).nonzero()[0].tolist():
+            moves = _moves(policy, dice + 1, row, False)
+            np.maximum.at(thrown, (moves.rows, moves.dice), thrown[row, dice + 1] + dice + 1)
+    longest = int(thrown.max()) + policy.game.hand_size
+    limits.afford_seconds(1e-7 * longest * float((thrown >= 0).sum()) * len(starts))
+    return int(policy.game.throws(1, True).denominator ** longest)

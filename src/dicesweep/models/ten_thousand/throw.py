@@ -1,0 +1,108 @@
+"""One throw in 10,000."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from dicesweep import limits
+from dicesweep.arrays import Array, merge_rows
+from dicesweep.dice import exact, sampler, tree
+from dicesweep.dice.distribution import Distribution, weight_type
+from dicesweep.errors import ConfigError
+from dicesweep.models.base import CellByCell, Check, Follows, Output, Parameter
+from dicesweep.models.cells import Cell
+from dicesweep.models.kinds import Dice, Whole
+from dicesweep.models.ten_thousand.hands import FACE_CODES, counts_of, scored_hands
+from dicesweep.models.ten_thousand.scoring import FACES, Scoring, Table
+from dicesweep.text import counted
+
+DICE = Whole(1, limits.HAND_SIZE)
+DICE_IN_HAND = Parameter(
+    "dice_in_hand", DICE, "5", "dice thrown", "How many dice are thrown.", lambda n, _: counted(n, "die", "dice")
+)
+HAND_SIZE = Parameter(
+    "hand_size", DICE, "5", "dice in the game", "The game's full hand.", "a game of {} dice",
+    Follows("dice_in_hand", "5, or `dice_in_hand` if more", lambda dice: max(5, dice)),
+)  # fmt: skip
+SCORING = Parameter("scoring", Scoring(), "family", "scoring table", "What each pattern is worth.", "{} scoring")
+DIE = Parameter("die", Dice(), "d6", "die", "One die, perhaps loaded, with faces in 1..6.", "throwing {}")
+SCORING_RULE = (
+    "Dice score by the patterns of the scoring table, in which digits are faces and letters are any faces. "
+    "Each die counts in one pattern at most, and a throw that scores nothing is a bust."
+)
+
+
+class Throws(NamedTuple):
+    """The kinds of throw of some dice. Throws that allow the same choices are one kind."""
+
+    options: Array  # kind × k: the most points for setting aside exactly k dice, or 0
+    weights: Array
+    denominator: int
+
+
+@lru_cache(maxsize=256)
+def throws(table: Table, hand_size: int, die: tree.Expression, dice: int, fractions: bool) -> Throws:
+    hands, faces = scored_hands(table, hand_size), exact.solve(die, fractions)
+    chances = np.zeros(FACES, weight_type(fractions))
+    chances[faces.values - 1] = faces.weights
+    counts = counts_of(hands.codes)
+    possible = (hands.sizes == dice) & (counts[:, faces.values - 1].sum(axis=1) == dice)
+    counts, options = counts[possible], hands.options[possible]
+    orders = math.factorial(dice) // np.array([math.factorial(n) for n in range(dice + 1)])[counts].prod(axis=1)
+    weights = orders.astype(chances.dtype) * (chances ** counts.astype(chances.dtype)).prod(axis=1)
+    kinds, weights = merge_rows(list(options.T), weights)
+    return Throws(options[kinds], weights, faces.denominator**dice)
+
+
+def throw_dice(cell: Cell, dice: Array, rng: np.random.Generator) -> Array:
+    """Throw `dice[trial]` dice in each trial, and give each hand's options."""
+    codes = np.zeros(len(dice), np.int64)
+    for place in range(int(dice.max())):
+        codes += FACE_CODES[sampler.roll(cell["die"], len(dice), rng) - 1] * (place < dice)
+    hands = scored_hands(cell["scoring"], cell["hand_size"])
+    options: Array = hands.options[hands.find(codes)]
+    return options
+
+
+def _fits_in_hand(cell: Cell) -> None:
+    if cell["dice_in_hand"] > cell["hand_size"]:
+        raise ConfigError(f"{cell['dice_in_hand']} dice in hand is more than the hand_size. Raise hand_size to match.")
+
+
+def _has_six_faces(cell: Cell) -> None:
+    faces = exact.solve(cell["die"]).values
+    if faces[0] < 1 or faces[-1] > FACES:
+        raise ConfigError("the die must have faces in 1..6. For a loaded die, list them: d{1,1,2,3,4,5,6}.")
+
+
+CHECKS = [Check(("dice_in_hand", "hand_size"), _fits_in_hand), Check(("die",), _has_six_faces)]
+
+
+class Throw(CellByCell):
+    summary = "One throw in the dice game 10,000, scored as well as it can be."
+    parameters = (DICE_IN_HAND, HAND_SIZE, SCORING, DIE)
+    outputs = (
+        Output("bust", "chance", "a bust", "The throw scores nothing."),
+        Output("score", "number", "score", "The best total that the throw allows."),
+    )
+
+    def checks(self) -> list[Check]:
+        return super().checks() + CHECKS
+
+    def solve_cell(self, cell: Cell, wanted: Sequence[str], fractions: bool) -> Mapping[str, Distribution]:
+        kinds = throws(cell["scoring"], cell["hand_size"], cell["die"], cell["dice_in_hand"], fractions)
+        score = Distribution.gather(kinds.options.max(axis=1), kinds.weights, kinds.denominator)
+        return {"score": score, "bust": score.map(score.values == 0)}
+
+    def simulate(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
+        score = throw_dice(cell, np.full(trials, cell["dice_in_hand"]), rng).max(axis=1)
+        return {"score": score, "bust": score == 0}
+
+    def seconds(self, cell: Cell) -> tuple[float, float]:
+        return 3e-3, 1.5e-7
+
+    def rules(self) -> list[str]:
+        return ["The dice are thrown once, and score the best total that they allow.", SCORING_RULE]
