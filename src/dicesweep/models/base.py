@@ -72,6 +72,11 @@ class Check(NamedTuple):
     parameters: tuple[str, ...]
     test: Callable[[Cell], object]
 
+    def run(self, cells: Cells) -> None:
+        for cell in cells.distinct(*(name for name in self.parameters if name in cells.columns))[0]:
+            with cells.blaming(cell):
+                self.test(cell)
+
 
 class Model(ABC):
     """The rules of one game. Subclasses declare, solve and simulate; the engine does all the rest."""
@@ -82,7 +87,7 @@ class Model(ABC):
     outputs: Sequence[Output]
 
     def __init__(self, sections: Sections, axes: Mapping[str, Sequence[Any]]) -> None:
-        """`axes` gives every value of each axis, for models whose axes are the user's own names."""
+        """`axes` gives the values of each axis (of a range, just one), for models whose axes are the user's own names."""
         self.entries = {key: tuple(sections.get(key, ())) for key in self.sections}
 
     @classmethod

@@ -1,0 +1,249 @@
+"""Reads YAML as the text that was typed, with line numbers. Types come later, from each value's key."""
+
+import codecs
+import re
+import unicodedata
+import warnings
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from ruamel.yaml import YAML, YAMLError, events
+
+from dicesweep import limits
+from dicesweep.errors import ConfigError, quote
+from dicesweep.models.kinds import Typed
+
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_YAML_HINTS = (
+    ("'\\t'", "YAML does not allow tabs here. Use spaces."),
+    ("mapping values are not allowed", "Check the indentation, and put text that holds a colon in quotes."),
+    ("flow", "Check the brackets and commas. Inside [ ] or { }, put dice that hold braces or commas in quotes."),
+    ("block", "Check the indentation, and put text that starts with a symbol in quotes."),
+    ("cannot start any token", "Put text that starts with a symbol in quotes."),
+    ("alias", "Put text that starts with * or & in quotes."),
+)
+
+
+class Scalar(str):
+    line: int | None = None
+
+    @classmethod
+    def at(cls, text: str, line: int | None) -> Self:
+        scalar = cls(text)
+        scalar.line = line
+        return scalar
+
+
+class Items(list[Any]):
+    line: int | None = None
+
+
+class Entries(dict[str, Any]):
+    line: int | None = None
+
+
+def line_of(*typed: object) -> int | None:
+    """The line of the first of these that has one."""
+    return next((line for item in typed if (line := getattr(item, "line", None))), None)
+
+
+def read_file(path: Path) -> Typed:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limits.CONFIG_BYTES + 1)
+    except OSError as error:
+        raise ConfigError(f"cannot read this file: {error.strerror}.") from None
+    if len(content) > limits.CONFIG_BYTES:
+        raise ConfigError(f"a config is limited to {limits.CONFIG_BYTES // 10**6} MB.")
+    return read_text(_decode(content))
+
+
+def _decode(content: bytes) -> str:
+    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if content.startswith(mark)), None)
+    if encoding is None and b"\0" in content[:2]:
+        encoding = "utf-16-be" if content[0] == 0 else "utf-16-le"
+    for candidate in [encoding] if encoding else ["utf-8", "cp1252"]:
+        try:
+            return content.decode(candidate)
+        except UnicodeDecodeError:
+            continue
+    raise ConfigError("this is not text in a known encoding. Save it as UTF-8.")
+
+
+def read_text(text: str) -> Typed:
+    text = re.sub(r"\r\n?", "\n", text).rstrip("\x1a")
+    # Text pasted from a web page has no-break spaces where YAML needs plain ones: as indents, and after : , and -.
+    text = re.sub(r"(?m)(?:^|(?<=[:,-]))[ \xa0\u202f]+", lambda gap: " " * len(gap[0]), text)
+    text = re.sub(r"(?m)[ \t\xa0]+$", "", text)
+    if text.lstrip().startswith("{"):  # JSON, which may be indented with tabs
+        text = re.sub(r"(?m)^[ \t]+", " ", text)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return _Composer().compose(YAML(typ="safe", pure=True).parse(text))
+    except YAMLError as error:
+        raise _yaml_error(error, text) from None
+    except (AssertionError, ValueError, OverflowError) as error:  # the YAML library's own checks on escapes and versions
+        if isinstance(error, ConfigError):
+            raise
+        raise ConfigError(f"this is not valid YAML: {error}.") from None
+
+
+def _yaml_error(error: YAMLError, text: str) -> ConfigError:
+    mark = getattr(error, "problem_mark", None)
+    line = mark.line + 1 if mark else text.count("\n", 0, getattr(error, "position", 0)) + 1
+    problem = getattr(error, "problem", None) or "it holds a control character"
+    said = f"{getattr(error, 'context', '')} {problem}"
+    hint = next((hint for clue, hint in _YAML_HINTS if clue in said), "")
+    if (opened := getattr(error, "context_mark", None)) and opened.line + 1 != line and "block" not in said:
+        hint += f" The trouble starts on line {opened.line + 1}."
+    return ConfigError(f"this is not valid YAML: {problem}. {hint}".strip(), line)
+
+
+class _Composer:
+    """Builds the tree from YAML's events, so that limits are enforced before any memory is spent."""
+
+    def __init__(self) -> None:
+        self.anchors: dict[str, tuple[Typed, int, int]] = {}  # with its size and depth
+        self.nodes = self.deepest = 0
+
+    def compose(self, stream: Iterable[events.Event]) -> Typed:
+        self.events = iter(stream)
+        documents = [self.node(next(self.events), 1) for e in self.events if isinstance(e, events.DocumentStartEvent)]
+        documents = [document for document in documents if document != ""]
+        if len(documents) > 1:
+            raise ConfigError("a second YAML document starts here. Remove the --- above it.", line_of(documents[1]))
+        if not documents:
+            raise ConfigError("the config is empty. It needs `studies`; `dicesweep init` writes an example.", 1)
+        return documents[0]
+
+    def count(self, nodes: int, depth: int, line: int) -> None:
+        self.nodes, self.deepest = self.nodes + nodes, max(self.deepest, depth)
+        if self.nodes > limits.CONFIG_NODES:
+            raise ConfigError(f"a config is limited to {limits.CONFIG_NODES:,} values, aliases included.", line)
+        if depth > limits.CONFIG_DEPTH:
+            raise ConfigError(f"this is nested past the limit of {limits.CONFIG_DEPTH} levels.", line)
+
+    def node(self, event: Any, depth: int) -> Typed:
+        line = event.start_mark.line + 1
+        if isinstance(event, events.AliasEvent):
+            if event.anchor not in self.anchors:
+                raise ConfigError(f"no anchor named {quote(event.anchor)} ends above here. If it is text, quote it.", line)
+            node, size, height = self.anchors[event.anchor]
+            self.count(size, depth + height, line)
+            return node
+        if event.tag:
+            raise ConfigError(f"YAML tags such as {quote(str(event.tag))} are not allowed. Remove it, or quote it.", line)
+        before, outer_deepest, self.deepest = self.nodes, self.deepest, 0
+        self.count(1, depth, line)
+        if isinstance(event, events.ScalarEvent):
+            node = Scalar.at(_well_formed(event.value, line), line)
+        elif isinstance(event, events.SequenceStartEvent):
+            node = self.items(depth, line)
+        else:
+            node = self.entries(depth, line, bool(event.flow_style))
+        if event.anchor:
+            self.anchors[event.anchor] = (node, self.nodes - before, self.deepest - depth)
+        self.deepest = max(self.deepest, outer_deepest)
+        return node
+
+    def items(self, depth: int, line: int) -> Items:
+        items, previous = Items(), None
+        items.line = line
+        while not isinstance(event := next(self.events), events.SequenceEndEvent):
+            _refuse_split_number(previous, event)
+            items.append(self.node(event, depth + 1))
+            if isinstance(event, events.ScalarEvent) and not event.style and event.value.count("(") > event.value.count(")"):
+                raise _split_at_comma(event.value, line)
+            previous = event
+        return items
+
+    def entries(self, depth: int, line: int, in_braces: bool) -> Entries:
+        entries, own, previous = Entries(), set(), None
+        entries.line = line
+        while not isinstance(event := next(self.events), events.MappingEndEvent):
+            key = self.node(event, depth + 1)
+            if not isinstance(key, str):
+                raise ConfigError("a key must be plain text, not a list or a mapping.", line_of(key))
+            value = self.node(value_event := next(self.events), depth + 1)
+            if in_braces and value == "":
+                _refuse_lone_key(key, previous)
+            if key in own:
+                raise ConfigError(f"the key {quote(key)} appears twice. Remove or rename one.", line_of(key))
+            own.add(key)
+            previous = getattr(value_event, "value", None)
+            if key != "<<":
+                entries[key] = value
+                continue
+            for merged in value if isinstance(value, list) else [value]:
+                if not isinstance(merged, dict):
+                    raise ConfigError("<< merges mappings, as in `<<: *defaults`.", line_of(key))
+                entries.update({name: item for name, item in merged.items() if name not in entries})
+        return entries
+
+
+def _well_formed(text: str, line: int | None) -> str:
+    """Joins the surrogate pairs of JSON's escapes, and refuses what no table or page could hold."""
+    if text.isascii() and text.isprintable():
+        return text
+    try:
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16")
+    except UnicodeError:
+        raise ConfigError(f"{quote(text)} holds half of an escaped character.", line) from None
+    if any(unicodedata.category(char) == "Cc" and char not in "\t\n" for char in text):
+        raise ConfigError(f"{quote(text)} holds a control character. Remove it.", line)
+    return text
+
+
+def _split_at_comma(start: str, line: int | None) -> ConfigError:
+    return ConfigError(f"YAML split {quote(start + ', ...')} at the comma. Put the whole value in quotes.", line)
+
+
+def _refuse_split_number(previous: Any, event: Any) -> None:
+    """[1,000] is two items to YAML. [100,200] may well be two, so only a leading zero gives it away."""
+    if not (isinstance(previous, events.ScalarEvent) and isinstance(event, events.ScalarEvent)) or event.style:
+        return
+    touching = event.start_mark.index == previous.end_mark.index + 1
+    ambiguous = re.fullmatch(r"[0-9]{3}", event.value) and re.search(r"(?<![0-9])[1-9][0-9]?$", previous.value)
+    if touching and previous.value[-1:].isdigit() and (re.match(r"0[0-9]{2}(?![0-9])", event.value) or ambiguous):
+        a, b = previous.value, event.value
+        fixes = f"Write {a}{b} for one number, or {a}, {b} with a space for two"
+        raise ConfigError(f"YAML splits {a},{b} at the comma. {fixes}.", event.start_mark.line + 1)
+
+
+def _refuse_lone_key(key: str, previous: str | None) -> None:
+    """Inside braces, a key with no value is what is left of a missing space or of a comma within a value."""
+    if previous and (previous.count("(") > previous.count(")") or key[:1].isdigit()) and ":" not in key:
+        raise _split_at_comma(previous, line_of(key))
+    if ":" in key:
+        raise ConfigError(f"YAML needs a space after the colon: write {key.replace(':', ': ', 1)}.", line_of(key))
+    if previous:
+        hint = "If it continues the value before the comma, put that value in quotes, or in [ ] for a list"
+        raise ConfigError(f"{quote(key)} has no value. {hint}.", line_of(key))
+
+
+def from_python(value: Any, depth: int = 1) -> Typed:
+    """A Python value as if it had been typed."""
+    if depth > limits.CONFIG_DEPTH:
+        raise ConfigError(f"this is nested past the limit of {limits.CONFIG_DEPTH} levels.")
+    if isinstance(value, Mapping):
+        entries = {_well_formed(str(key), None): from_python(item, depth + 1) for key, item in value.items()}
+        if len(entries) < len(value):
+            raise ConfigError("two keys of one mapping are the same as text. Remove one.")
+        return entries
+    if isinstance(value, range) and value and value.step > 0:
+        return f"{value[0]}..{value[-1]} step {value.step}"
+    if hasattr(value, "tolist"):
+        return from_python(value.tolist(), depth + 1)
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        return [from_python(item, depth + 1) for item in value]
+    if isinstance(value, int) and abs(value) > limits.NUMBER:
+        raise ConfigError("a number is past the limit of ±2^53.")
+    return "" if value is None else _well_formed(str(value), None)

@@ -1,0 +1,229 @@
+"""A study's cells, described without listing them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dicesweep.arrays import Array, row_keys
+from dicesweep.dice import tree
+from dicesweep.errors import ConfigError, quote
+from dicesweep.models.base import Model
+from dicesweep.models.cells import Cells, Column
+
+LABEL = "label"  # the axis that models never see
+Shown = int | str | None
+
+
+@dataclass(frozen=True)
+class Constants(Sequence[tree.Expression]):
+    """A range of whole numbers as expressions, made on demand."""
+
+    numbers: range
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, index: Any) -> Any:
+        return Constants(self.numbers[index]) if isinstance(index, slice) else tree.constant(self.numbers[index])
+
+
+@dataclass(frozen=True)
+class Axis:
+    values: Sequence[Any]  # what the model gets
+    shown: Sequence[Shown]  # what the tables show
+    labelled: bool = False
+    line: int | None = None
+
+    def __len__(self) -> int:
+        return len(self.shown)
+
+    def only(self, places: Sequence[int]) -> Axis:
+        if isinstance(places, range):
+            return Axis(self.values[places.start : places.stop], self.shown[places.start : places.stop], self.labelled)
+        return Axis(tuple(self.values[i] for i in places), tuple(self.shown[i] for i in places), self.labelled)
+
+
+@dataclass(frozen=True)
+class Block:
+    """The product of some axes, the last changing fastest."""
+
+    axes: Mapping[str, Axis]
+
+    @cached_property
+    def size(self) -> int:
+        return math.prod(len(axis) for axis in self.axes.values())
+
+    @cached_property
+    def strides(self) -> dict[str, int]:
+        sizes = [len(axis) for axis in self.axes.values()]
+        return {name: math.prod(sizes[place + 1 :]) for place, name in enumerate(self.axes)}
+
+    def codes(self, name: str, positions: Array) -> Array:
+        """Which value of one axis the cells at these positions have."""
+        codes: Array = positions // self.strides[name] % len(self.axes[name])
+        return codes
+
+    def cells(self, model: Model, positions: Array) -> Cells:
+        given = {name: Column(axis.values, self.codes(name, positions)) for name, axis in self.axes.items() if name != LABEL}
+        return model.complete(given, len(positions))
+
+    def only(self, places: Mapping[str, Sequence[int]]) -> Block:
+        return Block({name: axis.only(places[name]) if name in places else axis for name, axis in self.axes.items()})
+
+    def positions(self, places: Mapping[str, Sequence[int]]) -> Array:
+        """Where the cells of `self.only(places)` lie in this block."""
+        positions = np.zeros(1, np.int64)
+        for name, axis in self.axes.items():
+            if len(axis) > 1 or name in places:
+                steps = np.array(places[name], np.int64) if name in places else np.arange(len(axis))
+                positions = np.add.outer(positions, steps * self.strides[name]).ravel()
+        return positions
+
+    def under(self, baseline: Mapping[str, Axis]) -> Block:
+        return Block({**self.axes, **baseline})
+
+
+class Source(NamedTuple):
+    """Where a block gets one column: from which of its axes (None: a fixed default), and as which levels."""
+
+    axis: str | None
+    levels: Sequence[int]
+
+
+class Grid:
+    """A union of blocks. Each column has *levels*: its distinct values, in order of first appearance.
+
+    A cell's *position* counts through the blocks in order, repeated cells included.
+    """
+
+    def __init__(self, blocks: Sequence[Block], model: Model) -> None:
+        self.blocks = tuple(blocks)
+        self.offsets = np.cumsum([0, *(block.size for block in blocks)])
+        self.columns: dict[str, Axis] = {}
+        self.sources: list[dict[str, Source]] = [{} for _ in blocks]
+        for name in dict.fromkeys(name for block in blocks for name in block.axes):
+            self._add_column(name, [_as_shown(block, name, model) for block in blocks])
+
+    def _add_column(self, name: str, parts: list[tuple[str | None, Axis]]) -> None:
+        labelled = any(axis.labelled for _, axis in parts)
+        is_whole = not labelled and all(_all_whole(axis.shown) for _, axis in parts)
+        if len(parts) == 1 and is_whole:
+            self.columns[name] = parts[0][1]
+            self.sources[0][name] = Source(name, range(len(parts[0][1])))
+            return
+        levels: dict[Shown, tuple[int, Any]] = {}
+        for sources, (source, axis) in zip(self.sources, parts, strict=True):
+            codes = []
+            for shown, value in zip(axis.shown, axis.values, strict=True):
+                key = shown if is_whole or shown is None else str(shown)
+                code, known = levels.setdefault(key, (len(levels), value))
+                if known != value:
+                    raise ConfigError(f"{name}: the label {quote(str(key))} stands for two values. Rename one.")
+                codes.append(code)
+            sources[name] = Source(source, codes)
+        self.columns[name] = Axis(tuple(value for _, value in levels.values()), tuple(levels), labelled)
+
+    def is_whole(self, name: str) -> bool:
+        return not self.columns[name].labelled and _all_whole(self.columns[name].shown)
+
+    def codes(self, name: str, positions: Array) -> Array:
+        """The level of one column at each of these ascending positions."""
+        codes = np.empty(len(positions), np.int64)
+        bounds = positions.searchsorted(self.offsets)
+        for index in np.diff(bounds).nonzero()[0]:
+            rows = slice(bounds[index], bounds[index + 1])
+            axis, levels = self.sources[index][name]
+            own = self.blocks[index].codes(axis, positions[rows] - self.offsets[index]) if axis else 0
+            codes[rows] = own if isinstance(levels, range) else np.array(levels)[own]
+        return codes
+
+    @cached_property
+    def is_first(self) -> Array | None:
+        """For a union: whether each position is the first with its cell. None if all are."""
+        if len(self.blocks) == 1:
+            return None
+        positions = np.arange(self.offsets[-1])
+        first = np.zeros(len(positions), bool)
+        first[np.unique(self.keys(self.columns, positions), return_index=True)[1]] = True
+        return None if first.all() else first
+
+    def keys(self, names: Iterable[str], positions: Array) -> Array:
+        """Equal for the positions that agree in these columns."""
+        keys = np.zeros(len(positions), np.int64)
+        for name in names:
+            keys = row_keys([keys, self.codes(name, positions)], len(positions))
+        return keys
+
+    @property
+    def size(self) -> int:
+        return int(self.offsets[-1] if self.is_first is None else self.is_first.sum())
+
+    def places(self, index: int, where: Mapping[str, Sequence[int]]) -> dict[str, Sequence[int]] | None:
+        """The part of one block whose cells have these levels, or None if it has no such cell."""
+        places: dict[str, Sequence[int]] = {}
+        for name, wanted in where.items():
+            axis, levels = self.sources[index][name]
+            if isinstance(levels, range):
+                found = sorted(wanted)
+            else:
+                found = np.isin(levels, wanted).nonzero()[0].tolist()
+            if axis in places:
+                found = sorted(set(found) & set(places[axis]))
+            if not found:
+                return None
+            if axis:
+                places[axis] = found
+        return places
+
+    def select(self, where: Mapping[str, Sequence[int]]) -> Array:
+        """The positions of the cells that have these levels."""
+        parts = [np.zeros(0, np.int64)]
+        for index, block in enumerate(self.blocks):
+            if (places := self.places(index, where)) is not None:
+                parts.append(self.offsets[index] + block.positions(places))
+        positions = np.concatenate(parts)
+        return positions if self.is_first is None else positions[self.is_first[positions]]
+
+    def levels_in(self, where: Mapping[str, Sequence[int]]) -> dict[str, Sequence[int]]:
+        """The levels that each column has among the selected cells."""
+        if len(self.blocks) == 1:
+            return {name: where.get(name, range(len(column))) for name, column in self.columns.items()}
+        positions = self.select(where)
+        return {name: np.unique(self.codes(name, positions)).tolist() for name in self.columns}
+
+    def untold_apart(self, where: Mapping[str, Sequence[int]], by: Iterable[str]) -> list[str]:
+        """The columns in which selected cells differ while agreeing in all of `by`."""
+        by = [name for name in by if name in self.columns]
+        if len(self.blocks) == 1:
+            return [name for name, levels in self.levels_in(where).items() if len(levels) > 1 and name not in by]
+        positions = self.select(where)
+        marks = len(np.unique(self.keys(by, positions)))
+        return [name for name in self.columns if len(np.unique(self.keys([*by, name], positions))) > marks]
+
+    def describe(self, position: int) -> str:
+        at = np.array([position])
+        return ", ".join(f"{name}={column.shown[self.codes(name, at)[0]]}" for name, column in self.columns.items())
+
+
+def _all_whole(shown: Sequence[Shown]) -> bool:
+    return isinstance(shown, range) or not any(isinstance(item, str) for item in shown)
+
+
+def _as_shown(block: Block, name: str, model: Model) -> tuple[str | None, Axis]:
+    """A block's own axis for a column or, if it leaves that out, the default and the axis which that follows."""
+    if name in block.axes:
+        return name, block.axes[name]
+    if not (parameter := model.parameter(name)):
+        return None, Axis((None,), (None,))
+    if parameter.follows and (source := block.axes.get(parameter.follows.parameter)):
+        values = tuple(map(parameter.follows.convert, source.values))
+        shown = source.shown if source.labelled and values == source.values else tuple(map(parameter.kind.show, values))
+        return parameter.follows.parameter, Axis(values, shown, shown is source.shown)
+    default = parameter.kind.read(parameter.default)
+    return None, Axis((default,), (parameter.kind.show(default),))

@@ -1,0 +1,95 @@
+"""Every key of the config, declared once. The reader, the reference page and the editors' schema all use this."""
+
+import os
+import re
+from typing import Any, NamedTuple
+
+from dicesweep import limits
+from dicesweep.errors import ConfigError, quote
+from dicesweep.models import MODEL_NAMES
+from dicesweep.models.kinds import Choice, Flag, Kind, Text, Typed, Whole, scalar
+
+
+class Key(NamedTuple):
+    kind: Kind | None  # None: it has a reader of its own
+    default: Any
+    help: str
+
+
+class Folder(Kind):
+    def read(self, typed: Typed) -> str:
+        text = scalar(typed)
+        if re.search(r"[{}\t\n]|://", text):
+            raise ConfigError(f"{quote(text)} cannot be the folder: Snakemake reads braces and URLs its own way.")
+        return os.path.normpath(os.path.expanduser(text.strip()))  # noqa: PTH111 (Path raises on an unknown user)
+
+    def describe(self) -> str:
+        return "a folder"
+
+
+class Several(Kind):
+    """One value of a kind, or a list of them."""
+
+    def __init__(self, each: Kind) -> None:
+        self.each = each
+
+    def read(self, typed: Typed) -> tuple[Any, ...]:
+        if typed == []:
+            raise ConfigError("this list is empty. Fill it, or leave it out.")
+        return tuple(dict.fromkeys(self.each.read(item) for item in (typed if isinstance(typed, list) else [typed])))
+
+    def choices(self) -> tuple[str, ...]:
+        return self.each.choices()
+
+    def describe(self) -> str:
+        return f"any of {self.each.describe()}"
+
+
+TRIALS = Whole(0, limits.TRIALS)
+
+SETTINGS = {
+    "seed": Key(Whole(0), 123, "Seeds the simulation."),
+    "trials": Key(TRIALS, 10_000, "Simulated trials per cell. 0 turns simulation off."),
+    "output": Key(Folder(), "results", "Where results go, relative to the working directory."),
+    "formats": Key(Several(Choice(("png", "svg", "pdf"))), ("png",), "The formats that plots are saved in."),
+}
+TOP = SETTINGS | {"studies": Key(None, None, "Study name → study. Names take letters, digits, `_` and `-`.")}
+
+STUDY = {
+    "model": Key(Choice(MODEL_NAMES), None, "The game. It is the only key that every study needs."),
+    "title": Key(Text(), "", "A heading for the report."),
+    "notes": Key(Text(), "", "A paragraph for the report."),
+    "grid": Key(None, None, "Axis → values, or a list of such grids. With no grid, the study is one cell."),
+    "trials": Key(TRIALS, None, "Overrides the top-level `trials`."),
+    "solve": Key(Flag(), True, "`false` only simulates, for rules too large to solve."),
+    "fractions": Key(Flag(), False, "`true` also gives exact values as reduced `n/d` text."),
+    "outputs": Key(None, None, "The metrics and variables to compute. Default: all."),
+    "baseline": Key(None, None, "Parameter → value or label. Each cell is compared with itself under these."),
+    "split_by": Key(None, None, "The axes to fan out over, a job per combination. Default: one job, or jobs of a few "
+                    "seconds for a large study."),
+    "plots": Key(None, None, "File stem → plot. Left out, plots are chosen from the axes that vary; `{}` draws none."),
+}  # fmt: skip
+
+PLOT = {
+    "kind": Key(Choice(("line", "bar", "heatmap", "distribution")), None, "What to draw."),
+    "x": Key(None, None, "The axis along the bottom of a line, bar or heatmap."),
+    "y": Key(None, None, "A metric or a list of them; for a distribution, variables; for a heatmap, an axis."),
+    "fill": Key(None, None, "The metric that colours a heatmap."),
+    "color": Key(None, None, "An axis to tell apart by colour."),
+    "col": Key(None, None, "An axis that gets a column of panels per value."),
+    "row": Key(None, None, "An axis that gets a row of panels per value."),
+    "where": Key(None, None, "Axis → the values to keep. `value` keeps part of a distribution."),
+    "title": Key(Text(), "", "The heading. Default: the study's title."),
+    "log_y": Key(Flag(), False, "A logarithmic scale, to show rare results."),
+    "show": Key(Choice(("value", "delta", "at_least", "at_most")), "value", "`delta` is a metric's change from the "
+                "baseline; `at_least` and `at_most` are a variable's cumulative chances."),
+}  # fmt: skip
+
+
+def check_file_name(name: str, what: str) -> None:
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,100}", name):
+        example = re.sub(r"[^A-Za-z0-9_-]+", "_", name).strip("_")[:40] or "my_dice"
+        raise ConfigError(
+            f"{quote(name)} cannot be a {what}, as it becomes a path. Use up to 100 letters, digits, _ and -, "
+            f"as in {example}, and put the wording in `title`."
+        )

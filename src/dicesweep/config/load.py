@@ -1,0 +1,90 @@
+"""Reads a whole config."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dicesweep import limits
+from dicesweep.config import document, keys
+from dicesweep.config.auto_plots import with_chosen_plots
+from dicesweep.config.place import Place
+from dicesweep.config.problems import Problems
+from dicesweep.config.read_study import read_study
+from dicesweep.config.study import Config, Study
+from dicesweep.errors import ConfigError, quote
+from dicesweep.models.cells import Cell
+from dicesweep.models.kinds import Typed
+
+
+def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
+    """Read a config file, or raise one ConfigError with all its problems. Overrides are `key=value` texts."""
+    problems = Problems(Place(str(path)))
+    with problems.at():
+        typed = document.read_file(path)
+    if problems:
+        raise problems.as_error()
+    return read_config(typed, problems, overrides)
+
+
+def read_config(typed: Typed, problems: Problems, overrides: Sequence[str] = ()) -> Config:
+    if isinstance(typed, dict):
+        typed.pop("$schema", None)  # how a JSON file names its schema for editors
+    entries = problems.entries(typed, "key", keys.TOP)
+    settings = problems.values(entries, keys.SETTINGS) | _read_overrides(overrides, problems)
+    if not entries.get("studies") and not problems:
+        problems.add("the config has no `studies`. `dicesweep init` writes an example.", entries.get("studies"), typed)
+    named = problems.entries(entries.get("studies") or {}, "study name")
+    if len(named) > limits.STUDIES:
+        problems.add(f"{len(named):,} studies are past the limit of {limits.STUDIES:,}.", entries["studies"])
+        named = {}
+    studies = []
+    for name, spec in named.items():
+        with problems.at(name):
+            keys.check_file_name(name, "study's name")
+        if study := read_study(str(name), spec, settings, problems.within(str(name), document.line_of(name))):
+            studies.append(study)
+    stems = _distinct_stems(studies, problems)
+    if problems:
+        raise problems.as_error()
+    studies = [with_chosen_plots(study, stems) if study.plots is None else study for study in studies]
+    return Config(settings["output"], settings["formats"], tuple(studies))
+
+
+def _read_overrides(overrides: Sequence[str], problems: Problems) -> dict[str, Any]:
+    on_command_line = Problems(Place("--config"), problems.found)
+    typed: dict[str, Typed] = {}
+    for key, _, text in (override.partition("=") for override in overrides):
+        typed[key] = text.strip("[] ").split(",") if key.lower() == "formats" else text
+    entries = on_command_line.entries(typed, "setting", keys.SETTINGS)
+    return {key: value for key, value in on_command_line.values(entries, keys.SETTINGS).items() if key in entries}
+
+
+def _distinct_stems(studies: Sequence[Study], problems: Problems) -> set[str]:
+    owners: dict[str, str] = {}
+    for study in studies:
+        for plot in study.plots or ():
+            if (owner := owners.setdefault(plot.stem.lower(), study.name)) != study.name:
+                message = f"the study {quote(owner)} also has a plot named {quote(plot.stem)}. Rename one."
+                problems.within(study.name, study.place.line).add(message, plot.stem)
+    return set(owners)
+
+
+def study_from_python(study: Mapping[str, Any], trials: int, seed: int) -> Study:
+    problems = Problems(Place())
+    with problems.at():
+        given = problems.entries(document.from_python({"trials": trials, "seed": seed}), "setting")
+        found = read_study("", document.from_python(study), problems.values(given, keys.SETTINGS), problems)
+        if found and not problems:
+            return found
+    raise problems.as_error()
+
+
+def cell_from_python(model: str, **settings: Any) -> Cell:
+    """One checked cell of a built-in model, from one value for each of some parameters."""
+    study = study_from_python({"model": model, "grid": settings}, trials=0, seed=0)
+    if study.grid.size > 1:
+        several = [name for name, column in study.grid.columns.items() if len(column) > 1]
+        raise ConfigError(f"{several[0]}: expected one value here.")
+    return study.grid.blocks[0].cells(study.recipe.model, np.zeros(1, int)).cell(0)

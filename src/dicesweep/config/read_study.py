@@ -1,0 +1,208 @@
+"""Reads and validates one study."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from dicesweep import limits
+from dicesweep.config import keys
+from dicesweep.config.axes import read_axis
+from dicesweep.config.document import Scalar, line_of
+from dicesweep.config.grid import LABEL, Axis, Block, Constants, Grid
+from dicesweep.config.problems import Problems
+from dicesweep.config.read_plot import read_plots
+from dicesweep.config.study import Recipe, Study
+from dicesweep.dice import tree
+from dicesweep.dice.parser import check_name, parse
+from dicesweep.errors import ConfigError, quote, unknown
+from dicesweep.models import MODEL_NAMES, model_class
+from dicesweep.models.base import Model, Output
+from dicesweep.models.kinds import Dice, Kind, Text, Typed, scalar
+from dicesweep.text import is_number, keyword
+
+RESULT_COLUMNS = (
+    "metric", "exact", "exact_sd", "fraction", "simulated", "sd", "ci_low", "ci_high", "trials", "baseline", "delta",
+    "variable", "value", "at_least", "at_most", "observed",
+)  # fmt: skip
+_CHECKS_WHILE_PLANNING = 500  # settings per check; the jobs check any others
+_ALL_SECTIONS = ("start", "let", "step", "until", "measure")
+
+
+def read_study(name: str, typed: Typed, settings: Mapping[str, Any], problems: Problems) -> Study | None:
+    """The study, or None after noting its problems."""
+    before = len(problems)
+    entries = problems.entries(typed, "study key", [*keys.STUDY, *_ALL_SECTIONS])
+    plain = problems.values(entries, keys.STUDY)
+    if plain["model"] is None:
+        if "model" not in entries and len(problems) == before:
+            problems.add(f"a study needs a `model`: {', '.join(MODEL_NAMES)}.")
+        return None
+    trials = settings["trials"] if plain["trials"] is None else plain["trials"]
+    if not plain["solve"] and not trials:
+        problems.add("with `solve: false` and no trials there is nothing to compute. Set `trials`.", entries["solve"])
+    kind = model_class(plain["model"])
+    before_rules = len(problems)
+    blocks = _read_blocks(entries.get("grid", {}), kind, problems)
+    sections = _read_sections(entries, plain["model"], problems)
+    if len(problems) > before_rules:
+        return None
+    baseline = _read_baseline(entries.get("baseline", {}), kind, blocks, problems)
+    with problems.at(entries.get("grid")):
+        model = kind(sections, _values_by_axis([*blocks, Block(baseline)]))
+        grid = Grid(blocks, model)
+        recipe = Recipe(
+            plain["model"], model, _read_outputs(entries.get("outputs"), model, problems), baseline,
+            trials, settings["seed"], plain["solve"], plain["fractions"] and plain["solve"],
+        )  # fmt: skip
+        recipe = replace(recipe, checked=_check_cells(recipe, blocks, problems))
+        split_by = tuple(problems.names(entries["split_by"], "axis", grid.columns)) if "split_by" in entries else None
+        plots = read_plots(entries["plots"], recipe, grid, problems) if "plots" in entries else None
+        if len(problems) == before:
+            return Study(name, problems.place, recipe, grid, plain["title"], plain["notes"], split_by, plots)
+    return None
+
+
+def _kind_of(name: str, model: type[Model]) -> Kind:
+    parameter = model.parameter(name)
+    return parameter.kind if parameter else Text() if name == LABEL else Dice()
+
+
+def _read_blocks(typed: Typed, model: type[Model], problems: Problems) -> list[Block]:
+    if typed == []:
+        problems.add("this list of grids is empty. Fill it, or leave `grid` out.", typed)
+    known = [LABEL, *(parameter.name for parameter in model.parameters)] if model.parameters else None
+    spellings = {LABEL: LABEL, "dice": "dice"}  # a user's own name keeps its first spelling
+    blocks = []
+    for grid in typed if isinstance(typed, list) else [typed]:
+        axes = {}
+        for key, values in problems.entries(grid, "parameter" if known else "axis", known).items():
+            name = key if known else spellings.setdefault(keyword(key), str(key))
+            with problems.at(key):
+                if not known:
+                    _check_axis_name(name)
+                if axis := read_axis(name, values, _kind_of(name, model), problems):
+                    axes[name] = replace(axis, line=line_of(values))
+        blocks.append(Block(axes))
+    if (cells := sum(block.size for block in blocks)) > limits.CELLS:
+        count = f"{cells:,}" if cells < 10**18 else f"about 1e{math.log10(cells):.0f}"
+        problems.add(f"this grid has {count} cells, past the limit of {limits.CELLS:,} a study. Shrink an axis.", typed)
+    return blocks
+
+
+def _check_axis_name(name: str) -> None:
+    check_name(name)
+    if keyword(name) in RESULT_COLUMNS:
+        raise ConfigError(f"{quote(name)} is a column of the results, so no axis can have that name. Try my_{name}.")
+
+
+def _read_sections(entries: Mapping[str, Typed], model: str, problems: Problems) -> dict[str, list[tree.Entry]]:
+    sections: dict[str, list[tree.Entry]] = {}
+    for key in (key for key in _ALL_SECTIONS if key in entries):
+        if key not in model_class(model).sections:
+            users = "`single_roll` and `chain`" if key in ("let", "measure") else "`chain`"
+            problems.add(f"the model {model} takes no `{key}`; that is for {users}.", entries[key])
+            continue
+        for name, text in problems.entries(entries[key], "name").items():
+            with problems.at(text, name, key=name):
+                check_name(name)
+                expression = Dice().read(text) if is_number(scalar(text)) else parse(str(text), line_of(text))
+                sections.setdefault(key, []).append((str(name), replace(expression, line=line_of(text))))
+    return sections
+
+
+def _values_by_axis(blocks: Sequence[Block]) -> dict[str, list[Any]]:
+    values: dict[str, list[Any]] = {}
+    for block in blocks:
+        for name, axis in block.axes.items():
+            if name != LABEL:
+                is_range = isinstance(axis.values, range | Constants)
+                values.setdefault(name, []).extend(axis.values[:1] if is_range else axis.values)
+    return values
+
+
+def _read_baseline(typed: Typed, model: type[Model], blocks: Sequence[Block], problems: Problems) -> dict[str, Axis]:
+    in_grid = list(dict.fromkeys(name for block in blocks for name in block.axes))
+    baseline: dict[str, Axis] = {}
+    named: dict[str, Axis] = {}
+    for name, value in problems.entries(typed, "parameter", [*(p.name for p in model.parameters), *in_grid]).items():
+        with problems.at(value, key=f"baseline: {name}"):
+            if name == LABEL:
+                named = _labelled_grid(scalar(value), model, blocks, in_grid)
+            else:
+                baseline[name] = replace(_baseline_value(name, value, model, blocks), line=line_of(value))
+    return named | baseline
+
+
+def _baseline_value(name: str, typed: Typed, model: type[Model], blocks: Sequence[Block]) -> Axis:
+    axes = [axis for block in blocks if (axis := block.axes.get(name)) and axis.labelled]
+    labels = {str(label): axis.only([place]) for axis in axes for place, label in enumerate(axis.shown)}
+    kind = _kind_of(name, model)
+    if isinstance(typed, str):
+        if label := labels.get(typed) or next((v for k, v in labels.items() if keyword(k) == keyword(typed)), None):
+            return label
+        if labels and typed.replace(" ", "_").isidentifier() and not _reads_as_value(typed, kind):
+            raise ConfigError(unknown("label", typed, labels))
+    value = kind.read(typed)
+    return Axis((value,), (kind.show(value),))
+
+
+def _reads_as_value(text: str, kind: Kind) -> bool:
+    try:
+        value = kind.read(text)
+    except ConfigError:
+        return False
+    return not (isinstance(value, tree.Expression) and isinstance(value.root, tree.Name))
+
+
+def _labelled_grid(label: str, model: type[Model], blocks: Sequence[Block], in_grid: list[str]) -> dict[str, Axis]:
+    """The settings that make the grid with this label what it is."""
+    labelled = {str(text): block for block in blocks if LABEL in block.axes for text in block.axes[LABEL].shown}
+    if label not in labelled:
+        raise ConfigError(unknown("label", label, labelled))
+    axes = labelled[label].axes
+    baseline = {name: axis for name, axis in axes.items() if len(axis) == 1 and name != LABEL}
+    for parameter in model.parameters:
+        if parameter.name in in_grid and parameter.name not in axes:
+            source = axes.get(parameter.follows.parameter) if parameter.follows else None
+            if source is None or len(source) == 1:
+                follows = source and parameter.follows
+                value = follows.convert(source.values[0]) if source and follows else parameter.kind.read(parameter.default)
+                baseline[parameter.name] = Axis((value,), (parameter.kind.show(value),))
+    return baseline
+
+
+def _read_outputs(typed: Typed | None, model: Model, problems: Problems) -> tuple[Output, ...]:
+    names: dict[str, Output] = {}
+    for output in model.outputs:
+        if names.setdefault(keyword(output.name), output) is not output:
+            lines = [e.line for entries in model.entries.values() for n, e in entries if keyword(n) == keyword(output.name)]
+            problem = f"two outputs are named {quote(output.name)}. Rename one."
+            problems.add(problem, Scalar.at("", lines[-1] if lines else None))
+    if typed is None:
+        return tuple(model.outputs)
+    wanted = problems.names(typed, "output", [output.name for output in model.outputs])
+    if typed == []:
+        problems.add("`outputs` is empty. Name some, or leave it out to get all.", typed)
+    return tuple(output for output in model.outputs if output.name in wanted) or tuple(model.outputs)
+
+
+def _check_cells(recipe: Recipe, blocks: Sequence[Block], problems: Problems) -> bool:
+    """Run the model's checks on distinct settings, not on every cell. Returns whether none was left out."""
+    complete, before = True, len(problems)
+    model = recipe.model
+    for block in [*blocks, *(block.under(recipe.baseline) for block in blocks if recipe.baseline)]:
+        for check in model.checks():
+            followed = [p.follows.parameter for p in model.parameters if p.follows and p.name in check.parameters]
+            part = Block({name: axis for name, axis in block.axes.items() if name in (*check.parameters, *followed)})
+            if not part.axes and model.parameters:
+                continue  # the defaults are sound
+            complete &= part.size <= _CHECKS_WHILE_PLANNING
+            positions = np.linspace(0, part.size - 1, min(part.size, _CHECKS_WHILE_PLANNING)).round().astype(np.int64)
+            with problems.at(*reversed(list(part.axes.values()))):
+                check.run(part.cells(model, positions))
+            if len(problems) > before:
+                return False  # later checks rely on earlier ones
+    return complete

@@ -1,0 +1,109 @@
+"""A validated config: what to compute, and what to draw."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from dicesweep.config.grid import LABEL, Axis, Block, Grid
+from dicesweep.config.place import Place
+from dicesweep.models.base import Model, Output
+from dicesweep.models.ten_thousand.scoring import Table
+
+OUTPUT = "metric"  # in place of an axis: the plot's several metrics or variables
+
+
+@dataclass(frozen=True)
+class Plot:
+    stem: str
+    kind: str
+    outputs: tuple[Output, ...]
+    # x, y, color, col and row, each to the axis that it shows
+    slots: Mapping[str, str] = field(default_factory=dict)
+    where: Mapping[str, Sequence[int]] = field(default_factory=dict)  # column → the levels to keep
+    values: tuple[range, ...] = ()  # the part of a distribution to keep
+    title: str = ""
+    log_y: bool = False
+    show: str = "value"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that decides a cell's numbers, apart from the cell itself."""
+
+    model_name: str
+    model: Model = field(repr=False)
+    outputs: tuple[Output, ...]
+    baseline: Mapping[str, Axis] = field(repr=False)  # one value each
+    trials: int
+    seed: int
+    solve: bool
+    fractions: bool
+    checked: bool = field(default=False, repr=False)  # every cell has passed the model's checks
+
+    @property
+    def metrics(self) -> list[Output]:
+        return [output for output in self.outputs if output.is_metric]
+
+    @property
+    def variables(self) -> list[Output]:
+        return [output for output in self.outputs if output.is_variable]
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    place: Place
+    recipe: Recipe
+    grid: Grid
+    title: str
+    notes: str
+    split_by: tuple[str, ...] | None
+    plots: tuple[Plot, ...] | None  # None: choose them
+    remarks: tuple[str, ...] = ()  # about the plots that were chosen
+
+    def as_config(self) -> dict[str, Any]:
+        """The study as it could be typed, with its defaults filled in. Plots and the split change no table."""
+        recipe = self.recipe
+        grids = [_as_typed(block, recipe.model) for block in self.grid.blocks]
+        baseline = {name: _typed_value(axis.values[0]) for name, axis in recipe.baseline.items()}
+        sections = {key: {n: str(e) for n, e in entries} for key, entries in recipe.model.entries.items()}
+        optional = {"title": self.title, "notes": self.notes, "baseline": baseline, **sections}
+        return {
+            "model": recipe.model_name,
+            "grid": grids if len(grids) > 1 else grids[0],
+            **{key: value for key, value in optional.items() if value},
+            "outputs": [output.name for output in recipe.outputs],
+            "trials": recipe.trials,
+            "solve": recipe.solve,
+            "fractions": recipe.fractions,
+        }
+
+
+@dataclass(frozen=True)
+class Config:
+    output: str
+    formats: tuple[str, ...]
+    studies: tuple[Study, ...]
+
+
+def _typed_value(value: Any) -> Any:
+    if isinstance(value, Table) and not value.preset:
+        return dict(entry.split(": ") for entry in value.spelled_out().split(", "))
+    return value if isinstance(value, int | tuple) else str(value)
+
+
+def _as_typed(block: Block, model: Model) -> dict[str, Any]:
+    grid: dict[str, Any] = {}
+    for name, axis in block.axes.items():
+        if isinstance(axis.shown, range):
+            grid[name] = f"{axis.shown[0]}..{axis.shown[-1]} step {axis.shown.step}"
+        elif axis.labelled and name != LABEL:
+            grid[name] = dict(zip(axis.shown, map(_typed_value, axis.values), strict=True))
+        else:
+            grid[name] = list(axis.shown)
+    for parameter in model.parameters:
+        if not (parameter.follows and parameter.follows.parameter in block.axes):
+            default = parameter.kind.read(parameter.default)
+            shown = parameter.kind.show(default)
+            grid.setdefault(parameter.name, {shown: default} if isinstance(default, tuple) else shown)
+    return grid

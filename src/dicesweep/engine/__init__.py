@@ -1,0 +1,1 @@
+"""From cells to tables: solving, simulating, checking one against the other, and the statistics of both."""

@@ -1,0 +1,109 @@
+"""Splits a study's grid into jobs, without listing its cells."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from dicesweep import limits
+from dicesweep.arrays import Array
+from dicesweep.config.grid import Block, Grid
+from dicesweep.config.study import Recipe, Study
+from dicesweep.errors import ConfigError
+
+_JOB_SECONDS = 6.0  # long enough to dwarf a job's start-up, short enough to share out evenly
+_MOST_CHOSEN_JOBS = 1_000
+
+
+class Part(NamedTuple):
+    """Some of one block's cells: the places that it keeps on each restricted axis."""
+
+    block: int
+    places: Mapping[str, Sequence[int]]
+
+
+class Job(NamedTuple):
+    name: str  # axis=value/axis=value
+    parts: tuple[Part, ...]
+
+    def blocks(self, grid: Grid) -> list[Block]:
+        return [grid.blocks[part.block].only(part.places) for part in self.parts]
+
+    def positions(self, grid: Grid) -> Array:
+        """Where the job's cells lie in the grid, in the order that it computes them."""
+        return np.concatenate([grid.offsets[b] + grid.blocks[b].positions(places) for b, places in self.parts])
+
+
+def seconds(recipe: Recipe, block: Block) -> float:
+    """A rough time for all of a block's cells, judged from its first, middle and last."""
+    middle = sum(len(axis) // 2 * block.strides[name] for name, axis in block.axes.items())
+    cells = block.cells(recipe.model, np.unique([0, middle, block.size - 1]))
+    costs = [recipe.model.seconds(cell) for cell in cells]
+    solve, trial = (sum(cost) / len(costs) for cost in zip(*costs, strict=True))
+    solving = recipe.solve * solve * (1 + 10 * recipe.fractions + bool(recipe.baseline))
+    return block.size * (solving + 1e-6 * len(recipe.outputs) + bool(recipe.trials) * (5e-4 + trial * recipe.trials))
+
+
+def split(study: Study) -> list[Job]:
+    return list(_chosen(study)) if study.split_by is None else _by_axes(study.grid, study.split_by)
+
+
+def _segment(name: str, shown: object) -> str:
+    """One `axis=value` of a path. It is only for reading: a shard's hash is what tells it apart."""
+    return "=".join(re.sub(r"[^A-Za-z0-9_+.-]", "_", str(text))[:30].rstrip(".") for text in (name, shown))
+
+
+def _by_axes(grid: Grid, names: Sequence[str]) -> list[Job]:
+    parts: dict[tuple[int, ...], list[Part]] = {}
+    for index, sources in enumerate(grid.sources):
+        too_many = math.prod(len(sources[name].levels) for name in names if sources[name].axis == name) > limits.JOBS
+        for levels in () if too_many else product(*(dict.fromkeys(sources[name].levels) for name in names)):
+            if (places := grid.places(index, {n: [level] for n, level in zip(names, levels, strict=True)})) is not None:
+                parts.setdefault(levels, []).append(Part(index, places))
+        if too_many or len(parts) > limits.JOBS:
+            raise ConfigError(f"`split_by` makes more than the limit of {limits.JOBS:,} jobs. Split by fewer axes.")
+    return [
+        Job("/".join(_segment(n, grid.columns[n].shown[i]) for n, i in zip(names, levels, strict=True)) or "all", tuple(found))
+        for levels, found in parts.items()
+    ]
+
+
+def _chosen(study: Study) -> Iterator[Job]:
+    """Pack small blocks together, and cut large ones along their leading axes."""
+    blocks = study.grid.blocks
+    costs = [seconds(study.recipe, block) for block in blocks]
+    budget = max(_JOB_SECONDS, sum(costs) / _MOST_CHOSEN_JOBS)
+    if sum(costs) <= budget:
+        yield Job("all", tuple(Part(index, {}) for index in range(len(blocks))))
+        return
+    packed: list[Part] = []
+    load = 0.0
+    for index, (block, cost) in enumerate(zip(blocks, costs, strict=True)):
+        if cost > budget:
+            for segments, places in _cuts(block, math.ceil(cost / budget)):
+                prefix = [f"grid={index + 1}"] * (len(blocks) > 1)
+                yield Job("/".join(prefix + segments) or "all", (Part(index, places),))
+            continue
+        packed.append(Part(index, {}))
+        if (load := load + cost) >= budget:
+            yield Job(f"grid={packed[0].block + 1}..{index + 1}", tuple(packed))
+            packed, load = [], 0.0
+    if packed:
+        yield Job(f"grid={packed[0].block + 1}..{packed[-1].block + 1}", tuple(packed))
+
+
+def _cuts(block: Block, wanted: int) -> Iterator[tuple[list[str], dict[str, Sequence[int]]]]:
+    """At least `wanted` parts, if there are that many cells. A long axis is cut into stretches."""
+    stretches: dict[str, list[range]] = {}
+    for name, axis in block.axes.items():
+        if wanted > 1 and len(axis) > 1:
+            count = len(axis) if len(axis) <= 3 * wanted else wanted
+            stretches[name] = [range(len(axis) * i // count, len(axis) * (i + 1) // count) for i in range(count)]
+            wanted = math.ceil(wanted / count)
+    for chosen in product(*stretches.values()):
+        places: dict[str, Sequence[int]] = dict(zip(stretches, chosen, strict=True))
+        ends = {name: dict.fromkeys(block.axes[name].shown[i] for i in (at[0], at[-1])) for name, at in places.items()}
+        yield [_segment(name, "..".join(map(str, shown))) for name, shown in ends.items()], places

@@ -1,0 +1,96 @@
+"""One output's table rows, for a batch of cells: exact values, fractions and counts side by side."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dicesweep.arrays import Array, segment_sums
+from dicesweep.engine import statistics
+from dicesweep.engine.check import Evidence
+from dicesweep.models.base import Output
+from dicesweep.models.stack import Stack
+
+Columns = dict[str, Array]  # NaN, or None in text, is null; a column that is left out is all null
+
+
+class Results(NamedTuple):
+    """All that is known of one output. Each is None where it was not asked for."""
+
+    output: Output
+    exact: Stack | None
+    fractions: Stack | None
+    counts: Stack | None
+    trials: int
+
+
+def summary_rows(results: Results) -> Columns:
+    """A row per cell."""
+    columns: Columns = {}
+    if results.exact:
+        columns["exact"], columns["exact_sd"] = statistics.mean_and_sd(results.exact)
+    if (stack := results.fractions) and stack.denominators is not None:
+        totals = segment_sums(stack.values.astype(object) * stack.weights, stack.sizes)
+        columns["fraction"] = np.array(statistics.fraction_texts(totals, stack.denominators), object)
+    if results.counts:
+        trials = results.trials
+        mean, spread = statistics.mean_and_sd(results.counts)
+        sd = spread * np.sqrt(trials / (trials - 1) if trials > 1 else np.nan)
+        reach = statistics.Z_95 * sd / np.sqrt(trials)
+        is_chance = results.output.kind == "chance"
+        low, high = statistics.wilson_interval(mean, trials) if is_chance else (mean - reach, mean + reach)
+        columns |= {"simulated": mean, "sd": sd, "ci_low": low, "ci_high": high, "trials": np.full(len(mean), trials)}
+    return columns
+
+
+def distribution_rows(results: Results, evidence: Evidence) -> Columns:
+    """A row per cell and value. The counts are checked here, where they meet their chances."""
+    output, exact, fractions, counts, trials = results
+    stacks = [stack for stack in (exact, fractions, counts) if stack]
+    sizes, values, places = statistics.align(stacks)
+    cell = np.arange(len(sizes)).repeat(sizes)
+
+    def spread(stack: Stack, items: Any, dtype: type) -> Array:
+        column: Array = np.zeros(len(values), dtype)
+        column[next(place for known, place in zip(stacks, places, strict=True) if known is stack)] = items
+        return column
+
+    columns = {"cell": cell, "value": values}
+    if exact:
+        columns |= _chances(output, spread(exact, exact.weights, float), spread(exact, True, bool), sizes, exact.beyond)
+    if fractions and fractions.denominators is not None:
+        texts = statistics.fraction_texts(spread(fractions, fractions.weights, object), fractions.denominators[cell])
+        columns["fraction"] = np.array(texts, object)
+    if counts:
+        columns["observed"] = spread(counts, counts.weights, np.int64)
+        columns["simulated"] = columns["observed"] / trials
+    if exact and counts:
+        _check(output, columns, sizes, trials, evidence)
+    return columns
+
+
+def _chances(output: Output, weights: Array, listed: Array, sizes: Array, beyond: Array | None) -> Columns:
+    at_least, at_most = statistics.tails(weights, sizes)
+    rest = np.zeros(len(weights)) if beyond is None else beyond.repeat(sizes)
+    columns = {"exact": weights, "at_least": at_least + rest, "at_most": at_most}
+    if output.kind != "round" and len(weights):
+        # Each column is scaled by its own total, so that the sure things come out as exactly 1.
+        last = (sizes.cumsum() - 1).repeat(sizes)
+        first = last - sizes.repeat(sizes) + 1
+        totals = {"exact": at_most[last] + rest, "at_least": at_least[first] + rest, "at_most": at_most[last] + rest}
+        columns = {name: column / totals[name] for name, column in columns.items()}
+    if beyond is not None:
+        past_the_end = (rest > 0) & (statistics.tails(listed.astype(int), sizes)[0] == 0)
+        columns = {name: np.where(past_the_end, np.nan, column) for name, column in columns.items()}
+    return columns
+
+
+def _check(output: Output, columns: Columns, sizes: Array, trials: int, evidence: Evidence) -> None:
+    """Test each value's count. Tails are tested too, as they show a small shift of a wide distribution sooner."""
+    onwards, up_to = statistics.tails(columns["observed"], sizes)
+    tests = [("=", columns["exact"], columns["observed"], ~np.isnan(columns["exact"]))]
+    if output.kind != "chance":
+        tests.append((">=", columns["at_least"], onwards, columns["at_least"] <= 0.5))
+        tests.append(("<=", columns["at_most"], up_to, columns["at_most"] <= 0.5))
+    for symbol, chances, observed, rows in tests:
+        cells, values = columns["cell"][rows], columns["value"][rows]
+        evidence.test(f"{output.name} {symbol} {{}}", cells, values, chances[rows], observed[rows], trials)

@@ -1,0 +1,91 @@
+"""The layout of the two result tables."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from dicesweep.arrays import Array
+from dicesweep.config.grid import Grid
+from dicesweep.config.study import Study
+from dicesweep.engine.check import Evidence
+from dicesweep.version import __version__
+
+FORMAT_VERSION = 1
+METADATA_KEY = b"dicesweep"
+_TEXT, _WHOLE, _REAL = pa.string(), pa.int64(), pa.float64()
+
+# Until the axes are attached, the first column numbers the cells. So a shard holds no label, and survives a relabel.
+SUMMARY = pa.schema(
+    {"cell": _WHOLE, "metric": _TEXT, "exact": _REAL, "exact_sd": _REAL, "fraction": _TEXT, "simulated": _REAL,
+     "sd": _REAL, "ci_low": _REAL, "ci_high": _REAL, "trials": _WHOLE, "baseline": _REAL, "delta": _REAL}
+)  # fmt: skip
+DISTRIBUTION = pa.schema(
+    {"cell": _WHOLE, "variable": _TEXT, "value": _WHOLE, "exact": _REAL, "fraction": _TEXT, "at_least": _REAL,
+     "at_most": _REAL, "observed": _WHOLE, "simulated": _REAL}
+)  # fmt: skip
+SCHEMAS = {"summary": SUMMARY, "distribution": DISTRIBUTION}
+
+
+def interleave(parts: Mapping[str, Mapping[str, Array]], schema: pa.Schema, first_cell: int) -> pa.Table:
+    """One table from each output's columns, ordered by cell and then by output."""
+    if not parts:
+        return pa.table([pa.nulls(0, field.type) for field in schema], schema=schema)
+    cells = np.concatenate([columns["cell"] for columns in parts.values()])
+    order = cells.argsort(kind="stable") if len(parts) > 1 else slice(None)
+    output = np.arange(len(parts)).repeat([len(columns["cell"]) for columns in parts.values()])[order]
+    arrays = [pa.array(cells[order] + first_cell), pa.array(list(parts), _TEXT).take(output)]
+    for field in list(schema)[2:]:
+        if field.name in next(iter(parts.values())):
+            column = np.concatenate([columns[field.name] for columns in parts.values()])[order]
+            arrays.append(pa.array(column, field.type, mask=np.isnan(column) if field.type == _REAL else None))
+        else:
+            arrays.append(pa.nulls(len(cells), field.type))
+    return pa.Table.from_arrays(arrays, schema=schema)
+
+
+def levels_of(grid: Grid, name: str) -> pa.Array:
+    """A column's levels, as the tables hold them."""
+    shown = grid.columns[name].shown
+    if isinstance(shown, range):
+        return pa.array(np.arange(shown.start, shown.stop, shown.step))
+    return pa.array(shown, _WHOLE if grid.is_whole(name) else _TEXT)
+
+
+def with_axes(table: pa.Table, grid: Grid) -> pa.Table:
+    """Put the axes' columns in place of the cells' ascending positions, and drop a union's repeated cells."""
+    if grid.is_first is not None:
+        table = table.filter(grid.is_first[table["cell"].to_numpy()])
+    positions = table["cell"].to_numpy()
+    axes = [levels_of(grid, name).take(grid.codes(name, positions)) for name in grid.columns]
+    return pa.Table.from_arrays([*axes, *table.columns[1:]], [*grid.columns, *table.column_names[1:]])
+
+
+def disagreement(evidence: Evidence, study: Study) -> str | None:
+    """What failed the check, if anything did."""
+    if not (evidence.disagrees and (worst := evidence.worst)):
+        return None
+    cell = study.grid.describe(worst.cell)
+    return (
+        f"the simulation disagrees with the exact answer{f' in the cell {cell}' if cell else ''}: {worst.event} came "
+        f"up {worst.observed:,} times in {study.recipe.trials:,} trials, where about {worst.expected:,.1f} were expected."
+    )
+
+
+def metadata(study: Study, evidence: Evidence) -> dict[bytes, str]:
+    about = {
+        "format_version": FORMAT_VERSION,
+        "dicesweep_version": __version__,
+        "seed": study.recipe.seed,
+        "study": study.as_config(),
+        "check": {"tests": evidence.tests, "disagreement": disagreement(evidence, study)},
+        "warnings": evidence.warnings,
+    }
+    return {METADATA_KEY: json.dumps(about, ensure_ascii=False)}
+
+
+def read_metadata(schema: pa.Schema) -> dict[str, Any]:
+    about: dict[str, Any] = json.loads(schema.metadata[METADATA_KEY])
+    return about
