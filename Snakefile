@@ -1,0 +1,37 @@
+"""dicesweep: config → shards → tables → plots → report. Edit config/config.yaml, then run `snakemake --cores 8`."""
+
+import sys
+
+from snakemake.utils import min_version
+
+from dicesweep.pipeline.run import Run
+
+min_version("9.27")
+
+# There is no `configfile:` directive, as Snakemake would merge a user's file into it. Run reads the config itself.
+RUN = Run(workflow)
+
+
+rule all:
+    input:
+        RUN.tables_and_plots,
+        RUN.report,
+        RUN.finished,
+        RUN.marker_if_needed,
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/tables.smk"  # compute, aggregate
+include: "workflow/rules/present.smk"  # plot, report, finish
+
+
+onstart:
+    RUN.start()
+
+
+onsuccess:
+    RUN.succeed()
+
+
+onerror:
+    RUN.fail()

@@ -27,7 +27,9 @@ def with_chosen_plots(study: Study, taken: set[str]) -> Study:
             remarks.append(f"The automatic plot {stem} is skipped: {error}")
             continue
         if plot.where:
-            remarks.append(f"The automatic plot {stem} shows only part of {', '.join(plot.where)}. Write `plots` to see the rest.")
+            remarks.append(
+                f"The automatic plot {stem} shows only part of {', '.join(plot.where)}. Write `plots` to see the rest."
+            )
         taken.add(stem.lower())
         plots.append(plot)
     return replace(study, plots=tuple(plots), remarks=tuple(remarks))

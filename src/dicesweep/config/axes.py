@@ -36,7 +36,9 @@ def read_axis(name: str, typed: Typed, kind: Kind, problems: Problems) -> Axis |
         if not typed:
             raise ConfigError("this axis is empty. Give it a value, or leave it out.")
         if kind.lacks_label(typed):
-            raise ConfigError(f"this value needs a label for the tables to show, as in `{name}: {{mine: {_inline(typed)}}}`.")
+            raise ConfigError(
+                f"this value needs a label for the tables to show, as in `{name}: {{mine: {_inline(typed)}}}`."
+            )
         if isinstance(typed, dict):
             axis = _labelled(name, typed, kind, problems)
         else:
@@ -68,7 +70,9 @@ def _listed(name: str, items: list[Any], kind: Kind, problems: Problems) -> Axis
     for item in items:
         with problems.at(item, items, key=name):
             if isinstance(item, dict | list):
-                raise ConfigError(f"a list holds plain values. Give labels without the list: `{name}: {{A: ..., B: ...}}`.")
+                raise ConfigError(
+                    f"a list holds plain values. Give labels without the list: `{name}: {{A: ..., B: ...}}`."
+                )
             if kind.takes_ranges and (numbers := read_range(scalar(item))):
                 kind.of_number(numbers[0]), kind.of_number(numbers[-1])
                 parts.append(numbers)

@@ -90,7 +90,11 @@ def read_text(text: str) -> Typed:
             return _Composer().compose(YAML(typ="safe", pure=True).parse(text))
     except YAMLError as error:
         raise _yaml_error(error, text) from None
-    except (AssertionError, ValueError, OverflowError) as error:  # the YAML library's own checks on escapes and versions
+    except (
+        AssertionError,
+        ValueError,
+        OverflowError,
+    ) as error:  # the YAML library's own checks on escapes and versions
         if isinstance(error, ConfigError):
             raise
         raise ConfigError(f"this is not valid YAML: {error}.") from None
@@ -135,12 +139,16 @@ class _Composer:
         line = event.start_mark.line + 1
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self.anchors:
-                raise ConfigError(f"no anchor named {quote(event.anchor)} ends above here. If it is text, quote it.", line)
+                raise ConfigError(
+                    f"no anchor named {quote(event.anchor)} ends above here. If it is text, quote it.", line
+                )
             node, size, height = self.anchors[event.anchor]
             self.count(size, depth + height, line)
             return node
         if event.tag:
-            raise ConfigError(f"YAML tags such as {quote(str(event.tag))} are not allowed. Remove it, or quote it.", line)
+            raise ConfigError(
+                f"YAML tags such as {quote(str(event.tag))} are not allowed. Remove it, or quote it.", line
+            )
         before, outer_deepest, self.deepest = self.nodes, self.deepest, 0
         self.count(1, depth, line)
         if isinstance(event, events.ScalarEvent):
@@ -160,7 +168,11 @@ class _Composer:
         while not isinstance(event := next(self.events), events.SequenceEndEvent):
             _refuse_split_number(previous, event)
             items.append(self.node(event, depth + 1))
-            if isinstance(event, events.ScalarEvent) and not event.style and event.value.count("(") > event.value.count(")"):
+            if (
+                isinstance(event, events.ScalarEvent)
+                and not event.style
+                and event.value.count("(") > event.value.count(")")
+            ):
                 raise _split_at_comma(event.value, line)
             previous = event
         return items

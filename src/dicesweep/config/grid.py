@@ -70,7 +70,9 @@ class Block:
         return codes
 
     def cells(self, model: Model, positions: Array) -> Cells:
-        given = {name: Column(axis.values, self.codes(name, positions)) for name, axis in self.axes.items() if name != LABEL}
+        given = {
+            name: Column(axis.values, self.codes(name, positions)) for name, axis in self.axes.items() if name != LABEL
+        }
         return model.complete(given, len(positions))
 
     def only(self, places: Mapping[str, Sequence[int]]) -> Block:

@@ -81,7 +81,9 @@ def _read_levels(name: str, typed: Typed, recipe: Recipe, grid: Grid) -> list[in
     parameter = recipe.model.parameter(name)
     levels: set[int] = set()
     for item in _items(typed):
-        found = [by_text[item]] if item in by_text else [n for text, n in by_text.items() if keyword(text) == keyword(item)]
+        found = (
+            [by_text[item]] if item in by_text else [n for text, n in by_text.items() if keyword(text) == keyword(item)]
+        )
         if not found and (numbers := read_range(item)):
             found = [n for text, n in by_text.items() if text.lstrip("-").isdecimal() and int(text) in numbers]
         if not found and name != LABEL:
@@ -117,8 +119,14 @@ def slot_sizes(plot: Plot, levels: Mapping[str, Sequence[int]]) -> dict[str, int
 def check_plot(plot: Plot, recipe: Recipe, grid: Grid) -> None:
     _check_show(plot, recipe)
     slot_of_outputs = next((slot for slot, name in plot.slots.items() if name == OUTPUT), None)
-    if plot.kind != "distribution" and mixes_units(plot.outputs) and (plot.kind == "heatmap" or slot_of_outputs not in ("row", "col")):
-        raise ConfigError("a chance and a mean cannot share one scale. Give each a plot, or a panel with `row: metric`.")
+    if (
+        plot.kind != "distribution"
+        and mixes_units(plot.outputs)
+        and (plot.kind == "heatmap" or slot_of_outputs not in ("row", "col"))
+    ):
+        raise ConfigError(
+            "a chance and a mean cannot share one scale. Give each a plot, or a panel with `row: metric`."
+        )
     if plot.kind == "heatmap" and OUTPUT in (plot.slots["x"], plot.slots["y"]):
         raise ConfigError("a heatmap's `x` and `y` are axes of the grid.")
     levels = grid.levels_in(plot.where)
@@ -134,11 +142,15 @@ def check_plot(plot: Plot, recipe: Recipe, grid: Grid) -> None:
     if (panels := math.prod(sizes.get(slot, 1) for slot in ("col", "row"))) > limits.PANELS:
         raise ConfigError(f"{panels:,} panels are past the limit of {limits.PANELS}. Keep fewer values with `where`.")
     if sizes.get("color", 1) > limits.COLOURS:
-        raise ConfigError(f"{sizes['color']:,} colours are past the limit of {limits.COLOURS}. Keep fewer with `where`.")
+        raise ConfigError(
+            f"{sizes['color']:,} colours are past the limit of {limits.COLOURS}. Keep fewer with `where`."
+        )
     for slot in ("x", "y"):
         name = plot.slots.get(slot, OUTPUT)
         if sizes.get(slot, 0) > MOST_NAMED_MARKS and (plot.kind == "bar" or name == OUTPUT or not grid.is_whole(name)):
-            raise ConfigError(f"{sizes[slot]:,} values of {name} are past the limit of {MOST_NAMED_MARKS}. Use `where`.")
+            raise ConfigError(
+                f"{sizes[slot]:,} values of {name} are past the limit of {MOST_NAMED_MARKS}. Use `where`."
+            )
 
 
 def _check_show(plot: Plot, recipe: Recipe) -> None:

@@ -169,7 +169,9 @@ def _labelled_grid(label: str, model: type[Model], blocks: Sequence[Block], in_g
             source = axes.get(parameter.follows.parameter) if parameter.follows else None
             if source is None or len(source) == 1:
                 follows = source and parameter.follows
-                value = follows.convert(source.values[0]) if source and follows else parameter.kind.read(parameter.default)
+                value = (
+                    follows.convert(source.values[0]) if source and follows else parameter.kind.read(parameter.default)
+                )
                 baseline[parameter.name] = Axis((value,), (parameter.kind.show(value),))
     return baseline
 
@@ -178,7 +180,9 @@ def _read_outputs(typed: Typed | None, model: Model, problems: Problems) -> tupl
     names: dict[str, Output] = {}
     for output in model.outputs:
         if names.setdefault(keyword(output.name), output) is not output:
-            lines = [e.line for entries in model.entries.values() for n, e in entries if keyword(n) == keyword(output.name)]
+            lines = [
+                e.line for entries in model.entries.values() for n, e in entries if keyword(n) == keyword(output.name)
+            ]
             problem = f"two outputs are named {quote(output.name)}. Rename one."
             problems.add(problem, Scalar.at("", lines[-1] if lines else None))
     if typed is None:

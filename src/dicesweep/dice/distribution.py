@@ -204,5 +204,7 @@ def _by_squaring(
 def on_common_denominator(weights: Sequence[Array], denominators: Sequence[int]) -> tuple[Array, int]:
     """The weights end to end, over the least common denominator."""
     common = math.lcm(*denominators)
-    scaled = [part if own == common else part * (common // own) for part, own in zip(weights, denominators, strict=True)]
+    scaled = [
+        part if own == common else part * (common // own) for part, own in zip(weights, denominators, strict=True)
+    ]
     return np.concatenate(scaled), common

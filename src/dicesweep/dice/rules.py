@@ -21,7 +21,9 @@ def _steps(entries: Sequence[tree.Entry], results: Sequence[tree.Expression], nu
 def _dice_in(steps: list[Step]) -> int:
     sources = {source for step in steps if step.operation == "ask" for source in step.detail.sources}
     # A guess where the count is itself rolled; rerolls, explosions and sorting about double the work.
-    return sum((s.size if isinstance(s.size, int) else 10) * (1 + bool(s.reroll or s.explode or s.keeps)) for s in sources)
+    return sum(
+        (s.size if isinstance(s.size, int) else 10) * (1 + bool(s.reroll or s.explode or s.keeps)) for s in sources
+    )
 
 
 def check_roll(entries: Sequence[tree.Entry], results: Sequence[tree.Expression], numbers: Mapping[str, int]) -> None:

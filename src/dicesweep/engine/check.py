@@ -48,7 +48,9 @@ class Evidence:
             tails = binomial_tails(observed[odd], trials, chances[odd])
             row = odd[tails.argmin()]
             words = event.replace("{}", str(values[row]))
-            found = Suspect(float(tails.min()), int(cells[row]), words, int(observed[row]), float(chances[row] * trials))
+            found = Suspect(
+                float(tails.min()), int(cells[row]), words, int(observed[row]), float(chances[row] * trials)
+            )
             self.add(Evidence(worst=found))
 
     @property

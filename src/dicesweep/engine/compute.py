@@ -54,7 +54,9 @@ def _compute_cells(recipe: Recipe, cells: Cells, offset: int, evidence: Evidence
         ]
         found = Evidence(warnings=_warnings(exact))
         first = offset + done
-        yield Piece(_summary(results, {n: b[span] for n, b in baselines.items()}, first), _distribution(results, first, found))
+        yield Piece(
+            _summary(results, {n: b[span] for n, b in baselines.items()}, first), _distribution(results, first, found)
+        )
         found.worst = found.worst and found.worst._replace(cell=first + found.worst.cell)
         evidence.add(found)
         done = span.stop

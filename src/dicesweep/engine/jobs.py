@@ -37,14 +37,18 @@ class Job(NamedTuple):
         return np.concatenate([grid.offsets[b] + grid.blocks[b].positions(places) for b, places in self.parts])
 
 
-def seconds(recipe: Recipe, block: Block) -> float:
-    """A rough time for all of a block's cells, judged from its first, middle and last."""
+def seconds_per_cell(study: Study) -> list[float]:
+    """A rough time for a cell of each block, judged from its first, middle and last."""
+    return [_seconds_per_cell(study.recipe, block) for block in study.grid.blocks]
+
+
+def _seconds_per_cell(recipe: Recipe, block: Block) -> float:
     middle = sum(len(axis) // 2 * block.strides[name] for name, axis in block.axes.items())
     cells = block.cells(recipe.model, np.unique([0, middle, block.size - 1]))
     costs = [recipe.model.seconds(cell) for cell in cells]
     solve, trial = (sum(cost) / len(costs) for cost in zip(*costs, strict=True))
     solving = recipe.solve * solve * (1 + 10 * recipe.fractions + bool(recipe.baseline))
-    return block.size * (solving + 1e-6 * len(recipe.outputs) + bool(recipe.trials) * (5e-4 + trial * recipe.trials))
+    return solving + 1e-6 * len(recipe.outputs) + bool(recipe.trials) * (5e-4 + trial * recipe.trials)
 
 
 def split(study: Study) -> list[Job]:
@@ -66,7 +70,10 @@ def _by_axes(grid: Grid, names: Sequence[str]) -> list[Job]:
         if too_many or len(parts) > limits.JOBS:
             raise ConfigError(f"`split_by` makes more than the limit of {limits.JOBS:,} jobs. Split by fewer axes.")
     return [
-        Job("/".join(_segment(n, grid.columns[n].shown[i]) for n, i in zip(names, levels, strict=True)) or "all", tuple(found))
+        Job(
+            "/".join(_segment(n, grid.columns[n].shown[i]) for n, i in zip(names, levels, strict=True)) or "all",
+            tuple(found),
+        )
         for levels, found in parts.items()
     ]
 
@@ -74,7 +81,7 @@ def _by_axes(grid: Grid, names: Sequence[str]) -> list[Job]:
 def _chosen(study: Study) -> Iterator[Job]:
     """Pack small blocks together, and cut large ones along their leading axes."""
     blocks = study.grid.blocks
-    costs = [seconds(study.recipe, block) for block in blocks]
+    costs = [block.size * seconds for block, seconds in zip(blocks, seconds_per_cell(study), strict=True)]
     budget = max(_JOB_SECONDS, sum(costs) / _MOST_CHOSEN_JOBS)
     if sum(costs) <= budget:
         yield Job("all", tuple(Part(index, {}) for index in range(len(blocks))))

@@ -26,7 +26,9 @@ def write_shards(recipe: Recipe, blocks: Sequence[Block], paths: Mapping[str, Pa
     """`paths` gives a file for each of the two tables."""
     evidence = Evidence()
     with ExitStack() as files:
-        writers = [files.enter_context(pq.ParquetWriter(paths[name], schema)) for name, schema in tables.SCHEMAS.items()]
+        writers = [
+            files.enter_context(pq.ParquetWriter(paths[name], schema)) for name, schema in tables.SCHEMAS.items()
+        ]
         for piece in compute(recipe, blocks, evidence):
             for writer, table in zip(writers, piece, strict=True):
                 if len(table):

@@ -54,6 +54,11 @@ def levels_of(grid: Grid, name: str) -> pa.Array:
     return pa.array(shown, _WHOLE if grid.is_whole(name) else _TEXT)
 
 
+def schema_with_axes(table: str, grid: Grid) -> pa.Schema:
+    axes = [pa.field(name, _WHOLE if grid.is_whole(name) else _TEXT) for name in grid.columns]
+    return pa.schema([*axes, *list(SCHEMAS[table])[1:]])
+
+
 def with_axes(table: pa.Table, grid: Grid) -> pa.Table:
     """Put the axes' columns in place of the cells' ascending positions, and drop a union's repeated cells."""
     if grid.is_first is not None:

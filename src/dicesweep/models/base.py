@@ -43,6 +43,7 @@ class Parameter:
     # One value in a player's words: a template, a table, or a function that also sees the other settings.
     phrase: Phrase = ""
     follows: Follows | None = None
+    implied_by: str = ""  # a parameter whose phrase already says this one
 
 
 class Output(NamedTuple):

@@ -60,9 +60,15 @@ def need_axes(known: Iterable[str], entries: Iterable[tree.Entry]) -> None:
     names = set(known)
     for name, expression in entries:
         if missing := expression.names - names:
-            raise ConfigError(f"{name} uses {quote(min(missing))}, which one of the grids does not set.", expression.line)
+            raise ConfigError(
+                f"{name} uses {quote(min(missing))}, which one of the grids does not set.", expression.line
+            )
         names.add(lower(name))
 
 
 def spelled_out(intro: str, entries: Sequence[tree.Entry], link: str = "=") -> list[str]:
-    return [f"{intro} " + "; ".join(f"{name} {link} {expression}" for name, expression in entries) + "."] if entries else []
+    return (
+        [f"{intro} " + "; ".join(f"{name} {link} {expression}" for name, expression in entries) + "."]
+        if entries
+        else []
+    )

@@ -38,7 +38,9 @@ class Stack:
     def of_table(cls, values: Array, weights: Array, denominators: Array | None = None) -> Stack:
         """From a row of weights per cell, over the same values. Values of no weight are left out."""
         possible = weights != 0
-        return cls(possible.sum(axis=1), np.broadcast_to(values, weights.shape)[possible], weights[possible], denominators)
+        return cls(
+            possible.sum(axis=1), np.broadcast_to(values, weights.shape)[possible], weights[possible], denominators
+        )
 
     @classmethod
     def of_chances(cls, yes: Array, no: Array, denominators: Array | None = None) -> Stack:

@@ -48,11 +48,15 @@ class Group:
         self.blocks: list[_Block] = []
         if len(exits) <= _BLOCK:
             none = np.zeros((len(exits), 0))
-            self.blocks.append(_Block(np.arange(len(exits)), np.zeros(0, int), visits_matrix(moves.toarray(), exits), none, none.T))
+            self.blocks.append(
+                _Block(np.arange(len(exits)), np.zeros(0, int), visits_matrix(moves.toarray(), exits), none, none.T)
+            )
             return
         order, joins = _cheapest_order(moves)
         moves, exits = moves[order][:, order], exits[order]
-        by_block = np.split(joins.argsort(kind="stable"), np.bincount(joins, minlength=-(-len(exits) // _BLOCK)).cumsum())
+        by_block = np.split(
+            joins.argsort(kind="stable"), np.bincount(joins, minlength=-(-len(exits) // _BLOCK)).cumsum()
+        )
         front, fill = np.zeros(0, int), np.zeros((0, 0))
         for start, joining in zip(range(0, len(exits), _BLOCK), by_block, strict=False):
             size = min(_BLOCK, len(exits) - start)

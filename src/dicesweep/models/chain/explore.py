@@ -44,7 +44,9 @@ class Outcomes(NamedTuple):
     endless: bool
 
 
-def compile_roll(rule: Rule, entries: Sequence[tree.Entry], results: Sequence[tree.Expression], fractions: bool) -> Program:
+def compile_roll(
+    rule: Rule, entries: Sequence[tree.Entry], results: Sequence[tree.Expression], fractions: bool
+) -> Program:
     compiler = Compiler(rule.numbers, rule.names).define(entries)
     return Program([compiler.result(result) for result in results], fractions)
 

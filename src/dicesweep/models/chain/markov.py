@@ -32,7 +32,9 @@ class Markov:
         self.move_counts = np.bincount(graph.sources, minlength=size)
         self.first_moves = starts_of(self.move_counts)
         self.moving = self.move_counts > 0
-        links = sparse.csr_array((np.ones(len(graph.sources), bool), (graph.sources, graph.targets)), shape=(size, size))
+        links = sparse.csr_array(
+            (np.ones(len(graph.sources), bool), (graph.sources, graph.targets)), shape=(size, size)
+        )
         self.group_count, self.group = csgraph.connected_components(links, connection="strong")
         self.leaves = self.group[graph.sources] != self.group[graph.targets]
         self.start = np.zeros(size, graph.weights.dtype)
@@ -135,7 +137,9 @@ class Markov:
             moves = self.moves_from(states)
             seconds += 1e-4 + len(moves) * (3e-7 + 1e-10 * len(ended) * graph.denominator.bit_length())
             limits.afford_seconds(10 * seconds)
-            rows, mass = merge_rows([graph.targets[moves]], mass.repeat(self.move_counts[states]) * graph.weights[moves])
+            rows, mass = merge_rows(
+                [graph.targets[moves]], mass.repeat(self.move_counts[states]) * graph.weights[moves]
+            )
             states = graph.targets[moves][rows]
         scales = np.array([graph.denominator**later for later in range(len(ended) - 1, -1, -1)], object)
         finals = np.zeros(len(self.start), object)

@@ -111,7 +111,9 @@ class Chain(CellByCell):
     def rules(self) -> list[str]:
         return [
             *custom.spelled_out("It starts with", self.entries["start"]),
-            *custom.spelled_out("Before each round, it ends at the first of these that holds:", self.entries["until"], "if"),
+            *custom.spelled_out(
+                "Before each round, it ends at the first of these that holds:", self.entries["until"], "if"
+            ),
             *custom.spelled_out("Each round rolls", self.entries["let"]),
             *custom.spelled_out("Then, all at once,", self.entries["step"], "becomes"),
             *custom.spelled_out("Measured at the end:", self.entries["measure"]),

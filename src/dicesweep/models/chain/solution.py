@@ -60,7 +60,9 @@ def _cut_short(
     by_round: dict[str, Distribution], markov: Markov, visits: Array, endings: Sequence[str], unfinished: Array
 ) -> dict[str, Distribution]:
     """Round distributions that stop early, with the chance that each leaves out, and the true mean."""
-    solved = {"rounds": replace(by_round["rounds"], beyond=float(unfinished.sum()), moments=markov.round_moments(visits))}
+    solved = {
+        "rounds": replace(by_round["rounds"], beyond=float(unfinished.sum()), moments=markov.round_moments(visits))
+    }
     later = markov.visits(unfinished)
     for index, name in enumerate(endings):
         rest = float(later[markov.graph.endings == index].sum())

@@ -23,11 +23,17 @@ def _status_phrase(status: int, others: Mapping[str, Any]) -> str:
         return "from the first roll"
     if "reason" not in others:
         return f"after {status}"
-    return f"after {counted(status, 'failure') if others['reason'] == 'fail' else counted(status, 'success', 'successes')}"
+    return (
+        f"after {counted(status, 'failure') if others['reason'] == 'fail' else counted(status, 'success', 'successes')}"
+    )
 
 
 def _natural_20_phrase(worth: int | str, _: object) -> str:
-    return f"a natural 20 is {counted(worth, 'success', 'successes')}" if isinstance(worth, int) else "a natural 20 ends it"
+    return (
+        f"a natural 20 is {counted(worth, 'success', 'successes')}"
+        if isinstance(worth, int)
+        else "a natural 20 ends it"
+    )
 
 
 class DeathSaves(Model):
@@ -38,11 +44,11 @@ class DeathSaves(Model):
         Parameter("rule", Choice(("original", "advantage", "disadvantage")), "original", "rule",
                   "Keep one roll, the highest of `roll_time` rolls, or the lowest.",
                   {"original": "original rule", "advantage": "advantage", "disadvantage": "disadvantage"}),
-        Parameter("status", Whole(0), "0", "count at which the rule starts",
+        Parameter("status", Whole(0), "0", "rule applies",
                   "The rule applies once the count named by `reason` is at least this.", _status_phrase),
         Parameter("reason", Choice(("success", "fail"), {"failure": "fail", "failures": "fail", "successes": "success"}),
                   "fail", "what is counted", "Which count `status` looks at.",
-                  {"success": "counting successes", "fail": "counting failures"}),
+                  {"success": "counting successes", "fail": "counting failures"}, implied_by="status"),
         Parameter("roll_time", Whole(1, _MOST), "2", "dice rolled",
                   "How many times the die is rolled under advantage or disadvantage.",
                   lambda n, _: f"{counted(n, 'die', 'dice')} rolled"),

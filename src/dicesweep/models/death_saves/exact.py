@@ -221,7 +221,9 @@ def _solve_track(track: Track, rolls: Rolls, wanted: Sequence[str], fractions: b
 
 
 def solve(cells: Cells, wanted: Sequence[str], fractions: bool) -> Iterator[Mapping[str, Stack]]:
-    at_once = min(_CELLS_AT_ONCE, 20 * _CELLS_AT_ONCE // int(cells.numbers("saves").max() + cells.numbers("fails").max()))
+    at_once = min(
+        _CELLS_AT_ONCE, 20 * _CELLS_AT_ONCE // int(cells.numbers("saves").max() + cells.numbers("fails").max())
+    )
     for start in range(0, len(cells), at_once):
         batch = cells.take(slice(start, start + at_once))
         tracks, rolls, game_of_cell = _distinct_games(batch, fractions)
@@ -231,7 +233,9 @@ def solve(cells: Cells, wanted: Sequence[str], fractions: bool) -> Iterator[Mapp
             track = Track(*tracks[:, games[0]].tolist())
             step = max(1, _STATES_AT_ONCE // (track.saves * (track.saves + track.fails)))
             for some in (games[first : first + step] for first in range(0, len(games), step)):
-                part = dict.fromkeys(wanted, Stack.of([no_fraction()]).take(np.zeros(len(some), int))) if fractions else {}
+                part = (
+                    dict.fromkeys(wanted, Stack.of([no_fraction()]).take(np.zeros(len(some), int))) if fractions else {}
+                )
                 with batch.blaming(batch.cell(int((game_of_cell == some[0]).argmax()))), if_it_has_fractions(fractions):
                     part = _solve_track(track, rolls.take(some), wanted, fractions)
                 parts.append(part)

@@ -57,7 +57,9 @@ def scored_hands(table: Table, hand_size: int) -> Hands:
         np.maximum.at(whole, hands[hand[scores]], (whole[rest] + set_points[used])[scores])
         for face in range(FACES):
             holding = hands[counts[hands, face] > 0]
-            options[holding] = np.maximum(options[holding], options[codes.searchsorted(codes[holding] - FACE_CODES[face])])
+            options[holding] = np.maximum(
+                options[holding], options[codes.searchsorted(codes[holding] - FACE_CODES[face])]
+            )
         options[hands, size] = whole[hands]
     blank = (sizes == hand_size) & ~options.any(axis=1)
     whole[blank] = options[blank, hand_size] = table.nothing

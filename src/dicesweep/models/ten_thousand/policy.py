@@ -21,7 +21,7 @@ from dicesweep.models.ten_thousand.throw import Throws, throws
 
 TIE = 1e-12  # values this close, relatively, are equal but for rounding
 _SETTLED = 4e-15
-_LEAST_STEPS = 256
+LEAST_STEPS = 256
 
 
 @dataclass(frozen=True)
@@ -166,19 +166,4 @@ def _settled(game: Game, offset: int, covered: int) -> Policy:
 def policy_for(game: Game, turn_total: int) -> Policy:
     """The solved game. It depends on the total only through coarse bands, so most cells share one solution."""
     steps, offset = divmod(turn_total, game.step)
-    return _settled(game, offset, max(_LEAST_STEPS, 1 << steps.bit_length()))
-
-
-def banking_thresholds(game: Game) -> dict[int, int | None]:
-    """By dice left, the total from which the player always banks; None if they never do."""
-    covered = _LEAST_STEPS
-    while True:
-        policy = policy_for(game, game.step * (covered - 1))
-        # With any risk of a bust, a large enough total is worth banking: look further until it is found.
-        risky = [dice for dice in game.sizes if not game.throws(dice).options.any(axis=1).all()]
-        if policy.banks[covered - 1, risky].all():
-            break
-        covered *= 2
-    throws_at = {dice: (~policy.banks[:covered, dice]).nonzero()[0] for dice in game.sizes}
-    last = {dice: int(rows.max(initial=0)) for dice, rows in throws_at.items()}
-    return {dice: None if row == covered - 1 else (row + 1) * game.step for dice, row in last.items()}
+    return _settled(game, offset, max(LEAST_STEPS, 1 << steps.bit_length()))

@@ -80,10 +80,14 @@ def _points(typed: str) -> tuple[int, str]:
 
 def _pattern(typed: str, worth: str) -> Pattern:
     dice = keyword(typed).replace(" ", "")
-    if len(set(dice) & set(ascii_lowercase)) > 3 and (hint := unknown("key", typed, ("nothing", "extends"))).endswith("?"):
+    if len(set(dice) & set(ascii_lowercase)) > 3 and (hint := unknown("key", typed, ("nothing", "extends"))).endswith(
+        "?"
+    ):
         raise ConfigError(hint)
     if not re.fullmatch(r"[1-6a-z]+", dice):
-        raise ConfigError(f"{quote(typed)} is not a pattern. Use the faces 1 to 6, and letters for any face: 111, aabb.")
+        raise ConfigError(
+            f"{quote(typed)} is not a pattern. Use the faces 1 to 6, and letters for any face: 111, aabb."
+        )
     letters = Counter(die for die in dice if die.isalpha())
     if len(dice) > limits.HAND_SIZE or len(letters) > FACES:
         raise ConfigError(f"{quote(typed)} can never match: the limit is {limits.HAND_SIZE} dice, of {FACES} faces.")

@@ -77,7 +77,9 @@ class Turn(Model):
             options = throw.throw_dice(cell, dice, rng)
             scoring = options.any(axis=1)
             dice, totals, options = dice[scoring], totals[scoring], options[scoring]
-            kept, banks = policy.choose(dice, totals, options) if policy else _rule_of_thumb(cell, dice, totals, options)
+            kept, banks = (
+                policy.choose(dice, totals, options) if policy else _rule_of_thumb(cell, dice, totals, options)
+            )
             dice, totals = dice - kept, totals + options[np.arange(len(kept)), kept]
             scores.append(np.concatenate([np.zeros(len(scoring) - len(dice), np.int64), totals[banks]]))
             dice, totals = np.where(dice, dice, cell["hand_size"])[~banks], totals[~banks]

@@ -1,0 +1,6 @@
+"""Merge a study's shards into its tables."""
+
+from dicesweep.pipeline import work
+from dicesweep.pipeline.job import run_job
+
+run_job(work.aggregate)

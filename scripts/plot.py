@@ -1,0 +1,6 @@
+"""Draw one plot from its study's tables."""
+
+from dicesweep.pipeline import work
+from dicesweep.pipeline.job import run_job
+
+run_job(work.plot)

@@ -1,0 +1,3 @@
+from dicesweep.cli import app
+
+app(prog_name="dicesweep")

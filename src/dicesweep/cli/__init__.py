@@ -1,0 +1,140 @@
+"""The `dicesweep` command. Each command imports what it needs when it runs, so that the quick ones stay quick."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from dicesweep.errors import ConfigError
+from dicesweep.version import __version__
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Config = Annotated[
+    Path | None,
+    typer.Argument(
+        metavar="[CONFIG]", help="The config file. Default: config/config.yaml, else the standard analyses."
+    ),
+]
+
+
+def _option(help_text: str, metavar: str = "N") -> Any:
+    return typer.Option(help=help_text, metavar=metavar, show_default=False)
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except ConfigError as error:
+        print(f"dicesweep: {error}", file=sys.stderr)
+        raise typer.Exit(1) from None
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"dicesweep {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def main(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Exact odds for a whole grid of dice rules, checked by simulation.
+
+    Start with `dicesweep init`, edit config/config.yaml, then `dicesweep run`.
+    """
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to start.")] = Path()) -> None:
+    """Write a commented starter config/config.yaml. Never overwrites."""
+    from dicesweep.cli.project import write_starter
+
+    with _plain_errors():
+        write_starter(folder)
+
+
+@app.command()
+def check(config: Config = None) -> None:
+    """Validate a config, and list each study's cells, jobs and plots."""
+    from dicesweep.cli.project import describe, plan_for
+
+    with _plain_errors():
+        describe(plan_for(config))
+
+
+@app.command()
+def run(
+    arguments: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[CONFIG] [-- SNAKEMAKE FLAGS]",
+            help="The config file (default: config/config.yaml, else the standard analyses). Anything after -- goes "
+            "to Snakemake, as in `-- --config trials=0` or `-- --dry-run`.",
+        ),
+    ] = None,
+    cores: Annotated[
+        int | None, typer.Option("--cores", "-c", min=1, metavar="N", help="Cores to use. Default: all.")
+    ] = None,
+) -> None:
+    """Compute the tables, draw the plots and write the report."""
+    from dicesweep.cli.run import run_workflow
+
+    flags = list(arguments or [])
+    config = Path(flags.pop(0)) if flags and not flags[0].startswith("-") else None
+    with _plain_errors():
+        raise typer.Exit(run_workflow(config, cores, flags))
+
+
+@app.command(context_settings={"ignore_unknown_options": True})  # so that -d6 is dice, not an option
+def odds(expression: Annotated[list[str], typer.Argument(metavar="EXPR", help="Dice, such as 4d6kh3.")]) -> None:
+    """Show the exact odds of one roll.
+
+    Quote anything that the shell would read itself: dicesweep odds 'd20 + 5 >= 15'
+    """
+    from dicesweep.cli.odds import show_odds
+
+    with _plain_errors():
+        show_odds(" ".join(expression))
+
+
+@app.command()
+def advise(
+    faces: Annotated[
+        list[str] | None, typer.Argument(metavar="[FACES]...", help="The throw, such as 1 5 3 3 2.")
+    ] = None,
+    turn_total: Annotated[str | None, _option("Points set aside before this throw. Default: 0.")] = None,
+    hand_size: Annotated[str | None, _option("The game's full hand. Default: 5, or the throw if larger.")] = None,
+    dice_in_hand: Annotated[str | None, _option("With no throw: also value throwing this many dice.")] = None,
+    scoring: Annotated[
+        str | None,
+        _option("family (the default), farkle, zilch, or a table: '{extends: family, aabbcc: 1500}'.", "TABLE"),
+    ] = None,
+    die: Annotated[str | None, _option("A loaded die, such as 'd{1,1,2,3,4,5,6}'. Default: d6.", "DICE")] = None,
+    min_bank: Annotated[str | None, _option("The least total that may be banked. Default: 0.")] = None,
+    hot_dice: Annotated[str | None, _option("optional (the default), forced or none.", "RULE")] = None,
+    strategy: Annotated[
+        str | None, _option("How the turn goes on: optimal (the default) or threshold.", "NAME")
+    ] = None,
+    bank_at: Annotated[str | None, _option("Under threshold, the total to bank at. Default: 300.")] = None,
+    bank_with_dice: Annotated[str | None, _option("Under threshold, also bank with this many dice or fewer.")] = None,
+) -> None:
+    """Rank the choices after a throw in 10,000, or show when to bank."""
+    settings = {name: value for name, value in locals().items() if name != "faces" and value is not None}
+    from dicesweep.cli.advise import show_advice
+
+    with _plain_errors():
+        show_advice(faces or [], settings)

@@ -1,0 +1,64 @@
+"""`dicesweep init` and `dicesweep check`."""
+
+import shlex
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from dicesweep.cli.terminal import print_table
+from dicesweep.config.load import load_config
+from dicesweep.errors import ConfigError
+from dicesweep.pipeline.locations import DEFAULT_CONFIG, default_config, workflow_root
+from dicesweep.pipeline.plan import Plan
+from dicesweep.text import counted
+
+_SCHEMA = "config.schema.json"
+
+
+def write_starter(folder: Path) -> None:
+    path = folder / DEFAULT_CONFIG
+    starter = Path(__file__).with_name("starter.yaml").read_text(encoding="utf-8")
+    if path.exists() or path.is_symlink():
+        raise ConfigError(f"{path} already exists, and is left as it is. Edit it, or name another folder.")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(starter)
+        if not (schema := path.with_name(_SCHEMA)).exists():  # for completion in editors
+            shutil.copyfile(workflow_root() / "workflow" / "schemas" / _SCHEMA, schema)
+    except OSError as error:
+        raise ConfigError(f"cannot write {path}: {error.strerror}.") from None
+    go_there = "" if folder == Path() else f"cd {shlex.quote(str(folder))} && "
+    print(f"Wrote {path}. Edit it, then: {go_there}dicesweep run")
+
+
+def plan_for(config: Path | None, overrides: Sequence[str] = ()) -> Plan:
+    if config is None and (config := default_config()).is_absolute():
+        print(
+            f"There is no {DEFAULT_CONFIG} here, so these are the standard analyses. `dicesweep init` starts your own."
+        )
+    if config.is_dir():
+        raise ConfigError(f"{config} is a folder. Name the config file, such as {config / DEFAULT_CONFIG}.")
+    return Plan(load_config(config, overrides))
+
+
+def describe(plan: Plan) -> None:
+    studies = plan.config.studies
+    rows = [
+        (
+            study.name,
+            f"{study.grid.size:,}",
+            f"{len(plan.aggregates[study.name].jobs):,}",
+            ", ".join(plot.stem for plot in study.plots or ()) or "none",
+        )
+        for study in studies
+    ]
+    print_table(["study", "cells", "jobs", "plots"], rows, left=[0, 3])
+    for remark in plan.remarks(cores=1):
+        print(remark)
+    totals = [
+        counted(len(studies), "study", "studies"),
+        counted(len(plan.computes), "compute job"),
+        counted(len(plan.draws), "plot"),
+    ]
+    print(f"\nThe config is valid: {', '.join(totals)}.")

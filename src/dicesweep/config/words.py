@@ -1,0 +1,105 @@
+"""A study's axes and values in a player's words, for the plots and the report."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from dicesweep.config.grid import LABEL, Shown
+from dicesweep.config.study import Study
+from dicesweep.models.base import Output
+from dicesweep.models.custom import in_words
+from dicesweep.text import amount, percent
+
+Settings = Mapping[str, Shown]
+
+
+class Words:
+    def __init__(self, study: Study) -> None:
+        self.study, self.model, self.grid = study, study.recipe.model, study.grid
+
+    @cached_property
+    def constants(self) -> dict[str, Shown]:
+        """The settings that every cell shares, defaults included."""
+        shared = {name: column.shown[0] for name, column in self.grid.columns.items() if len(column) == 1}
+        for parameter in self.model.parameters:
+            if parameter.name in self.grid.columns:
+                continue
+            follows = parameter.follows
+            if not follows or not (source := self.grid.columns.get(follows.parameter)):
+                shared[parameter.name] = parameter.kind.show(parameter.kind.read(parameter.default))
+            elif len(source) == 1:
+                shared[parameter.name] = parameter.kind.show(follows.convert(source.values[0]))
+        return shared
+
+    def title(self, name: str) -> str:
+        parameter = self.model.parameter(name)
+        return parameter.title if parameter else "" if name == LABEL else in_words(name)
+
+    def phrase(self, name: str, shown: Shown, others: Settings) -> str:
+        """One value, worded to stand alone: "after 2 failures"."""
+        if shown is None:
+            return f"no {self.title(name) or LABEL}"
+        column, parameter = self.grid.columns.get(name), self.model.parameter(name)
+        if column and column.labelled and isinstance(shown, str):
+            # A label is the user's own wording. Only one as short as "A" needs to be told what it labels.
+            template = parameter.phrase if parameter and len(shown) == 1 else None
+            return template.format(shown) if isinstance(template, str) else shown
+        if not parameter:
+            return f"{self.title(name)} {shown}" if isinstance(shown, int) or shown.lstrip("-").isdecimal() else shown
+        value: Any = int(shown) if isinstance(shown, str) and shown.lstrip("-").isdecimal() else shown
+        if isinstance(parameter.phrase, str):
+            return parameter.phrase.format(f"{value:,}" if isinstance(value, int) else value)
+        if isinstance(parameter.phrase, Mapping):
+            return parameter.phrase[value]
+        return parameter.phrase(value, self.unlabelled({**self.constants, **others}))
+
+    def unlabelled(self, settings: Settings) -> dict[str, Shown]:
+        return {n: v for n, v in settings.items() if n not in self.grid.columns or not self.grid.columns[n].labelled}
+
+    def tick(self, name: str, shown: Shown, others: Settings) -> str:
+        """One value, worded to stand beside its axis's title."""
+        parameter = self.model.parameter(name)
+        if isinstance(shown, int):
+            return f"{shown:,}".replace("-", "−")
+        is_choice = parameter and isinstance(parameter.phrase, Mapping)
+        return self.phrase(name, shown, others) if is_choice or shown is None else shown
+
+    def describe(self, settings: Settings, context: Settings | None = None) -> str:
+        """Several values as one phrase: "advantage after 1 failure"."""
+        text = ""
+        for name, shown in settings.items():
+            parameter = self.model.parameter(name)
+            if shown is None or (parameter and self.unlabelled(settings).get(parameter.implied_by) is not None):
+                continue
+            phrase = self.phrase(name, shown, {**(context or {}), **settings})
+            text += phrase if not text else f" {phrase}" if phrase.startswith(("after ", "from ")) else f", {phrase}"
+        return text
+
+    def cell(self, settings: Settings) -> str:
+        """What sets one cell apart from the others of its study."""
+        labels_suffice = LABEL in settings and self.labels_are_unique
+        names = [LABEL] if labels_suffice else [name for name in settings if len(self.grid.columns[name]) > 1]
+        return self.describe({name: settings[name] for name in names})
+
+    @cached_property
+    def labels_are_unique(self) -> bool:
+        return len(self.grid.columns[LABEL]) == self.grid.size > 1
+
+    def baseline(self) -> str:
+        settings = {name: axis.shown[0] for name, axis in self.study.recipe.baseline.items()}
+        return self.describe(settings)
+
+
+def metric_title(metric: Output) -> str:
+    if metric.kind != "chance":
+        return f"mean {metric.title}"
+    return f"chance of {metric.title}" if metric.help else f"chance: {metric.title}"  # a user's name may be any word
+
+
+def metric_value(metric: Output, value: float) -> str:
+    return percent(value) if metric.kind == "chance" else amount(value).replace("-", "−")
+
+
+def metric_change(metric: Output, delta: float) -> str:
+    """A change's size: in percentage points for a chance."""
+    return percent(abs(delta)).replace("%", "") if metric.kind == "chance" else amount(abs(delta))

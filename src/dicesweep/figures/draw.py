@@ -1,0 +1,62 @@
+"""From a plot spec to files."""
+
+import logging
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from dicesweep.config.study import Plot, Study
+from dicesweep.figures import style
+from dicesweep.figures.distribution import DistributionPlot, without_thin_tails
+from dicesweep.figures.heatmap import Heatmap
+from dicesweep.figures.marks import metric_marks, variable_marks
+from dicesweep.figures.metrics import MetricPlot
+from dicesweep.figures.sheet import Sheet
+
+# With no date in them, two runs give the same bytes.
+_METADATA: dict[str, Any] = {"png": {"Software": None}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+def draw(study: Study, plot: Plot, tables: Path) -> Figure:
+    """`tables` is the folder of the study's two tables."""
+    if plot.kind != "distribution":
+        sheet = Sheet(study, plot, metric_marks(study, plot, tables))
+        return (Heatmap if plot.kind == "heatmap" else MetricPlot)(sheet).draw()
+    marks, remark = without_thin_tails(variable_marks(study, plot, tables), plot)
+    sheet = Sheet(study, plot, marks)
+    if len(marks):
+        return DistributionPlot(sheet).draw(remark)
+    axes = sheet.lay_out((5.0, 1.0), 0)[0].axes
+    axes.set_axis_off()
+    axes.text(0.5, 0.5, "None of these values can occur.", ha="center", color=style.MUTED)
+    return sheet.finish(False, "")
+
+
+@contextmanager
+def styled(study: Study, plot: Plot) -> Iterator[str]:
+    """Draw in the house style. Gives the characters of the study's text that no installed font has."""
+    columns = study.grid.columns
+    labels = [str(shown) for name in columns if not study.grid.is_whole(name) for shown in columns[name].shown]
+    missing = style.use_style([plot.title or study.title, *columns, *labels, *(o.title for o in plot.outputs)])
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # said once, by the caller, in place of once a letter
+        yield missing
+
+
+def save_plot(study: Study, plot: Plot, tables: Path, paths: Mapping[str, Path]) -> list[str]:
+    """Save the plot in each format of `paths`. Returns any warnings."""
+    with styled(study, plot) as missing:
+        figure = draw(study, plot, tables)
+        for file_format, path in paths.items():
+            figure.savefig(path, format=file_format, dpi="figure", metadata=_METADATA[file_format])
+            figure.set_layout_engine("none")  # laying out again would shift things from one format to the next
+    if not missing:
+        return []
+    return [
+        f"The plot {plot.stem} shows boxes for {missing[:20]}, as no font here has them. Install one, such as Noto Sans."
+    ]

@@ -1,0 +1,191 @@
+"""Line and bar plots of metrics."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from dicesweep.arrays import Array
+from dicesweep.config.read_plot import mixes_units
+from dicesweep.config.study import OUTPUT, Plot
+from dicesweep.config.words import metric_change, metric_title, metric_value
+from dicesweep.figures import strokes, style
+from dicesweep.figures.marks import Marks
+from dicesweep.figures.sheet import Panel, Sheet
+from dicesweep.models.base import Output
+from dicesweep.text import sentence_case
+
+_MOST_LABELLED_BARS = 60
+
+
+def scale_title(plot: Plot, metrics: Sequence[Output]) -> str:
+    is_chance = metrics[0].kind == "chance"
+    title = metric_title(metrics[0]) if len(metrics) == 1 else "chance" if is_chance else "mean"
+    if plot.show == "delta":
+        title = f"change in {title}" + " (percentage points)" * is_chance
+    return sentence_case(title) + " (log scale)" * plot.log_y
+
+
+def value_words(plot: Plot, metric: Output, value: float) -> str:
+    if plot.show != "delta":
+        return metric_value(metric, value)
+    return ("+" if value > 0 else "−" if value < 0 else "") + metric_change(metric, value)
+
+
+class MetricPlot:
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet, self.plot = sheet, sheet.plot
+        self.as_bars = self.plot.kind == "bar"
+        self.levels = sheet.levels("x")
+        self.by_number = sheet.is_whole("x") and not self.as_bars
+        self.names = [] if self.by_number else sheet.ticks("x")
+        self.place_of_level = np.zeros(max(self.levels) + 1)
+        numbers = [sheet.shown("x", level) for level in self.levels] if self.by_number else range(len(self.levels))
+        self.place_of_level[self.levels] = numbers
+        self.width, self.height = sheet.panel_size()
+        longest = max((style.inches(name, 9) for name in self.names), default=0)
+        crowded = longest > self.width / len(self.levels) - 0.1
+        self.sideways = self.as_bars and crowded and not sheet.is_whole("x") and not self.plot.log_y
+        self.bar_count = len(self.levels) * len(sheet.series)
+        self.beside = 0.8
+        if self.sideways:
+            self.names = [style.wrap(name, 3.2, 9, lines=2) for name in self.names]
+            lines = 1 + max(name.count("\n") for name in self.names)
+            self.height = max(1.4, len(self.levels) * max(0.12 + 0.16 * lines, 0.21 * len(sheet.series)))
+            self.width, self.beside = min(self.width, 5.2), 0.4 + max(style.inches(name, 9) for name in self.names)
+        elif not self.by_number and not sheet.is_whole("x"):
+            self.width = max(self.width, 0.2 * len(self.levels), 0.1 * self.bar_count * self.as_bars)
+
+    def draw(self) -> Figure:
+        sheet = self.sheet
+        # Panels share their scale, unless they show different metrics that are not all chances.
+        slot = next((slot for slot in ("row", "col") if self.plot.slots.get(slot) == OUTPUT), None)
+        own_scales = slot is not None and (mixes_units(self.plot.outputs) or self.plot.outputs[0].kind != "chance")
+        scales = slot if own_scales else True
+        panels = sheet.lay_out(
+            (self.width, self.height), self.beside, *((scales, True) if self.sideways else (True, scales))
+        )
+        for panel in panels:
+            self.draw_panel(panel)
+        for panel in panels:
+            self.scale(panel, panel.marks if own_scales else sheet.marks, slot if own_scales else None)
+        sheet.size = (self.width, self.height + max(self.tick(panel) for panel in panels))
+        titles = [
+            scale_title(self.plot, self.metrics_in(p.marks if slot == "row" else sheet.marks))
+            for p in panels
+            if not p.col
+        ]
+        if own_scales and (slot == "col" or self.sideways):
+            titles = [
+                "Change"
+                if self.plot.show == "delta"
+                else "Chance or mean"
+                if mixes_units(self.plot.outputs)
+                else "Mean"
+            ] * len(titles)
+        sheet.label_axes(*((titles[0], sheet.axis_title("x")) if self.sideways else (sheet.axis_title("x"), titles)))
+        return sheet.finish(self.as_bars, strokes.caption(sheet.study.recipe, "Bars" if self.as_bars else "Lines"))
+
+    def metrics_in(self, marks: Marks) -> list[Output]:
+        return [self.plot.outputs[level] for level in marks.levels("output")] or list(self.plot.outputs)
+
+    def draw_panel(self, panel: Panel) -> None:
+        sheet, axes, log = self.sheet, panel.axes, self.plot.log_y
+        axes.grid(axis="x" if self.sideways else "y")
+        baselines = []
+        for index, (level, colour) in enumerate(zip(sheet.series, sheet.colours, strict=True)):
+            marks = panel.marks.at("color", level)
+            marks = marks.take(self.place_of_level[marks["x"]].argsort())
+            places = self.place_of_level[marks["x"]]
+            if self.as_bars:
+                places = strokes.bar_places(places, index, len(sheet.series))
+                strokes.bars(axes, places, marks, colour, len(sheet.series), self.sideways, log)
+                if self.labels_fit:
+                    metric = self.metrics_in(panel.marks)[0]
+                    strokes.label_bars(
+                        axes, places, marks, lambda v, m=metric: value_words(self.plot, m, v), self.sideways
+                    )  # type: ignore[misc]
+            else:
+                strokes.line(axes, places, np.where(marks.best > 0, marks.best, np.nan) if log else marks.best, colour)
+                strokes.simulated_points(axes, places, marks, colour, log=log)
+            baselines.append((places, marks["baseline"]))
+        self.draw_baselines(panel, baselines)
+
+    @property
+    def labels_fit(self) -> bool:
+        if self.sideways:
+            return True
+        if self.bar_count > _MOST_LABELLED_BARS or (self.plot.log_y and not (self.sheet.marks.best > 0).all()):
+            return False
+        marks = self.sheet.marks
+        texts = {
+            value_words(self.plot, self.plot.outputs[o], v) for o, v in zip(marks["output"], marks.best, strict=True)
+        }
+        return max(style.inches(text, 8) for text in texts) < self.width * strokes.BAR_SPAN / self.bar_count
+
+    def draw_baselines(self, panel: Panel, baselines: list[tuple[Array, Array]]) -> None:
+        sheet, axes, known = self.sheet, panel.axes, panel.marks["baseline"]
+        if np.isnan(known).all():
+            return
+        sheet.baseline_label = sheet.words.baseline()
+        if np.ptp(sheet.marks["baseline"]) == 0 and self.plot.show != "delta":
+            sheet.baseline_label += f": {metric_value(self.plot.outputs[0], known[0])}"
+        if np.ptp(known) == 0:
+            (axes.axvline if self.sideways else axes.axhline)(known[0], zorder=3.5, **style.DASHED)
+            return
+        drawn = set()
+        for places, heights in baselines:
+            if self.as_bars:
+                half = strokes.BAR_SPAN / len(sheet.series) / 2
+                (axes.vlines if self.sideways else axes.hlines)(
+                    heights, places - half, places + half, zorder=3.5, **style.DASHED
+                )
+            elif (key := (places.tobytes(), heights.tobytes())) not in drawn:  # dashes on top of dashes blur
+                drawn.add(key)
+                axes.plot(places, heights, zorder=3.5, **style.DASHED)
+
+    def scale(self, panel: Panel, marks: Marks, slot: str | None) -> None:
+        axes = panel.axes
+        if slot and len(marks):
+            marks = self.sheet.marks.at(slot, marks[slot][0])
+        is_chance, is_change = self.metrics_in(marks)[0].kind == "chance", self.plot.show == "delta"
+        values = np.concatenate([marks.best, marks["low"], marks["high"], marks["baseline"]])
+        values = values[values > 0] if self.plot.log_y else values[~np.isnan(values)]
+        is_log = self.plot.log_y and len(values) > 0
+        if is_log:
+            axes.set_yscale("log")
+            axes.set_ylim(values.min() / 2, values.max() * 2)
+        else:
+            ends = _limits(values, self.as_bars, is_chance and not is_change, 0.14 if self.sideways else 0.07)
+            (axes.set_xlim if self.sideways else axes.set_ylim)(*ends)
+        axis = axes.xaxis if self.sideways else axes.yaxis
+        style.number_scale(axis, is_chance, is_change, is_log)
+        if is_chance and not is_change:
+            style.stop_at_certainty(axis)
+
+    def tick(self, panel: Panel) -> float:
+        """Name the values of x. Returns the extra height that this takes."""
+        axes, count = panel.axes, len(self.levels)
+        if self.by_number:
+            style.whole_ticks(axes.xaxis, self.place_of_level[self.levels], self.width)
+        elif self.sideways:
+            axes.set_yticks(range(count), self.names)
+            axes.set_ylim(count - 0.4, -0.6)
+            axes.tick_params(axis="y", length=0, labelcolor=style.INK)
+        else:
+            axes.set_xlim(-0.6, count - 0.4)
+            if not self.sheet.is_whole("x"):
+                return strokes.named_ticks(axes, self.names, self.width) / len(self.sheet.rows)
+            strokes.thinned_ticks(axes.xaxis, self.names, self.width)
+        return 0.0
+
+
+def _limits(values: Array, from_zero: bool, is_chance: bool, room: float) -> tuple[float, float]:
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
+    if from_zero or 0 < low < high / 4:
+        low, high = min(low, 0), max(high, 0)
+    span = high - low if high - low > 1e-9 * abs(high) else abs(high) / 2 or 1
+    if from_zero:
+        return low - room * span * (low < 0) * 1.3, high + room * span * (high > 0 or not low) * 1.3
+    low, high = low - span / 25 * (low != 0), high + span / 25
+    return (max(low, 0), min(high, 1 + span / 100)) if is_chance else (low, high)

@@ -1,0 +1,97 @@
+"""The results folder. Every file that a task writes is named, with its hash, in that task's *receipt*.
+
+A receipt also holds the task's fingerprint: a hash of everything that decides its files. A task is current only if
+its fingerprint and all its files match. Nothing depends on file times or on .snakemake, and only files named in a
+receipt are ever removed.
+"""
+
+import hashlib
+import json
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+PRIVATE = ".dicesweep"
+
+
+def _digest(path: Path) -> str | None:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return None
+
+
+@dataclass(frozen=True)
+class Folder:
+    """Files are named relative to `root`, and tasks by a key such as `plot/advantage`."""
+
+    root: Path
+
+    @property
+    def private(self) -> Path:
+        return self.root / PRIVATE
+
+    @property
+    def logs(self) -> Path:
+        return self.private / "logs"
+
+    @property
+    def tasks(self) -> Path:
+        return self.private / "tasks"
+
+    def receipt_path(self, key: str) -> Path:
+        return self.private / "receipts" / f"{key}.json"
+
+    def receipt(self, key: str) -> dict[str, Any]:
+        """A missing or damaged receipt reads as an empty one."""
+        try:
+            found = json.loads(self.receipt_path(key).read_bytes())
+            files = {name: digest for name, digest in found["files"].items() if not {"..", "/"} & set(Path(name).parts)}
+            return {"fingerprint": found["fingerprint"], "files": files, "warnings": list(found["warnings"])}
+        except (OSError, ValueError, KeyError, TypeError, AttributeError):
+            return {"fingerprint": None, "files": {}, "warnings": []}
+
+    def is_current(self, key: str, fingerprint: str) -> bool:
+        receipt = self.receipt(key)
+        return receipt["fingerprint"] == fingerprint and all(
+            _digest(self.root / name) == digest for name, digest in receipt["files"].items()
+        )
+
+    def recorded_keys(self) -> Iterator[str]:
+        receipts = self.private / "receipts"
+        return (path.relative_to(receipts).as_posix().removesuffix(".json") for path in receipts.rglob("*.json"))
+
+    def publish(
+        self, key: str, fingerprint: str, staged: Mapping[str, Path], warnings: list[str], staging: Path
+    ) -> None:
+        """Move finished files into place. The receipt goes first, so that no file is ever left unaccounted for."""
+        receipt = {
+            "fingerprint": fingerprint,
+            "files": {n: _digest(p) for n, p in staged.items()},
+            "warnings": warnings,
+        }
+        (draft := staging / "receipt.json").write_text(json.dumps(receipt), encoding="utf-8")
+        self._remove_files(key, spare=staged)
+        for source, target in ((draft, self.receipt_path(key)), *((p, self.root / n) for n, p in staged.items())):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            source.replace(target)
+
+    def withdraw(self, key: str) -> None:
+        """Remove what a task wrote, now that the config no longer makes it."""
+        self._remove_files(key)
+        self._remove(self.receipt_path(key))
+
+    def _remove_files(self, key: str, spare: Collection[str] = ()) -> None:
+        for name, digest in self.receipt(key)["files"].items():
+            # A public file that has changed since is the user's now.
+            if name not in spare and (name.startswith(PRIVATE) or _digest(self.root / name) == digest):
+                self._remove(self.root / name)
+
+    def _remove(self, path: Path) -> None:
+        path.unlink(missing_ok=True)
+        with suppress(OSError):  # stop at the first folder that holds anything
+            for parent in path.relative_to(self.root).parents[:-1]:
+                (self.root / parent).rmdir()

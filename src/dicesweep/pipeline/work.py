@@ -1,0 +1,69 @@
+"""What each rule does. Imports are local where a library is slow to load and only one rule needs it."""
+
+import sys
+from dataclasses import replace
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from dicesweep.engine import shards, tables
+from dicesweep.errors import ConfigError
+from dicesweep.pipeline.job import JobError, Stage, message
+from dicesweep.pipeline.tasks import Aggregate, Compute, Draw, Finish, Report
+
+
+def compute(task: Compute, stage: Stage) -> None:
+    shards.write_shards(task.recipe, task.blocks, {table: stage.file(name) for table, name in task.files.items()})
+
+
+def aggregate(task: Aggregate, stage: Stage) -> None:
+    from dicesweep.engine import export
+
+    study, root = task.study, stage.folder.root
+    try:
+        evidence = shards.gather_evidence(study.grid, task.jobs, (root / files["summary"] for files in task.shards))
+        for table, name in task.files.items():
+            rows = shards.merged(study.grid, task.jobs, [root / files[table] for files in task.shards])
+            schema = tables.schema_with_axes(table, study.grid).with_metadata(tables.metadata(study, evidence))
+            if export.fits_csv(export.write_parquet(rows, schema, stage.file(name))):
+                export.write_csv(
+                    stage.file(name), list(study.grid.columns), stage.file(name.replace(".parquet", ".csv"))
+                )
+    except (pa.ArrowInvalid, FileNotFoundError):
+        raise ConfigError("a shard was damaged during this run. Run the same command again to recompute it.") from None
+    stage.warnings += [replace(study.place, line=None).locate(ConfigError(text)) for text in evidence.warnings]
+
+
+def plot(task: Draw, stage: Stage) -> None:
+    from dicesweep.figures.draw import save_plot
+
+    paths = {file_format: stage.file(name) for file_format, name in task.files.items()}
+    stage.warnings += save_plot(task.study, task.plot, stage.folder.root / "tables" / task.study.name, paths)
+
+
+def report(task: Report, stage: Stage) -> None:
+    from dicesweep.report.page import write_report
+
+    root = stage.folder.root
+    pictures = {stem: root / name for stem, name in task.pictures.items()}
+    write_report(task.studies, root / "tables", pictures, stage.file(task.files["html"]))
+
+
+def finish(task: Finish, stage: Stage) -> None:
+    """Remove what the config no longer makes, pass on warnings, and fail if any study failed its check."""
+    folder = stage.folder
+    for key in set(folder.recorded_keys()) - task.keys:
+        folder.withdraw(key)
+    for key in sorted(key for key in task.keys if not key.startswith("compute/")):
+        for warning in folder.receipt(key)["warnings"]:
+            print(message(f"warning: {warning}"), file=sys.stderr)
+    failures = []
+    for name, place in task.places.items():
+        about = tables.read_metadata(pq.read_schema(folder.root / "tables" / name / "summary.parquet"))
+        if problem := about["check"]["disagreement"]:
+            failures.append(place.locate(ConfigError(problem)))
+    if failures:
+        raise JobError(
+            "\n".join([*failures, "The tables are kept, but do not rely on them: this is a bug in dicesweep."])
+        )
+    stage.file(task.files["marker"]).write_text(task.fingerprint)

@@ -1,0 +1,79 @@
+"""The first rows of a table, worded for reading."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow.parquet as pq
+
+from dicesweep.config.study import Study
+from dicesweep.config.words import Words, metric_change, metric_title, metric_value
+from dicesweep.models.base import Output
+from dicesweep.text import percent, sentence_case
+
+ROWS = 200
+_HEADINGS = {
+    "summary": {"exact": "Exact", "fraction": "Fraction", "baseline": "Baseline", "delta": "Change", "simulated": "Simulated",
+                "ci_low": "95% interval"},
+    "distribution": {"value": "Value", "exact": "Exact", "fraction": "Fraction", "at_least": "At least", "at_most": "At most",
+                     "simulated": "Simulated"},
+}  # fmt: skip
+
+
+class Entry(NamedTuple):
+    text: str
+    number: float | None = None  # what it sorts by
+
+
+class Excerpt(NamedTuple):
+    name: str
+    total: int
+    has_csv: bool
+    headings: list[Entry]  # with a number where the column holds numbers
+    rows: list[list[Entry]]
+
+
+def excerpt(study: Study, path: Path) -> Excerpt:
+    with pq.ParquetFile(path) as file:
+        total = file.metadata.num_rows
+        rows = next(file.iter_batches(ROWS, use_threads=False)).to_pylist() if total else []
+    words, outputs = Words(study), {output.name: output for output in study.recipe.outputs}
+    axes = [name for name, column in study.grid.columns.items() if len(column) > 1]
+    is_summary = path.stem == "summary"
+    columns = [name for name in _HEADINGS[path.stem] if any(row[name] is not None for row in rows)]
+    body = []
+    for row in rows:
+        output = outputs[row["metric" if is_summary else "variable"]]
+        settings = [Entry(words.tick(n, row[n], {}), row[n] if isinstance(row[n], int) else None) for n in axes]
+        numbers = [_metric_entry(output, row, name) if is_summary else _value_entry(row, name) for name in columns]
+        body.append([*settings, Entry(metric_title(output) if is_summary else output.title), *numbers])
+    headings = [
+        *(Entry(sentence_case(words.title(name) or name), 0 if study.grid.is_whole(name) else None) for name in axes),
+        Entry("Result"),
+        *(Entry(_HEADINGS[path.stem][name], 0) for name in columns),
+    ]
+    return Excerpt(path.stem, total, path.with_suffix(".csv").exists(), headings, body)
+
+
+def _fraction_entry(row: dict[str, Any]) -> Entry:
+    return Entry(row["fraction"] if len(row["fraction"]) <= 40 else "(long)", row["exact"])
+
+
+def _metric_entry(metric: Output, row: dict[str, Any], name: str) -> Entry:
+    value = row[name]
+    if value is None:
+        return Entry("")
+    if name == "fraction":
+        return _fraction_entry(row)
+    if name == "delta":
+        sign = "+" if value > 0 else "−" if value < 0 else ""
+        return Entry(sign + metric_change(metric, value) + " points" * (metric.kind == "chance"), value)
+    upper = f" to {metric_value(metric, row['ci_high'])}" if name == "ci_low" else ""
+    return Entry(metric_value(metric, value) + upper, value)
+
+
+def _value_entry(row: dict[str, Any], name: str) -> Entry:
+    if (value := row[name]) is None:
+        return Entry("")
+    if name == "fraction":
+        return _fraction_entry(row)
+    return Entry(f"{value:,}".replace("-", "−") if name == "value" else percent(value), value)

@@ -1,0 +1,59 @@
+"""A study's settings in plain words, defaults included."""
+
+from typing import Any, NamedTuple
+
+from dicesweep.config.grid import Axis
+from dicesweep.config.study import Study
+from dicesweep.config.words import Words
+from dicesweep.models.ten_thousand.scoring import Table
+from dicesweep.text import sentence_case
+
+_MOST_LISTED = 16
+
+
+class Setting(NamedTuple):
+    title: str
+    values: str
+    is_default: bool
+
+
+def settings(study: Study) -> list[Setting]:
+    words, model = Words(study), study.recipe.model
+    found = [
+        Setting(sentence_case(words.title(name) or "cases"), _values(words, name, column), False)
+        for name, column in study.grid.columns.items()
+    ]
+    for parameter in (parameter for parameter in model.parameters if parameter.name not in study.grid.columns):
+        source = model.parameter(parameter.follows.parameter) if parameter.follows else None
+        if source and parameter.follows and source.name in study.grid.columns:
+            values = parameter.follows.words.replace(f"`{source.name}`", f"the same as the {source.title}")
+        else:
+            default = parameter.kind.read(parameter.default)
+            values = _values(words, parameter.name, Axis((default,), (parameter.kind.show(default),)))
+        found.append(Setting(sentence_case(parameter.title), values, True))
+    if study.recipe.baseline:
+        found.append(Setting("Baseline", words.baseline(), False))
+    return found
+
+
+def _values(words: Words, name: str, axis: Axis) -> str:
+    if isinstance(axis.shown, range) and len(axis) > 3:
+        steps = f" in steps of {axis.shown.step:,}" if axis.shown.step > 1 else ""
+        return f"{axis.shown[0]:,} to {axis.shown[-1]:,}{steps}".replace("-", "−")
+    some = axis.only(range(min(len(axis), _MOST_LISTED)))
+    texts = [
+        _explained(words.tick(name, shown, {}), value, axis.labelled)
+        for shown, value in zip(some.shown, some.values, strict=True)
+    ]
+    more = f"; and {len(axis) - len(some):,} more" if len(axis) > len(some) else ""
+    return "; ".join(texts) + more
+
+
+def _explained(text: str, value: Any, labelled: bool) -> str:
+    """A label or preset, with what it stands for."""
+    if isinstance(value, Table):
+        return f"{text} ({value.spelled_out()})"
+    meaning = f"from margins {', '.join(map(str, value))}" if isinstance(value, tuple) else str(value)
+    if not labelled:
+        return meaning if isinstance(value, tuple) else text
+    return text if meaning == text or value is None else f"{text} ({meaning})"
