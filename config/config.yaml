@@ -163,7 +163,12 @@ studies:
       turn_total: 50..200 step 50   # the points kept
     outputs: [score]
     plots:
-      keep_one_or_two: {kind: bar, x: turn_total, y: score, color: dice_in_hand}
+      keep_one_or_two:
+        kind: bar
+        x: turn_total
+        y: score
+        color: dice_in_hand
+        title: Keep one die and throw four, or keep two and throw three?
 
   throw_or_bank:
     model: ten_thousand_turn

@@ -52,7 +52,7 @@ def sweep(study: Mapping[str, Any], *, trials: int = 0, seed: int = 123) -> Swee
     for warning in evidence.warnings:
         warnings.warn(warning, stacklevel=2)
     whole = (tables.with_axes(pa.concat_tables(parts), spec.grid) for parts in zip(*pieces, strict=True))
-    return Sweep(*(table.to_pandas(use_threads=False) for table in whole))
+    return Sweep(*(table.to_pandas(use_threads=False, ignore_metadata=True) for table in whole))
 
 
 def _generator(rng: Rng) -> np.random.Generator:

@@ -6,6 +6,8 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from typing import TypeVar
+
 import numpy as np
 
 from dicesweep import limits
@@ -13,6 +15,8 @@ from dicesweep.arrays import Array, merge_rows, running_sums
 
 # An endless rule may be off by 1e-15. Each cut loses far less, as one rule can make many cuts.
 NEGLIGIBLE = 1e-21
+
+_Roll = TypeVar("_Roll")
 
 
 class EndlessError(Exception):
@@ -157,7 +161,16 @@ class Distribution:
         """The highest of `count` independent rolls, at least one."""
         if self.fractions:
             limits.afford_seconds(len(self) * 1e-12 * (count * self.denominator.bit_length()) ** 2)
-        return _by_squaring(self, count, lambda a, b: a.highest_with(b).normalised())
+        zero = np.zeros(1, self.weights.dtype)
+
+        def higher(first: Array, second: Array) -> Array:
+            mine, theirs = (np.concatenate((zero, running_sums(weights))) for weights in (first, second))
+            weights: Array = first * theirs[1:] + mine[:-1] * second
+            return weights if self.fractions else weights / weights.sum()
+
+        return Distribution(
+            self.values, _by_squaring(self.weights, count, higher), self.denominator**count, self.endless
+        )
 
     def lowest_of(self, count: int) -> Distribution:
         return -(-self).highest_of(count)
@@ -190,9 +203,7 @@ def convolve(first: Array, second: Array, seconds_each: float) -> Array:
     return result
 
 
-def _by_squaring(
-    one: Distribution, count: int, combine: Callable[[Distribution, Distribution], Distribution]
-) -> Distribution:
+def _by_squaring(one: _Roll, count: int, combine: Callable[[_Roll, _Roll], _Roll]) -> _Roll:
     result = one
     for bit in f"{count:b}"[1:]:
         result = combine(result, result)

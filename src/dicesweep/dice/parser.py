@@ -31,6 +31,8 @@ FUNCTIONS = {
 _SYMBOLS = {"≥": ">=", "≤": "<=", "≠": "!="}
 _SPECIAL_SIDES = {"%": tree.Number(100), "f": tree.Faces(((-1, 1), (0, 1), (1, 1)))}
 _SLOTS = {"ro": "reroll", "rr": "reroll", "!": "explode", "!!": "explode", "cs": "successes"}
+# A grid may list hundreds of these, and the grammar takes longer to read one than the solver takes to solve it.
+_COMMON_DICE = re.compile(r"([0-9]{0,6})d([0-9]{1,6})(?:([kd][hl])([0-9]{1,6}))?")
 _HINTS = (
     (r"= ?", "To compare, write ==. To name a roll, put it under `let`."),
     (r"\.[0-9]", "Only whole numbers are allowed; / rounds down."),
@@ -308,6 +310,7 @@ def _tidy(text: str, root: tree.Node) -> str:
 
 
 _GRAMMAR = Lark.open("grammar.lark", rel_to=__file__, parser="lalr", transformer=_Builder())  # type: ignore[arg-type]
+_GRAMMAR.parse("2d6!!>=6kh1 + d20 - x")  # Lark puts off compiling its patterns; finish loading the grammar here
 
 
 @lru_cache(maxsize=4096)
@@ -315,6 +318,12 @@ def parse(typed: str, line: int | None = None) -> tree.Expression:
     """The expression that `typed` spells, or a ConfigError that points at the column."""
     if len(typed) > limits.EXPRESSION_LENGTH:
         raise ConfigError(f"an expression is limited to {limits.EXPRESSION_LENGTH:,} characters.", line)
+    if common := _COMMON_DICE.fullmatch(typed):
+        count, sides, keep, kept = common.groups()
+        keeps = (tree.Keep(keep, tree.Number(int(kept))),) if keep else ()
+        return tree.Expression(
+            tree.Dice(tree.Number(int(count or 1)), tree.Number(int(sides)), keeps=keeps), typed, line
+        )
     text = plain(typed)
     lowered = lower(text)
     try:

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from dicesweep.dice import sampler, tree
+from dicesweep.dice import exact, sampler, tree
 from dicesweep.dice.exact.compiler import Compiler
 from dicesweep.dice.exact.schedule import needed_by
-from dicesweep.dice.exact.steps import Step, steps_in
+from dicesweep.dice.exact.steps import Step, may_fault, steps_in
 from dicesweep.dice.shapes import shape_of
 
 _PROBE_DICE = 20_000
@@ -38,7 +38,8 @@ def check_plain_dice(expression: tree.Expression) -> None:
     """Check an expression that may use no names."""
     if expression.number is None:
         shape_of(expression, {})
-        check_roll([], [expression], {})
+        if may_fault(exact.compiled(expression)):
+            check_roll([], [expression], {})
 
 
 def seconds_to_roll(

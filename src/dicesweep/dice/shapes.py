@@ -22,6 +22,9 @@ class Shape(NamedTuple):
         return self.pool or self.total
 
 
+_FIXED = Shape()
+
+
 def either(shapes: Iterable[Shape]) -> Shape:
     """The shape of something that may be any of these."""
     yes_no, pool, total, unranked = zip(*shapes, strict=True)
@@ -33,6 +36,8 @@ def shape_of(expression: tree.Expression, names: Mapping[str, Shape]) -> Shape:
 
     def visit(node: tree.Node) -> Shape:
         match node:
+            case tree.Number():
+                return _FIXED
             case tree.Name(name):
                 if name not in names:
                     raise expression.error(_unknown_name(name, names), node.at)

@@ -25,9 +25,14 @@ MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 class Node:
     at: int = field(default=0, compare=False, repr=False, kw_only=True)  # the column that errors point to
 
-    def children(self) -> Iterator[Node]:
+    def children(self) -> list[Node]:
+        found = []
         for value in vars(self).values():
-            yield from (item for item in (value if type(value) is tuple else (value,)) if isinstance(item, Node))
+            if isinstance(value, Node):
+                found.append(value)
+            elif type(value) is tuple:
+                found += [item for item in value if isinstance(item, Node)]
+        return found
 
     def walk(self) -> Iterator[Node]:
         pending = [self]

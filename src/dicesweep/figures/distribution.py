@@ -12,7 +12,8 @@ from dicesweep.figures.sheet import Panel, Sheet
 from dicesweep.text import percent, sentence_case
 
 _MANY_VALUES = 30
-_THINNEST_BAR = 0.085  # inches
+_MOST_GROUPED_BARS = 36
+_THINNEST_BAR, _WIDEST_FOR_LABELS = 0.085, 10.5  # inches
 _SCALES = {"value": "Chance", "at_least": "Chance of at least this", "at_most": "Chance of at most this"}
 
 
@@ -31,6 +32,15 @@ def without_thin_tails(marks: Marks, plot: Plot) -> tuple[Marks, str]:
     return marks.take(kept), f" Tails with a chance under {style.tick_text(least, '%')} are left out."
 
 
+def _value_title(plot: Plot) -> str:
+    """Several variables go by the last word that they share: "gain" for two allies' gains."""
+    titles = [output.title for output in plot.outputs]
+    endings = {title.rsplit(" ", 1)[-1] for title in titles}
+    if len(titles) > 1 and len(endings) == 1:
+        return endings.pop()
+    return " or ".join(titles) if len(titles) <= 2 else "value"
+
+
 class DistributionPlot:
     def __init__(self, sheet: Sheet) -> None:
         self.sheet, self.plot = sheet, sheet.plot
@@ -46,9 +56,17 @@ class DistributionPlot:
         if self.side_by_side:
             slots = len(self.values)
             widest = max(style.inches(style.tick_text(value), 9) for value in self.values[[0, -1]])
-            self.width = max(self.width, slots * (widest + 0.05)) if len(sheet.cols) == 1 else self.width
-        self.bar_width = self.width * strokes.BAR_SPAN / slots / len(sheet.series)
-        self.as_bars = self.plot.show == "value" and (self.side_by_side or self.bar_width >= _THINNEST_BAR)
+            self.width = max(self.width, slots * (widest + 0.09)) if len(sheet.cols) == 1 else self.width
+        bars = slots * len(sheet.series)
+        few = bars <= _MOST_GROUPED_BARS or len(sheet.series) <= 2
+        self.as_bars = self.plot.show == "value" and (
+            self.side_by_side or (few and self.width * strokes.BAR_SPAN / bars >= _THINNEST_BAR)
+        )
+        self.labelled = False
+        if self.as_bars and not self.plot.log_y:
+            needed = bars * max(style.inches(percent(chance), 8) for chance in set(sheet.marks.best)) / strokes.BAR_SPAN
+            self.labelled = needed <= max(self.width, _WIDEST_FOR_LABELS / len(sheet.cols))
+            self.width = max(self.width, needed * self.labelled)
 
     def places(self, values: Array) -> Array:
         if self.side_by_side:
@@ -62,11 +80,7 @@ class DistributionPlot:
             self.draw_panel(panel)
         for panel in panels:
             self.scale(panel)
-        titles = [output.title for output in plot.outputs]
-        sheet.label_axes(
-            sentence_case(" or ".join(titles)) if len(titles) <= 2 else "Value",
-            _SCALES[plot.show] + " (log scale)" * plot.log_y,
-        )
+        sheet.label_axes(sentence_case(_value_title(plot)), _SCALES[plot.show] + " (log scale)" * plot.log_y)
         return sheet.finish(
             self.as_bars, strokes.caption(sheet.study.recipe, "Bars" if self.as_bars else "Lines") + remark
         )
@@ -74,22 +88,18 @@ class DistributionPlot:
     def draw_panel(self, panel: Panel) -> None:
         sheet, axes, log = self.sheet, panel.axes, self.plot.log_y
         axes.grid(axis="y")
-        labelled = self.as_bars and not log and self.labels_fit()
         for index, (level, colour) in enumerate(zip(sheet.series, sheet.colours, strict=True)):
             marks = panel.marks.at("color", level)
             places = self.places(marks["value"])
             if self.as_bars:
                 places = strokes.bar_places(places, index, len(sheet.series))
                 strokes.bars(axes, places, marks, colour, len(sheet.series), log=log)
-                if labelled:
+                if self.labelled:
                     strokes.label_bars(axes, places, marks, percent)
             elif len(marks):
                 along, heights, drawstyle = self.curve(marks)
                 strokes.line(axes, along, np.where(heights > 0, heights, np.nan) if log else heights, colour, drawstyle)
                 strokes.simulated_points(axes, places, marks, colour, log=log)
-
-    def labels_fit(self) -> bool:
-        return max(style.inches(percent(chance), 8) for chance in set(self.sheet.marks.best)) < self.bar_width
 
     def curve(self, marks: Marks) -> tuple[Array, Array, str]:
         """A series over all the plot's values: one that it cannot take has no chance, and adds nothing to a tail."""

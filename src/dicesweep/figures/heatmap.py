@@ -24,6 +24,7 @@ class Heatmap:
         self.across, self.down = len(self.names["x"]), len(self.names["y"])
         values = sheet.marks.best
         self.two_sided = self.plot.show == "delta" or values.min() < 0 < values.max()
+        self.in_hundreds = np.abs(values).max() >= 100  # decimals would only be clutter
         self.width, self.height = sheet.panel_size((5.2, 3.6))
         self.written = len(values) <= _MOST_WRITTEN and self.make_room_for_numbers(values)
         if not sheet.is_whole("x"):
@@ -34,6 +35,8 @@ class Heatmap:
 
     def words(self, value: float) -> str:
         text = value_words(self.plot, self.plot.outputs[0], value)
+        if self.in_hundreds and abs(value) >= 1:
+            text = f"{value:,.0f}".replace("-", "−")
         return f"+{text}" if self.two_sided and value > 0 and text[0] != "+" else text
 
     def make_room_for_numbers(self, values: Array) -> bool:

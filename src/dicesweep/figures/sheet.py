@@ -1,5 +1,6 @@
 """The page that a plot is drawn on: its heading, panels, legends and caption."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -53,7 +54,9 @@ class Sheet:
 
     def shown(self, slot: str, level: int) -> Shown:
         name = self.plot.slots[slot]
-        return self.plot.outputs[level].title if name == OUTPUT else self.study.grid.columns[name].shown[level]
+        if name == OUTPUT:
+            return self.plot.outputs[level].title.removeprefix("a ")
+        return self.study.grid.columns[name].shown[level]
 
     def context(self, row: int | None = None, col: int | None = None) -> dict[str, Shown]:
         """The settings that hold throughout a panel, a row or column of panels, or the whole plot."""
@@ -74,7 +77,7 @@ class Sheet:
         return "" if self.plot.slots[slot] == OUTPUT else sentence_case(self.words.title(self.plot.slots[slot]))
 
     def panel_size(self, alone: tuple[float, float] = (6.4, 3.9)) -> tuple[float, float]:
-        width = (alone[0], 3.9, 3.1, 2.6)[min(len(self.cols), 4) - 1]
+        width = (alone[0], 3.9, 3.1, 2.6, 2.25)[min(len(self.cols), 5) - 1]
         return width, (alone[1] if len(self.cols) == 1 else 3.4, 2.7, 2.2)[min(len(self.rows), 3) - 1]
 
     def lay_out(
@@ -91,7 +94,10 @@ class Sheet:
             for c, col in enumerate(self.cols):
                 axes = self.grid[r, c]
                 if title := self._panel_title(r, c):
-                    axes.set_title(style.wrap(title, self.size[0] - 0.15, style.SIZE, "bold", lines=3), loc="left")
+                    width = self.size[0] - 0.15
+                    parts = [title] if style.inches(title, style.SIZE, "bold") < width else title.split(", ", 1)
+                    text = ",\n".join(style.wrap(part, width, style.SIZE, "bold", lines=2) for part in parts)
+                    axes.set_title(text, loc="left")
                 yield Panel(axes, marks.at("col", col), r, c)
 
     def _panel_title(self, r: int, c: int) -> str:
@@ -115,8 +121,7 @@ class Sheet:
         width = max(6.0, self.beside + len(self.cols) * (self.size[0] + 0.2) + legends + extra_width + 2 * _MARGIN)
         text_width = width - 2 * _MARGIN
         title = style.wrap(self.plot.title or self.study.title or self.study.name, text_width, style.TITLE, "bold")
-        held = {name: shown for name, shown in self.fixed.items() if name not in self.plot.slots.values()}
-        subtitle = style.wrap(self.words.describe(held), text_width, style.SIZE)
+        subtitle = style.wrap(self._subtitle(title), text_width, style.SIZE)
         caption = style.wrap(caption, text_width, style.SMALL)
         title_height, subtitle_height, caption_height = (
             len(text.splitlines()) * size * 1.3 / 72 + 0.04 * bool(text)
@@ -136,6 +141,17 @@ class Sheet:
         rect = (left / 2, bottom / height, 1 - left - shared / width, 1 - (top + bottom) / height)
         self.figure.set_layout_engine(ConstrainedLayoutEngine(rect=rect, w_pad=0.07, h_pad=0.07))
         return self.figure
+
+    def _subtitle(self, title: str) -> str:
+        """The settings that hold throughout the plot, but for any that its title already gives."""
+        said = " ".join(title.lower().split())
+        held = {
+            name: shown
+            for name, shown in self.fixed.items()
+            if name not in self.plot.slots.values()
+            and not re.search(rf"(?<!\w){re.escape(self.words.phrase(name, shown, self.fixed).lower())}(?!\w)", said)
+        }
+        return self.words.describe(held)
 
     def _legend(self, as_bars: bool, context: dict[str, Shown]) -> tuple[list[Artist], list[str]]:
         handles: list[Artist] = []

@@ -116,7 +116,7 @@ def number_scale(axis: Axis, is_chance: bool, is_change: bool = False, is_log: b
     axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: tick_text(value, unit, is_change).strip()))
     if is_log:
         low, high = axis.get_view_interval()
-        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high / low < 300 else (1,), numticks=9))
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high / low < 2000 else (1,), numticks=12))
         axis.set_minor_locator(ticker.NullLocator())
     else:
         axis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10]))

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from dicesweep.arrays import Array, merge_rows
+from dicesweep.arrays import Array, merge_rows, segment_sums
 from dicesweep.dice import exact, sampler, tree
 from dicesweep.dice.distribution import Distribution
 from dicesweep.dice.rules import seconds_to_roll
@@ -51,19 +51,18 @@ class Opposed(Model):
 
     def solve(self, cells: Cells, wanted: Sequence[str], fractions: bool) -> Iterator[Mapping[str, Stack]]:
         pairs, pair_of_cell = cells.distinct("player", "opponent")
-        start = 0
-        while start < len(cells):
-            leads: dict[int, Distribution] = {}
-            stop, held = start, 0
-            while stop < len(cells) and held < VALUES_AT_ONCE:
-                if (pair := int(pair_of_cell[stop])) not in leads:
-                    with cells.blaming(pairs[pair]):
-                        leads[pair] = _lead(pairs[pair]["player"], pairs[pair]["opponent"], fractions)
-                stop, held = stop + 1, held + len(leads[pair])
-            order = sorted(leads)
-            stack = Stack.of([leads[pair] for pair in order]).take(np.searchsorted(order, pair_of_cell[start:stop]))
-            yield _outputs(stack, cells.take(slice(start, stop)), wanted)
-            start = stop
+        leads: dict[int, Distribution] = {}
+        start = held = 0
+        for stop, pair in enumerate(pair_of_cell.tolist(), 1):
+            if pair not in leads:
+                with cells.blaming(pairs[pair]):
+                    leads[pair] = _lead(pairs[pair]["player"], pairs[pair]["opponent"], fractions)
+            held += leads[pair].values.size
+            if held > VALUES_AT_ONCE or stop == cells.count:
+                order = sorted(leads)
+                stack = Stack.of([leads[pair] for pair in order]).take(np.searchsorted(order, pair_of_cell[start:stop]))
+                yield _outputs(stack, cells.take(slice(start, stop)), wanted)
+                leads, start, held = {}, stop, 0
 
     def simulate(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
         mine = sampler.roll(cell["player"], trials, rng).astype(np.int64) + cell["tokens"]
@@ -100,6 +99,10 @@ def _outputs(leads: Stack, cells: Cells, wanted: Sequence[str]) -> dict[str, Sta
             results[name][rows] = np.searchsorted(method[_BINS[name]], margin[rows], side="right")
     outputs = {}
     for name in wanted:
+        if results[name].dtype.kind == "b":
+            yes, no = (segment_sums(leads.weights * holds, leads.sizes) for holds in (results[name], ~results[name]))
+            outputs[name] = Stack.of_chances(yes, no, leads.denominators)
+            continue
         rows, weights = merge_rows([cell, results[name]], leads.weights)
         sizes = np.bincount(cell[rows], minlength=len(cells))
         outputs[name] = Stack(sizes, results[name][rows].astype(np.int64), weights, leads.denominators)

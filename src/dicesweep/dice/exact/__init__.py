@@ -10,9 +10,16 @@ from dicesweep.dice import tree
 from dicesweep.dice.distribution import Distribution
 from dicesweep.dice.exact.compiler import Compiler
 from dicesweep.dice.exact.runner import distribution_of
+from dicesweep.dice.exact.steps import Operand
+
+
+@lru_cache(maxsize=512)
+def compiled(expression: tree.Expression) -> Operand:
+    """The last step of an expression that uses no names."""
+    return Compiler({}).result(expression)
 
 
 @lru_cache(maxsize=512)
 def solve(expression: tree.Expression, fractions: bool = False) -> Distribution:
     """The distribution of an expression that uses no names."""
-    return distribution_of(Compiler({}).result(expression), fractions)
+    return distribution_of(compiled(expression), fractions)

@@ -75,7 +75,7 @@ class Compiler:
         divisor = inputs[-1] if operation in "/%" else 1
         risky = operation == "vet" or isinstance(divisor, Step)
         faulty = operation != "sound" and (risky or any(map(may_fault, inputs)))
-        step = Step(operation, inputs, replace(self.site, at=at), next(self.order), detail, faulty)
+        step = Step(operation, inputs, self.site.moved_to(at), next(self.order), detail, faulty)
         constants = [operand for operand in inputs if isinstance(operand, int)]
         if operation in "/%" and divisor == 0:
             return step.site.fault(faults.DIVISION)
@@ -88,7 +88,7 @@ class Compiler:
         if steps_in(inputs) or any(map(may_fault, inputs)):
             return self.step("vet", *inputs, at=at, detail=problem)
         found = problem(*inputs)
-        return replace(self.site, at=at).fault(found) if found else 0
+        return self.site.moved_to(at).fault(found) if found else 0
 
     def choose(self, condition: Operand, yes: Operand, no: Operand) -> Operand:
         if isinstance(condition, int):
@@ -217,7 +217,7 @@ class Compiler:
             return query.sources[0].face
         if query not in self.asked:
             inputs = tuple(steps_in(query.settings()))
-            self.asked[query] = Step("ask", inputs, replace(self.site, at=at), next(self.order), query)
+            self.asked[query] = Step("ask", inputs, self.site.moved_to(at), next(self.order), query)
         return self.asked[query]
 
     def unless(self, value: Operand, verdicts: Iterable[Operand]) -> Operand:

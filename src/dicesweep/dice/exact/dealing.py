@@ -5,72 +5,11 @@ import numpy as np
 from dicesweep import limits
 from dicesweep.arrays import Array, merge_rows, running_sums, unroll
 from dicesweep.dice.distribution import Distribution, convolve, seconds_per_product, weight_type
+from dicesweep.dice.exact.keeping import shares, weights_below
 from dicesweep.dice.exact.questions import Answers, Hand, Question
 
 _SECONDS_PER_ROW = 2e-7
 _SECONDS_PER_FACE = 3e-4
-
-
-def _binomials(dice: int, here: float, below: float, dtype: np.dtype[np.generic]) -> Array:
-    """C(dice, k) * here^k * below^(dice - k) for every k, by convolution, which neither overflows nor subtracts."""
-    one = np.array([below, here], dtype)
-    row = np.ones(1, dtype)
-    for bit in f"{dice:b}":
-        row = convolve(row, row, seconds_per_product(2**dice, dtype.kind == "O"))
-        if bit == "1":
-            row = np.convolve(row, one)
-        if dtype.kind == "f":
-            row /= row.sum()
-    return row
-
-
-def _shares(size: int, depth: int, here: float, below: float, dtype: np.dtype[np.generic]) -> tuple[Array, Array]:
-    """How many of a hand's `size` dice show the current face, for a hand of which the top `depth` dice matter.
-
-    `here` and `below` weigh this face and all lower ones. Returns moves[a, b], the weight of going from a to b
-    dice dealt, and done[a], the weight of going from a to `depth` or more, whatever the other dice then show.
-    """
-    limits.afford_outcomes(depth * depth)
-    fractions = dtype.kind == "O"
-    # Floats take each chance given the faces so far. Ints weigh a die only once its face is known.
-    this, other = (here, 1) if fractions else (here / (here + below), below / (here + below))
-    one = np.array([other, this], dtype)
-    row = _binomials(size - depth + 1, this, other, dtype)
-    spare = size - depth
-    unseen = np.array([below**n for n in range(spare, -1, -1)], dtype) if fractions else np.ones(spare + 1)
-    moves, tails = np.zeros((depth, depth), dtype), np.empty((depth, spare + 1), dtype)
-    for dealt in range(depth - 1, -1, -1):
-        moves[dealt, dealt:], tails[dealt] = row[: depth - dealt], row[depth - dealt :]
-        row = np.convolve(row, one)
-    return moves, tails @ unseen
-
-
-def _weights_below(faces: Distribution) -> Array:
-    return np.concatenate((np.zeros(1, faces.weights.dtype), running_sums(faces.weights)[:-1]))
-
-
-def sum_of_highest(faces: Distribution, size: int, keep: int) -> Distribution:
-    """The total of the `keep` highest of `size` dice whose faces leave no gaps."""
-    dtype, low, sides = faces.weights.dtype, int(faces.values[0]), len(faces)
-    width = keep * (sides - 1) + 1
-    denominator = faces.denominator**size
-    limits.afford_outcomes(keep * width)
-    product = seconds_per_product(denominator, faces.fractions)
-    limits.afford_seconds(sides * (keep * (width * (keep * product / 4 + 2e-9) + size * 10 * product) + 3e-5))
-    totals = np.zeros(width, dtype)
-    # state[a, s]: `a` dice are dealt, and together they stand `s` above the current face.
-    state = np.zeros((keep, width + keep), dtype)
-    state[0, 0] = 1
-    below = _weights_below(faces)
-    for face in range(sides - 1, -1, -1):
-        used = (keep - 1) * (sides - 1 - face) + 1
-        moves, done = _shares(size, keep, faces.weights[face], below[face], dtype)
-        totals[keep * face : keep * face + used] += done @ state[:, :used]
-        moved = moves.T @ state[:, :used]
-        state[:, :used] = 0
-        for dealt in range(keep):
-            state[dealt, dealt : dealt + used] = moved[dealt]
-    return Distribution(keep * low + np.arange(width), totals, denominator, faces.endless)
 
 
 def deal(hands: list[Hand], questions: list[Question], fractions: bool) -> Answers:
@@ -122,7 +61,7 @@ class _Dealer:
     ) -> None:
         self.hands, self.dice, self.questions, self.sign = hands, dice, questions, sign
         self.depths = _depths(hands, questions)
-        self.below = [_weights_below(faces) for faces in dice]
+        self.below = [weights_below(faces) for faces in dice]
         self.state: Array = np.zeros((len(hands) + 2 * len(questions), 1), np.int64)
         self.weights: Array = np.ones(1, weight_type(fractions))
 
@@ -152,7 +91,7 @@ class _Dealer:
         place = int(faces.values.searchsorted(face))
         if place == len(faces) or faces.values[place] != face:
             return slice(None)
-        moves, done = _shares(
+        moves, done = shares(
             self.hands[index].size, depth, faces.weights[place], self.below[index][place], self.weights.dtype
         )
         steps = np.zeros((depth + 1, depth + 1), self.weights.dtype)

@@ -6,7 +6,7 @@ import numpy as np
 
 from dicesweep import limits
 from dicesweep.dice.distribution import NEGLIGIBLE, Distribution
-from dicesweep.dice.exact import dealing
+from dicesweep.dice.exact import dealing, keeping
 from dicesweep.dice.exact.die import Die, add_worth, worth_of_rolls
 from dicesweep.dice.exact.questions import Answers, Hand, Question
 
@@ -35,14 +35,14 @@ def _total(hand: Hand, fractions: bool) -> Distribution | None:
     faces = hand.faces(fractions)
     if hand.kept == hand.size:
         return faces.sum_of(hand.size)
-    from_top = hand.first == 0
+    from_top, gapless = hand.first == 0, faces.values[-1] - faces.values[0] < len(faces)
     if not from_top and hand.last != hand.size:
         return None
-    if hand.kept == 1:
+    if hand.kept == 1 and not (gapless and keeping.is_small(len(faces), hand.size, 1)):
         return faces.highest_of(hand.size) if from_top else faces.lowest_of(hand.size)
-    if faces.values[-1] - faces.values[0] >= len(faces):
+    if not gapless:
         return None
-    total = dealing.sum_of_highest(faces if from_top else -faces, hand.size, hand.kept)
+    total = keeping.sum_of_highest(faces if from_top else -faces, hand.size, hand.kept)
     return total if from_top else -total
 
 

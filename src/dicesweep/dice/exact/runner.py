@@ -46,6 +46,9 @@ class Program:
 
 
 def distribution_of(result: Operand, fractions: bool) -> Distribution:
+    if isinstance(result, Step) and result.operation == "ask" and not result.inputs:  # plain dice need no program
+        answers = _answers(Deal([result], list(dict.fromkeys(result.detail.sources)), {}), {}, fractions)
+        return Distribution(answers.values[0], *answers[1:])
     return Program([result], fractions).joint({}).distribution(0)
 
 
@@ -136,7 +139,7 @@ class _Run:
         own_dice = self.numbers_as_dice(deal)
         steps = [step for step in steps if step not in own_dice]
         if not steps:
-            answers = self.answers(deal, own_dice)
+            answers = _answers(deal, own_dice, self.fractions)
             self.settle(Joint(dict(zip(deal.questions, answers.values, strict=True)), *answers[1:]))
             return
         joint = self.together(steps)
@@ -144,7 +147,8 @@ class _Run:
         limits.afford_seconds(self.seconds + _SECONDS_PER_DEAL * len(examples))
         rows_per_kind, outcomes, parts = np.bincount(kinds), 0, []
         for example, rows in zip(examples, rows_per_kind.tolist(), strict=True):
-            parts.append(self.answers(deal, own_dice | {step: int(joint.columns[step][example]) for step in steps}))
+            settings = own_dice | {step: int(joint.columns[step][example]) for step in steps}
+            parts.append(_answers(deal, settings, self.fractions))
             outcomes += rows * len(parts[-1].weights)
             limits.afford_outcomes(outcomes)
         weights, denominator = on_common_denominator([p.weights for p in parts], [p.denominator for p in parts])
@@ -170,13 +174,14 @@ class _Run:
                 del self.home[step]
         return found
 
-    def answers(self, deal: Deal, values: Mapping[Step, int | Distribution]) -> Answers:
-        def value(operand: Operand) -> int | Distribution:
-            return operand if isinstance(operand, int) else values[deal.settings[operand]]
 
-        hands = tuple(source.hand(value) for source in deal.sources)
-        questions = tuple(step.detail.question(value, deal.sources, hands) for step in deal.questions)
-        answers = pools.answer(hands, questions, self.fractions)
-        if np.abs(answers.values).max() > limits.NUMBER:
-            raise deal.questions[0].site.error(faults.OVERFLOW)
-        return answers
+def _answers(deal: Deal, values: Mapping[Step, int | Distribution], fractions: bool) -> Answers:
+    def value(operand: Operand) -> int | Distribution:
+        return operand if isinstance(operand, int) else values[deal.settings[operand]]
+
+    hands = tuple(source.hand(value) for source in deal.sources)
+    questions = tuple(step.detail.question(value, deal.sources, hands) for step in deal.questions)
+    answers = pools.answer(hands, questions, fractions)
+    if np.abs(answers.values).max() > limits.NUMBER:
+        raise deal.questions[0].site.error(faults.OVERFLOW)
+    return answers

@@ -43,6 +43,9 @@ class Site:
     at: int
     log: list[ConfigError]  # the faults of one compiler, by number
 
+    def moved_to(self, at: int) -> Site:
+        return Site(self.expression, at, self.log)
+
     def error(self, problem: str) -> ConfigError:
         return self.expression.error(problem, self.at)
 

@@ -8,9 +8,12 @@ import numpy as np
 from dicesweep.arrays import Array
 from dicesweep.dice.rules import seconds_to_roll
 from dicesweep.errors import ConfigError
-from dicesweep.models.base import Check, Follows, Model, Output, Parameter
+from dicesweep.models.base import VALUES_AT_ONCE, Check, Follows, Model, Output, Parameter
 from dicesweep.models.cells import Cell, Cells
-from dicesweep.models.death_saves import exact, play
+from dicesweep.models.death_saves import play
+from dicesweep.models.death_saves.endings import ENDINGS, solve_endings
+from dicesweep.models.death_saves.games import check_ends, games_of
+from dicesweep.models.death_saves.rounds import solve_rounds
 from dicesweep.models.kinds import Choice, Dice, Whole
 from dicesweep.models.stack import Stack
 from dicesweep.text import counted
@@ -80,11 +83,18 @@ class DeathSaves(Model):
             *super().checks(),
             Check(("start_successes", "saves"), _still_rolling),
             Check(("start_fails", "fails"), _still_rolling),
-            Check(("die", "natural_20_successes", "natural_1_fails"), exact.check_ends),
+            Check(("die", "natural_20_successes", "natural_1_fails"), check_ends),
         ]
 
     def solve(self, cells: Cells, wanted: Sequence[str], fractions: bool) -> Iterator[Mapping[str, Stack]]:
-        return exact.solve(cells, wanted, fractions)
+        endings = [name for name in wanted if name in ENDINGS]
+        by_round = len(endings) < len(wanted)
+        longest = int((cells.numbers("saves") + cells.numbers("fails")).max())
+        at_once = VALUES_AT_ONCE // longest if by_round else len(cells)
+        for first in range(0, len(cells), at_once):
+            games = games_of(cells.take(slice(first, first + at_once)), fractions)
+            solved = (solve_endings(games, endings) if endings else {}) | (solve_rounds(games) if by_round else {})
+            yield {name: solved[name] for name in wanted}
 
     def simulate(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
         return play.death_saves(cell, trials, rng)
@@ -92,7 +102,7 @@ class DeathSaves(Model):
     def seconds(self, cell: Cell) -> tuple[float, float]:
         dice = 1 if cell["rule"] == "original" else cell["roll_time"]
         one_round = 1e-8 + dice * seconds_to_roll([cell["die"]]) / 5 + seconds_to_roll([cell["bonus"]])
-        return 3e-6 + 1e-7 * cell["saves"] * cell["fails"], one_round * (0.6 + 0.6 * (cell["saves"] + cell["fails"]))
+        return 1e-6 + 3e-8 * cell["saves"] * cell["fails"], one_round * (0.6 + 0.6 * (cell["saves"] + cell["fails"]))
 
     def rules(self) -> list[str]:
         return [
