@@ -5,7 +5,7 @@ nolock: true
 rerun-incomplete: true
 
 # Receipts decide what is out of date (see docs/architecture.md). Snakemake's other triggers would only add reruns.
-rerun-triggers: [mtime, params]
+rerun-triggers: mtime
 
 # Jobs are short and alike, so an optimising scheduler costs more than it saves.
 scheduler: greedy

@@ -18,6 +18,8 @@ NUMBER = 2**53  # beyond it, float64 no longer holds every whole number
 
 OUTCOMES = 10_000_000
 STATES = 1_000_000
+MOVES = 16_000_000  # between the states of a chain
+LEVELS = 131_072  # the fewest rounds in which a chain's furthest state is reached
 SOLVE_SECONDS = 60
 TABULATED_ROUNDS = 100_000
 SIMULATED_ROUNDS = 10_000_000

@@ -11,7 +11,6 @@ rule plot:
         ENVIRONMENT
     params:
         task=RUN.task_file("plot/{stem}"),
-        fingerprint=RUN.fingerprint("plot/{stem}"),
     shell:
         JOB
 
@@ -29,7 +28,6 @@ rule report:
         ENVIRONMENT
     params:
         task=RUN.task_file("report"),
-        fingerprint=RUN.fingerprint("report"),
     shell:
         JOB
 

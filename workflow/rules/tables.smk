@@ -30,6 +30,5 @@ rule aggregate:
         ENVIRONMENT
     params:
         task=RUN.task_file("aggregate/{study}"),
-        fingerprint=RUN.fingerprint("aggregate/{study}"),
     shell:
         JOB

@@ -45,12 +45,20 @@ class Run:
         # Snakemake takes any file that exists as made. So the jobs whose files are out of date get one more input:
         # a marker that never exists beforehand. `rule all` asks for it, and making it makes them all run again.
         self.marker = str(self.folder.tasks / f"outdated-{uuid.uuid4().hex[:8]}")
+        self.triggers = [self.marker]
         self.remade: set[str] = set()
         if workflow.is_main_process:  # not a cluster job, which reads the Snakefile only to find its own rule
             with self.writing():
-                if self.folder.private.exists() and not workflow.output_settings.dryrun:
-                    self.lock.acquire()
-            self.remade = {task.key for task in self.plan.outdated if any(map(os.path.exists, self.plan.paths(task)))}
+                self._find_outdated(may_write=self.folder.private.exists() and not workflow.output_settings.dryrun)
+
+    def _find_outdated(self, may_write: bool) -> None:
+        if may_write:
+            self.lock.acquire()
+        self.remade = {task.key for task in self.plan.outdated if any(map(os.path.exists, self.plan.paths(task)))}
+        if self.remade and may_write:
+            # Asked for one file and not for `all`, Snakemake would skip the marker. A newer input it does notice.
+            (stamp := self.folder.private / "stamp").write_text(self.marker, encoding="utf-8")
+            self.triggers.append(str(stamp))
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -83,6 +91,7 @@ class Run:
 
     def succeed(self) -> None:
         self._clear_scratch()
+        (self.folder.private / "stamp").unlink(missing_ok=True)
         shutil.rmtree(self.folder.logs, ignore_errors=True)
 
     def fail(self) -> None:
@@ -128,12 +137,7 @@ class Run:
     # Functions of a job's wildcards.
 
     def marker_if_outdated(self, key: str) -> Callable[[Any], list[str]]:
-        return lambda wildcards: [self.marker] if key.format(**wildcards) in self.remade else []
-
-    def fingerprint(self, key: str) -> Callable[[Any], str]:
-        """As a param, it lets Snakemake notice an edit even when asked for one file and not for `all`."""
-        tasks = {task.key: task for task in self.plan.tasks}
-        return lambda wildcards: tasks[key.format(**wildcards)].fingerprint
+        return lambda wildcards: self.triggers if key.format(**wildcards) in self.remade else []
 
     def shards_of_study(self, wildcards: Any) -> list[str]:
         return [

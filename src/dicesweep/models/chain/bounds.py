@@ -7,15 +7,15 @@ import numpy as np
 
 from dicesweep import limits
 from dicesweep.arrays import Array
-from dicesweep.errors import ConfigError
-from dicesweep.models.chain.explore import GOING_ON, Explorer
+from dicesweep.errors import ConfigError, TooLargeError
+from dicesweep.models.chain.explore import GOING_ON, Explorer, Size, outcomes
 from dicesweep.models.chain.markov import Markov
 from dicesweep.models.chain.rule import Rule
 
-_FIRST_LEVELS, _FIRST_STATES = 512, 62_500
-_PATIENT_LEVELS = 16_384  # explored even if the chance of going further is not falling
-_MOST_LEVELS = 131_072
+_FIRST_STOP = Size(levels=512, states=limits.STATES // 16, moves=limits.MOVES // 4)
+_LAST_STOP = Size(limits.LEVELS, limits.STATES, limits.MOVES)
 _UNEXPLORED = 1e-18  # under 1e-15, with room for the means that large values weigh on
+_PROBES = 512
 
 
 class Explored(NamedTuple):
@@ -34,39 +34,79 @@ def refuse_traps(rule: Rule, markov: Markov) -> None:
 
 
 def explore_enough(rule: Rule) -> Explored:
-    """Explore every state, or if there is no last one, until the chance of going further is negligible."""
-    explorer = Explorer(rule, fractions=False)
-    levels, states, before, earlier = _FIRST_LEVELS, _FIRST_STATES, 1.0, np.zeros(len(rule.names))
+    """Explore every state, or if there is no last one, until the chance of going further is negligible.
+
+    It stops to take stock each time that the work has doubled.
+    """
+    explorer, stop, before = Explorer(rule, fractions=False), _FIRST_STOP, None
     while True:
-        explorer.explore(levels, states)
+        explorer.explore(stop)
         markov = Markov(graph := explorer.graph())
         refuse_traps(rule, markov)
         visits = markov.visits(markov.start)
-        left = float(visits[graph.unexplored].sum())
-        over = graph.endings != GOING_ON
-        rarest = np.bincount(graph.endings[over], visits[over], len(rule.until)).min()
-        last_try = explorer.levels >= _PATIENT_LEVELS or len(graph.states) > limits.STATES / 4
-        # Go further while an ending is too rare to be accurate yet: the states may well run out after all.
-        if not len(graph.unexplored) or (left < _UNEXPLORED and (left <= 1e-14 * rarest or last_try)):
+        if not len(graph.unexplored):
             return Explored(markov, visits)
-        spans = np.ptp(graph.states, axis=0)
-        if len(graph.states) > limits.STATES or explorer.levels >= _levels_worth_trying(explorer.levels, before, left):
-            raise _keeps_growing(rule, int((spans - earlier).argmax()), graph.states, explorer.levels)
-        levels, states, before, earlier = 2 * explorer.levels, min(2 * states, limits.STATES), left, spans
+        left, over = float(visits[graph.unexplored].sum()), graph.endings != GOING_ON
+        rarest = np.bincount(graph.endings[over], visits[over], len(rule.until)).min()
+        room = min(limit / size for limit, size in zip(_LAST_STOP, explorer.size, strict=True))
+        # While an ending is too rare to be accurate yet, go on for a while: the states may run out after all.
+        if left < _UNEXPLORED and (left <= 1e-14 * rarest or room < 16 or runs_away(explorer)):
+            return Explored(markov, visits)
+        if room <= 1 or (before is not None and not _will_vanish(before, left, room) and runs_away(explorer)):
+            raise _keeps_growing(explorer, at_limit=room <= 1)
+        stop, before = (
+            Size(*(min(2 * size, limit) for size, limit in zip(explorer.size, _LAST_STOP, strict=True))),
+            left,
+        )
 
 
-def _levels_worth_trying(levels: int, before: float, left: float) -> int:
-    """More levels are granted only if, at its present rate of decay, the rest would vanish within them."""
-    falling = 0 < left < before and levels * math.log(_UNEXPLORED / left) / math.log(left / before) / 2 < _MOST_LEVELS
-    return _MOST_LEVELS if falling else _PATIENT_LEVELS
+def _will_vanish(before: float, left: float, room: float) -> bool:
+    """Whether the unexplored chance, falling as it did while the work doubled, is gone within `room` times more."""
+    return left < _UNEXPLORED or (left < before and math.log(_UNEXPLORED / left) / math.log(left / before) < 2 * room)
 
 
-def _keeps_growing(rule: Rule, index: int, states: Array, levels: int) -> ConfigError:
-    name, values = rule.names[index], states[:, index]
-    limit = f"{limits.STATES:,} states" if len(states) > limits.STATES else f"{levels:,} rounds to reach a state"
+def runs_away(explorer: Explorer, rounds: int = limits.LEVELS) -> bool:
+    """Look this many rounds ahead, along the lines from the start through the frontier, for an ending or a cap on the growth."""
+    rule, frontier, origin = explorer.rule, explorer.frontier_states, explorer.found[0][0]
+    corners = np.unique(np.vstack([frontier[frontier.argmin(axis=0)], frontier[frontier.argmax(axis=0)]]), axis=0)
+    far = np.geomspace(1, max(2, rounds / explorer.levels), _PROBES // len(corners) + 2)
+    for corner in corners:
+        ahead = (origin + far[:, None] * (corner - origin)).clip(-limits.NUMBER, limits.NUMBER).round().astype(np.int64)
+        try:
+            parts = outcomes(explorer.step, rule, ahead)
+            reached = np.vstack([part.results for part in parts])
+            ends = (explorer.endings_of(reached) != GOING_ON).any()
+            hits_exactly = (explorer.endings_of(_every_step(corner, corner - origin)) != GOING_ON).any()
+        except ConfigError:  # these states are only guesses, so their faults prove nothing
+            return False
+        reach = np.abs(ahead[-1] - origin)
+        capped = np.abs(parts[-1].results[parts[-1].state == len(ahead) - 1] - origin).max(axis=0) < reach // 2
+        if ends or hits_exactly or capped[reach.argmax()]:
+            return False
+    return True
+
+
+def _every_step(corner: Array, heading: Array) -> Array:
+    """The states straight on from a corner, one apart, since an ending may test for one exact value."""
+    unit = heading / max(1, np.abs(heading).max())
+    return np.asarray((corner + np.arange(limits.LEVELS)[:, None] * unit).round(), np.int64)
+
+
+def _keeps_growing(explorer: Explorer, at_limit: bool) -> ConfigError:
+    rule, states = explorer.rule, np.concatenate(explorer.found)
+    index = int((np.ptp(states, axis=0) - np.ptp(states[: len(states) // 2 + 1], axis=0)).argmax())
+    growth = (
+        f"{rule.names[index]} keeps growing: it has run from {states[:, index].min():,} to {states[:, index].max():,}"
+    )
+    line = rule.step[index].line or rule.start[index][1].line
+    if at_limit:
+        words = ("rounds to reach a state", "states", "moves between states")
+        passed = [f"{n:,} {what}" for n, size, what in zip(_LAST_STOP, explorer.size, words, strict=True) if size >= n]
+        return TooLargeError(f"it passed the limit of {passed[0]}, and {growth}", line)
     return ConfigError(
-        f"{name} keeps growing: it ran from {values.min():,} to {values.max():,} before the limit of {limit}, so this "
-        f"rule may never end. Bound it with min or max, or add an ending under `until`. If it does end, "
-        "add `solve: false` to the study to simulate it instead.",
-        rule.step[index].line or rule.start[index][1].line,
+        f"{growth} with no end in sight, so this rule may never end within the limits of {limits.STATES:,} states "
+        f"and {limits.LEVELS:,} rounds to reach one. "
+        "Bound it with min or max, or add an ending under `until`. If it does end, add `solve: false` to the study "
+        "to simulate it instead.",
+        line,
     )

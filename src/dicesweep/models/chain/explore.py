@@ -1,5 +1,6 @@
 """Finds the states that a rule can reach, and the chance of each move between them."""
 
+import operator
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -17,7 +18,13 @@ from dicesweep.models.chain.rule import Rule
 from dicesweep.models.custom import reference
 
 GOING_ON = -1
-_MOST_MOVES = 3 * limits.OUTCOMES
+_MOVES_AT_ONCE = 1_000_000
+
+
+class Size(NamedTuple):
+    levels: int
+    states: int
+    moves: int
 
 
 class Graph(NamedTuple):
@@ -61,15 +68,10 @@ def outcomes(program: Program, rule: Rule, states: Array) -> list[Outcomes]:
             raise
         half = len(states) // 2
         first = outcomes(program, rule, states[:half])
-        _afford_moves(2 * sum(len(part.state) for part in first))
+        limits.afford_outcomes(sum(len(part.state) for part in first))
         return first + [part._replace(state=part.state + half) for part in outcomes(program, rule, states[half:])]
     results = np.column_stack(list(joint.columns.values()))[rows]
     return [Outcomes(state, results, joint.weights[rows], joint.denominator, joint.endless)]
-
-
-def _afford_moves(count: int) -> None:
-    if count > _MOST_MOVES:
-        raise TooLargeError(f"its states have more than {_MOST_MOVES:,} moves between them")
 
 
 class Explorer:
@@ -84,7 +86,7 @@ class Explorer:
         self.found: list[Array] = []
         self.endings: list[Array] = []
         self.moves: list[Outcomes] = []  # with `state` and `results` as state numbers
-        self.move_count = self.levels = 0
+        self.move_count, self.levels, self.most_moves = 0, 0, 100
         opening = Compiler(rule.numbers).define([*rule.dice, *rule.start])
         results = [opening.result(reference(*entry)) for entry in rule.start]
         self.start = Program(results, fractions).joint({}).forgetting([])  # sorted, as `number` will number them
@@ -98,25 +100,34 @@ class Explorer:
         ids = np.array([numbers.setdefault(state, len(numbers)) for state in map(tuple, states[examples].tolist())])
         if len(numbers) > known:
             fresh = states[examples[ids >= known]]
-            endings = np.concatenate([part.results[:, 0] for part in outcomes(self.until, self.rule, fresh)])
+            endings = self.endings_of(fresh)
             self.found.append(fresh)
             self.endings.append(endings)
             going_on = (endings == GOING_ON).nonzero()[0]
             self.frontier = np.concatenate([self.frontier, known + going_on])
             self.frontier_states = np.concatenate([self.frontier_states, fresh[going_on]])
-        numbered: Array = ids[kinds]
+        numbered: Array = ids.astype(np.int32)[kinds]
         return numbered
 
-    def explore(self, levels: int, states: int) -> None:
-        """Go on until nothing is left, or this many levels or states are reached."""
-        while len(self.frontier) and self.levels < levels and len(self.numbers) <= states:
-            frontier, level = self.frontier, self.frontier_states
-            self.frontier, self.frontier_states = frontier[:0], level[:0]
-            for part in outcomes(self.step, self.rule, level):
-                self.moves.append(part._replace(state=frontier[part.state], results=self.number(part.results)))
-                self.move_count += len(part.state)
+    def endings_of(self, states: Array) -> Array:
+        return np.concatenate([part.results[:, 0] for part in outcomes(self.until, self.rule, states)])
+
+    @property
+    def size(self) -> Size:
+        return Size(self.levels, len(self.numbers), self.move_count)
+
+    def explore(self, stop: Size) -> None:
+        """Go on until nothing is left, or one of these sizes is reached."""
+        while len(self.frontier) and (not self.levels or all(map(operator.lt, self.size, stop))):
+            take = max(1, _MOVES_AT_ONCE // self.most_moves)  # a wide level goes in parts, to bound the memory
+            numbers, self.frontier = self.frontier[:take], self.frontier[take:]
+            states, self.frontier_states = self.frontier_states[:take], self.frontier_states[take:]
+            for part in outcomes(self.step, self.rule, states):
+                sources = numbers.astype(np.int32)[part.state]
+                self.moves.append(part._replace(state=sources, results=self.number(part.results)))
+                self.move_count += len(sources)
+                self.most_moves = max(self.most_moves, len(sources) // len(states))
             self.levels += 1
-            _afford_moves(self.move_count)
 
     def graph(self) -> Graph:
         none = np.zeros(0, int)

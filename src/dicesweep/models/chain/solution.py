@@ -12,7 +12,7 @@ from dicesweep.dice.distribution import Distribution, EndlessError, on_common_de
 from dicesweep.errors import ConfigError, TooLargeError
 from dicesweep.models.base import if_it_has_fractions
 from dicesweep.models.chain import bounds
-from dicesweep.models.chain.explore import GOING_ON, Explorer, compile_roll, outcomes
+from dicesweep.models.chain.explore import GOING_ON, Explorer, Size, compile_roll, outcomes
 from dicesweep.models.chain.markov import Markov
 from dicesweep.models.chain.rule import Rule
 from dicesweep.models.custom import reference
@@ -28,7 +28,7 @@ def solve(
         if markov.has_loops or markov.graph.endless or len(markov.graph.unexplored):
             raise EndlessError
         explorer = Explorer(rule, fractions=True)
-        explorer.explore(limits.STATES, limits.STATES)
+        explorer.explore(Size(*[limits.NUMBER] * 3))  # the floats have shown that the states run out
         markov = Markov(explorer.graph())
         finals, ended, denominator = markov.fractions(len(endings))
         solved = _round_outputs(ended, endings, denominator)
@@ -82,9 +82,14 @@ def vet_long_trials(rule: Rule, state: Array) -> None:
     start = [(name, tree.constant(int(value))) for name, value in zip(rule.names, state[:, 0], strict=True)]
     try:
         explorer = Explorer(rule._replace(start=start), fractions=False)
-        explorer.explore(levels=2_000, states=50_000)
+        explorer.explore(Size(levels=1_000, states=50_000, moves=limits.MOVES // 8))
         markov = Markov(explorer.graph())
         bounds.refuse_traps(rule, markov)
+        if (markov.graph.endings == GOING_ON).all() and bounds.runs_away(explorer, limits.SIMULATED_ROUNDS):
+            raise ConfigError(
+                f"this rule may never end: a simulated trial reached {rule.describe(state[:, 0].tolist())}, and keeps "
+                f"moving away from every ending. It would pass the limit of {limits.SIMULATED_ROUNDS:,} rounds."
+            )
         rounds = markov.visits(markov.start)[markov.moving].sum()
     except TooLargeError:
         return
