@@ -77,7 +77,9 @@ def idle() -> None:
     with tempfile.TemporaryDirectory() as folder:
         standard = [*SNAKEMAKE, "-s", str(SNAKEFILE), "--cores", "8"]
         print(f"the standard analyses: {measure(standard, folder)}")
-        again, version = (min(measure(c, folder).seconds for _ in range(7)) for c in (standard, [*SNAKEMAKE, "--version"]))
+        again, version = (
+            min(measure(c, folder).seconds for _ in range(7)) for c in (standard, [*SNAKEMAKE, "--version"])
+        )
     print(f"nothing to do: {again:.2f} s, {again / version:.2f}× `snakemake --version`")
 
 

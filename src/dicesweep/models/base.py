@@ -45,6 +45,10 @@ class Parameter:
     follows: Follows | None = None
     implied_by: str = ""  # a parameter whose phrase already says this one
 
+    @property
+    def default_words(self) -> str:
+        return self.follows.words if self.follows else f"`{self.kind.show(self.kind.read(self.default))}`"
+
 
 class Output(NamedTuple):
     """A whole-number result of one trial.

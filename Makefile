@@ -1,0 +1,49 @@
+PYTHON ?= python3
+CORES ?= 8
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: run test lint test-install test-slurm bench bench-scale reference
+
+run: .venv/.installed
+	$(BIN)/snakemake --cores $(CORES)
+
+test: .venv/.dev
+	$(BIN)/python -m pytest --numprocesses auto --dist loadgroup
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+
+# Installs a wheel into a new environment, and runs it. FROM=git installs from a git URL instead.
+FROM ?= wheel
+test-install: .venv/.dev
+	$(BIN)/python -m pytest -m install -k from_$(FROM)
+
+# Needs root and Slurm: see docs/performance.md.
+test-slurm: .venv/.dev
+	$(PYTHON) -m venv .venv/slurm
+	.venv/slurm/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[slurm]'
+	$(BIN)/python -m pytest -m slurm
+
+bench: .venv/.dev
+	$(BIN)/python scripts/benchmark.py
+
+bench-scale: .venv/.installed
+	$(BIN)/python scripts/benchmark_scale.py
+
+reference: .venv/.installed
+	$(BIN)/python scripts/reference.py
+
+.venv/.installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit("dicesweep needs Python 3.11 or later: try make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(PIP) --editable .
+	touch $@
+
+.venv/.dev: .venv/.installed
+	$(PIP) --editable '.[dev]'
+	touch $@

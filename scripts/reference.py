@@ -1,0 +1,62 @@
+"""Rewrites the editors' schema, and the tables of config/README.md, from the declarations in the source."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from dicesweep.config import keys
+from dicesweep.config.schema import json_schema
+from dicesweep.models import MODEL_NAMES, model_class
+
+ROOT = Path(__file__).parents[1]
+GIVES = {"chance": "chance", "number": "mean and variable", "mean": "mean", "round": "variable"}
+
+
+def table(headings: list[str], rows: Iterable[list[str]]) -> str:
+    return "".join(f"| {' | '.join(row)} |\n" for row in [headings, ["---"] * len(headings), *rows])
+
+
+def key_table(declared: Mapping[str, keys.Key]) -> str:
+    def default(key: keys.Key) -> str:
+        return "" if key.default in (None, "") else f"`{json.dumps(key.default).replace(chr(34), '')}`"
+
+    rows = [
+        [f"`{name}`", key.kind.describe() if key.kind else "", default(key), key.help] for name, key in declared.items()
+    ]
+    return table(["key", "takes", "default", "meaning"], rows)
+
+
+def model_section(name: str) -> str:
+    model = model_class(name)
+    if model.sections:
+        tables = [table(["study key", "meaning"], ([f"`{key}`", text] for key, text in model.sections.items()))]
+    else:
+        parameters = ([f"`{p.name}`", p.kind.describe(), p.default_words, p.help] for p in model.parameters)
+        outputs = ([f"`{output.name}`", GIVES[output.kind], output.help] for output in model.outputs)
+        tables = [
+            table(["parameter", "takes", "default", "meaning"], parameters),
+            table(["output", "gives", "meaning"], outputs),
+        ]
+    return "\n".join([f"### `{name}`\n", f"{model.summary}\n", *tables])
+
+
+def generated_files() -> dict[Path, str]:
+    parts = {
+        "top": key_table(keys.TOP),
+        "study": key_table(keys.STUDY),
+        "plot": key_table(keys.PLOT),
+        "models": "\n".join(map(model_section, MODEL_NAMES)),
+    }
+    readme = ROOT / "config" / "README.md"
+    marked = re.compile(r"(<!-- make reference: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+    return {
+        readme: marked.sub(lambda m: f"{m[1]}\n{parts[m[2]]}\n{m[3]}", readme.read_text(encoding="utf-8")),
+        ROOT / "workflow" / "schemas" / "config.schema.json": json.dumps(json_schema(), indent=1, ensure_ascii=False)
+        + "\n",
+    }
+
+
+if __name__ == "__main__":
+    for path, text in generated_files().items():
+        path.write_text(text, encoding="utf-8")

@@ -1,0 +1,86 @@
+"""The config's JSON Schema, for completion in editors. It is built from the declarations that the reader uses.
+
+It knows the tidy spellings and catches misspelt keys. The reader accepts more spellings, and checks far more.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from dicesweep.config import keys
+from dicesweep.models import MODEL_NAMES, model_class
+from dicesweep.models.base import Model
+from dicesweep.models.kinds import Choice, Flag, Kind
+
+Schema = dict[str, Any]
+_SCALAR: Schema = {"type": ["string", "number", "boolean"]}
+
+
+def _one_or_list(schema: Schema) -> Schema:
+    return {"anyOf": [schema, {"type": "array", "items": schema}]}
+
+
+def _object(properties: Mapping[str, Schema], **more: Any) -> Schema:
+    return {"type": "object", "properties": dict(properties), "additionalProperties": False, **more}
+
+
+def _named(schema: Schema) -> Schema:
+    return {"type": "object", "additionalProperties": schema}
+
+
+def _value(kind: Kind) -> Schema:
+    if isinstance(kind, keys.Several):
+        return _one_or_list(_value(kind.each))
+    if isinstance(kind, Choice):
+        return {"enum": list(kind.options)}
+    if isinstance(kind, Flag):
+        return {"type": "boolean"}
+    return {"anyOf": [{"enum": list(kind.choices())}, _SCALAR]} if kind.choices() else _SCALAR
+
+
+def _keys(declared: Mapping[str, keys.Key], own: Mapping[str, Schema]) -> dict[str, Schema]:
+    return {
+        name: {**(_value(key.kind) if key.kind else own.get(name, {})), "description": key.help}
+        for name, key in declared.items()
+    }
+
+
+def _axis(value: Schema) -> Schema:
+    return {"anyOf": [*_one_or_list(value)["anyOf"], {"type": "object"}]}
+
+
+def _study_of(model: type[Model]) -> Schema:
+    axes = {
+        p.name: {**_axis(_value(p.kind)), "description": f"{p.help} Default: {p.default_words}."}
+        for p in model.parameters
+    }
+    grid = _object(axes | {"label": _one_or_list(_SCALAR)}) if axes else _named(_axis(_SCALAR))
+    outputs = {"enum": [output.name for output in model.outputs]} if axes else _SCALAR
+    own = {
+        "grid": _one_or_list(grid),
+        "outputs": _one_or_list(outputs),
+        "baseline": _object({name: {} for name in (*axes, "label")}) if axes else {"type": "object"},
+        **{key: {**_named(_SCALAR), "description": text} for key, text in model.sections.items()},
+    }
+    return _object({name: {} for name in keys.STUDY} | own, description=model.summary)
+
+
+def json_schema() -> Schema:
+    names = _one_or_list(_SCALAR)
+    slots = {"y": names, "fill": names, "where": _named(names)} | dict.fromkeys(("x", "color", "col", "row"), _SCALAR)
+    plot = _object(_keys(keys.PLOT, slots), required=["kind"])
+    study = {
+        "type": "object",
+        "properties": _keys(keys.STUDY, {"split_by": names, "plots": _named(plot)}),
+        "required": ["model"],
+        "allOf": [
+            {
+                "if": {"properties": {"model": {"const": name}}, "required": ["model"]},
+                "then": _study_of(model_class(name)),
+            }
+            for name in MODEL_NAMES
+        ],
+    }
+    top = _keys(keys.TOP, {"studies": _named(study)}) | {"$schema": {"type": "string"}}
+    return {"$schema": "http://json-schema.org/draft-07/schema#", "title": "dicesweep config"} | _object(
+        top, required=["studies"]
+    )

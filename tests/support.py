@@ -1,0 +1,111 @@
+"""Shorthands for the tests."""
+
+import hashlib
+import os
+import subprocess
+import sys
+import tempfile
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from ruamel.yaml import YAML
+
+from dicesweep import ConfigError, sweep
+from dicesweep.config.load import load_config
+from dicesweep.pipeline import work
+from dicesweep.pipeline.job import Stage
+from dicesweep.pipeline.plan import Plan
+
+ROOT = Path(__file__).parents[1]
+SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile")]
+DICESWEEP = [sys.executable, "-m", "dicesweep"]
+
+
+def from_yaml(text):
+    return YAML(typ="safe", pure=True).load(text)
+
+
+def close(expected, absolute=0.0):
+    """Equal to the promised relative accuracy."""
+    if isinstance(expected, dict):
+        return pytest.approx({key: float(value) for key, value in expected.items()}, rel=1e-12, abs=absolute)
+    return pytest.approx(float(Fraction(expected)), rel=1e-12, abs=absolute)
+
+
+def rows(table, **where):
+    for name, value in where.items():
+        table = table[table[name] == value]
+    return table
+
+
+def metric(result, name, column="exact", **where):
+    (value,) = rows(result.summary, metric=name, **where)[column]
+    return value
+
+
+def chances(result, name, column="exact", **where):
+    found = rows(result.distribution, variable=name, **where)
+    return dict(zip(found["value"], found[column], strict=True))
+
+
+def roll(expression, trials=0, fractions=False, **let):
+    """The tables of one expression, measured as the number `x`."""
+    study = {"model": "single_roll", "let": let, "measure": {"x": f"0 + ({expression})"}, "fractions": fractions}
+    return sweep(study, trials=trials)
+
+
+def refusal(study, **options):
+    with pytest.raises(ConfigError) as caught:
+        sweep(from_yaml(study) if isinstance(study, str) else study, **options)
+    return str(caught.value)
+
+
+def write_config(folder, content):
+    path = folder / "config" / "config.yaml"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def call(command, folder, ok=True, env=None, **options):
+    """Run a command, and return all that it printed. A traceback is never acceptable."""
+    run = subprocess.run(
+        command,
+        cwd=folder,
+        env=os.environ | (env or {}),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        timeout=500,
+        **options,
+    )
+    assert (run.returncode == 0) == ok, run.stdout[-3000:]
+    assert "Traceback" not in run.stdout, run.stdout[-3000:]
+    return run.stdout
+
+
+def snakemake(folder, *flags, **options):
+    return call([*SNAKEMAKE, "--cores", "2", *flags], folder, **options)
+
+
+def jobs_run(output, rule):
+    return output.count(f"(Rule: {rule})")
+
+
+def run_in_process(config, output, *overrides):
+    """A clean run of the workflow's own tasks, without the cost of a process each."""
+    plan = Plan(load_config(config, [f"output={output}", *overrides]))
+    for task in plan.tasks:
+        with tempfile.TemporaryDirectory(dir=output.parent) as staging:
+            stage = Stage(plan.folder, Path(staging))
+            getattr(work, task.key.split("/")[0])(task, stage)
+            plan.folder.publish(task.key, task.fingerprint, stage.files, stage.warnings, stage.staging)
+    return plan
+
+
+def snapshot(results, private=False):
+    """The hash of every file in a results folder."""
+    files = (path for path in sorted(results.rglob("*")) if path.is_file())
+    found = {path.relative_to(results).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+    return {name: digest for name, digest in found.items() if private or not name.startswith(".dicesweep")}

@@ -1,0 +1,78 @@
+"""The `dicesweep` command."""
+
+import pytest
+from typer.testing import CliRunner
+
+import dicesweep
+from dicesweep.cli import app
+from support import DICESWEEP, call
+
+
+def say(*words, ok=True):
+    result = CliRunner().invoke(app, list(words), catch_exceptions=False, env={"COLUMNS": "120"})
+    assert (result.exit_code == 0) == ok, result.output
+    return [" ".join(line.split()) for line in result.output.splitlines()]
+
+
+def test_version_and_help():
+    assert say("--version") == [f"dicesweep {dicesweep.__version__}"]
+    assert {"init", "check", "run", "odds", "advise"} <= {line.split()[0] for line in say("--help") if line}
+
+
+def test_init_check_and_run(tmp_path):
+    folder = tmp_path / "my game"
+    say("init", str(folder))
+    config = folder / "config" / "config.yaml"
+    assert "attack 48 1 attack" in say("check", str(config))
+    edited = config.read_text().split("  skill_challenge:")[0].replace("Hitting", "Épée")
+    config.write_text(edited, encoding="cp1252")
+    assert "already exists" in say("init", str(folder), ok=False)[0]
+    assert config.read_text(encoding="cp1252") == edited
+
+    assert "rule compute" in call([*DICESWEEP, "run", "--", "--dry-run"], folder)
+    assert not (folder / "results").exists()
+    output = call([*DICESWEEP, "run", "--cores", "2", "--", "--config", "output=out"], folder)
+    assert output.splitlines()[-1] == f"The report is at {folder / 'out' / 'report.html'}"
+    assert "Épée" in (folder / "out" / "report.html").read_text(encoding="utf-8")
+    assert "rule compute" not in output
+    assert any("rule compute" in log.read_text() for log in folder.glob(".snakemake/log/dicesweep-*.log"))
+
+
+def test_a_missing_config_is_named(tmp_path):
+    assert "nope.yaml: cannot read this file" in say("run", str(tmp_path / "nope.yaml"), ok=False)[0]
+
+
+def test_odds():
+    lines = say("odds", "2d6")
+    assert lines[0] == "2d6: mean 7.00, standard deviation 2.42"
+    assert lines[7] == f"7 16.7% 58.3% 58.3% {'█' * 30}"
+    assert say("odds", "d20", "+", "5", ">=", "15")[2].startswith("yes 55.0%")
+    assert say("odds", "-d4")[2].startswith("-4 25.0% 100% 25.0%")
+    assert say("odds", "30d6 > 30")[2].startswith("yes >99.99999%")
+    assert len(say("odds", "1000d6")) < 130
+    assert "kh3" in say("odds", "4d6k3", ok=False)[0]
+
+
+def test_advise():
+    assert say("advise", "1", "5", "2", "3", "3")[1:] == [
+        "1 throw 4 dice 100 259.5",
+        "5 throw 4 dice 50 226.2",
+        "1 5 throw 3 dice 150 209.3",
+        "1 5 bank 150 150.0",
+        "1 bank 100 100.0",
+        "5 bank 50 50.0",
+    ]
+    assert say("advise")[1:6] == ["1 200", "2 200", "3 400", "4 1,000", "5 3,450"]
+    assert "6 never" in say("advise", "--scoring", "zilch", "--hand-size", "6")
+    assert say("advise", "5", "--turn-total", "1,000", "--hot-dice", "none")[1:] == ["5 bank 1,050 1,050.0"]
+    assert (
+        say("advise", "22", "--scoring", "{extends: family, aa: 900}", "--hot-dice", "none")[1] == "2 2 bank 900 900.0"
+    )
+    assert "bust" in say("advise", "2", "3", "--turn-total", "300")[0]
+
+
+@pytest.mark.parametrize(
+    "words", [["7"], ["1", "--hot-dice", "maybe"], ["111111", "--hand-size", "5"], ["--min-bank", "1..2"]]
+)
+def test_bad_advice_is_refused(words):
+    assert say("advise", *words, ok=False)[0].startswith("dicesweep: ")

@@ -1,0 +1,96 @@
+"""The docs' examples run, and the generated files are in step with the source."""
+
+import doctest
+import re
+import runpy
+import shlex
+
+import jsonschema
+import pytest
+from typer.testing import CliRunner
+
+from dicesweep import sweep
+from dicesweep.cli import app
+from dicesweep.config.schema import json_schema
+from dicesweep.text import amount, percent
+from support import ROOT, from_yaml, refusal, roll, run_in_process, write_config
+
+PAGES = [ROOT / "README.md", ROOT / "config" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+CONFIGS = [
+    ROOT / "config/config.yaml",
+    ROOT / "src/dicesweep/cli/starter.yaml",
+    *sorted((ROOT / "config/examples").iterdir()),
+]
+NOTATION = (ROOT / "docs" / "notation.md").read_text(encoding="utf-8")
+
+
+def blocks(language):
+    return [
+        block
+        for page in PAGES
+        for block in re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    ]
+
+
+def section(heading):
+    return NOTATION.split(f"## {heading}\n")[1].split("\n## ")[0]
+
+
+def test_generated_files_are_current():
+    for path, text in runpy.run_path(str(ROOT / "scripts" / "reference.py"))["generated_files"]().items():
+        assert path.read_text(encoding="utf-8") == text, "run `make reference`"
+
+
+@pytest.mark.parametrize("path", CONFIGS, ids=lambda path: path.stem)
+def test_the_schema_accepts_our_configs_and_catches_misspellings(path):
+    text = path.read_text(encoding="utf-8")
+    validator = jsonschema.Draft7Validator(json_schema())
+    validator.validate(from_yaml(text))
+    assert not validator.is_valid(from_yaml(text.replace("grid:", "gird:")))
+    assert not validator.is_valid(from_yaml(text.replace("kind:", "knid:")))
+
+
+@pytest.mark.parametrize("block", [block for block in blocks("yaml") if "model:" in block], ids=lambda block: "")
+def test_yaml_examples_run(block, tmp_path):
+    if "studies:" in block:
+        run_in_process(write_config(tmp_path, block), tmp_path / "out")
+        assert list((tmp_path / "out" / "plots").iterdir())
+    else:
+        assert sweep(from_yaml(block), trials=500).summary["simulated"].notna().all()
+
+
+@pytest.mark.parametrize(
+    ("expression", "shown"), re.findall(r"^\| `([^`]+)` \|[^|]+\| ([-0-9.%]+) \|$", NOTATION, re.MULTILINE)
+)
+def test_the_notation_page_gives_the_right_results(expression, shown):
+    (value,) = roll(expression, trials=500).summary["exact"]
+    assert (percent if shown.endswith("%") else amount)(value) == shown
+
+
+def test_the_notation_page_translates_and_refuses_what_it_says():
+    for expression in re.findall(r"\| `([^`]+)` \|$", section("Coming from other tools"), re.MULTILINE):
+        assert roll(expression).distribution["exact"].sum() == pytest.approx(1)
+    for line in re.findall(r"^\| `.*", section("Spellings that are refused"), re.MULTILINE):
+        refused, *readings = re.findall(r"`([^`]+)`", line)
+        assert "column" in refusal({"model": "single_roll", "grid": {"dice": refused}})
+        assert [len(roll(reading).summary) for reading in readings] == [1, 1]
+
+
+@pytest.mark.parametrize("block", blocks("console"), ids=lambda block: block.splitlines()[0])
+def test_terminal_examples_print_what_they_show(block):
+    command, *shown = block.splitlines()
+    printed = CliRunner().invoke(app, shlex.split(command)[2:], env={"COLUMNS": "120"}).output
+    assert [line.rstrip() for line in printed.splitlines()] == shown
+
+
+@pytest.mark.parametrize("block", blocks("pycon"), ids=lambda block: "")
+def test_python_examples(block):
+    results = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(block, {}, "docs", None, 0))
+    assert results.attempted
+    assert not results.failed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []

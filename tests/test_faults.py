@@ -1,0 +1,158 @@
+"""The real workflow after crashes, damage and bad input."""
+
+import os
+import random
+import resource
+import signal
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+
+import pytest
+
+from support import DICESWEEP, SNAKEMAKE, call, jobs_run, run_in_process, snakemake, snapshot, write_config
+
+CONFIG = """\
+trials: 1e6
+studies:
+  s:
+    model: death_saves
+    grid: {saves: 2..5}
+    split_by: [saves]
+    plots: {p: {kind: line, x: saves, y: dead}}
+"""
+SMALL = "{trials: 0, studies: {s: {model: opposed, grid: {tokens: 1..300}, plots: {}}}}"
+
+
+@contextmanager
+def running(command, folder, until):
+    """A run in a process group of its own, from the moment that it prints `until`."""
+    with subprocess.Popen(
+        command, cwd=folder, stderr=subprocess.STDOUT, stdout=subprocess.PIPE, text=True, start_new_session=True
+    ) as run:
+        try:
+            assert any(until in line for line in run.stdout)
+            yield run
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(run.pid, signal.SIGKILL)
+
+
+def test_the_plain_command_finishes_after_kills_and_ctrl_c(tmp_path):
+    run_in_process(write_config(tmp_path, CONFIG), tmp_path / "clean")
+    clean, chance, command = snapshot(tmp_path / "clean"), random.Random(1), [*SNAKEMAKE, "--cores", "2"]
+    for moment, stop in [
+        ("rule compute", signal.SIGINT),
+        *((f"rule {rule}", signal.SIGKILL) for rule in ("compute", "aggregate", "plot")),
+    ]:
+        with running(command, tmp_path, moment) as run:
+            time.sleep(chance.uniform(0, 0.25))
+            os.killpg(run.pid, stop)
+            run.communicate()
+        assert snapshot(tmp_path / "results").items() <= clean.items()  # nothing half-written
+        for table in (tmp_path / "results").glob("tables/s/*.csv"):
+            table.unlink()  # so that every stage has still to run
+    with running(command, tmp_path, "rule plot") as run:
+        run.kill()  # the parent alone: its job lives on into the next run
+        snakemake(tmp_path)
+    assert snapshot(tmp_path / "results") == clean
+
+
+def test_a_second_run_is_refused_in_one_line(tmp_path):
+    write_config(tmp_path, CONFIG.replace("1e6", "1e10"))
+    with running([*SNAKEMAKE, "--cores", "1"], tmp_path, "this may take about"):
+        assert (
+            snakemake(tmp_path, ok=False).splitlines()[-1]
+            == "dicesweep: another run is already writing to results. Wait for it, or stop it."
+        )
+        assert len(call([*DICESWEEP, "run"], tmp_path, ok=False).strip().splitlines()) == 1
+
+
+def test_damaged_files_are_made_again(tmp_path):
+    write_config(tmp_path, SMALL)
+    snakemake(tmp_path)
+    whole = snapshot(tmp_path / "results", private=True)
+    for path in [next((tmp_path / "results/.dicesweep/shards").rglob("*.parquet")), tmp_path / "results/report.html"]:
+        path.write_bytes(path.read_bytes()[:200])
+    (tmp_path / "results/.dicesweep/receipts/aggregate/s.json").write_text("{")
+    assert jobs_run(snakemake(tmp_path), "compute") == 1
+    assert snapshot(tmp_path / "results", private=True) == whole
+
+
+def test_running_out_of_room_leaves_no_half_written_table(tmp_path):
+    write_config(tmp_path, SMALL)
+    output = snakemake(tmp_path, ok=False, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (300_000,) * 2))
+    assert "dicesweep: cannot write results/tables/s/" in output
+    assert snapshot(tmp_path / "results") == {}
+    snakemake(tmp_path)
+    assert (tmp_path / "results/tables/s/distribution.csv").stat().st_size > 300_000
+
+
+def test_an_unwritable_output_is_explained(tmp_path):
+    write_config(tmp_path, SMALL)
+    (tmp_path / "results").write_text("a file of the user's")
+    assert "dicesweep: cannot write to results" in snakemake(tmp_path, ok=False)
+    assert (tmp_path / "results").read_text() == "a file of the user's"
+
+
+def test_bad_input_is_explained_and_leaves_earlier_results_alone(tmp_path):
+    config = "studies:\n  s:\n    model: single_roll\n    plots: {}\n    measure:\n      x: d6\n"
+    write_config(tmp_path, config)
+    snakemake(tmp_path)
+    before = snapshot(tmp_path / "results")
+    write_config(tmp_path, config.replace("measure", "mesure"))
+    assert "config/config.yaml:5: study 's': unknown study key 'mesure'. Did you mean 'measure'?" in snakemake(
+        tmp_path, ok=False
+    )
+    write_config(tmp_path, config.replace("d6", "d100000 * d100000"))
+    for output in (snakemake(tmp_path, ok=False), call([*DICESWEEP, "run"], tmp_path, ok=False)):
+        assert output.count("config/config.yaml:6: study 's': too large to solve") == 1
+    assert snapshot(tmp_path / "results") == before
+
+
+def study(text):
+    return f"studies: {{s: {{{text}}}}}"
+
+
+LAUGHS = "a0: &a0 [x, x, x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
+PAST_A_LIMIT = {
+    "10 MB": lambda: "#" * 10_000_001,
+    "1,000,000 values": lambda: LAUGHS,
+    "50 levels": lambda: "studies: " + "[" * 100_000,
+    "limit of 1,000.": lambda: "studies:\n" + "".join(f"  s{n}: {{model: swap}}\n" for n in range(1001)),
+    "10,000,000 cells": lambda: study("model: opposed, grid: {tokens: 1..1e9}"),
+    "10,000,000 a study": lambda: study("model: single_roll, grid: {a: 1..1e7, b: 1..1e7, c: 1..1e7, dice: d6}"),
+    "10,000 jobs": lambda: study("model: opposed, grid: {tokens: 1..1e6}, split_by: tokens"),
+    "100,000,000,000": lambda: study("model: swap, trials: 2e11"),
+    "10,000 characters": lambda: study(f"model: single_roll, grid: {{dice: {'d6+' * 4000}1}}"),
+    "100 levels": lambda: study(f"model: single_roll, grid: {{dice: {'-' * 5000}d6}}"),
+    "100,000 dice": lambda: study("model: single_roll, grid: {dice: (d6 * 100000)d6}"),
+    "1,000,000 sides": lambda: study("model: single_roll, grid: {dice: d1000000000}"),
+    "limit of 10.": lambda: study("model: ten_thousand, grid: {dice_in_hand: 11}"),
+}
+TOO_LARGE = {
+    "10,000,000 values or joint outcomes": "model: single_roll, grid: {dice: 100000d1000000}",
+    "a minute of work": "model: single_roll, grid: {dice: 300d300kh100}",
+    "keeps growing": "model: chain, start: {a: 0, b: 0}, step: {a: a + d20, b: b + d20}, until: {done: a < 0}",
+}
+
+
+def capped():
+    resource.setrlimit(resource.RLIMIT_DATA, (2 * 2**30,) * 2)
+    resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+
+
+@pytest.mark.parametrize("limit", PAST_A_LIMIT)
+def test_each_limit_is_refused_before_any_job_under_a_cap_on_memory_and_time(tmp_path, limit):
+    write_config(tmp_path, PAST_A_LIMIT[limit]())
+    assert limit in call(
+        [*DICESWEEP, "check"], tmp_path, ok=False, preexec_fn=capped, env={"OPENBLAS_NUM_THREADS": "1"}
+    )
+
+
+@pytest.mark.parametrize("limit", TOO_LARGE)
+def test_each_limit_of_the_solver_is_refused_under_a_cap_on_memory_and_time(tmp_path, limit):
+    write_config(tmp_path, study(TOO_LARGE[limit]))
+    output = snakemake(tmp_path, ok=False, preexec_fn=capped, env={"OPENBLAS_NUM_THREADS": "1"})
+    assert limit in output
+    assert "solve: false" in output

@@ -1,0 +1,133 @@
+"""Plots show the tables' values, in a player's words, with no text clipped or overlapping."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
+from matplotlib.transforms import Bbox
+
+from dicesweep.config.load import load_config
+from dicesweep.figures.draw import draw, styled
+from dicesweep.text import percent
+from support import ROOT, run_in_process, write_config
+
+AWKWARD = r"""
+trials: 100
+studies:
+  text:
+    model: single_roll
+    title: A very long title that costs $5 or $\frac{ and goes on and on, well past the width of any sensible figure at all
+    grid:
+      roll: {"$5 or $6": d6, "<b>bold</b>": d8, _under: d4, "a label that is far too long to sit under a bar or in a legend": d20}
+      n: 1..2
+    measure: {total: roll + n, never: total < 0, rare: total == 22 and d1000 == 1}
+    baseline: {n: 0}
+    plots:
+      long_bars: {kind: bar, x: roll, y: total, color: n}
+      long_lines: {kind: line, x: roll, y: [total, rare], color: n}
+      long_legend: {kind: distribution, y: total, color: roll, row: n, log_y: true}
+      long_heat: {kind: heatmap, x: roll, y: n, fill: total, show: delta}
+      long_panels: {kind: bar, x: n, y: total, col: roll, show: delta}
+      all_zero: {kind: line, x: n, y: never, color: roll, log_y: true}
+      no_values: {kind: distribution, y: total, color: roll, col: n, where: {value: 900}}
+  estimated: {model: single_roll, solve: false, grid: {n: [100, 200], dice: (n)d100 * d1000}}
+  one_cell: {model: death_saves}
+  many_axes:
+    model: death_saves
+    trials: 0
+    outputs: [survive]
+    grid: {dc: 1..40, bonus: -20..20, saves: 1..7, rule: [advantage, disadvantage]}
+"""
+
+
+def drawn_texts(figure):
+    """Every text that is really drawn, with its box."""
+    found, original = {}, Text.draw
+
+    def record(text, renderer):
+        original(text, renderer)
+        if text.get_visible() and text.get_text().strip():
+            found[text] = Bbox(Text.get_window_extent(text, renderer))
+
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Text, "draw", record)
+        canvas.draw()
+    return [(text.get_text(), box) for text, box in found.items()]
+
+
+def check_figures(config, results):
+    """Returns each plot's figure and texts, by stem."""
+    figures = {}
+    for study in load_config(config).studies:
+        for plot in study.plots:
+            with styled(study, plot):
+                figure = draw(study, plot, results / "tables" / study.name)
+                texts = drawn_texts(figure)
+            page = figure.bbox.padded(1)
+            assert [t for t, box in texts if not (page.contains(*box.p0) and page.contains(*box.p1))] == [], plot.stem
+            overlaps = [
+                (a, b) for (a, one), (b, other) in combinations(texts, 2) if one.padded(-1).overlaps(other.padded(-1))
+            ]
+            assert overlaps == [], plot.stem
+            figures[plot.stem] = figure, {" ".join(text.split()) for text, _ in texts}
+    return figures
+
+
+@pytest.mark.xdist_group("standard")
+def test_the_standard_plots(standard):
+    figures = check_figures(ROOT / "config" / "config.yaml", standard[0] / "results")
+    figure, texts = figures["advantage"]
+    assert {
+        "after 2 failures",
+        "after 1 success",
+        "original rule",
+        "Saves needed",
+        "Chance of survival",
+        "100%",
+    } <= texts
+    exact = [line.get_ydata()[2] for line in figure.axes[1].lines if line.get_linestyle() == "-"]
+    assert exact[:2] == pytest.approx([15154909 / 16e6, 3508859 / 4e6])
+    (baseline,) = [line for line in figure.axes[1].lines if line.is_dashed()]
+    assert baseline.get_ydata()[2] == pytest.approx(0.595125)
+    assert {"87.7%", "original rule: 59.5%", "advantage after 1 failure"} <= figures["death_save_scenarios"][1]
+    norm = figures["throw_or_bank"][0].axes[0].images[0].norm
+    assert norm(np.array([0.0]))[0] == 0.5
+
+
+@pytest.mark.parametrize("config", sorted((ROOT / "config" / "examples").iterdir()), ids=lambda path: path.stem)
+def test_each_example_runs_and_draws_clean_plots(tmp_path, config):
+    assert load_config(config).output == f"results/{config.stem}"
+    run_in_process(config, tmp_path / "out")
+    assert check_figures(config, tmp_path / "out")
+
+
+def test_awkward_plots(tmp_path):
+    config = write_config(tmp_path, AWKWARD)
+    plan = run_in_process(config, tmp_path / "out")
+    figures = check_figures(config, tmp_path / "out")
+    assert {"$5 or $6", "<b>bold</b>", "_under"} <= figures["long_legend"][1]
+    assert any(text.startswith("Not solved exactly") for text in figures["estimated_total_distribution"][1])
+    assert {"one_cell_chances", "one_cell_rounds_distribution", "estimated_total"} <= figures.keys()
+    assert plan.remarks(1) == [
+        "note: The automatic plot many_axes_survive shows only part of saves. Write `plots` to see the rest."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("chance", "text"),
+    [
+        (0, "0%"),
+        (1, "100%"),
+        (0.595125, "59.5%"),
+        (0.99996, "99.9960%"),
+        (0.0004, "0.040%"),
+        (1e-30, "1.0e-28%"),
+        (1 - 1e-12, ">99.99999%"),
+    ],
+)
+def test_percentages_never_round_to_a_false_certainty(chance, text):
+    assert percent(chance) == text

@@ -1,0 +1,175 @@
+"""The real workflow: the standard run, and results that stay right after any edit."""
+
+import json
+import re
+import shutil
+
+import pandas as pd
+import pytest
+
+from dicesweep import sweep
+from support import ROOT, from_yaml, jobs_run, run_in_process, snakemake, snapshot, write_config
+
+STEMS = """advantage disadvantage advantage_rolltimes disadvantage_rolltimes original_compare dice_distribution
+death_save_scenarios ten_thousand_scores ten_thousand_bust keep_one_or_two throw_or_bank two_d6 opposed_tokens
+damage_methods damage_tokens attack_support yellow_dice yellow_allies""".split()
+CONFIG = """\
+seed: 1
+trials: 200
+studies:
+  pools:
+    model: single_roll
+    grid:
+      count: [4]
+      sides: [6]
+      keep: {low: 1, high: 3}
+    measure: {total: (count)d(sides)kh(keep)}
+    split_by: [count]
+    plots:
+      means: {kind: bar, x: keep, y: total, color: count}
+"""
+# Each edit follows the last: (old text, new text, compute jobs that it may run).
+EDITS = [
+    ("high: 3", "high: 2", 1),
+    ("count: [4]\n      sides: [6]", "count: [6]\n      sides: [4]", 1),
+    ("count: [6]", "count: [6, 5]", 1),
+    ("count: [6, 5]", "count: [5, 6]", 0),
+    ("count: [5, 6]", "count: [5]", 0),
+    ("low:", "least:", 0),
+    ("seed: 1", "seed: 2", 1),
+    ("trials: 200", "trials: 300", 1),
+    ("split_by: [count]", "split_by: []", 1),
+    ("color: count", "color: count, title: New", 0),
+    ("means:", "renamed:", 0),
+    ("pools:", "hands:", 1),
+    ("plots:\n      renamed", "plots: {}\n      #", 0),
+]
+
+
+def assert_equals_a_clean_run(folder, tmp_path):
+    shutil.rmtree(tmp_path / "clean", ignore_errors=True)
+    run_in_process(folder / "config" / "config.yaml", tmp_path / "clean")
+    ours = {name: digest for name, digest in snapshot(folder / "results", private=True).items() if "mine" not in name}
+    ours.pop(".dicesweep/lock", None)
+    assert ours == snapshot(tmp_path / "clean", private=True)
+
+
+@pytest.mark.xdist_group("standard")
+def test_the_standard_run(standard):
+    folder, output = standard
+    assert sorted(path.stem for path in (folder / "results" / "plots").iterdir()) == sorted(STEMS)
+    fanned_over = set(re.findall(r"/(\w+)=[^/]+/[0-9a-f]{16}\.summary", output))
+    assert fanned_over == {"saves", "status", "reason", "roll_time", "dice_in_hand", "tokens", "method"}
+    assert 60 <= jobs_run(output, "compute") + jobs_run(output, "aggregate") + jobs_run(output, "plot") <= 110
+    assert "Nothing to be done" in snakemake(folder, "--configfile", str(ROOT / "config" / "config.yaml"))
+
+
+@pytest.mark.parametrize("forget", [False, True], ids=["keeping .snakemake", "deleting .snakemake"])
+def test_every_edit_gives_the_results_of_a_clean_run(tmp_path, forget):
+    folder, text = tmp_path / "project", CONFIG
+    mine = [folder / "results" / name for name in ("mine.txt", "plots/mine.png", "tables/pools/mine.csv")]
+    for path in mine:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("the user's own")
+
+    def rerun(text, computes):
+        write_config(folder, text)
+        if forget:
+            shutil.rmtree(folder / ".snakemake", ignore_errors=True)
+        assert jobs_run(snakemake(folder), "compute") == computes, text
+        assert_equals_a_clean_run(folder, tmp_path)
+
+    rerun(text, 1)
+    for old, new, computes in EDITS:
+        assert old in text
+        rerun(text := text.replace(old, new), computes)
+    rerun(CONFIG, 1)
+    for name in ("tables/pools/summary.csv", "plots/means.png"):
+        (folder / "results" / name).unlink()
+        rerun(CONFIG, 0)
+    assert [path.read_text() for path in mine] == ["the user's own"] * 3
+
+
+def test_a_removed_study_goes_and_a_dry_run_writes_nothing(tmp_path):
+    write_config(tmp_path, CONFIG + "  other: {model: swap, plots: {}}\n")
+    assert "count=4" in snakemake(tmp_path, "--dry-run")
+    assert not (tmp_path / "results").exists()
+    snakemake(tmp_path)
+    before = snapshot(tmp_path / "results", private=True)
+    write_config(tmp_path, CONFIG)
+    assert "rule report" in snakemake(tmp_path, "--dry-run")
+    assert snapshot(tmp_path / "results", private=True) == before
+    output = snakemake(tmp_path)
+    assert jobs_run(output, "compute") == jobs_run(output, "plot") == 0
+    assert not list((tmp_path / "results").rglob("other*"))
+
+
+def test_asking_for_one_file_brings_it_up_to_date(tmp_path):
+    table = "results/tables/pools/summary.parquet"
+    for count in (4, 7):
+        write_config(tmp_path, CONFIG.replace("[4]", f"[{count}]"))
+        snakemake(tmp_path, table)
+        assert set(pd.read_parquet(tmp_path / table)["count"]) == {count}
+
+
+def test_editing_the_source_reruns_what_it_touches_and_a_wrong_simulation_fails_every_run(tmp_path):
+    source = tmp_path / "source" / "dicesweep"
+    shutil.copytree(ROOT / "src" / "dicesweep", source, ignore=shutil.ignore_patterns("__pycache__"))
+    env = {"PYTHONPATH": str(source.parent)}
+    write_config(
+        tmp_path, "studies: {s: {model: death_saves, grid: {dc: [12, 10]}, plots: {p: {kind: bar, x: dc, y: dead}}}}"
+    )
+    snakemake(tmp_path, env=env)
+    picture = (tmp_path / "results/plots/p.png").read_bytes()
+
+    def edit(name, old, new):
+        assert old in (text := (source / name).read_text())
+        (source / name).write_text(text.replace(old, new))
+
+    edit("figures/style.py", "#0072b2", "#000000")
+    assert jobs_run(snakemake(tmp_path, env=env), "compute") == 0
+    assert (tmp_path / "results/plots/p.png").read_bytes() != picture
+
+    edit("models/death_saves/play.py", 'natural >= cell["dc"] - bonus', 'natural >= max(11, cell["dc"]) - bonus')
+    for _ in range(2):
+        assert "study 's': the simulation disagrees with the exact answer in the cell dc=10" in snakemake(
+            tmp_path, ok=False, env=env
+        )
+        assert len(pd.read_parquet(tmp_path / "results/tables/s/summary.parquet")) == 10
+        assert "Check failed" in (tmp_path / "results/report.html").read_text()
+
+
+def test_results_are_the_same_bytes_on_one_core_and_eight_and_equal_sweep(tmp_path):
+    text = "formats: [png, svg, pdf]\n" + CONFIG.replace("[4]", "3..5").replace("trials: 200", "trials: 70000")
+    write_config(tmp_path, text)
+    snakemake(tmp_path, "--cores", "8", "--config", "output=eight")
+    write_config(tmp_path, text.replace("[count]", "[keep]"))
+    snakemake(tmp_path, "--cores", "1", "--config", "output=one", env={"PYTHONHASHSEED": "5"})
+    assert snapshot(tmp_path / "one") == snapshot(tmp_path / "eight")
+    expected = sweep(from_yaml(text)["studies"]["pools"], trials=70_000, seed=1).distribution
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "one/tables/pools/distribution.parquet"), expected)
+
+
+def test_a_configfile_replaces_the_default_and_is_read_as_typed(tmp_path):
+    write_config(tmp_path, CONFIG)
+    (tmp_path / "my.yaml").write_text("studies: {only: {model: death_saves, grid: {saves: 1:2, dc: 010}, plots: {}}}")
+    snakemake(tmp_path, "--configfile", "my.yaml", "--config", "trials=1e2", "output=out")
+    assert [path.name for path in (tmp_path / "out/tables").iterdir()] == ["only"]
+    summary = pd.read_parquet(tmp_path / "out/tables/only/summary.parquet")
+    assert summary[["saves", "dc", "trials"]].drop_duplicates().to_numpy().tolist() == [[1, 10, 100], [2, 10, 100]]
+
+
+def test_users_text_stays_text_in_paths_commands_and_csv(tmp_path):
+    labels = ["$(touch hacked)", "../../up", "=A1", "+1", "-1+1", "@x", "{wild}", "Épée 'a' \"b\", c"]
+    study = {"model": "swap", "grid": {"label": labels[:3]}, "split_by": ["label"], "outputs": ["gain"], "plots": {}}
+    config = {"output": "my results; $(touch hacked) 'é'", "trials": 0}
+    config["studies"] = {"split": study, "whole": study | {"grid": {"label": labels}, "split_by": []}}
+    write_config(tmp_path, json.dumps(config, ensure_ascii=False).encode("utf-16"))
+    snakemake(tmp_path)
+    assert sorted(path.name for path in tmp_path.iterdir()) == [".snakemake", "config", config["output"]]
+    assert not list(tmp_path.rglob("hacked"))
+    table = tmp_path / config["output"] / "tables" / "whole" / "summary.parquet"
+    assert list(pd.read_parquet(table)["label"]) == labels
+    assert list(pd.read_csv(table.with_suffix(".csv"))["label"]) == [
+        "'" * (text[0] in "=+-@") + text for text in labels
+    ]
