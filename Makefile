@@ -45,5 +45,5 @@ reference: .venv/.installed
 	touch $@
 
 .venv/.dev: .venv/.installed
-	$(PIP) --editable '.[dev]'
+	$(PIP) --no-compile --editable '.[dev]'
 	touch $@

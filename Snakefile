@@ -1,6 +1,4 @@
-"""dicesweep: config → shards → tables → plots → report. Edit config/config.yaml, then run `snakemake --cores 8`."""
-
-import sys
+# dicesweep: config → shards → tables → plots → report. Edit config/config.yaml, then run `snakemake --cores 8`.
 
 from snakemake.utils import min_version
 

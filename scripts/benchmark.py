@@ -88,12 +88,12 @@ def icepool_survival() -> list[Fraction]:
 
 def icepool_roll(dice: str) -> dict[int, float]:
     sys.setrecursionlimit(10_000)  # icepool recurses once for each die
-    build = {
+    build: dict[str, Callable[[], Any]] = {
         "100d10kh50": lambda: icepool.d10.highest(100, 50),
         "30d6!": lambda: 30 @ icepool.d6.explode(depth=EXPLOSIONS),
         "1000d6": lambda: 1000 @ icepool.d6,
     }
-    die = build[dice]()  # type: ignore[no-untyped-call]
+    die = build[dice]()
     total = die.denominator()
     return {value: weight / total for value, weight in die.items()}
 
@@ -226,9 +226,8 @@ def main() -> int:
         agreed = race.agree(our_answer, their_answer)
         wrong += not agreed
         verdict = "ANSWERS DIFFER" if not agreed else "met" if theirs / ours >= race.target else "missed"
-        print(
-            f"{race.name:28}{ours * 1e3:9.1f} ms{theirs * 1e3:9,.0f} ms{theirs / ours:8,.1f}×{race.target:7}×  {verdict}"
-        )
+        times = f"{ours * 1e3:9.1f} ms{theirs * 1e3:9,.0f} ms"
+        print(f"{race.name:28}{times}{theirs / ours:8,.1f}×{race.target:7}×  {verdict}")
     if RACES[-1] in races:
         seconds, drawn = best_time(raw_d20s)
         rate = TRIALS * dice_per_game() / best_time(our_simulation)[0]

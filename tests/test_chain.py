@@ -101,7 +101,8 @@ def test_a_duel_of_ten_thousand_states():
         return sum(falls_in(points - blow, rounds - 1) for blow in range(1, 9)) / 8
 
     tables = chain(
-        "{start: {a: 100, b: 100}, step: {a: a - d8, b: b - d8}, until: {both: a <= 0 and b <= 0, one: a <= 0 or b <= 0}}"
+        "{start: {a: 100, b: 100}, step: {a: a - d8, b: b - d8}, "
+        "until: {both: a <= 0 and b <= 0, one: a <= 0 or b <= 0}}"
     )
     assert metric(tables, "both") == close(sum(falls_in(100, rounds) ** 2 for rounds in range(101)))
 

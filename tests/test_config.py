@@ -163,11 +163,13 @@ def test_refusals_name_the_file_and_line_and_show_the_fix(tmp_path, model, line,
         ("{output: 'a{b}', studies: {s: {model: swap}}}", "braces"),
         ("studies: {s: &s {model: swap, plots: {p: {kind: bar, y: gain}}}, t: *s}", "also has a plot named"),
         (
-            "studies: {s: {model: swap, grid: {sides: 1..3, dice_each: 1..2}, plots: {p: {kind: line, x: sides, y: gain}}}}",
+            "studies: {s: {model: swap, grid: {sides: 1..3, dice_each: 1..2}, "
+            "plots: {p: {kind: line, x: sides, y: gain}}}}",
             "differ in dice_each",
         ),
         (
-            "studies: {s: {model: swap, grid: {sides: 1..31}, plots: {p: {kind: distribution, color: sides, y: gain}}}}",
+            "studies: {s: {model: swap, grid: {sides: 1..31}, "
+            "plots: {p: {kind: distribution, color: sides, y: gain}}}}",
             "limit of 30",
         ),
         (

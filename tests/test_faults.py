@@ -132,7 +132,7 @@ PAST_A_LIMIT = {
 }
 TOO_LARGE = {
     "10,000,000 values or joint outcomes": "model: single_roll, grid: {dice: 100000d1000000}",
-    "a minute of work": "model: single_roll, grid: {dice: 300d300kh100}",
+    "a minute of work": "model: single_roll, grid: {dice: 500d2000kh60}",
     "keeps growing": "model: chain, start: {a: 0, b: 0}, step: {a: a + d20, b: b + d20}, until: {done: a < 0}",
 }
 

@@ -18,9 +18,10 @@ trials: 100
 studies:
   text:
     model: single_roll
-    title: A very long title that costs $5 or $\frac{ and goes on and on, well past the width of any sensible figure at all
+    title: A very long title that costs $5 or $\frac{ and goes on and on, well past the width of any figure
     grid:
-      roll: {"$5 or $6": d6, "<b>bold</b>": d8, _under: d4, "a label that is far too long to sit under a bar or in a legend": d20}
+      roll: {"$5 or $6": d6, "<b>bold</b>": d8, _under: d4,
+             "a label that is far too long to sit under a bar or in a legend": d20}
       n: 1..2
     measure: {total: roll + n, never: total < 0, rare: total == 22 and d1000 == 1}
     baseline: {n: 0}

@@ -13,7 +13,7 @@ def install_and_run(tmp_path, source):
     environment, folder = tmp_path / "my env", tmp_path / "empty folder"
     folder.mkdir()
     call([sys.executable, "-m", "venv", environment], tmp_path)
-    pip = [environment / "bin" / "python", "-m", "pip", "install", "--quiet"]
+    pip = [environment / "bin" / "python", "-m", "pip", "install", "--quiet", "--no-compile"]
     call([*pip, "--constraint", ROOT / "constraints.txt", source], tmp_path)
     dicesweep, bare = environment / "bin" / "dicesweep", {"PATH": "/usr/bin:/bin", "PYTHONPATH": ""}
     assert "The report is at" in call([dicesweep, "run"], folder, env=bare)

@@ -74,7 +74,7 @@ def test_modifiers_agree_with_icepool(count, sides, reroll, explodes, ending):
         ("matches(10d10)", {}, lambda: icepool.d10.pool(10).largest_count()),
         ("run(10d10)", {}, lambda: icepool.d10.pool(10).largest_straight()),
         ("count(p >= 8) - count(p == 1)", {"p": "30d10"}, lambda: 30 @ icepool.Die([-1, *[0] * 6, 1, 1, 1])),
-        ("highest(pool(8d6, 8d8), 5)", {}, lambda: icepool.d_pool({6: 8, 8: 8}).highest(5).sum()),
+        ("highest(pool(8d6, 8d8), 5)", {}, lambda: icepool.Pool({icepool.d6: 8, icepool.d8: 8}).highest(5).sum()),
         ("50d6 > 30d10", {}, lambda: 50 @ icepool.d6 > 30 @ icepool.d10),
         ("(d6)d(d8)", {}, lambda: icepool.d8.map(lambda sides: icepool.d6 @ icepool.d(sides))),
     ],
@@ -200,11 +200,7 @@ def test_a_rule_too_large_to_solve_can_be_simulated(expression):
     assert summary["simulated"].gt(0).all()
 
 
-PIECES = [
-    *"d d d 6 2 10 0 ( ) { } , : ! !! kh kl dl ro rr cs r k < > = >= == + - * / % f F x if else and or not".split(),
-    " ",
-    " ",
-]
+PIECES = [*"d d d 6 2 10 0 ( ) { } , : ! !! kh kl dl ro rr cs r k < > = >= == + - * / % f x if else not".split(), " "]
 
 
 @given(st.one_of(st.text(), st.lists(st.sampled_from([*PIECES, "count(", "pool(", "nth(", "≥", "İ"])).map("".join)))

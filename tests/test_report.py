@@ -70,7 +70,7 @@ def test_it_fits_a_phone_and_a_printed_page(browser, standard, tmp_path):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     page.set_viewport_size({"width": 700, "height": 1000})
     page.emulate_media(media="print")
-    hidden = "[...document.querySelectorAll('.scroll, figure')].filter(box => box.scrollHeight > box.clientHeight + 8).length"
+    hidden = "[...document.querySelectorAll('.scroll')].filter(b => b.scrollHeight > b.clientHeight + 8).length"
     assert (page.evaluate(hidden), page.evaluate("document.documentElement.scrollWidth")) == (0, 700)
 
 

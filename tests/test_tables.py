@@ -53,7 +53,7 @@ def test_cells_are_the_product_with_the_last_axis_fastest():
 
 
 def test_a_union_keeps_order_drops_repeats_and_shows_defaults():
-    study = "{model: death_saves, outputs: [dead], grid: [{saves: [4, 3]}, {fails: 2..3}, {saves: 4, fails: 4, dc: [10, 11]}]}"
+    study = "{model: death_saves, outputs: dead, grid: [{saves: [4, 3]}, {fails: 2..3}, {saves: 4, dc: [10, 11]}]}"
     assert cells(study) == [(4, 4, 10), (3, 3, 10), (3, 2, 10), (4, 4, 11)]
     assert len(sweep(from_yaml(study)).summary) == 4
 
@@ -156,7 +156,7 @@ def test_stored_tables_equal_sweep_whatever_the_split(tmp_path, monkeypatch, spl
     for name, table in expected._asdict().items():
         path = tmp_path / "out" / "tables" / "s" / f"{name}.parquet"
         pd.testing.assert_frame_equal(pd.read_parquet(path), table, check_exact=True)
-        assert pd.read_csv(path.with_suffix(".csv"), float_precision="round_trip")["exact"].equals(table["exact"])
+        assert pd.read_csv(path.with_suffix(".csv"), converters={"exact": float})["exact"].equals(table["exact"])
 
 
 def test_the_metadata_holds_a_study_that_gives_the_same_tables(tmp_path):

@@ -42,10 +42,10 @@ def test_scores(dice, scoring, points):
 
 
 def turn_by_hand(rules, dice, total, horizon=12_000):
-    """Final score -> chance, for three dice with faces 1, 2, 3, 3 under SMALL_TABLE, trying every way to set dice aside."""
+    """Final score -> chance, for three d4s under SMALL_TABLE, trying every way to set dice aside."""
 
     def points(kept):
-        singles = sum({1: 100, 2: 50}[die] for die in kept) if 3 not in kept else 0
+        singles = sum({1: 100, 2: 50}[die] for die in kept) if max(kept) <= 2 else 0
         return max(singles, 150 * kept[0] if len(kept) == 3 and len(set(kept)) == 1 else 0)
 
     def moves(faces, total):
@@ -72,7 +72,6 @@ def turn_by_hand(rules, dice, total, horizon=12_000):
     def throw(dice, total):
         scores = Counter()
         for faces, ways in Counter(tuple(sorted(faces)) for faces in product((1, 2, 3, 4), repeat=dice)).items():
-            faces = tuple(face if face < 4 else 3 for face in faces)
             best = max(moves(faces, total), key=lambda move: move[:2], default=(0, 0, {0: 1}))
             for score, chance in best[2].items():
                 scores[score] += chance * Fraction(ways, 4**dice)
@@ -91,7 +90,7 @@ def test_a_small_game_equals_brute_force(strategy, hot_dice, min_bank):
     rules = {"strategy": strategy, "hot_dice": hot_dice, "min_bank": min_bank}
     grid = rules | {
         "hand_size": 3,
-        "die": "d{1,2,3,3}",
+        "die": "d4",
         "scoring": {"small": SMALL_TABLE},
         "bank_at": 400,
         "bank_with_dice": 1,

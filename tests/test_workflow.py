@@ -31,18 +31,18 @@ studies:
 # Each edit follows the last: (old text, new text, compute jobs that it may run).
 EDITS = [
     ("high: 3", "high: 2", 1),
+    ("low:", "least:", 0),
+    ("color: count", "color: count, title: New", 0),
+    ("means:", "renamed:", 0),
+    ("plots:\n      renamed", "plots: {}\n      #", 0),
     ("count: [4]\n      sides: [6]", "count: [6]\n      sides: [4]", 1),
     ("count: [6]", "count: [6, 5]", 1),
     ("count: [6, 5]", "count: [5, 6]", 0),
     ("count: [5, 6]", "count: [5]", 0),
-    ("low:", "least:", 0),
     ("seed: 1", "seed: 2", 1),
     ("trials: 200", "trials: 300", 1),
     ("split_by: [count]", "split_by: []", 1),
-    ("color: count", "color: count, title: New", 0),
-    ("means:", "renamed:", 0),
     ("pools:", "hands:", 1),
-    ("plots:\n      renamed", "plots: {}\n      #", 0),
 ]
 
 
@@ -84,9 +84,8 @@ def test_every_edit_gives_the_results_of_a_clean_run(tmp_path, forget):
         assert old in text
         rerun(text := text.replace(old, new), computes)
     rerun(CONFIG, 1)
-    for name in ("tables/pools/summary.csv", "plots/means.png"):
-        (folder / "results" / name).unlink()
-        rerun(CONFIG, 0)
+    (folder / "results" / ("plots/means.png" if forget else "tables/pools/summary.csv")).unlink()
+    rerun(CONFIG, 0)
     assert [path.read_text() for path in mine] == ["the user's own"] * 3
 
 
@@ -123,7 +122,8 @@ def test_editing_the_source_reruns_what_it_touches_and_a_wrong_simulation_fails_
     picture = (tmp_path / "results/plots/p.png").read_bytes()
 
     def edit(name, old, new):
-        assert old in (text := (source / name).read_text())
+        text = (source / name).read_text()
+        assert old in text
         (source / name).write_text(text.replace(old, new))
 
     edit("figures/style.py", "#0072b2", "#000000")

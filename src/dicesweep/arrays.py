@@ -56,8 +56,7 @@ def merge_rows(columns: Sequence[Array], weights: Array) -> tuple[Array, Array]:
 
 def starts_of(sizes: Array) -> Array:
     """Where each segment begins, when segments of these sizes lie end to end."""
-    starts: Array = sizes.cumsum() - sizes
-    return starts
+    return sizes.cumsum() - sizes
 
 
 def unroll(sizes: Array) -> tuple[Array, Array]:

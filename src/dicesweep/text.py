@@ -2,7 +2,7 @@
 
 import math
 import re
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 
 from dicesweep import limits
 from dicesweep.errors import ConfigError, quote
@@ -57,6 +57,11 @@ def number_hint(text: str) -> str:
     return ""
 
 
+def _rounded(number: float, decimals: int) -> Decimal:
+    """Halves round up, as on paper, whichever side of the half the float's last bits fell."""
+    return Decimal(f"{number:.13g}").quantize(Decimal(10) ** -decimals, ROUND_HALF_UP)
+
+
 def percent(chance: float) -> str:
     """A chance to one decimal, with more digits wherever fewer would read as 0% or 100%."""
     if chance in (0, 1):
@@ -67,15 +72,17 @@ def percent(chance: float) -> str:
         return ">99.99999%"
     nearest_end = 100 * min(chance, 1 - chance)
     decimals = max(1, 1 - math.floor(math.log10(nearest_end)))
-    return f"{chance:.{decimals}%}"
+    return f"{_rounded(100 * chance, decimals)}%"
 
 
 def amount(number: float) -> str:
     """A mean, to as many digits as a reader can use."""
     if number and abs(number) < 0.1:
         return f"{number:.2g}"
+    if abs(number) >= 1e13:
+        return f"{number:.4g}"
     decimals = 0 if abs(number) >= 1000 else 1 if abs(number) >= 100 else 2
-    return f"{number + 0.0:,.{decimals}f}"
+    return f"{_rounded(number + 0.0, decimals):,}"
 
 
 def counted(count: int, singular: str, plural: str = "") -> str:

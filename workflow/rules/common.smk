@@ -1,13 +1,6 @@
 from pathlib import Path
 
-ROOT = Path(workflow.basedir)
-ENVIRONMENT = str(ROOT / "environment.yml")
-
-# A shell command starts far sooner than `script:`, and this Python works in an environment that is not activated.
-# -P keeps the scripts' own folder off the import path.
-PYTHON = sys.executable
-SCRIPTS = ROOT / "scripts"
-JOB = "{PYTHON:q} -P {SCRIPTS:q}/{rule}.py {params.task:q} {log:q}"
+ENVIRONMENT = str(Path(workflow.basedir, "environment.yml"))
 
 
 wildcard_constraints:

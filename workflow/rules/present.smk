@@ -10,9 +10,9 @@ rule plot:
     conda:
         ENVIRONMENT
     params:
-        task=RUN.task_file("plot/{stem}"),
+        command=RUN.command("plot/{stem}"),
     shell:
-        JOB
+        "{params.command:q} {log:q}"
 
 
 rule report:
@@ -27,9 +27,9 @@ rule report:
     conda:
         ENVIRONMENT
     params:
-        task=RUN.task_file("report"),
+        command=RUN.command("report"),
     shell:
-        JOB
+        "{params.command:q} {log:q}"
 
 
 rule finish:
@@ -44,6 +44,6 @@ rule finish:
     conda:
         ENVIRONMENT
     params:
-        task=RUN.task_file("finish"),
+        command=RUN.command("finish"),
     shell:
-        JOB
+        "{params.command:q} {log:q}"

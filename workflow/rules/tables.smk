@@ -12,9 +12,9 @@ rule compute:
         mem_mb=RUN.megabytes,
         runtime=RUN.minutes,
     params:
-        task=RUN.task_file("compute/{study}/{shard}"),
+        command=RUN.command("compute/{study}/{shard}"),
     shell:
-        JOB
+        "{params.command:q} {log:q}"
 
 
 rule aggregate:
@@ -29,6 +29,6 @@ rule aggregate:
     conda:
         ENVIRONMENT
     params:
-        task=RUN.task_file("aggregate/{study}"),
+        command=RUN.command("aggregate/{study}"),
     shell:
-        JOB
+        "{params.command:q} {log:q}"

@@ -54,5 +54,5 @@ def _show_thresholds(cell: Cell) -> None:
     rows = [(str(left), "never" if at is None else f"{at:,}") for left, at in banking_thresholds(game).items()]
     print_table(["dice left", "bank from"], rows)
     policy = policy_for(game, total)
-    worth = amount(policy.throwing[policy.row(total), dice])
+    worth = amount(float(policy.throwing[policy.row(total), dice]))
     print(f"\nThrowing {counted(dice, 'die', 'dice')} with {total:,} at stake scores {worth} on average.")

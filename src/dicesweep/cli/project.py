@@ -32,8 +32,9 @@ def write_starter(folder: Path) -> None:
     print(f"Wrote {path}. Edit it, then: {go_there}dicesweep run")
 
 
-def plan_for(config: Path | None, overrides: Sequence[str] = ()) -> Plan:
-    if config is None and (config := default_config()).is_absolute():
+def plan_for(named: Path | None, overrides: Sequence[str] = ()) -> Plan:
+    config = named or default_config()
+    if not named and config.is_absolute():
         print(
             f"There is no {DEFAULT_CONFIG} here, so these are the standard analyses. `dicesweep init` starts your own."
         )

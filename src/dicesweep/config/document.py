@@ -8,7 +8,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from ruamel.yaml import YAML, YAMLError, events
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import YAMLError
 
 from dicesweep import limits
 from dicesweep.errors import ConfigError, quote
@@ -185,8 +186,10 @@ class _Composer:
             if not isinstance(key, str):
                 raise ConfigError("a key must be plain text, not a list or a mapping.", line_of(key))
             value = self.node(value_event := next(self.events), depth + 1)
-            if in_braces and value == "":
-                _refuse_lone_key(key, previous)
+            if value == "":
+                value = Scalar.at("", line_of(key))  # YAML places an empty value at whatever follows it
+                if in_braces:
+                    _refuse_lone_key(key, previous)
             if key in own:
                 raise ConfigError(f"the key {quote(key)} appears twice. Remove or rename one.", line_of(key))
             own.add(key)

@@ -66,8 +66,7 @@ class Block:
 
     def codes(self, name: str, positions: Array) -> Array:
         """Which value of one axis the cells at these positions have."""
-        codes: Array = positions // self.strides[name] % len(self.axes[name])
-        return codes
+        return positions // self.strides[name] % len(self.axes[name])
 
     def cells(self, model: Model, positions: Array) -> Cells:
         given = {
@@ -171,10 +170,7 @@ class Grid:
         places: dict[str, Sequence[int]] = {}
         for name, wanted in where.items():
             axis, levels = self.sources[index][name]
-            if isinstance(levels, range):
-                found = sorted(wanted)
-            else:
-                found = np.isin(levels, wanted).nonzero()[0].tolist()
+            found = sorted(wanted) if isinstance(levels, range) else np.isin(levels, wanted).nonzero()[0].tolist()
             if axis in places:
                 found = sorted(set(found) & set(places[axis]))
             if not found:

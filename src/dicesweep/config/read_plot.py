@@ -56,8 +56,8 @@ def _read_plot(stem: str, typed: Typed, recipe: Recipe, grid: Grid, problems: Pr
     for slot in (slot for slot in _AXIS_SLOTS[kind] if slot in entries):
         if keyword(scalar(entries[slot])) in (OUTPUT, "variable"):
             slots[slot] = OUTPUT
-        else:
-            slots |= {slot: name for name in problems.names(entries[slot], "axis", grid.columns)}
+        elif found := problems.names(entries[slot], "axis", grid.columns):
+            slots[slot] = found[0]
     where = problems.entries(entries.get("where", {}), "axis", [*grid.columns, *["value"] * (kind == "distribution")])
     values = _read_values(where.pop("value")) if "value" in where else ()
     levels = {name: _read_levels(name, kept, recipe, grid) for name, kept in where.items()}

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-
 from typing import TypeVar
 
 import numpy as np
@@ -90,7 +89,8 @@ class Distribution:
         weights = convolve(self._dense(self.weights, step), other._dense(other.weights, step), cost)
         values = self.values[0] + other.values[0] + step * np.arange(len(weights))
         if spans != [len(self), len(other)]:
-            possible = convolve(*(part._dense(np.ones(len(part)), step) for part in (self, other)), 2e-10) > 0
+            mine, theirs = (part._dense(np.ones(len(part)), step) for part in (self, other))
+            possible = convolve(mine, theirs, seconds_per_product(1, False)) > 0
             values, weights = values[possible], weights[possible]
         return Distribution(values, weights, denominator, endless)
 

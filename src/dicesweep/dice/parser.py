@@ -155,10 +155,7 @@ class _Builder:
     def keep(self, items: list[Any]) -> _Part:
         (kind, start, end), count = _token(items[0]), items[1]
         if len(kind) == 1:
-            n = count.node.value if count and isinstance(count.node, tree.Number) else ""
-            verb = "keep" if kind == "k" else "drop"
-            fixes = f"{kind}h{n} to {verb} the highest, or {kind}l{n} to {verb} the lowest"
-            raise _RefusalError(f"dice tools disagree on a bare {kind}. Write {fixes}.", start)
+            raise _bare_keep(kind, count.node.value if count and isinstance(count.node, tree.Number) else "", start)
         if count is None:
             return _Part(tree.Keep(kind, tree.Number(1), at=start), start, end)
         _no_spaces([_token(items[0]), count])
@@ -190,6 +187,12 @@ class _Builder:
                 node.explode.at,
             )
         return _Part(node, parts[0].start, parts[-1].end)
+
+
+def _bare_keep(letter: str, count: int | str, at: int) -> _RefusalError:
+    verb = "keep" if letter == "k" else "drop"
+    fixes = f"{letter}h{count} to {verb} the highest, or {letter}l{count} to {verb} the lowest"
+    return _RefusalError(f"dice tools disagree on a bare {letter}. Write {fixes}.", at)
 
 
 def _no_spaces(parts: list[_Part]) -> None:
@@ -288,6 +291,8 @@ def _syntax_error(error: UnexpectedInput, text: str) -> _RefusalError:
         hint = "If YAML split it at a comma, put it in quotes." if text.count("(") > text.count(")") else ""
         return _RefusalError(f"the expression stops too soon. {hint}".strip(), len(text.rstrip()))
     at = error.pos_in_stream or 0
+    if (drop := re.match(r"d([0-9]+)", text[at:])) and text[:at][-1:].isdigit():
+        return _bare_keep("d", drop[1], at)
     found = re.match(r"\w+|.", text[at:], re.DOTALL)
     hint = next((hint for pattern, hint in _HINTS if re.match(pattern, text[at:])), "")
     return _RefusalError(f"{quote(found[0] if found else '')} makes no sense here. {hint}".strip(), at)
@@ -309,7 +314,7 @@ def _tidy(text: str, root: tree.Node) -> str:
     return "".join(_SYMBOLS.get(char, char) for char in chars)
 
 
-_GRAMMAR = Lark.open("grammar.lark", rel_to=__file__, parser="lalr", transformer=_Builder())  # type: ignore[arg-type]
+_GRAMMAR = Lark.open("grammar.lark", rel_to=__file__, parser="lalr", transformer=_Builder())
 _GRAMMAR.parse("2d6!!>=6kh1 + d20 - x")  # Lark puts off compiling its patterns; finish loading the grammar here
 
 

@@ -26,8 +26,7 @@ class Hands(NamedTuple):
     held: Array
 
     def total(self) -> Array:
-        total: Array = self.faces.sum(axis=0, dtype=np.int64)
-        return total
+        return self.faces.sum(axis=0, dtype=np.int64)
 
     def ranked(self) -> "Hands":
         """Highest first, empty places last."""
@@ -110,8 +109,7 @@ class _Test(NamedTuple):
     bound: Array
 
     def hits(self, faces: Array, trials: Array | int) -> Array:
-        hits: Array = tree.COMPARISONS[self.trigger.symbol](faces, self.bound[trials])
-        return hits
+        return tree.COMPARISONS[self.trigger.symbol](faces, self.bound[trials])
 
 
 class _Roller:
@@ -213,8 +211,7 @@ class _Roller:
     def call(self, node: tree.Call) -> Value:
         match node.function, node.arguments:
             case "min" | "max", arguments:
-                extreme: Array = getattr(np, node.function)([self.number(item) for item in arguments], axis=0)
-                return extreme
+                return getattr(np, node.function)([self.number(item) for item in arguments], axis=0)
             case "abs", (argument,):
                 return np.asarray(np.abs(self.number(argument)))
             case "pool", arguments:

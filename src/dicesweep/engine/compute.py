@@ -49,8 +49,8 @@ def _compute_cells(recipe: Recipe, cells: Cells, offset: int, evidence: Evidence
         fractions = _joined(recipe.model.solve(some, names, True)) if recipe.fractions else {}
         counts = stacks if not recipe.solve else _joined(_simulated(recipe, some)) if recipe.trials else {}
         results = [
-            rows.Results(output, *(known.get(output.name) for known in (exact, fractions, counts)), recipe.trials)
-            for output in recipe.outputs
+            rows.Results(output, exact.get(name), fractions.get(name), counts.get(name), recipe.trials)
+            for name, output in zip(names, recipe.outputs, strict=True)
         ]
         found = Evidence(warnings=_warnings(exact))
         first = offset + done

@@ -14,7 +14,7 @@ from dicesweep.config.grid import Block, Grid
 from dicesweep.config.study import Recipe, Study
 from dicesweep.errors import ConfigError
 
-_JOB_SECONDS = 6.0  # long enough to dwarf a job's start-up, short enough to share out evenly
+_JOB_SECONDS = 15.0  # long enough to dwarf a job's start-up, short enough to share out evenly
 _MOST_CHOSEN_JOBS = 1_000
 
 

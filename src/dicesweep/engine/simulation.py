@@ -48,7 +48,7 @@ def simulate(recipe: Recipe, cell: Cell) -> Mapping[str, Distribution]:
     digest = _rules_digest(recipe, cell)
     tallies: dict[str, list[tuple[Array, Array]]] = {output.name: [] for output in recipe.outputs}
     for block, done in enumerate(range(0, recipe.trials, BLOCK)):
-        rng = np.random.default_rng(np.random.SeedSequence(digest, spawn_key=divmod(recipe.seed, 2**32) + (block,)))
+        rng = np.random.default_rng(np.random.SeedSequence(digest, spawn_key=(*divmod(recipe.seed, 2**32), block)))
         results = recipe.model.simulate(cell, min(BLOCK, recipe.trials - done), rng)
         for name, parts in tallies.items():
             parts.append(_tally(results[name]))

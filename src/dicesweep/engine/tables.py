@@ -73,9 +73,10 @@ def disagreement(evidence: Evidence, study: Study) -> str | None:
     if not (evidence.disagrees and (worst := evidence.worst)):
         return None
     cell = study.grid.describe(worst.cell)
+    where = f" in the cell {cell}" if cell else ""
     return (
-        f"the simulation disagrees with the exact answer{f' in the cell {cell}' if cell else ''}: {worst.event} came "
-        f"up {worst.observed:,} times in {study.recipe.trials:,} trials, where about {worst.expected:,.1f} were expected."
+        f"the simulation disagrees with the exact answer{where}: {worst.event} came up {worst.observed:,} times "
+        f"in {study.recipe.trials:,} trials, where about {worst.expected:,.1f} were expected."
     )
 
 

@@ -57,6 +57,4 @@ def save_plot(study: Study, plot: Plot, tables: Path, paths: Mapping[str, Path])
             figure.set_layout_engine("none")  # laying out again would shift things from one format to the next
     if not missing:
         return []
-    return [
-        f"The plot {plot.stem} shows boxes for {missing[:20]}, as no font here has them. Install one, such as Noto Sans."
-    ]
+    return [f"The plot {plot.stem} shows boxes for {missing[:20]}, as no font has them. Install one, such as Noto."]

@@ -106,8 +106,7 @@ class Heatmap:
 
     def places(self, slot: str, levels: Array) -> Array:
         order = np.array(self.sheet.levels(slot))
-        places: Array = order.argsort()[np.sort(order).searchsorted(levels)]
-        return places
+        return order.argsort()[np.sort(order).searchsorted(levels)]
 
     def write(self, axes: Axes, table: Array, colours: Array) -> None:
         is_dark = colours[..., :3] @ [0.299, 0.587, 0.114] < 0.52

@@ -1,6 +1,7 @@
 """Line and bar plots of metrics."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -101,10 +102,8 @@ class MetricPlot:
                 places = strokes.bar_places(places, index, len(sheet.series))
                 strokes.bars(axes, places, marks, colour, len(sheet.series), self.sideways, log)
                 if self.labels_fit:
-                    metric = self.metrics_in(panel.marks)[0]
-                    strokes.label_bars(
-                        axes, places, marks, lambda v, m=metric: value_words(self.plot, m, v), self.sideways
-                    )  # type: ignore[misc]
+                    words = partial(value_words, self.plot, self.metrics_in(panel.marks)[0])
+                    strokes.label_bars(axes, places, marks, words, self.sideways)
             else:
                 strokes.line(axes, places, np.where(marks.best > 0, marks.best, np.nan) if log else marks.best, colour)
                 strokes.simulated_points(axes, places, marks, colour, log=log)
@@ -153,8 +152,8 @@ class MetricPlot:
         values = values[values > 0] if self.plot.log_y else values[~np.isnan(values)]
         is_log = self.plot.log_y and len(values) > 0
         if is_log:
-            axes.set_yscale("log")
             axes.set_ylim(values.min() / 2, values.max() * 2)
+            axes.set_yscale("log")
         else:
             ends = _limits(values, self.as_bars, is_chance and not is_change, 0.14 if self.sideways else 0.07)
             (axes.set_xlim if self.sideways else axes.set_ylim)(*ends)

@@ -48,7 +48,7 @@ def use_style(texts: Iterable[str]) -> str:
     mpl.rcdefaults()  # a user's own matplotlibrc must not change the results
     mpl.rcParams.update(_SETTINGS)
     missing = {char for text in texts for char in text if char.isprintable() and not char.isascii()}
-    families = []
+    families: list[str] = []
     installed = sorted(
         font_manager.fontManager.ttflist, key=lambda font: (font.name != _FONT, "Sans" not in font.name, font.name)
     )
@@ -90,7 +90,8 @@ def inches(text: str, size: float, weight: str = "normal") -> float:
 
 def wrap(text: str, width: float, size: float, weight: str = "normal", lines: int = 4) -> str:
     """The text broken into lines of at most `width` inches. Past `lines` lines it is cut short."""
-    rest, wrapped = " ".join(text.split()), []
+    rest = " ".join(text.split())
+    wrapped: list[str] = []
     while rest and len(wrapped) < lines:
         fits = min(len(rest), 300)
         while fits > 1 and (used := inches(rest[:fits], size, weight)) > width:

@@ -92,7 +92,7 @@ class Model(ABC):
     outputs: Sequence[Output]
 
     def __init__(self, sections: Sections, axes: Mapping[str, Sequence[Any]]) -> None:
-        """`axes` gives the values of each axis (of a range, just one), for models whose axes are the user's own names."""
+        """`axes` has each axis's values (of a range, just one), for models whose axes the user names."""
         self.entries = {key: tuple(sections.get(key, ())) for key in self.sections}
 
     @classmethod
@@ -135,7 +135,7 @@ class Model(ABC):
 
 def if_it_has_fractions(fractions: bool) -> suppress:
     """Skip the block when it seeks the fractions of a rule that is endless, or whose numbers grow too long."""
-    return suppress(EndlessError, TooLargeError) if fractions else suppress()
+    return suppress(*((EndlessError, TooLargeError) if fractions else ()))
 
 
 class CellByCell(Model):

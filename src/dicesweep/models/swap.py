@@ -122,5 +122,5 @@ class Swap(CellByCell):
             "The player and each ally roll the same dice. The player may swap a die for an ally's lowest, and does so "
             "only if the ally gains by it.",
             "With two allies, ally A is the one with the higher highest die, the next highest breaking ties. By rank, "
-            "A is offered the player's highest die and B the second. The best way crosses them over if that gains more.",
+            "A is offered the player's highest die and B the second. The best way crosses them if that gains more.",
         ]

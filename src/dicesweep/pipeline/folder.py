@@ -5,8 +5,10 @@ its fingerprint and all its files match. Nothing depends on file times or on .sn
 receipt are ever removed.
 """
 
+import errno
 import hashlib
 import json
+import os
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -41,6 +43,15 @@ class Folder:
     @property
     def tasks(self) -> Path:
         return self.private / "tasks"
+
+    def check_usable(self) -> None:
+        """Raise OSError, without writing anything, if results could not be put here."""
+        for folder in (self.private, self.root / "tables", self.root / "plots"):
+            nearest = next(path for path in (folder, *folder.parents) if path.exists())
+            if not nearest.is_dir():
+                raise NotADirectoryError(errno.ENOTDIR, f"{nearest} is a file, not a folder")
+            if not os.access(nearest, os.W_OK | os.X_OK):
+                raise PermissionError(errno.EACCES, f"{nearest} is not writable")
 
     def receipt_path(self, key: str) -> Path:
         return self.private / "receipts" / f"{key}.json"

@@ -52,8 +52,8 @@ class Plan:
         earlier = [task.fingerprint for task in (*self.aggregates.values(), *self.draws.values())]
         wording = [(study.name, study.remarks, [plot.stem for plot in study.plots or ()]) for study in config.studies]
         pictures = {stem: draw.files["png"] for stem, draw in self.draws.items()}
-        self.report = Report("report", fingerprint(code_fingerprint("report"), earlier, wording), {"html": "report.html"},
-                             place, config.studies, pictures)  # fmt: skip
+        digest = fingerprint(code_fingerprint("report"), earlier, wording)
+        self.report = Report("report", digest, {"html": "report.html"}, place, config.studies, pictures)
         self.tasks: list[Task] = [*self.computes.values(), *self.aggregates.values(), *self.draws.values(), self.report]
         keys = frozenset([*(task.key for task in self.tasks), "finish"])
         places = {study.name: study.place for study in config.studies}

@@ -49,6 +49,7 @@ class Run:
         self.remade: set[str] = set()
         if workflow.is_main_process:  # not a cluster job, which reads the Snakefile only to find its own rule
             with self.writing():
+                self.folder.check_usable()
                 self._find_outdated(may_write=self.folder.private.exists() and not workflow.output_settings.dryrun)
 
     def _find_outdated(self, may_write: bool) -> None:
@@ -80,7 +81,7 @@ class Run:
             folder.tasks.mkdir(exist_ok=True)
             staging = Path(tempfile.mkdtemp(prefix="staging-", dir=folder.tasks))
             for task in self.plan.tasks:
-                path = Path(self.task_file(task.key))
+                path = self._task_file(task.key)
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(pickle.dumps((task, folder, staging)))
         for remark in self.plan.remarks(self.workflow.resource_settings.cores or 1):
@@ -101,10 +102,10 @@ class Run:
         for text in dict.fromkeys(text for text in texts if text.startswith(PREFIX)):
             print(text, end="", file=sys.stderr)
 
-    # Paths for the rules. Their arguments may be wildcards.
+    def _task_file(self, key: str) -> Path:
+        return self.folder.tasks / f"{key}.pickle"
 
-    def task_file(self, key: str) -> str:
-        return str(self.folder.tasks / f"{key}.pickle")
+    # Paths for the rules. Their arguments may be wildcards.
 
     def log(self, key: str) -> str:
         return str(self.folder.logs / f"{key}.log")
@@ -135,6 +136,15 @@ class Run:
         return [self.marker] if self.remade else []
 
     # Functions of a job's wildcards.
+
+    def command(self, key: str) -> Callable[[Any], list[str]]:
+        """The rule's script, with its task.
+
+        A shell command starts far sooner than `script:`, and this Python works in an environment that is not
+        activated. -P keeps the scripts' own folder off the import path.
+        """
+        script = Path(self.workflow.basedir, "scripts", f"{key.split('/')[0]}.py")
+        return lambda wildcards: [sys.executable, "-P", str(script), str(self._task_file(key.format(**wildcards)))]
 
     def marker_if_outdated(self, key: str) -> Callable[[Any], list[str]]:
         return lambda wildcards: self.triggers if key.format(**wildcards) in self.remade else []

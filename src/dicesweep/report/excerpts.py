@@ -12,11 +12,16 @@ from dicesweep.text import percent, sentence_case
 
 ROWS = 200
 _HEADINGS = {
-    "summary": {"exact": "Exact", "fraction": "Fraction", "baseline": "Baseline", "delta": "Change", "simulated": "Simulated",
-                "ci_low": "95% interval"},
-    "distribution": {"value": "Value", "exact": "Exact", "fraction": "Fraction", "at_least": "At least", "at_most": "At most",
-                     "simulated": "Simulated"},
-}  # fmt: skip
+    "value": "Value",
+    "exact": "Exact",
+    "fraction": "Fraction",
+    "baseline": "Baseline",
+    "delta": "Change",
+    "at_least": "At least",
+    "at_most": "At most",
+    "simulated": "Simulated",
+    "ci_low": "95% interval",
+}
 
 
 class Entry(NamedTuple):
@@ -39,7 +44,7 @@ def excerpt(study: Study, path: Path) -> Excerpt:
     words, outputs = Words(study), {output.name: output for output in study.recipe.outputs}
     axes = [name for name, column in study.grid.columns.items() if len(column) > 1]
     is_summary = path.stem == "summary"
-    columns = [name for name in _HEADINGS[path.stem] if any(row[name] is not None for row in rows)]
+    columns = [name for name in _HEADINGS if any(row.get(name) is not None for row in rows)]
     body = []
     for row in rows:
         output = outputs[row["metric" if is_summary else "variable"]]
@@ -49,7 +54,7 @@ def excerpt(study: Study, path: Path) -> Excerpt:
     headings = [
         *(Entry(sentence_case(words.title(name) or name), 0 if study.grid.is_whole(name) else None) for name in axes),
         Entry("Result"),
-        *(Entry(_HEADINGS[path.stem][name], 0) for name in columns),
+        *(Entry(_HEADINGS[name], 0) for name in columns),
     ]
     return Excerpt(path.stem, total, path.with_suffix(".csv").exists(), headings, body)
 

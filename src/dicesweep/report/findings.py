@@ -15,6 +15,7 @@ from dicesweep.text import sentence_case
 
 Row = dict[str, Any]
 _MOVES = 3
+_FEW_CELLS = 16  # a study this small has every move listed
 
 
 class Finding(NamedTuple):
@@ -41,7 +42,7 @@ def _notable_rows(study: Study, summary: Path, column: str) -> dict[str, list[Ro
                 own = batch.filter(pc.equal(batch["metric"], name))
                 if len(own):
                     values, deltas = (own[key].to_numpy(zero_copy_only=False) for key in (column, "delta"))
-                    largest = np.argsort(-np.abs(np.nan_to_num(deltas)), kind="stable")[:_MOVES]
+                    largest = np.argsort(-np.abs(np.nan_to_num(deltas)), kind="stable")[:_FEW_CELLS]
                     rows += own.take(
                         np.unique([values.argmax(), values.argmin(), deltas.argmax(), deltas.argmin(), *largest])
                     ).to_pylist()
@@ -69,9 +70,9 @@ def _sentences(words: Words, metric: Output, rows: list[Row], column: str) -> It
     for name, found in (("rise", rises), ("fall", falls)):
         if found and found[0] not in (highest, lowest):
             yield f"Largest {name}: {state(found[0])}."
-    for row in moved[:_MOVES]:
+    for row in moved if words.grid.size <= _FEW_CELLS else moved[:_MOVES]:
         if row not in (highest, lowest, *rises[:1], *falls[:1]):
-            yield f"Another large move: {state(row)}."
+            yield f"{state(row)}."
 
 
 def _move(metric: Output, row: Row) -> str:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from dicesweep import limits
-from dicesweep.arrays import Array, merge_rows, running_sums, unroll
-from dicesweep.dice.distribution import Distribution, convolve, seconds_per_product, weight_type
+from dicesweep.arrays import Array, merge_rows, unroll
+from dicesweep.dice.distribution import Distribution, weight_type
 from dicesweep.dice.exact.keeping import shares, weights_below
 from dicesweep.dice.exact.questions import Answers, Hand, Question
 

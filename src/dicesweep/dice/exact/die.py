@@ -34,8 +34,7 @@ class Die(NamedTuple):
 
     def hits(self, rule: Rule, faces: Array) -> Array:
         highest = self.sides if isinstance(self.sides, int) else self.sides[-1][0]
-        hits: Array = COMPARISONS[rule.symbol](faces, highest if rule.bound is None else rule.bound)
-        return hits
+        return COMPARISONS[rule.symbol](faces, highest if rule.bound is None else rule.bound)
 
     def after_rerolls(self) -> tuple[Array, Array]:
         """The faces that one roll can end on, and whole-number weights for them."""

@@ -80,8 +80,7 @@ def _small_hand(faces: Distribution, size: int, keep: int) -> Array:
     """Sum over the lowest kept face and the number of dice above it. All hands of one die share the table."""
     orders, on_cutoff, below = _ways(size, keep, faces.weights.dtype)
     cases = (orders * faces.weights**on_cutoff * weights_below(faces) ** below).sum(axis=1)
-    totals: Array = cases.ravel() @ _totals_by_cutoff(faces, keep)
-    return totals
+    return cases.ravel() @ _totals_by_cutoff(faces, keep)
 
 
 def sum_of_highest(faces: Distribution, size: int, keep: int) -> Distribution:

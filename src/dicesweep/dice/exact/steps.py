@@ -101,7 +101,7 @@ class Step:
             return np.where(by_zero, self.site.fault(faults.DIVISION), result)
         result = np.asarray(_OPERATIONS[self.operation](*inputs), np.int64)
         if self.operation in "+-*":
-            wrapped = self.operation == "*" and np.abs(np.multiply(*inputs, dtype=float)).max() > 2 * limits.NUMBER
+            wrapped = self.operation == "*" and np.abs(1.0 * inputs[0] * inputs[1]).max() > 2 * limits.NUMBER
             if wrapped or np.abs(result).max() > limits.NUMBER:
                 raise self.site.error(faults.OVERFLOW)
         return np.asarray(result)

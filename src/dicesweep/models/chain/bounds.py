@@ -66,7 +66,7 @@ def _will_vanish(before: float, left: float, room: float) -> bool:
 
 
 def runs_away(explorer: Explorer, rounds: int = limits.LEVELS) -> bool:
-    """Look this many rounds ahead, along the lines from the start through the frontier, for an ending or a cap on the growth."""
+    """Whether no ending, and no cap, lies this many rounds ahead on the lines from the start through the frontier."""
     rule, frontier, origin = explorer.rule, explorer.frontier_states, explorer.found[0][0]
     corners = np.unique(np.vstack([frontier[frontier.argmin(axis=0)], frontier[frontier.argmax(axis=0)]]), axis=0)
     far = np.geomspace(1, max(2, rounds / explorer.levels), _PROBES // len(corners) + 2)

@@ -106,8 +106,7 @@ class Explorer:
             going_on = (endings == GOING_ON).nonzero()[0]
             self.frontier = np.concatenate([self.frontier, known + going_on])
             self.frontier_states = np.concatenate([self.frontier_states, fresh[going_on]])
-        numbered: Array = ids.astype(np.int32)[kinds]
-        return numbered
+        return ids.astype(np.int32)[kinds]
 
     def endings_of(self, states: Array) -> Array:
         return np.concatenate([part.results[:, 0] for part in outcomes(self.until, self.rule, states)])

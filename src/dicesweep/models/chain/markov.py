@@ -54,8 +54,7 @@ class Markov:
 
     def moves_from(self, states: Array) -> Array:
         state, place = unroll(self.move_counts[states])
-        moves: Array = self.first_moves[states][state] + place
-        return moves
+        return self.first_moves[states][state] + place
 
     def waves(self) -> Iterator[tuple[Array, Array]]:
         """States in an order that never moves backwards between groups, each wave with the moves that leave it."""

@@ -19,6 +19,7 @@ from dicesweep.models.stack import Stack
 from dicesweep.text import counted
 
 _MOST = 1000
+_REASONS = Choice(("success", "fail"), {"failure": "fail", "failures": "fail", "successes": "success"})
 
 
 def _status_phrase(status: int, others: Mapping[str, Any]) -> str:
@@ -49,8 +50,7 @@ class DeathSaves(Model):
                   {"original": "original rule", "advantage": "advantage", "disadvantage": "disadvantage"}),
         Parameter("status", Whole(0), "0", "rule applies",
                   "The rule applies once the count named by `reason` is at least this.", _status_phrase),
-        Parameter("reason", Choice(("success", "fail"), {"failure": "fail", "failures": "fail", "successes": "success"}),
-                  "fail", "what is counted", "Which count `status` looks at.",
+        Parameter("reason", _REASONS, "fail", "what is counted", "Which count `status` looks at.",
                   {"success": "counting successes", "fail": "counting failures"}, implied_by="status"),
         Parameter("roll_time", Whole(1, _MOST), "2", "dice rolled",
                   "How many times the die is rolled under advantage or disadvantage.",
@@ -109,7 +109,7 @@ class DeathSaves(Model):
             "A dying character rolls each round, until they have made enough saves to survive or failed enough to die.",
             "A roll succeeds if the die plus the bonus reaches the difficulty class. A natural 20 and a natural 1, "
             "read from the kept die before the bonus, count as set below.",
-            "Once the chosen count is reached, advantage keeps the highest of several dice and disadvantage the lowest.",
+            "Once the chosen count is reached, advantage keeps the highest of several dice, disadvantage the lowest.",
         ]
 
 

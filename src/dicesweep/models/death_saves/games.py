@@ -43,13 +43,12 @@ class Games(NamedTuple):
 
     def applies(self, saves: Array, fails: Array) -> Array:
         """Whether the rule is in force with this much left to go; games are the last axis."""
-        applies: Array = (saves[..., None] <= self.ruled_from_saves) | (fails[..., None] <= self.ruled_from_fails)
-        return applies
+        return (saves[..., None] <= self.ruled_from_saves) | (fails[..., None] <= self.ruled_from_fails)
 
 
 def batches(games: Games, alike: list[Array], states_at_once: int) -> Iterator[Array]:
     """Runs of neighbouring games that agree in `alike`, short enough for all their states to be held together."""
-    changes = np.diff(alike).any(axis=0).nonzero()[0] + 1
+    changes = np.flatnonzero(np.diff(alike).any(axis=0)) + 1
     for run in np.split(np.arange(len(games.saves)), changes):
         step = max(1, states_at_once // int(games.saves[run].max() * games.fails[run].max()))
         yield from (run[first : first + step] for first in range(0, len(run), step))
@@ -107,7 +106,7 @@ def games_of(cells: Cells, fractions: bool) -> Games:
     keep[never], on_fails[always], left_when_ruled[always] = 1, False, limits.NUMBER
     dice, dice_of_cell = cells.distinct("die", "bonus", "dc")
     examples, roll = distinct_rows([dice_of_cell, keep], len(cells))
-    table = np.zeros((len(examples), 9), weight_type(fractions))
+    table: Array = np.zeros((len(examples), 9), weight_type(fractions))
     bounds = dice_of_cell[examples].searchsorted(np.arange(len(dice) + 1))
     for cell, first, last in zip(dice, bounds, bounds[1:], strict=False):
         with cells.blaming(cell), if_it_has_fractions(fractions):

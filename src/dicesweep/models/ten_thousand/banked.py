@@ -45,7 +45,7 @@ def banked_scores(policy: Policy, starts: Sequence[Start], fractions: bool) -> l
     if endless and fractions:
         raise EndlessError
     # mass[row, n]: the weight of throwing n dice at that total; column 0 is the weight of banking it.
-    mass = np.zeros((len(policy.worth), game.hand_size + 1, len(starts)), weight_type(fractions))
+    mass: Array = np.zeros((len(policy.worth), game.hand_size + 1, len(starts)), weight_type(fractions))
     busts = np.zeros(len(starts), mass.dtype)
     waiting = np.zeros(mass.shape[:2], bool)
     # For fractions, start with enough of the denominator that each throw on the longest turn divides it evenly.

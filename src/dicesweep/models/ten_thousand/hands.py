@@ -17,8 +17,7 @@ FACE_CODES = _BASE ** np.arange(FACES)
 
 def counts_of(codes: Array) -> Array:
     """How many dice show each face, for each hand."""
-    counts: Array = codes[..., None] // FACE_CODES % _BASE
-    return counts
+    return codes[..., None] // FACE_CODES % _BASE
 
 
 def code_of(faces: list[int] | tuple[int, ...]) -> int:
@@ -51,7 +50,7 @@ def scored_hands(table: Table, hand_size: int) -> Hands:
     for size in range(1, hand_size + 1):
         hands = (sizes == size).nonzero()[0]
         # A hand scores whole if it is one set, plus a smaller hand that scores whole or is empty.
-        hand, used = (counts[hands, None] >= set_counts).all(axis=2).nonzero()
+        hand, used = np.nonzero((counts[hands, None] >= set_counts).all(axis=2))
         rest = codes.searchsorted(codes[hands[hand]] - set_codes[used])
         scores = (whole[rest] > 0) | (rest == 0)
         np.maximum.at(whole, hands[hand[scores]], (whole[rest] + set_points[used])[scores])

@@ -46,7 +46,7 @@ class Throws(NamedTuple):
 @lru_cache(maxsize=256)
 def throws(table: Table, hand_size: int, die: tree.Expression, dice: int, fractions: bool) -> Throws:
     hands, faces = scored_hands(table, hand_size), exact.solve(die, fractions)
-    chances = np.zeros(FACES, weight_type(fractions))
+    chances: Array = np.zeros(FACES, weight_type(fractions))
     chances[faces.values - 1] = faces.weights
     counts = counts_of(hands.codes)
     possible = (hands.sizes == dice) & (counts[:, faces.values - 1].sum(axis=1) == dice)
@@ -63,8 +63,7 @@ def throw_dice(cell: Cell, dice: Array, rng: np.random.Generator) -> Array:
     for place in range(int(dice.max())):
         codes += FACE_CODES[sampler.roll(cell["die"], len(dice), rng) - 1] * (place < dice)
     hands = scored_hands(cell["scoring"], cell["hand_size"])
-    options: Array = hands.options[hands.find(codes)]
-    return options
+    return hands.options[hands.find(codes)]
 
 
 def _fits_in_hand(cell: Cell) -> None:

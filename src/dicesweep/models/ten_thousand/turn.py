@@ -26,7 +26,8 @@ class Turn(Model):
     summary = "A whole turn in 10,000: after each scoring throw, set dice aside, then bank or throw the rest."
     parameters = (
         throw.HAND_SIZE,
-        replace(throw.DICE_IN_HAND, help="How many dice are thrown first.", follows=Follows("hand_size", "`hand_size`")),
+        replace(throw.DICE_IN_HAND, help="How many dice are thrown first.",
+                follows=Follows("hand_size", "`hand_size`")),
         Parameter("turn_total", _POINTS, "0", "points at stake", "Points already set aside this turn.",
                   "{} points at stake"),
         throw.SCORING,
@@ -70,12 +71,12 @@ class Turn(Model):
     def simulate(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
         policy = policy_for(Game.of(cell), cell["turn_total"]) if cell["strategy"] == "optimal" else None
         dice, totals = np.full(trials, cell["dice_in_hand"]), np.full(trials, cell["turn_total"])
-        scores = []
+        scores: list[Array] = []
         while len(dice):
             if len(scores) > limits.SIMULATED_ROUNDS:
                 raise ConfigError(f"a simulated turn ran past the limit of {limits.SIMULATED_ROUNDS:,} throws.")
             options = throw.throw_dice(cell, dice, rng)
-            scoring = options.any(axis=1)
+            scoring = options.max(axis=1) > 0
             dice, totals, options = dice[scoring], totals[scoring], options[scoring]
             kept, banks = (
                 policy.choose(dice, totals, options) if policy else _rule_of_thumb(cell, dice, totals, options)
