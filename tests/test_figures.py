@@ -112,6 +112,7 @@ def test_awkward_plots(tmp_path):
     figures = check_figures(config, tmp_path / "out")
     assert {"$5 or $6", "<b>bold</b>", "_under"} <= figures["long_legend"][1]
     assert any(text.startswith("Not solved exactly") for text in figures["estimated_total_distribution"][1])
+    assert any("Each mark adds up 500,000 values" in text for text in figures["estimated_total_distribution"][1])
     assert {"one_cell_chances", "one_cell_rounds_distribution", "estimated_total"} <= figures.keys()
     assert plan.remarks(1) == [
         "note: The automatic plot many_axes_survive shows only part of saves. Write `plots` to see the rest."

@@ -4,9 +4,10 @@ import re
 from typing import Any
 
 from dicesweep import limits
-from dicesweep.config.grid import Axis, Constants, Shown
+from dicesweep.config.grid import LABEL, Axis, Constants, Shown
 from dicesweep.config.problems import Problems
 from dicesweep.errors import ConfigError, quote
+from dicesweep.models.base import Model
 from dicesweep.models.kinds import Dice, Kind, Text, Typed, scalar
 from dicesweep.text import keyword, whole_number
 
@@ -28,6 +29,11 @@ def read_range(typed: Typed) -> range | None:
     if low > high:
         raise ConfigError(f"{quote(typed)} runs backwards. Write {high}..{low}, or list the values in your order.")
     return range(low, high + 1, step)
+
+
+def kind_of(name: str, model: type[Model]) -> Kind:
+    parameter = model.parameter(name)
+    return parameter.kind if parameter else Text() if name == LABEL else Dice()
 
 
 def read_axis(name: str, typed: Typed, kind: Kind, problems: Problems) -> Axis | None:

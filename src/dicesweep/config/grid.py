@@ -109,7 +109,7 @@ class Grid:
         self.columns: dict[str, Axis] = {}
         self.sources: list[dict[str, Source]] = [{} for _ in blocks]
         for name in dict.fromkeys(name for block in blocks for name in block.axes):
-            self._add_column(name, [_as_shown(block, name, model) for block in blocks])
+            self._add_column(name, [as_shown(block, name, model) for block in blocks])
 
     def _add_column(self, name: str, parts: list[tuple[str | None, Axis]]) -> None:
         labelled = any(axis.labelled for _, axis in parts)
@@ -213,7 +213,7 @@ def _all_whole(shown: Sequence[Shown]) -> bool:
     return isinstance(shown, range) or not any(isinstance(item, str) for item in shown)
 
 
-def _as_shown(block: Block, name: str, model: Model) -> tuple[str | None, Axis]:
+def as_shown(block: Block, name: str, model: Model | type[Model]) -> tuple[str | None, Axis]:
     """A block's own axis for a column or, if it leaves that out, the default and the axis which that follows."""
     if name in block.axes:
         return name, block.axes[name]

@@ -9,18 +9,19 @@ import numpy as np
 
 from dicesweep import limits
 from dicesweep.config import keys
-from dicesweep.config.axes import read_axis
+from dicesweep.config.axes import kind_of, read_axis
 from dicesweep.config.document import Scalar, line_of
-from dicesweep.config.grid import LABEL, Axis, Block, Constants, Grid
+from dicesweep.config.grid import LABEL, Block, Constants, Grid
 from dicesweep.config.problems import Problems
+from dicesweep.config.read_baseline import read_baseline
 from dicesweep.config.read_plot import read_plots
 from dicesweep.config.study import Recipe, Study
 from dicesweep.dice import tree
 from dicesweep.dice.parser import check_name, parse
-from dicesweep.errors import ConfigError, quote, unknown
+from dicesweep.errors import ConfigError, quote
 from dicesweep.models import MODEL_NAMES, model_class
 from dicesweep.models.base import Model, Output
-from dicesweep.models.kinds import Dice, Kind, Text, Typed, scalar
+from dicesweep.models.kinds import Dice, Typed, scalar
 from dicesweep.text import is_number, keyword
 
 RESULT_COLUMNS = (
@@ -49,7 +50,7 @@ def read_study(name: str, typed: Typed, settings: Mapping[str, Any], problems: P
     sections = _read_sections(entries, plain["model"], problems)
     if len(problems) > before_rules:
         return None
-    baseline = _read_baseline(entries.get("baseline", {}), kind, blocks, problems)
+    baseline, label = read_baseline(entries.get("baseline", {}), kind, blocks, problems)
     with problems.at(entries.get("grid")):
         model = kind(sections, _values_by_axis([*blocks, Block(baseline)]))
         grid = Grid(blocks, model)
@@ -61,13 +62,8 @@ def read_study(name: str, typed: Typed, settings: Mapping[str, Any], problems: P
         split_by = tuple(problems.names(entries["split_by"], "axis", grid.columns)) if "split_by" in entries else None
         plots = read_plots(entries["plots"], recipe, grid, problems) if "plots" in entries else None
         if len(problems) == before:
-            return Study(name, problems.place, recipe, grid, plain["title"], plain["notes"], split_by, plots)
+            return Study(name, problems.place, recipe, grid, plain["title"], plain["notes"], split_by, plots, label)
     return None
-
-
-def _kind_of(name: str, model: type[Model]) -> Kind:
-    parameter = model.parameter(name)
-    return parameter.kind if parameter else Text() if name == LABEL else Dice()
 
 
 def _read_blocks(typed: Typed, model: type[Model], problems: Problems) -> list[Block]:
@@ -83,7 +79,7 @@ def _read_blocks(typed: Typed, model: type[Model], problems: Problems) -> list[B
             with problems.at(key):
                 if not known:
                     _check_axis_name(name)
-                if axis := read_axis(name, values, _kind_of(name, model), problems):
+                if axis := read_axis(name, values, kind_of(name, model), problems):
                     axes[name] = replace(axis, line=line_of(values))
         blocks.append(Block(axes))
     if (cells := sum(block.size for block in blocks)) > limits.CELLS:
@@ -121,59 +117,6 @@ def _values_by_axis(blocks: Sequence[Block]) -> dict[str, list[Any]]:
                 is_range = isinstance(axis.values, range | Constants)
                 values.setdefault(name, []).extend(axis.values[:1] if is_range else axis.values)
     return values
-
-
-def _read_baseline(typed: Typed, model: type[Model], blocks: Sequence[Block], problems: Problems) -> dict[str, Axis]:
-    in_grid = list(dict.fromkeys(name for block in blocks for name in block.axes))
-    baseline: dict[str, Axis] = {}
-    named: dict[str, Axis] = {}
-    for name, value in problems.entries(typed, "parameter", [*(p.name for p in model.parameters), *in_grid]).items():
-        with problems.at(value, key=f"baseline: {name}"):
-            if name == LABEL:
-                named = _labelled_grid(scalar(value), model, blocks, in_grid)
-            else:
-                baseline[name] = replace(_baseline_value(name, value, model, blocks), line=line_of(value))
-    return named | baseline
-
-
-def _baseline_value(name: str, typed: Typed, model: type[Model], blocks: Sequence[Block]) -> Axis:
-    axes = [axis for block in blocks if (axis := block.axes.get(name)) and axis.labelled]
-    labels = {str(label): axis.only([place]) for axis in axes for place, label in enumerate(axis.shown)}
-    kind = _kind_of(name, model)
-    if isinstance(typed, str):
-        if label := labels.get(typed) or next((v for k, v in labels.items() if keyword(k) == keyword(typed)), None):
-            return label
-        if labels and typed.replace(" ", "_").isidentifier() and not _reads_as_value(typed, kind):
-            raise ConfigError(unknown("label", typed, labels))
-    value = kind.read(typed)
-    return Axis((value,), (kind.show(value),))
-
-
-def _reads_as_value(text: str, kind: Kind) -> bool:
-    try:
-        value = kind.read(text)
-    except ConfigError:
-        return False
-    return not (isinstance(value, tree.Expression) and isinstance(value.root, tree.Name))
-
-
-def _labelled_grid(label: str, model: type[Model], blocks: Sequence[Block], in_grid: list[str]) -> dict[str, Axis]:
-    """The settings that make the grid with this label what it is."""
-    labelled = {str(text): block for block in blocks if LABEL in block.axes for text in block.axes[LABEL].shown}
-    if label not in labelled:
-        raise ConfigError(unknown("label", label, labelled))
-    axes = labelled[label].axes
-    baseline = {name: axis for name, axis in axes.items() if len(axis) == 1 and name != LABEL}
-    for parameter in model.parameters:
-        if parameter.name in in_grid and parameter.name not in axes:
-            source = axes.get(parameter.follows.parameter) if parameter.follows else None
-            if source is None or len(source) == 1:
-                follows = source and parameter.follows
-                value = (
-                    follows.convert(source.values[0]) if source and follows else parameter.kind.read(parameter.default)
-                )
-                baseline[parameter.name] = Axis((value,), (parameter.kind.show(value),))
-    return baseline
 
 
 def _read_outputs(typed: Typed | None, model: Model, problems: Problems) -> tuple[Output, ...]:

@@ -8,6 +8,7 @@ from dicesweep.config.grid import LABEL, Axis, Block, Grid
 from dicesweep.config.place import Place
 from dicesweep.models.base import Model, Output
 from dicesweep.models.ten_thousand.scoring import Table
+from dicesweep.text import sentence_case
 
 OUTPUT = "metric"  # in place of an axis: the plot's several metrics or variables
 
@@ -59,7 +60,12 @@ class Study:
     notes: str
     split_by: tuple[str, ...] | None
     plots: tuple[Plot, ...] | None  # None: choose them
+    baseline_label: str = ""  # where the baseline is a labelled grid
     remarks: tuple[str, ...] = ()  # about the plots that were chosen
+
+    @property
+    def heading(self) -> str:
+        return self.title or sentence_case(self.name.replace("_", " ").strip() or self.name)
 
     def as_config(self) -> dict[str, Any]:
         """The study as it could be typed, with its defaults filled in. Plots and the split change no table."""

@@ -31,6 +31,10 @@ class Words:
                 shared[parameter.name] = parameter.kind.show(follows.convert(source.values[0]))
         return shared
 
+    def is_default(self, name: str, shown: Shown) -> bool:
+        parameter = self.model.parameter(name)
+        return parameter is not None and str(shown) == str(parameter.kind.show(parameter.kind.read(parameter.default)))
+
     def title(self, name: str) -> str:
         parameter = self.model.parameter(name)
         return parameter.title if parameter else "" if name == LABEL else in_words(name)
@@ -45,7 +49,7 @@ class Words:
             template = parameter.phrase if parameter and len(shown) == 1 else None
             return template.format(shown) if isinstance(template, str) else shown
         if not parameter:
-            return f"{self.title(name)} {shown}" if isinstance(shown, int) or shown.lstrip("-").isdecimal() else shown
+            return f"{self.title(name)} = {shown}" if isinstance(shown, int) or shown.lstrip("-").isdecimal() else shown
         value: Any = int(shown) if isinstance(shown, str) and shown.lstrip("-").isdecimal() else shown
         if isinstance(parameter.phrase, str):
             return parameter.phrase.format(f"{value:,}" if isinstance(value, int) else value)
@@ -87,7 +91,7 @@ class Words:
 
     def baseline(self) -> str:
         settings = {name: axis.shown[0] for name, axis in self.study.recipe.baseline.items()}
-        return self.describe(settings)
+        return self.study.baseline_label or self.describe(settings)
 
 
 def metric_title(metric: Output) -> str:

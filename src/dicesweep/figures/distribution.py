@@ -2,10 +2,11 @@
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
-from dicesweep.arrays import Array
+from dicesweep.arrays import Array, merge_rows
 from dicesweep.config.study import Plot
-from dicesweep.engine.statistics import tails
+from dicesweep.engine.statistics import tails, wilson_interval
 from dicesweep.figures import strokes, style
 from dicesweep.figures.marks import Marks
 from dicesweep.figures.sheet import Panel, Sheet
@@ -14,7 +15,7 @@ from dicesweep.text import percent, sentence_case
 _MANY_VALUES = 30
 _MOST_GROUPED_BARS = 36
 _THINNEST_BAR, _WIDEST_FOR_LABELS = 0.085, 10.5  # inches
-_SCALES = {"value": "Chance", "at_least": "Chance of at least this", "at_most": "Chance of at most this"}
+_SCALES = {"value": "Chance", "at_least": "Chance of this or more", "at_most": "Chance of this or less"}
 
 
 def without_thin_tails(marks: Marks, plot: Plot) -> tuple[Marks, str]:
@@ -32,6 +33,19 @@ def without_thin_tails(marks: Marks, plot: Plot) -> tuple[Marks, str]:
     return marks.take(kept), f" Tails with a chance under {style.tick_text(least, '%')} are left out."
 
 
+def in_bands(marks: Marks, trials: int) -> tuple[Marks, str]:
+    """Simulated counts spread over very many values are mostly noise, so add them up in bands of round width."""
+    if len(np.unique(marks["value"])) <= 4 * _MANY_VALUES:
+        return marks, ""
+    low, high = int(marks["value"].min()), int(marks["value"].max())
+    width = int(np.diff(MaxNLocator(_MANY_VALUES + 10, steps=[1, 2, 5, 10], integer=True).tick_values(low, high))[0])
+    starts = marks["value"] // width * width
+    rows, shares = merge_rows([marks["series"], starts], marks["simulated"])
+    low_ends, high_ends = wilson_interval(shares.clip(0, 1), trials)
+    banded = {"value": starts[rows], "simulated": shares, "low": low_ends, "high": high_ends}
+    return Marks({**marks.take(rows).columns, **banded}), f" Each mark adds up {width:,} values, from the one shown."
+
+
 def _value_title(plot: Plot) -> str:
     """Several variables go by the last word that they share: "gain" for two allies' gains."""
     titles = [output.title for output in plot.outputs]
@@ -39,6 +53,11 @@ def _value_title(plot: Plot) -> str:
     if len(titles) > 1 and len(endings) == 1:
         return endings.pop()
     return " or ".join(titles) if len(titles) <= 2 else "value"
+
+
+def _scale_title(plot: Plot) -> str:
+    by_round = plot.show == "at_most" and all(output.kind == "round" for output in plot.outputs)
+    return ("Chance by this round" if by_round else _SCALES[plot.show]) + " (log scale)" * plot.log_y
 
 
 class DistributionPlot:
@@ -80,7 +99,7 @@ class DistributionPlot:
             self.draw_panel(panel)
         for panel in panels:
             self.scale(panel)
-        sheet.label_axes(sentence_case(_value_title(plot)), _SCALES[plot.show] + " (log scale)" * plot.log_y)
+        sheet.label_axes(sentence_case(_value_title(plot)), _scale_title(plot))
         return sheet.finish(
             self.as_bars, strokes.caption(sheet.study.recipe, "Bars" if self.as_bars else "Lines") + remark
         )

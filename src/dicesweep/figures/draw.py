@@ -4,6 +4,7 @@ import logging
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from matplotlib.figure import Figure
 
 from dicesweep.config.study import Plot, Study
 from dicesweep.figures import style
-from dicesweep.figures.distribution import DistributionPlot, without_thin_tails
+from dicesweep.figures.distribution import DistributionPlot, in_bands, without_thin_tails
 from dicesweep.figures.heatmap import Heatmap
 from dicesweep.figures.marks import metric_marks, variable_marks
 from dicesweep.figures.metrics import MetricPlot
@@ -24,9 +25,14 @@ _METADATA: dict[str, Any] = {"png": {"Software": None}, "svg": {"Date": None}, "
 def draw(study: Study, plot: Plot, tables: Path) -> Figure:
     """`tables` is the folder of the study's two tables."""
     if plot.kind != "distribution":
-        sheet = Sheet(study, plot, metric_marks(study, plot, tables))
+        marks = metric_marks(study, plot, tables)
+        # A log scale has no place for 0 or less, so it needs something else to show.
+        sheet = Sheet(study, replace(plot, log_y=plot.log_y and bool((marks.best > 0).any())), marks)
         return (Heatmap if plot.kind == "heatmap" else MetricPlot)(sheet).draw()
     marks, remark = without_thin_tails(variable_marks(study, plot, tables), plot)
+    if not study.recipe.solve and plot.show == "value" and len(marks):
+        marks, grouping = in_bands(marks, study.recipe.trials)
+        remark += grouping
     sheet = Sheet(study, plot, marks)
     if len(marks):
         return DistributionPlot(sheet).draw(remark)

@@ -35,7 +35,7 @@ class Sheet:
     def __init__(self, study: Study, plot: Plot, marks: Marks) -> None:
         self.study, self.plot, self.marks, self.words = study, plot, marks, Words(study)
         self.rows, self.cols, self.series = (self.levels(slot) or [None] for slot in ("row", "col", "color"))
-        self.colours = style.colours(len(self.series), self.is_whole("color"))
+        self.colours = style.colours(len(self.series), self.is_ordered("color"))
         kept = study.grid.levels_in(plot.where)
         self.fixed = {name: study.grid.columns[name].shown[at[0]] for name, at in kept.items() if len(at) == 1}
         self.baseline_label = ""
@@ -46,6 +46,14 @@ class Sheet:
         return (
             name != OUTPUT and self.study.grid.is_whole(name) and None not in self.study.grid.columns[name].shown[:500]
         )
+
+    def is_ordered(self, slot: str) -> bool:
+        """Whole numbers, or labels for whole numbers that ascend."""
+        if (name := self.plot.slots.get(slot, OUTPUT)) == OUTPUT or self.is_whole(slot):
+            return name != OUTPUT
+        values = [self.study.grid.columns[name].values[level] for level in self.levels(slot)]
+        numbers = [getattr(value, "number", value) for value in values]
+        return all(isinstance(number, int) for number in numbers) and numbers == sorted(numbers)
 
     def levels(self, slot: str) -> list[Any]:
         """The levels that a slot shows; whole numbers in ascending order."""
@@ -120,7 +128,7 @@ class Sheet:
         legends, tallest = self._add_legends(as_bars)
         width = max(6.0, self.beside + len(self.cols) * (self.size[0] + 0.2) + legends + extra_width + 2 * _MARGIN)
         text_width = width - 2 * _MARGIN
-        title = style.wrap(self.plot.title or self.study.title or self.study.name, text_width, style.TITLE, "bold")
+        title = style.wrap(self.plot.title or self.study.heading, text_width, style.TITLE, "bold")
         subtitle = style.wrap(self._subtitle(title), text_width, style.SIZE)
         caption = style.wrap(caption, text_width, style.SMALL)
         title_height, subtitle_height, caption_height = (
@@ -149,6 +157,7 @@ class Sheet:
             name: shown
             for name, shown in self.fixed.items()
             if name not in self.plot.slots.values()
+            and not (len(self.study.grid.blocks) > 1 and self.words.is_default(name, shown))
             and not re.search(rf"(?<!\w){re.escape(self.words.phrase(name, shown, self.fixed).lower())}(?!\w)", said)
         }
         return self.words.describe(held)

@@ -9,6 +9,7 @@ from dicesweep import limits
 from dicesweep.config.place import Place
 from dicesweep.config.problems import Problems
 from dicesweep.config.study import Config, Plot, Study
+from dicesweep.config.words import Words
 from dicesweep.engine import jobs
 from dicesweep.pipeline.fingerprints import code_fingerprint, fingerprint, shard_fingerprint
 from dicesweep.pipeline.folder import PRIVATE, Folder
@@ -50,7 +51,10 @@ class Plan:
         if found:
             raise Problems(place, found).as_error()
         earlier = [task.fingerprint for task in (*self.aggregates.values(), *self.draws.values())]
-        wording = [(study.name, study.remarks, [plot.stem for plot in study.plots or ()]) for study in config.studies]
+        wording = [
+            (study.name, Words(study).baseline(), study.remarks, [plot.stem for plot in study.plots or ()])
+            for study in config.studies
+        ]
         pictures = {stem: draw.files["png"] for stem, draw in self.draws.items()}
         digest = fingerprint(code_fingerprint("report"), earlier, wording)
         self.report = Report("report", digest, {"html": "report.html"}, place, config.studies, pictures)
@@ -80,8 +84,7 @@ class Plan:
 
     def _draw(self, study: Study, plot: Plot, tables: str) -> Draw:
         files = plot_files(plot.stem, self.config.formats)
-        baseline = [axis.shown for axis in study.recipe.baseline.values()]
-        digest = fingerprint(code_fingerprint("plot"), tables, plot, files, baseline)
+        digest = fingerprint(code_fingerprint("plot"), tables, plot, files, study.heading, Words(study).baseline())
         return Draw(f"plot/{plot.stem}", digest, files, study.place, study, plot)
 
     def path(self, name: str) -> str:

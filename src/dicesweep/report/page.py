@@ -52,7 +52,7 @@ def _section(study: Study, about: Mapping[str, Any], folder: Path, pictures: Map
         "rules": study.recipe.model.rules(),
         "settings": settings(study),
         "findings": findings(study, folder / "summary.parquet"),
-        "plots": [_picture(plot.title or study.title or plot.stem, pictures[plot.stem]) for plot in study.plots or ()],
+        "plots": [_picture(plot.title or study.heading, pictures[plot.stem]) for plot in study.plots or ()],
         "tables": [table for table in excerpts if table.total],
         "verdict": _verdict(study, about["check"]),
         "failed": bool(about["check"]["disagreement"]),

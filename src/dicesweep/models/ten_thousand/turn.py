@@ -16,6 +16,7 @@ from dicesweep.models.stack import Stack, no_fraction
 from dicesweep.models.ten_thousand import throw
 from dicesweep.models.ten_thousand.banked import Start, banked_scores
 from dicesweep.models.ten_thousand.policy import Game, Policy, policy_for
+from dicesweep.text import counted
 
 _POINTS = Whole(0, 10**12)
 _CELLS_AT_ONCE = 1024
@@ -32,7 +33,8 @@ class Turn(Model):
                   "{} points at stake"),
         throw.SCORING,
         throw.DIE,
-        Parameter("min_bank", _POINTS, "0", "least bank", "The least total that may be banked.", "{} needed to bank"),
+        Parameter("min_bank", _POINTS, "0", "points needed to bank", "The least total that may be banked.",
+                  "{} needed to bank"),
         Parameter("hot_dice", Choice(("optional", "forced", "none"), {"no": "none", "off": "none"}), "optional",
                   "hot dice", "Having set every die aside, the player may, must or may not throw them all again. "
                   "Under `none` they bank, even below `min_bank`.",
@@ -44,7 +46,7 @@ class Turn(Model):
                   "bank at {}"),
         Parameter("bank_with_dice", Whole(0, limits.HAND_SIZE), "0", "dice left at which to bank",
                   "`threshold` also banks with 1 to this many dice left.",
-                  lambda n, _: f"also bank with {n} or fewer dice left" if n else "bank by the total alone"),
+                  lambda n, _: f"or with up to {counted(n, 'die', 'dice')} left" if n else "at that total only"),
     )  # fmt: skip
     outputs = (
         Output("score", "number", "turn score", "The points banked; a bust scores 0."),

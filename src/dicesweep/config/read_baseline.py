@@ -1,0 +1,60 @@
+"""Reads a study's baseline: values, an axis's labels, or the label of one grid."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from dicesweep.config.axes import kind_of
+from dicesweep.config.document import line_of
+from dicesweep.config.grid import LABEL, Axis, Block, as_shown
+from dicesweep.config.problems import Problems
+from dicesweep.dice import tree
+from dicesweep.errors import ConfigError, unknown
+from dicesweep.models.base import Model
+from dicesweep.models.kinds import Kind, Typed, scalar
+from dicesweep.text import keyword
+
+
+def read_baseline(
+    typed: Typed, model: type[Model], blocks: Sequence[Block], problems: Problems
+) -> tuple[dict[str, Axis], str]:
+    """One value for each parameter that the baseline sets, and the label if that is all that was given."""
+    in_grid = list(dict.fromkeys(name for block in blocks for name in block.axes))
+    entries = problems.entries(typed, "parameter", [*(p.name for p in model.parameters), *in_grid])
+    baseline: dict[str, Axis] = {}
+    for name, value in entries.items():
+        with problems.at(value, key=f"baseline: {name}"):
+            if name == LABEL:
+                baseline = _labelled_grid(scalar(value), model, blocks, in_grid) | baseline
+            else:
+                baseline[name] = replace(_baseline_value(name, value, model, blocks), line=line_of(value))
+    return baseline, str(entries[LABEL]) if list(entries) == [LABEL] else ""
+
+
+def _baseline_value(name: str, typed: Typed, model: type[Model], blocks: Sequence[Block]) -> Axis:
+    axes = [axis for block in blocks if (axis := block.axes.get(name)) and axis.labelled]
+    labels = {str(label): axis.only([place]) for axis in axes for place, label in enumerate(axis.shown)}
+    kind = kind_of(name, model)
+    if isinstance(typed, str):
+        if label := labels.get(typed) or next((v for k, v in labels.items() if keyword(k) == keyword(typed)), None):
+            return label
+        if labels and typed.replace(" ", "_").isidentifier() and not _reads_as_value(typed, kind):
+            raise ConfigError(unknown("label", typed, labels))
+    value = kind.read(typed)
+    return Axis((value,), (kind.show(value),))
+
+
+def _reads_as_value(text: str, kind: Kind) -> bool:
+    try:
+        value = kind.read(text)
+    except ConfigError:
+        return False
+    return not (isinstance(value, tree.Expression) and isinstance(value.root, tree.Name))
+
+
+def _labelled_grid(label: str, model: type[Model], blocks: Sequence[Block], in_grid: list[str]) -> dict[str, Axis]:
+    """The settings that make the grid with this label what it is."""
+    labelled = {str(text): block for block in blocks if LABEL in block.axes for text in block.axes[LABEL].shown}
+    if label not in labelled:
+        raise ConfigError(unknown("label", label, labelled))
+    axes = {name: as_shown(labelled[label], name, model)[1] for name in in_grid if name != LABEL}
+    return {name: axis for name, axis in axes.items() if len(axis) == 1 and axis.values[0] is not None}
