@@ -1,7 +1,9 @@
 PYTHON ?= python3
 CORES ?= 8
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PIP := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
+# Far quicker than letting pip compile, as it uses every core and skips the libraries' own tests.
+COMPILE := $(BIN)/python -m compileall -qq -j0 -x /tests/ src .venv/lib || true
 
 .PHONY: run test lint test-install test-slurm bench bench-scale reference
 
@@ -42,8 +44,9 @@ reference: .venv/.installed
 	@$(PYTHON) -c 'import sys; sys.exit("dicesweep needs Python 3.11 or later: try make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(PIP) --editable .
+	$(COMPILE)
 	touch $@
 
 .venv/.dev: .venv/.installed
-	$(PIP) --no-compile --editable '.[dev]'
+	$(PIP) --editable '.[dev]'
 	touch $@

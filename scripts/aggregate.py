@@ -1,6 +1,5 @@
 """Merge a study's shards into its tables."""
 
-from dicesweep.pipeline import work
 from dicesweep.pipeline.job import run_job
 
-run_job(work.aggregate)
+run_job("aggregate")

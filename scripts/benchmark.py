@@ -13,7 +13,6 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from fractions import Fraction
 from functools import cache, partial
-from importlib import import_module
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -21,7 +20,6 @@ import icepool
 import numpy as np
 
 from dicesweep import sweep
-from dicesweep.models import MODEL_NAMES, model_class
 
 SAVES_GRID: dict[str, Any] = {
     "saves": range(1, 11),
@@ -172,16 +170,6 @@ RACES = [
 
 
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:
-    for name in MODEL_NAMES:
-        model_class(name)
-    for module in (
-        "pyarrow.compute",
-        "pyarrow.pandas_compat",
-        "pyarrow.vendored.version",
-        "numpy.random",
-        "numpy.ma",
-    ):  # else loaded on first use
-        import_module(module)
     start = time.perf_counter()
     answer = work()
     return time.perf_counter() - start, answer

@@ -1,6 +1,5 @@
 """Tidy the results, and fail the run if a simulation disagreed."""
 
-from dicesweep.pipeline import work
 from dicesweep.pipeline.job import run_job
 
-run_job(work.finish)
+run_job("finish")

@@ -1,6 +1,5 @@
 """Draw one plot from its study's tables."""
 
-from dicesweep.pipeline import work
 from dicesweep.pipeline.job import run_job
 
-run_job(work.plot)
+run_job("plot")

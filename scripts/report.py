@@ -1,6 +1,5 @@
 """Write the report."""
 
-from dicesweep.pipeline import work
 from dicesweep.pipeline.job import run_job
 
-run_job(work.report)
+run_job("report")

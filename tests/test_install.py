@@ -15,7 +15,8 @@ def install_and_run(tmp_path, source):
     call([sys.executable, "-m", "venv", environment], tmp_path)
     pip = [environment / "bin" / "python", "-m", "pip", "install", "--quiet", "--no-compile"]
     call([*pip, "--constraint", ROOT / "constraints.txt", source], tmp_path)
-    dicesweep, bare = environment / "bin" / "dicesweep", {"PATH": "/usr/bin:/bin", "PYTHONPATH": ""}
+    dicesweep = environment / "bin" / "dicesweep"
+    bare = {"PATH": "/usr/bin:/bin", "PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
     assert "The report is at" in call([dicesweep, "run"], folder, env=bare)
     assert len(list((folder / "results" / "plots").glob("*.png"))) == 18
     call([dicesweep, "init"], folder, env=bare)

@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Iterable, Mapping
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,12 +18,19 @@ from dicesweep.engine.check import Evidence
 from dicesweep.engine.compute import compute
 from dicesweep.engine.simulation import BLOCK
 from dicesweep.errors import ConfigError
+from dicesweep.models import MODEL_NAMES, model_class
 from dicesweep.models.death_saves import play
 from dicesweep.models.kinds import Whole
 from dicesweep.models.ten_thousand.hands import code_of, scored_hands
 from dicesweep.models.ten_thousand.scoring import FACES, Scoring
 
 Rng = np.random.Generator | int | None
+
+# Jobs load these only when they need them. Beside pandas they cost little, so here no first call has to wait for them.
+for _model in MODEL_NAMES:
+    model_class(_model)
+for _module in ("dicesweep.dice.grammar", "numpy.ma", "numpy.random", "pyarrow.compute", "pyarrow.pandas_compat"):
+    import_module(_module)
 
 
 class Sweep(NamedTuple):

@@ -21,6 +21,11 @@ def plain(text: str) -> str:
     return text.translate(_LOOKALIKES)
 
 
+def lower(text: str) -> str:
+    """Lower case, one character for one, so that columns still match."""
+    return text.lower() if text.isascii() else "".join(char.lower()[0] for char in text)
+
+
 def keyword(text: str) -> str:
     """The form in which keys and choices are compared."""
     return plain(text).strip().lower()

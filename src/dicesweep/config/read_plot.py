@@ -11,7 +11,7 @@ from dicesweep.config.grid import LABEL, Grid
 from dicesweep.config.problems import Problems
 from dicesweep.config.study import OUTPUT, Plot, Recipe
 from dicesweep.errors import ConfigError, quote, unknown
-from dicesweep.models.base import Output
+from dicesweep.models.base import Output, mixes_units
 from dicesweep.models.kinds import Dice, Typed, scalar
 from dicesweep.text import keyword, whole_number
 
@@ -94,10 +94,6 @@ def _read_levels(name: str, typed: Typed, recipe: Recipe, grid: Grid) -> list[in
             raise ConfigError("where: " + unknown(f"value of {name}", item, list(by_text)[:1000]))
         levels.update(found)
     return sorted(levels)
-
-
-def mixes_units(outputs: Sequence[Output]) -> bool:
-    return len({output.kind == "chance" for output in outputs}) > 1
 
 
 def _with_outputs_placed(kind: str, slots: dict[str, str], outputs: Sequence[Output]) -> dict[str, str]:

@@ -8,6 +8,7 @@ import numpy as np
 from dicesweep import limits
 from dicesweep.arrays import Array
 from dicesweep.dice import faults, tree
+from dicesweep.dice.hands import Hands, Value, as_hands, joined, spread
 
 _DICE_AT_ONCE = 2**22
 _ARITHMETIC: dict[str, Callable[[Array, Array], Array]] = {
@@ -19,61 +20,8 @@ _ARITHMETIC: dict[str, Callable[[Array, Array], Array]] = {
 }
 
 
-class Hands(NamedTuple):
-    """A pool of dice for every trial. Hands differ in size, so `held` marks the places that hold a die."""
-
-    faces: Array  # place × trial; 0 where no die is held
-    held: Array
-
-    def total(self) -> Array:
-        return self.faces.sum(axis=0, dtype=np.int64)
-
-    def ranked(self) -> "Hands":
-        """Highest first, empty places last."""
-        if self.held.all():
-            return Hands(np.sort(self.faces, axis=0)[::-1], self.held)
-        faces = np.sort(np.where(self.held, self.faces, np.int64(-(2**62))), axis=0)[::-1]
-        held = np.arange(len(faces))[:, None] < self.held.sum(axis=0)
-        return Hands(faces * held, held)
-
-    def keep(self, kind: str, count: Array) -> "Hands":
-        faces, held = self.ranked()
-        rank = np.arange(len(faces))[:, None]
-        chosen = rank < count if kind.endswith("h") else rank >= held.sum(axis=0) - count
-        held = held & (chosen if kind.startswith("k") else ~chosen)
-        return Hands(faces * held, held)
-
-    def longest(self, step: int) -> Array:
-        """The most dice in which each is `step` below the last: 0 for a set, 1 for a straight."""
-        faces, held = self.ranked()
-        best = length = held[:1].sum(axis=0)
-        for place in range(1, len(faces)):
-            gap = faces[place - 1].astype(np.int64) - faces[place]
-            length = np.where(gap == step, length + 1, np.where(gap == 0, length, 1)) * held[place]
-            best = np.maximum(best, length)
-        return np.asarray(best)
-
-
-Value = Array | Hands
-
-
 class _CrowdedError(Exception):
     """Too many dice to hold for this many trials at once."""
-
-
-def _as_hands(value: Value) -> Hands:
-    return value if isinstance(value, Hands) else Hands(value[None], np.ones((1, len(value)), bool))
-
-
-def _joined(pools: list[Hands]) -> Hands:
-    return Hands(np.concatenate([p.faces for p in pools]), np.concatenate([p.held for p in pools]))
-
-
-def _spread(hands: Hands, trials: Array, of: int) -> Hands:
-    """The hands of some trials, set among empty hands for all the others."""
-    faces, held = np.zeros((len(hands.faces), of), np.int64), np.zeros((len(hands.faces), of), bool)
-    faces[:, trials], held[:, trials] = hands
-    return Hands(faces, held)
 
 
 class _Die:
@@ -202,7 +150,7 @@ class _Roller:
         sides = [(holds.nonzero()[0], node.yes), ((~holds).nonzero()[0], node.no)]
         values = [(trials, self.only(trials).value(branch)) for trials, branch in sides]
         if any(isinstance(value, Hands) for _, value in values):
-            return _joined([_spread(_as_hands(value), trials, self.trials) for trials, value in values])
+            return joined([spread(as_hands(value), trials, self.trials) for trials, value in values])
         result = np.empty(self.trials, np.int64)
         for trials, value in values:
             result[trials] = value
@@ -215,10 +163,10 @@ class _Roller:
             case "abs", (argument,):
                 return np.asarray(np.abs(self.number(argument)))
             case "pool", arguments:
-                return _joined([_as_hands(self.value(argument)) for argument in arguments])
+                return joined([as_hands(self.value(argument)) for argument in arguments])
             case "count", (tree.Comparison() as test,):
                 return self.count(test)
-        hands = _as_hands(self.value(node.arguments[0]))
+        hands = as_hands(self.value(node.arguments[0]))
         if node.function in ("matches", "run"):
             return hands.longest(step=int(node.function == "run"))
         count = self.number(node.arguments[1] if node.arguments[1:] else tree.Number(1))
@@ -231,7 +179,7 @@ class _Roller:
     def count(self, test: tree.Comparison) -> Array:
         values = [self.value(operand) for operand in test.operands]
         position = test.counted_position([isinstance(value, Hands) for value in values])
-        faces, passing = _as_hands(values[position])
+        faces, passing = as_hands(values[position])
         for symbol, bound in test.tests_on(position):
             passing = passing & tree.COMPARISONS[symbol](faces, self.as_number(values[bound], test))
         return np.asarray(passing.sum(axis=0))
@@ -323,7 +271,7 @@ class _Roller:
         if (needed := int(sizes.max())) > len(hands.faces):
             self.make_room(needed)
             more = (needed - len(hands.faces) + needed // 4, self.trials)
-            hands = _joined([hands, Hands(np.zeros(more, np.int64), np.zeros(more, bool))])
+            hands = joined([hands, Hands(np.zeros(more, np.int64), np.zeros(more, bool))])
         hands.faces[places, trials], hands.held[places, trials] = extra, True
         return hands
 

@@ -7,13 +7,12 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from dicesweep.arrays import Array
-from dicesweep.config.read_plot import mixes_units
 from dicesweep.config.study import OUTPUT, Plot
 from dicesweep.config.words import metric_change, metric_title, metric_value
 from dicesweep.figures import strokes, style
 from dicesweep.figures.marks import Marks
 from dicesweep.figures.sheet import Panel, Sheet
-from dicesweep.models.base import Output
+from dicesweep.models.base import Output, mixes_units
 from dicesweep.text import sentence_case
 
 _MOST_LABELLED_BARS = 60

@@ -71,6 +71,11 @@ class Output(NamedTuple):
         return self.kind in ("number", "round")
 
 
+def mixes_units(outputs: Sequence[Output]) -> bool:
+    """Whether some are chances and some are not."""
+    return len({output.kind == "chance" for output in outputs}) > 1
+
+
 class Check(NamedTuple):
     """A test that raises ConfigError. It runs once per distinct setting of its parameters, before any job."""
 

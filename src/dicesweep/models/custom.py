@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from dicesweep.dice import tree
-from dicesweep.dice.parser import lower
 from dicesweep.dice.shapes import Shape, either, shape_of
 from dicesweep.errors import ConfigError, quote
 from dicesweep.models.base import Output
 from dicesweep.models.cells import Cell
+from dicesweep.text import lower
 
 MEASURE_HELP = "Names the results. One whose form is yes or no is a chance; any other is a mean and a variable."
 

@@ -1,15 +1,18 @@
 """Runs one task in a process of its own, and turns its failures into plain messages."""
 
+import atexit
+import gc
 import pickle
 import sys
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from dicesweep.errors import ConfigError
 from dicesweep.pipeline.folder import Folder
-from dicesweep.pipeline.tasks import Task
+
+if TYPE_CHECKING:
+    from dicesweep.pipeline.tasks import Task
 
 PREFIX = "dicesweep: "  # starts each message that is meant for the user
 
@@ -43,9 +46,18 @@ def message(text: str) -> str:
     return PREFIX + text.replace("\n", "\n  ")
 
 
-def run_job(work: Callable[[Any, Stage], None]) -> None:
-    """The whole of a rule's script. Its arguments are the task's file and the log."""
+def _start_lightly() -> None:
+    """Most jobs take less time than loading and unloading their libraries, so spare what can be spared of that."""
     sys.meta_path.insert(0, _WithoutPandas())
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+
+
+def run_job(rule: str) -> None:
+    """The whole of a rule's script, which does that rule's `work`. Its arguments are the task's file and the log."""
+    _start_lightly()
+    from dicesweep.pipeline import work
+
     task_file, log = map(Path, sys.argv[1:])
     try:
         task, folder, staging = pickle.loads(task_file.read_bytes())
@@ -55,7 +67,7 @@ def run_job(work: Callable[[Any, Stage], None]) -> None:
         # The next run removes `staging`, so a job that outlives a killed run can no longer publish anything.
         with tempfile.TemporaryDirectory(dir=staging, ignore_cleanup_errors=True) as own:
             stage = Stage(folder, Path(own))
-            work(task, stage)
+            getattr(work, rule)(task, stage)
             folder.publish(task.key, task.fingerprint, stage.files, stage.warnings, stage.staging)
     except KeyboardInterrupt:
         sys.exit(130)
@@ -65,7 +77,7 @@ def run_job(work: Callable[[Any, Stage], None]) -> None:
         sys.exit(1)
 
 
-def _explained(error: Exception, task: Task, folder: Folder) -> str:
+def _explained(error: Exception, task: "Task", folder: Folder) -> str:
     if isinstance(error, ConfigError):
         return task.place.locate(error)
     if isinstance(error, MemoryError):

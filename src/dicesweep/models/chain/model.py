@@ -9,7 +9,6 @@ from dicesweep.arrays import Array
 from dicesweep.dice import tree
 from dicesweep.dice.distribution import Distribution
 from dicesweep.dice.exact.compiler import Compiler
-from dicesweep.dice.parser import lower
 from dicesweep.dice.rules import check_roll
 from dicesweep.dice.shapes import Shape, shape_of
 from dicesweep.errors import ConfigError, quote, unknown
@@ -18,6 +17,7 @@ from dicesweep.models.base import CellByCell, Check, Output, Sections
 from dicesweep.models.cells import Cell
 from dicesweep.models.chain.play import play
 from dicesweep.models.chain.rule import Rule
+from dicesweep.text import lower
 
 _EXAMPLES = {"start": "{failed: 0}", "step": "{failed: failed + (d20 < 10)}", "until": "{dead: failed >= 3}"}
 

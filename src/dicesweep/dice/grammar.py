@@ -1,0 +1,182 @@
+"""Builds a syntax tree by the rules in grammar.lark."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from lark import Lark, Token, UnexpectedInput
+
+from dicesweep import limits
+from dicesweep.dice import refusals, tree
+from dicesweep.dice.refusals import RefusalError
+
+_SPECIAL_SIDES = {"%": tree.Number(100), "f": tree.Faces(((-1, 1), (0, 1), (1, 1)))}
+_SLOTS = {"ro": "reroll", "rr": "reroll", "!": "explode", "!!": "explode", "cs": "successes"}
+
+
+class _Part(NamedTuple):
+    """A node and the stretch of text that it came from."""
+
+    node: Any
+    start: int
+    end: int
+
+
+def _token(token: Token) -> _Part:
+    start = token.start_pos or 0
+    return _Part(str(token), start, start + len(token))
+
+
+def _number(token: Token) -> int:
+    digits = token.replace("_", "").lstrip("0") or "0"
+    if len(digits) > 16 or int(digits) > limits.NUMBER:
+        raise RefusalError("this number is past the limit of ±2^53.", _token(token).start)
+    return int(digits)
+
+
+class _Builder:
+    """Lark calls one method per grammar rule, as it parses."""
+
+    def number(self, items: list[Token]) -> _Part:
+        _, start, end = _token(items[0])
+        return _Part(tree.Number(_number(items[0]), at=start), start, end)
+
+    def signed_number(self, items: list[Token]) -> _Part:
+        return self.signed([items[0], self.number(items[1:])])
+
+    def name(self, items: list[Token]) -> _Part:
+        name, start, end = _token(items[0])
+        return _Part(tree.Name(name, at=start), start, end)
+
+    def group(self, items: list[Any]) -> _Part:
+        return _Part(items[1].node, _token(items[0]).start, _token(items[2]).end)
+
+    def signed(self, items: list[Any]) -> _Part:
+        (sign, at, _), operand = _token(items[0]), items[1]
+        if isinstance(operand.node, tree.Number):
+            value = -operand.node.value if sign == "-" else operand.node.value
+            return _Part(tree.Number(value, at=at), at, operand.end)
+        link = tree.Operation(sign, operand.node, at=at)
+        return _Part(tree.Arithmetic(tree.Number(0), (link,), at=at), at, operand.end)
+
+    def _chain(self, kind: type[tree.Arithmetic | tree.Comparison], items: list[Any]) -> _Part:
+        links = tuple(
+            tree.Operation(tree.PLAIN_SYMBOLS.get(symbol, str(symbol)), operand.node, at=_token(symbol).start)
+            for symbol, operand in zip(items[1::2], items[2::2], strict=True)
+        )
+        return _Part(kind(items[0].node, links, at=items[0].start), items[0].start, items[-1].end)
+
+    def sum(self, items: list[Any]) -> _Part:
+        return self._chain(tree.Arithmetic, items)
+
+    product = sum
+
+    def comparison(self, items: list[Any]) -> _Part:
+        return self._chain(tree.Comparison, items)
+
+    def _logic(self, word: str, items: list[_Part]) -> _Part:
+        node = tree.Logic(word, tuple(item.node for item in items), at=items[0].start)
+        return _Part(node, items[0].start, items[-1].end)
+
+    def any_of(self, items: list[_Part]) -> _Part:
+        return self._logic("or", items)
+
+    def all_of(self, items: list[_Part]) -> _Part:
+        return self._logic("and", items)
+
+    def negated(self, items: list[Any]) -> _Part:
+        start = _token(items[0]).start
+        return _Part(tree.Not(items[1].node, at=start), start, items[1].end)
+
+    def choice(self, items: list[_Part]) -> _Part:
+        yes, condition, no = items
+        return _Part(tree.Choice(condition.node, yes.node, no.node, at=yes.start), yes.start, no.end)
+
+    def call(self, items: list[Any]) -> _Part:
+        function, start, _ = _token(items[0])
+        arguments = tuple(item.node for item in items[2:-1])
+        refusals.check_call(function, arguments, start)
+        return _Part(tree.Call(function, arguments, at=start), start, _token(items[-1]).end)
+
+    def special_sides(self, items: list[Token]) -> _Part:
+        sides, start, end = _token(items[0])
+        return _Part(_SPECIAL_SIDES[sides], start, end)
+
+    def face(self, items: list[Any]) -> tuple[int, int]:
+        sign, face, sides = items
+        return -_number(face) if sign == "-" else _number(face), 1 if sides is None else _number(sides)
+
+    def faces(self, items: list[Any]) -> _Part:
+        start = _token(items[0]).start
+        sides: Counter[int] = Counter()
+        for face, count in items[1:-1]:
+            sides[face] += count
+        if not 1 <= sides.total() <= limits.SIDES:
+            raise RefusalError(f"a die has from 1 to {limits.SIDES:,} sides.", start)
+        return _Part(tree.Faces(tuple(sorted((+sides).items())), at=start), start, _token(items[-1]).end)
+
+    def keep(self, items: list[Any]) -> _Part:
+        (kind, start, end), count = _token(items[0]), items[1]
+        if len(kind) == 1:
+            raise refusals.bare_keep(
+                kind, count.node.value if count and isinstance(count.node, tree.Number) else "", start
+            )
+        if count is None:
+            return _Part(tree.Keep(kind, tree.Number(1), at=start), start, end)
+        _no_spaces([_token(items[0]), count])
+        return _Part(tree.Keep(kind, count.node, at=start), start, count.end)
+
+    def trigger(self, items: list[Any]) -> _Part:
+        (typed, start, end), bound = _token(items[0]), items[1]
+        kind = typed.rstrip("<>=≥≤")
+        symbol = typed.removeprefix(kind)
+        if bound is None:
+            return _Part(tree.Trigger(kind, "==", None, at=start), start, end)
+        refusals.check_trigger(kind, symbol, bound.node, start)
+        _no_spaces([_token(items[0]), bound])
+        symbol = "==" if symbol in ("", "=") else tree.PLAIN_SYMBOLS.get(symbol, symbol)
+        return _Part(tree.Trigger(kind, symbol, bound.node, at=start), start, bound.end)
+
+    def dice(self, items: list[Any]) -> _Part:
+        parts = [_token(item) if isinstance(item, Token) else item for item in items]
+        _no_spaces(parts)
+        has_count = parts[0].node != "d"
+        sides, *modifiers = (part.node for part in parts[1 + has_count :])
+        node = tree.Dice(parts[0].node if has_count else tree.Number(1), sides, at=parts[0].start)
+        for modifier in modifiers:
+            node = _modified(node, modifier)
+        refusals.check_keep(node)
+        return _Part(node, parts[0].start, parts[-1].end)
+
+
+def _no_spaces(parts: list[_Part]) -> None:
+    for before, after in pairwise(parts):
+        if before.end != after.start:
+            raise RefusalError("a dice term holds no spaces. Close this gap, or put an operator in it.", before.end)
+
+
+def _modified(dice: tree.Dice, modifier: tree.Keep | tree.Trigger) -> tree.Dice:
+    if isinstance(modifier, tree.Keep):
+        return replace(dice, keeps=(*dice.keeps, modifier))
+    slot = _SLOTS[modifier.kind]
+    if getattr(dice, slot):
+        raise RefusalError("a dice term takes one reroll, one explosion and one count at most.", modifier.at)
+    change: dict[str, Any] = {slot: modifier}
+    return replace(dice, **change)
+
+
+_GRAMMAR = Lark.open("grammar.lark", rel_to=__file__, parser="lalr", transformer=_Builder())
+_GRAMMAR.parse("2d6!!>=6kh1 + d20 - x")  # Lark puts off compiling its patterns; finish loading the grammar here
+
+
+def build_tree(text: str) -> tree.Node:
+    """The tree of a text in lower case, or a RefusalError."""
+    try:
+        root: tree.Node = _GRAMMAR.parse(text).node  # type: ignore[attr-defined]
+    except UnexpectedInput as error:
+        at_end = getattr(getattr(error, "token", None), "type", None) == "$END"
+        raise (refusals.cut_short(text) if at_end else refusals.unexpected(text, error.pos_in_stream or 0)) from None
+    refusals.check_depth(root, text)
+    refusals.check_comparisons(root, text)
+    return root
