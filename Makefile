@@ -5,10 +5,12 @@ PIP := $(BIN)/python -m pip install --quiet --no-compile --constraint constraint
 # Far quicker than letting pip compile, as it uses every core and skips the libraries' own tests.
 COMPILE := $(BIN)/python -m compileall -qq -j0 -x /tests/ src .venv/lib || true
 
-.PHONY: run test lint test-install test-slurm bench bench-scale reference
+.PHONY: run setup test lint test-install test-slurm bench bench-scale reference
 
 run: .venv/.installed
 	$(BIN)/snakemake --cores $(CORES)
+
+setup: .venv/.dev
 
 test: .venv/.dev
 	$(BIN)/python -m pytest --numprocesses auto --dist loadgroup

@@ -86,6 +86,9 @@ class Run:
                 path.write_bytes(pickle.dumps((task, folder, staging)))
         for remark in self.plan.remarks(self.workflow.resource_settings.cores or 1):
             print(message(remark), file=sys.stderr)
+        if self.workflow.local_exec:
+            # Its timer holds up the exit by a second. A profile cannot lift it without lifting it for clusters too.
+            self.workflow.scheduler.job_rate_limiter = None
 
     def _clear_scratch(self) -> None:
         shutil.rmtree(self.folder.tasks, ignore_errors=True)
