@@ -248,7 +248,7 @@ studies:
     grid:
       strategy: [one_die, two_dice, split_by_rank, split_best]
     plots:
-      yellow_dice: {kind: distribution, y: gain, color: strategy}
+      yellow_dice: {kind: distribution, y: gain, col: strategy}
       yellow_allies:
         kind: distribution
         y: [gain_a, gain_b]

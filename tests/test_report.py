@@ -47,6 +47,9 @@ def test_the_standard_report_answers_the_questions(browser, standard, tmp_path):
     assert "advantage after 1 failure: 87.7%, up 28.2 points from 59.5%" in scenarios
     assert "Difficulty class: 10 (default)" in scenarios
     assert "Check passed" in scenarios
+    for study in page.locator("section").all():
+        said = study.locator(".findings dd").all_inner_texts()
+        assert len(set(said)) == len(said) or study.locator(".findings dt").count() > 1
     assert "259.5" in page.inner_text("#study-keep_one_or_two")
     assert "1/36" in page.inner_text("#study-two_d6")
     assert page.locator("#study-advantage_rolltimes tbody tr").count() == 200
@@ -67,6 +70,10 @@ def test_tables_sort_by_value(browser, standard, tmp_path):
 
 def test_it_fits_a_phone_and_a_printed_page(browser, standard, tmp_path):
     page = open_alone(browser, standard[0] / "results" / "report.html", tmp_path, width=360)
+    picture = page.locator("img").first
+    assert picture.bounding_box()["width"] == 360
+    picture.click()
+    assert picture.bounding_box()["width"] > 600
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     page.set_viewport_size({"width": 700, "height": 1000})
     page.emulate_media(media="print")

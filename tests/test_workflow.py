@@ -114,7 +114,7 @@ def test_asking_for_one_file_brings_it_up_to_date(tmp_path):
 def test_editing_the_source_reruns_what_it_touches_and_a_wrong_simulation_fails_every_run(tmp_path):
     source = tmp_path / "source" / "dicesweep"
     shutil.copytree(ROOT / "src" / "dicesweep", source, ignore=shutil.ignore_patterns("__pycache__"))
-    env = {"PYTHONPATH": str(source.parent)}
+    env = {"PYTHONPATH": str(source.parent), "PYTHONDONTWRITEBYTECODE": ""}
     write_config(
         tmp_path, "studies: {s: {model: death_saves, grid: {dc: [12, 10]}, plots: {p: {kind: bar, x: dc, y: dead}}}}"
     )

@@ -41,6 +41,10 @@ class Words:
 
     def phrase(self, name: str, shown: Shown, others: Settings) -> str:
         """One value, worded to stand alone: "after 2 failures"."""
+        text = self._phrase(name, shown, others)
+        return text.replace("-", "−") if isinstance(shown, int) else text
+
+    def _phrase(self, name: str, shown: Shown, others: Settings) -> str:
         if shown is None:
             return f"no {self.title(name) or LABEL}"
         column, parameter = self.grid.columns.get(name), self.model.parameter(name)
@@ -81,13 +85,15 @@ class Words:
 
     def cell(self, settings: Settings) -> str:
         """What sets one cell apart from the others of its study."""
-        labels_suffice = LABEL in settings and self.labels_are_unique
-        names = [LABEL] if labels_suffice else [name for name in settings if len(self.grid.columns[name]) > 1]
-        return self.describe({name: settings[name] for name in names})
+        return self.describe({name: settings[name] for name in self.telling_axes})
 
     @cached_property
-    def labels_are_unique(self) -> bool:
-        return len(self.grid.columns[LABEL]) == self.grid.size > 1
+    def telling_axes(self) -> list[str]:
+        """The axes that it takes to tell the cells apart."""
+        columns = self.grid.columns
+        if LABEL in columns and len(columns[LABEL]) == self.grid.size > 1:
+            return [LABEL]
+        return [name for name, column in columns.items() if len(column) > 1]
 
     def baseline(self) -> str:
         settings = {name: axis.shown[0] for name, axis in self.study.recipe.baseline.items()}
@@ -96,7 +102,8 @@ class Words:
 
 def metric_title(metric: Output) -> str:
     if metric.kind != "chance":
-        return f"mean {metric.title}"
+        owner, possessive, rest = metric.title.rpartition("'s ")
+        return f"{owner}{possessive}mean {rest}"
     return f"chance of {metric.title}" if metric.help else f"chance: {metric.title}"  # a user's name may be any word
 
 

@@ -14,7 +14,7 @@ from dicesweep.text import percent, sentence_case
 
 _MANY_VALUES = 30
 _MOST_GROUPED_BARS = 36
-_THINNEST_BAR, _WIDEST_FOR_LABELS = 0.085, 10.5  # inches
+_THINNEST_BAR, _WIDEST_FOR_LABELS = 0.085, 12.5  # inches
 _SCALES = {"value": "Chance", "at_least": "Chance of this or more", "at_most": "Chance of this or less"}
 
 
@@ -83,7 +83,8 @@ class DistributionPlot:
         )
         self.labelled = False
         if self.as_bars and not self.plot.log_y:
-            needed = bars * max(style.inches(percent(chance), 8) for chance in set(sheet.marks.best)) / strokes.BAR_SPAN
+            widest = max(style.inches(percent(chance), 8) for chance in set(sheet.marks.best))
+            needed = bars * (widest + 0.05) / strokes.BAR_SPAN
             self.labelled = needed <= max(self.width, _WIDEST_FOR_LABELS / len(sheet.cols))
             self.width = max(self.width, needed * self.labelled)
 

@@ -128,19 +128,18 @@ class MetricPlot:
         sheet.baseline_label = sheet.words.baseline()
         if np.ptp(sheet.marks["baseline"]) == 0 and self.plot.show != "delta":
             sheet.baseline_label += f": {metric_value(self.plot.outputs[0], known[0])}"
+        dashes = style.DASHED | {"zorder": 3.5, "gapcolor": "white" if self.as_bars else None}  # to show on a bar
         if np.ptp(known) == 0:
-            (axes.axvline if self.sideways else axes.axhline)(known[0], zorder=3.5, **style.DASHED)
+            (axes.axvline if self.sideways else axes.axhline)(known[0], **dashes)
             return
         drawn = set()
         for places, heights in baselines:
             if self.as_bars:
                 half = strokes.BAR_SPAN / len(sheet.series) / 2
-                (axes.vlines if self.sideways else axes.hlines)(
-                    heights, places - half, places + half, zorder=3.5, **style.DASHED
-                )
+                (axes.vlines if self.sideways else axes.hlines)(heights, places - half, places + half, **dashes)
             elif (key := (places.tobytes(), heights.tobytes())) not in drawn:  # dashes on top of dashes blur
                 drawn.add(key)
-                axes.plot(places, heights, zorder=3.5, **style.DASHED)
+                axes.plot(places, heights, **dashes)
 
     def scale(self, panel: Panel, marks: Marks, slot: str | None) -> None:
         axes = panel.axes

@@ -184,6 +184,9 @@ class Sheet:
         handles, labels = self._legend(as_bars, self.context())
         if not handles:
             return 0.0, 0.0
+        if self.grid.size == 1 and self.series == [None]:  # the baseline alone needs no column to itself
+            self.grid[0, 0].legend(handles, labels, loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)
+            return 0.0, 0.0
         for legends, count in ((by_col, len(by_col)), (by_row, 1)):
             if len({tuple(words) for _, (_, words) in legends}) > 1 and _legend_height(labels) < self.size[1]:
                 for axes, legend in legends:

@@ -71,8 +71,10 @@ class SingleRoll(CellByCell):
         return len(self.measures) * (5e-4 + 1e3 * one_trial), one_trial
 
     def rules(self) -> list[str]:
+        if not self.entries["measure"] and not self.entries["let"]:
+            return ["The dice are rolled once, and added up."]
         return [
-            "One roll is made. A named roll is rolled once, and shared by everything that uses its name.",
+            "One roll is made. Dice with a name are rolled once, and shared by everything that uses that name.",
             *custom.spelled_out("Rolled:", self.entries["let"]),
             *custom.spelled_out("Measured:", self.measures),
         ]

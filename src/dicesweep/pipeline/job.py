@@ -46,16 +46,16 @@ def message(text: str) -> str:
     return PREFIX + text.replace("\n", "\n  ")
 
 
-def _start_lightly() -> None:
-    """Most jobs take less time than loading and unloading their libraries, so spare what can be spared of that."""
-    sys.meta_path.insert(0, _WithoutPandas())
+def collect_garbage_seldom() -> None:
+    """A short process spends a third of its time collecting garbage, most of it as libraries load and unload."""
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
 
 
 def run_job(rule: str) -> None:
     """The whole of a rule's script, which does that rule's `work`. Its arguments are the task's file and the log."""
-    _start_lightly()
+    sys.meta_path.insert(0, _WithoutPandas())
+    collect_garbage_seldom()
     from dicesweep.pipeline import work
 
     task_file, log = map(Path, sys.argv[1:])

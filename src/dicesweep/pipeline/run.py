@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 from dicesweep.config.load import load_config
 from dicesweep.errors import ConfigError
 from dicesweep.pipeline import plan as layout
-from dicesweep.pipeline.job import PREFIX, message
+from dicesweep.pipeline.job import PREFIX, collect_garbage_seldom, message
 from dicesweep.pipeline.locations import CONFIG_VARIABLE, default_config
 from dicesweep.pipeline.plan import Plan
 from dicesweep.pipeline.tasks import Compute
@@ -35,6 +35,7 @@ class Run:
     """Exits with a plain message, not a traceback, whenever the run cannot go ahead."""
 
     def __init__(self, workflow: Any) -> None:
+        collect_garbage_seldom()
         self.workflow = workflow
         try:
             self.plan = Plan(load_config(_config_path(workflow), workflow.config_settings.config_args or ()))

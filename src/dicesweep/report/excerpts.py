@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import pyarrow.parquet as pq
 
+from dicesweep.config.grid import Shown
 from dicesweep.config.study import Study
 from dicesweep.config.words import Words, metric_change, metric_title, metric_value
 from dicesweep.models.base import Output
@@ -31,6 +32,7 @@ class Entry(NamedTuple):
 
 class Excerpt(NamedTuple):
     name: str
+    caption: str
     total: int
     has_csv: bool
     headings: list[Entry]  # with a number where the column holds numbers
@@ -42,21 +44,32 @@ def excerpt(study: Study, path: Path) -> Excerpt:
         total = file.metadata.num_rows
         rows = next(file.iter_batches(ROWS, use_threads=False)).to_pylist() if total else []
     words, outputs = Words(study), {output.name: output for output in study.recipe.outputs}
-    axes = [name for name, column in study.grid.columns.items() if len(column) > 1]
     is_summary = path.stem == "summary"
+    shown = study.recipe.metrics if is_summary else [output for output in outputs.values() if output.is_variable]
+    titles = {output.name: metric_title(output) if is_summary else output.title for output in shown}
+    several = len(titles) > 1  # else the caption names the one result
     columns = [name for name in _HEADINGS if any(row.get(name) is not None for row in rows)]
     body = []
     for row in rows:
         output = outputs[row["metric" if is_summary else "variable"]]
-        settings = [Entry(words.tick(n, row[n], {}), row[n] if isinstance(row[n], int) else None) for n in axes]
+        settings = [_setting_entry(words, name, row[name]) for name in words.telling_axes]
         numbers = [_metric_entry(output, row, name) if is_summary else _value_entry(row, name) for name in columns]
-        body.append([*settings, Entry(metric_title(output) if is_summary else output.title), *numbers])
+        body.append([*settings, *[Entry(titles[output.name])] * several, *numbers])
     headings = [
-        *(Entry(sentence_case(words.title(name) or name), 0 if study.grid.is_whole(name) else None) for name in axes),
-        Entry("Result"),
+        *(
+            Entry(sentence_case(words.title(name) or "case"), 0 if study.grid.is_whole(name) else None)
+            for name in words.telling_axes
+        ),
+        *[Entry("Result")] * several,
         *(Entry(_HEADINGS[name], 0) for name in columns),
     ]
-    return Excerpt(path.stem, total, path.with_suffix(".csv").exists(), headings, body)
+    subject = "" if several else "".join(titles.values())
+    caption = (subject or "chances and means") if is_summary else f"{subject or 'each result'}, value by value"
+    return Excerpt(path.stem, sentence_case(caption), total, path.with_suffix(".csv").exists(), headings, body)
+
+
+def _setting_entry(words: Words, name: str, shown: Shown) -> Entry:
+    return Entry(words.tick(name, shown, {}), shown if isinstance(shown, int) else None)
 
 
 def _fraction_entry(row: dict[str, Any]) -> Entry:

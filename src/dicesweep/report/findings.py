@@ -1,6 +1,5 @@
 """What stands out in a study's tables, in sentences."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,9 +17,18 @@ _MOVES = 3
 _FEW_CELLS = 16  # a study this small has every move listed
 
 
+class Sentence(NamedTuple):
+    """Reads "advantage: 94.7%, up 35.2 points from 59.5%", with a tag such as "highest"."""
+
+    case: str
+    value: str
+    move: str = ""
+    tag: str = ""
+
+
 class Finding(NamedTuple):
     heading: str
-    sentences: list[str]
+    sentences: list[Sentence]
 
 
 def findings(study: Study, summary: Path) -> list[Finding]:
@@ -28,7 +36,7 @@ def findings(study: Study, summary: Path) -> list[Finding]:
     column = "exact" if study.recipe.solve else "simulated"
     rows = _notable_rows(study, summary, column)
     return [
-        Finding(sentence_case(metric_title(metric)), list(_sentences(words, metric, rows[metric.name], column)))
+        Finding(sentence_case(metric_title(metric)), _sentences(words, metric, rows[metric.name], column))
         for metric in study.recipe.metrics
     ]
 
@@ -49,30 +57,26 @@ def _notable_rows(study: Study, summary: Path, column: str) -> dict[str, list[Ro
     return notable
 
 
-def _sentences(words: Words, metric: Output, rows: list[Row], column: str) -> Iterator[str]:
-    def state(row: Row) -> str:
-        cell = words.cell({name: row[name] for name in words.grid.columns})
+def _sentences(words: Words, metric: Output, rows: list[Row], column: str) -> list[Sentence]:
+    def state(row: Row) -> Sentence:
         value = ("" if column == "exact" else "about ") + metric_value(metric, row[column])
-        return (f"{cell}: {value}" if cell else value) + _move(metric, row)
+        return Sentence(words.cell(row), value, _move(metric, row))
 
-    highest, lowest = (pick(rows, key=lambda row: row[column]) for pick in (max, min))
     if words.grid.size == 1:
-        yield f"{state(highest)}."
-        return
+        return [state(rows[0])]
+    highest, lowest = (pick(rows, key=lambda row: row[column]) for pick in (max, min))
+    picked = [(state(highest), "highest"), (state(lowest), "lowest")]
     if highest[column] - lowest[column] <= 1e-12 * abs(highest[column]):
-        yield f"{metric_value(metric, highest[column])} in every cell."
-        highest = lowest = {}
-    else:
-        yield f"Highest: {state(highest)}."
-        yield f"Lowest: {state(lowest)}."
+        picked = [(Sentence("every case", state(highest).value), "")]
     moved = sorted((row for row in rows if row["delta"]), key=lambda row: -abs(row["delta"]))
-    rises, falls = ([row for row in moved if row["delta"] * sign > 0] for sign in (1, -1))
-    for name, found in (("rise", rises), ("fall", falls)):
-        if found and found[0] not in (highest, lowest):
-            yield f"Largest {name}: {state(found[0])}."
-    for row in moved if words.grid.size <= _FEW_CELLS else moved[:_MOVES]:
-        if row not in (highest, lowest, *rises[:1], *falls[:1]):
-            yield f"{state(row)}."
+    for tag, sign in (("largest rise", 1), ("largest fall", -1)):
+        picked += [(state(row), tag) for row in moved if row["delta"] * sign > 0][:1]
+    picked += [(state(row), "") for row in (moved if words.grid.size <= _FEW_CELLS else moved[:_MOVES])]
+    # A row may be picked twice, and two cells may read alike: "from the first roll" does not say what is counted.
+    tags: dict[Sentence, str] = {}
+    for sentence, tag in picked:
+        tags.setdefault(sentence, tag)
+    return [sentence._replace(tag=tag) for sentence, tag in tags.items()]
 
 
 def _move(metric: Output, row: Row) -> str:

@@ -68,7 +68,7 @@ def _picture(title: str, path: Path) -> dict[str, Any]:
 
 def _verdict(study: Study, check: Mapping[str, Any]) -> str:
     recipe = study.recipe
-    trials = f"{counted(recipe.trials, 'trial')} for each of {counted(study.grid.size, 'cell')}"
+    trials = counted(recipe.trials, "trial") + f" for each of {study.grid.size:,} cases" * (study.grid.size > 1)
     if check["disagreement"]:
         return f"Check failed. {sentence_case(check['disagreement'])} Do not rely on these numbers."
     if not recipe.solve:

@@ -1,3 +1,6 @@
+// Enlarges a plot on a phone.
+document.addEventListener("click", (event) => event.target.closest("figure")?.classList.toggle("enlarged"));
+
 // Sorts a table by the clicked column. Numbers sort by their full value, not by their rounded text.
 document.addEventListener("click", (event) => {
   const heading = event.target.closest("th");

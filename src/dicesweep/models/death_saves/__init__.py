@@ -48,7 +48,7 @@ class DeathSaves(Model):
         Parameter("rule", Choice(("original", "advantage", "disadvantage")), "original", "rule",
                   "Keep one roll, the highest of `roll_time` rolls, or the lowest.",
                   {"original": "original rule", "advantage": "advantage", "disadvantage": "disadvantage"}),
-        Parameter("status", Whole(0), "0", "rule applies",
+        Parameter("status", Whole(0), "0", "count that starts the rule",
                   "The rule applies once the count named by `reason` is at least this.", _status_phrase),
         Parameter("reason", _REASONS, "fail", "what is counted", "Which count `status` looks at.",
                   {"success": "counting successes", "fail": "counting failures"}, implied_by="status"),

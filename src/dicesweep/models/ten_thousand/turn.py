@@ -42,9 +42,9 @@ class Turn(Model):
         Parameter("strategy", Choice(("optimal", "threshold")), "optimal", "strategy",
                   "`optimal` maximises the expected score. `threshold` sets aside the best-scoring dice, and banks by "
                   "`bank_at` and `bank_with_dice`.", {"optimal": "best play", "threshold": "rule of thumb"}),
-        Parameter("bank_at", _POINTS, "300", "total at which to bank", "`threshold` banks with at least this total.",
-                  "bank at {}"),
-        Parameter("bank_with_dice", Whole(0, limits.HAND_SIZE), "0", "dice left at which to bank",
+        Parameter("bank_at", _POINTS, "300", "total at which a rule of thumb banks",
+                  "`threshold` banks with at least this total.", "bank at {}"),
+        Parameter("bank_with_dice", Whole(0, limits.HAND_SIZE), "0", "dice left at which a rule of thumb banks",
                   "`threshold` also banks with 1 to this many dice left.",
                   lambda n, _: f"or with up to {counted(n, 'die', 'dice')} left" if n else "at that total only"),
     )  # fmt: skip
