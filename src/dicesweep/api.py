@@ -31,6 +31,7 @@ for _model in MODEL_NAMES:
     model_class(_model)
 for _module in ("dicesweep.dice.grammar", "numpy.ma", "numpy.random", "pyarrow.compute", "pyarrow.pandas_compat"):
     import_module(_module)
+pa.array([0])  # pyarrow imports its bridge to pandas with its first array
 
 
 class Sweep(NamedTuple):

@@ -43,8 +43,14 @@ def _merged(tallies: list[tuple[Array, Array]]) -> tuple[Array, Array]:
     return values[rows], counts
 
 
+def _reuse_memory() -> None:
+    """glibc keeps freed memory only once it has seen one large array freed. Else page faults take a fifth of a run."""
+    np.empty(2**24, np.uint8)
+
+
 def simulate(recipe: Recipe, cell: Cell) -> Mapping[str, Distribution]:
     """Each output's values, weighted by how many trials gave them."""
+    _reuse_memory()
     digest = _rules_digest(recipe, cell)
     tallies: dict[str, list[tuple[Array, Array]]] = {output.name: [] for output in recipe.outputs}
     for block, done in enumerate(range(0, recipe.trials, BLOCK)):
