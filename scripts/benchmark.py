@@ -14,10 +14,12 @@ from concurrent.futures import ProcessPoolExecutor
 from fractions import Fraction
 from functools import cache, partial
 from itertools import product
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import icepool
 import numpy as np
+from ruamel.yaml import YAML
 
 from dicesweep import sweep
 
@@ -202,10 +204,17 @@ def dice_per_game() -> float:
     return float(sweep(chain).summary["exact"].iloc[0])
 
 
+def time_hard_rules(only: str) -> None:
+    for name, study in YAML(typ="safe").load(Path(__file__).with_name("hard_rules.yaml"))["studies"].items():
+        if only in name:
+            print(f"{name:28}{best_time(partial(sweep, study))[0] * 1e3:9.1f} ms")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("only", nargs="?", default="", help="run just the races whose name holds this text")
-    races = [race for race in RACES if parser.parse_args().only in race.name]
+    parser.add_argument("only", nargs="?", default="", help="run just the work whose name holds this text")
+    only = parser.parse_args().only
+    races = [race for race in RACES if only in race.name]
     print(f"Python {platform.python_version()}, NumPy {np.__version__}, icepool {icepool.__version__}\n")
     print(f"{'work':28}{'dicesweep':>12}{'peer':>12}{'ratio':>9}{'target':>8}")
     wrong = 0
@@ -216,6 +225,7 @@ def main() -> int:
         verdict = "ANSWERS DIFFER" if not agreed else "met" if theirs / ours >= race.target else "missed"
         times = f"{ours * 1e3:9.1f} ms{theirs * 1e3:9,.0f} ms"
         print(f"{race.name:28}{times}{theirs / ours:8,.1f}×{race.target:7}×  {verdict}")
+    time_hard_rules(only)
     if RACES[-1] in races:
         seconds, drawn = best_time(raw_d20s)
         rate = TRIALS * dice_per_game() / best_time(our_simulation)[0]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dicesweep import limits
-from dicesweep.arrays import Array
+from dicesweep.arrays import Array, segment_sums
 from dicesweep.dice.distribution import Distribution
 from dicesweep.errors import ConfigError
 from dicesweep.models.base import Check, Follows, Model, Output, Parameter, if_it_has_fractions
@@ -61,12 +61,14 @@ class Turn(Model):
     def solve(self, cells: Cells, wanted: Sequence[str], fractions: bool) -> Iterator[Mapping[str, Stack]]:
         for first in range(0, len(cells), _CELLS_AT_ONCE):
             batch = cells.take(slice(first, first + _CELLS_AT_ONCE))
-            scores = _scores(batch, fractions)
-            stack = Stack.of(scores)
+            stack = Stack.of(_scores(batch, fractions))
+            busts, banks = (
+                segment_sums(stack.weights * ends, stack.sizes) for ends in (stack.values == 0, stack.values > 0)
+            )
             outputs = {
                 "score": stack,
                 "net_score": replace(stack, values=stack.values - batch.numbers("turn_total")[stack.cell_of_row]),
-                "bust": Stack.of([score.map(score.values == 0) for score in scores]),
+                "bust": Stack.of_chances(busts, banks, stack.denominators),
             }
             yield {name: outputs[name] for name in wanted}
 
@@ -109,9 +111,11 @@ def _check_ends(cell: Cell) -> None:
 def _scores(cells: Cells, fractions: bool) -> list[Distribution]:
     """The final score of each cell. Cells that share a solved game are followed together."""
     groups: dict[int, tuple[Policy, list[tuple[int, Cell]]]] = {}
+    rules, rule_of_cell = cells.distinct(*Game.__annotations__)
+    games = [Game.of(rule) for rule in rules]
     for index, cell in enumerate(cells):
         with cells.blaming(cell):
-            policy = policy_for(Game.of(cell), cell["turn_total"])
+            policy = policy_for(games[rule_of_cell[index]], cell["turn_total"])
         groups.setdefault(id(policy), (policy, []))[1].append((index, cell))
     scores = [no_fraction()] * len(cells)
     for policy, members in groups.values():
