@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from decimal import ROUND_HALF_UP, Decimal
 
 from dicesweep import limits
@@ -28,7 +29,7 @@ def lower(text: str) -> str:
 
 def keyword(text: str) -> str:
     """The form in which keys and choices are compared."""
-    return plain(text).strip().lower()
+    return unicodedata.normalize("NFC", plain(text)).strip().lower()
 
 
 def is_number(text: str) -> bool:

@@ -63,4 +63,5 @@ def save_plot(study: Study, plot: Plot, tables: Path, paths: Mapping[str, Path])
             figure.set_layout_engine("none")  # laying out again would shift things from one format to the next
     if not missing:
         return []
-    return [f"The plot {plot.stem} shows boxes for {missing[:20]}, as no font has them. Install one, such as Noto."]
+    fix = "Install one that does, such as Noto, then delete the plot and run again."
+    return [f"The plot {plot.stem} shows boxes for {missing[:20]}, as no font has them. {fix}"]

@@ -1,6 +1,7 @@
 """Colours, type and number scales."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -48,6 +49,8 @@ def use_style(texts: Iterable[str]) -> str:
     mpl.rcdefaults()  # a user's own matplotlibrc must not change the results
     mpl.rcParams.update(_SETTINGS)
     missing = {char for text in texts for char in text if char.isprintable() and not char.isascii()}
+    if not {ord(char) for char in missing} <= _characters(font_manager.findfont(_FONT)):
+        _notice_new_fonts()
     families: list[str] = []
     installed = sorted(
         font_manager.fontManager.ttflist, key=lambda font: (font.name != _FONT, "Sans" not in font.name, font.name)
@@ -63,6 +66,14 @@ def use_style(texts: Iterable[str]) -> str:
             missing -= drawn
     mpl.rcParams["font.family"] = families
     return "".join(sorted(missing))
+
+
+def _notice_new_fonts() -> None:
+    """matplotlib lists a machine's fonts once, and keeps that list for good."""
+    known = {font.fname for font in font_manager.fontManager.ttflist}
+    for path in sorted(set(font_manager.findSystemFonts()) - known):
+        with suppress(OSError, RuntimeError):
+            font_manager.fontManager.addfont(path)
 
 
 @cache
