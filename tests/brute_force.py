@@ -213,7 +213,9 @@ def numbers(draw, pool_names, number_names, depth):
             return ranked(draw(st.sampled_from(["highest", "lowest", "nth"])), draw(pool), draw(amount))
         case "count":
             passing = lambda hand, bound: sum(COMPARE[symbol](die, total(bound)) for die in hand)  # noqa: E731
-            return apply(f"count({{}} {symbol} {{}})", passing, draw(pool), draw(any_value))
+            # One die on the left of a bare pool is refused as ambiguous, so make that side a pool or the other a total.
+            form = draw(st.sampled_from(["count({} ? +{})", "count(pool({}) ? {})"]))
+            return apply(form.replace("?", symbol), passing, draw(pool), draw(any_value))
         case "between":
             return apply(
                 "count({} <= {} < 4)", lambda low, hand: sum(low <= die < 4 for die in hand), draw(amount), draw(pool)

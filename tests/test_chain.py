@@ -133,6 +133,16 @@ def test_an_unbounded_state_is_explored_until_nothing_matters():
     assert chances(tables, "jailed_round", "at_most")[2] == close("19/100")
 
 
+def test_a_doubling_state_is_solved_if_it_is_negligible_before_it_overflows():
+    tables = chain("""
+        start: {stake: 1, over: 0}
+        step: {stake: 2 * stake, over: d6 > 1}
+        until: {done: over}
+        measure: {pay: stake}""", trials=5000)  # fmt: skip
+    assert metric(tables, "pay") == close("5/2")
+    assert metric(tables, "pay", "exact_sd") == pytest.approx(math.sqrt(10 - 2.5**2), rel=1e-8)
+
+
 def test_a_far_ending_is_reached():
     assert metric(chain("{start: {n: 0}, step: {n: n + 1}, until: {done: n == 3000}}"), "rounds") == 3000
 
@@ -158,6 +168,7 @@ def test_endings_are_tested_first_and_in_order_and_steps_apply_at_once():
         ("start: {n: 0}, step: {n: n + 1}, until: {done: n >= 2000000}", "n keeps growing"),
         ("start: {n: 0}, step: {n: n + d6}, until: {done: n < 0}, solve: false", "may never end"),
         ("start: {n: 1}, step: {n: 2 * n}, until: {done: n < 0}", "2^53"),
+        ("start: {n: 1, up: 0}, step: {n: 2 * n, up: d2 - 1}, until: {done: up}", "cap one with min"),
         ("start: {n: 2}, step: {n: n - 1 + 0 / n}, until: {done: n < 0}", "divide by zero"),
         ("start: {n: 0}, step: {m: 1}, until: {done: n}", "unknown state name 'm'"),
         ("start: {n: 0}, let: {r: d6}, step: {n: 1}, until: {done: r == 6}", "Keep what was rolled"),

@@ -82,6 +82,48 @@ def test_labels_stay_as_typed(tmp_path):
     assert list(plan.config.studies[0].grid.columns["label"].shown) == labels
 
 
+@pytest.mark.parametrize(
+    ("content", "tokens"),
+    [
+        ("studies: {s: {model: opposed, grid: {tokens: [10,20,50,100]}}}", [10, 20, 50, 100]),
+        ("studies: {s: {model: opposed, grid: {tokens: [50,100]}}}", [50, 100]),
+        ('{"studies":{"s":{"model":"opposed","grid":{"tokens":[1,500]}}}}', [1, 500]),
+    ],
+)
+def test_lists_need_no_spaces(tmp_path, content, tokens):
+    assert list(read(tmp_path, content).config.studies[0].grid.columns["tokens"].shown) == tokens
+
+
+@pytest.mark.parametrize(
+    ("study", "causes"),
+    [
+        ("model: death_saves, grid: {saves: 0}, outputs: survival, plots: {p: {kind: pie}}",
+         ["least", "'survive'", "pie"]),
+        ("model: single_roll, grid: {dice: [d1!, d0, 2d0]}", ["never ends", "one side"]),
+        ("model: death_saves, grid: {saves: 1..3, start_fails: 2}", ["saves=1, start_fails=2"]),
+    ],
+)  # fmt: skip
+def test_each_fault_of_one_study_is_told_once(tmp_path, study, causes):
+    with pytest.raises(ConfigError) as caught:
+        read(tmp_path, f"studies: {{s: {{{study}}}}}")
+    assert [str(caught.value).count(cause) for cause in causes] == [1] * len(causes)
+    assert str(caught.value).count("config.yaml") == len(causes)
+
+
+@pytest.mark.parametrize(
+    ("study", "idle"),
+    [
+        ("model: death_saves, grid: {status: 0..3, roll_time: 1}", ["status"]),
+        ("model: death_saves, grid: {status: 0..3}, baseline: {rule: advantage}", []),
+        ("model: ten_thousand_turn, grid: {bank_at: [300, 500], strategy: optimal}", ["bank_at"]),
+        ("model: single_roll, grid: {N: 1..2, dice: [(n)d6, d8], bonus: 1..2}", ["bonus"]),
+    ],
+)
+def test_an_axis_with_no_effect_gets_a_note(tmp_path, study, idle):
+    remarks = read(tmp_path, f"studies: {{s: {{{study}, plots: {{}}}}}}").remarks(1)
+    assert [remark.split("`")[1] for remark in remarks] == idle
+
+
 def test_overrides_are_read_as_typed(tmp_path):
     config = read(tmp_path, TIDY, "trials=1e3", "Seed=010", "output=no", "formats=[svg, pdf]").config
     assert (config.studies[0].recipe.trials, config.studies[0].recipe.seed) == (1000, 10)
@@ -111,6 +153,14 @@ def test_overrides_are_read_as_typed(tmp_path):
         ("death_saves", "grid: {dc: 1,000}", "comma"),
         ("death_saves", "grid: {saves: 1-5}", "1..5"),
         ("death_saves", "grid: {bonus: 1-5}", "1..5"),
+        ("death_saves", "grid: {bonus: -3-3}", "-3..3"),
+        ("opposed", "grid: {tokens: -5--1}", "-5..-1"),
+        ("opposed", "grid: {tokens: [1,500]}", "1500"),
+        ("opposed", "grid: {tokens: [500, 1,500]}", "1500"),
+        ("opposed", "grid: {tokens: [750,1,500]}", "1500"),
+        ("opposed", "grid: {tokens: '300,400,500'}", "[300, 400, 500]"),
+        ("death_saves", "saves: 3", "under `grid`"),
+        ("death_saves", "baseline: {start_fails: 3}", "baseline: in the cell start_fails=3"),
         ("death_saves", "grid: {saves: '1, 2, 3'}", "[1, 2, 3]"),
         ("death_saves", "grid: {saves: 5..1}", "1..5"),
         ("death_saves", "grid: {saves: 1..5 step 0}", "step 1"),

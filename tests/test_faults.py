@@ -107,6 +107,7 @@ def test_bad_input_is_explained_and_leaves_earlier_results_alone(tmp_path):
     write_config(tmp_path, config.replace("d6", "d100000 * d100000"))
     for output in (snakemake(tmp_path, ok=False), call([*DICESWEEP, "run"], tmp_path, ok=False)):
         assert output.count("config/config.yaml:6: study 's': too large to solve") == 1
+        assert "report.html is still that of an earlier run" in output
     assert snapshot(tmp_path / "results") == before
 
 

@@ -119,12 +119,45 @@ def test_awkward_plots(tmp_path):
     ]
 
 
+MISLEADING = """
+trials: 0
+studies:
+  gap: {model: single_roll, grid: {ac: 10..13}, measure: {damage: 2d6 + 8 if d20 >= ac else 0}}
+  own:
+    model: death_saves
+    outputs: survive
+    grid: {saves: 1..5, rule: advantage, dc: [5, 10]}
+    baseline: {rule: original}
+  log:
+    model: opposed
+    grid: {tokens: -2..2}
+    plots: {log: {kind: line, x: tokens, y: margin, log_y: true}}
+  ties: {model: opposed, grid: {player: [2d6, d12]}}
+  unseen: {model: single_roll, solve: false, trials: 10, measure: {rare: d1000000 == 1}}
+"""
+
+
+def test_plots_do_not_mislead(tmp_path):
+    config = write_config(tmp_path, MISLEADING)
+    run_in_process(config, tmp_path / "out")
+    figures = check_figures(config, tmp_path / "out")
+    for line in figures["gap_damage_distribution"][0].axes[0].lines:
+        assert np.interp(range(1, 10), *line.get_data()).tolist() == [0] * 9
+    lines = figures["own_survive"][0].axes[0].lines
+    solid, dashed = ([line.get_color() for line in lines if line.is_dashed() == kind] for kind in (False, True))
+    assert solid == dashed
+    assert any("0 or less are left out" in text for text in figures["log"][1])
+    assert ("ties_tie" in figures, "ties_damage" in figures) == (False, True)
+    assert "≈0%" in figures["unseen_chances"][1]
+
+
 @pytest.mark.parametrize(
     ("chance", "text"),
     [
         (0, "0%"),
         (1, "100%"),
         (0.595125, "59.5%"),
+        (0.99, "99.0%"),
         (0.99996, "99.9960%"),
         (0.0004, "0.040%"),
         (1e-30, "1.0e-28%"),

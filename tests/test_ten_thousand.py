@@ -141,6 +141,8 @@ def test_the_horizon_widens_to_where_six_dice_still_throw():
         ("{scoring: {mine: {aaa: 100 * b}}}", "letter b"),
         ("{scoring: {mine: {aaa: 100, bbb: 200}}}", "repeats"),
         ("{scoring: {mine: {extend: family}}}", "'extends'"),
+        ("{scoring: {mine: {extends: family, run: 1500}}}", "is a word"),
+        ("{scoring: {mine: {extends: family, none: 500}}}", "`nothing`"),
         ("{scoring: farkel}", "'farkle'"),
     ],
 )

@@ -54,7 +54,7 @@ def whole_number(typed: str) -> int:
 
 def number_hint(text: str) -> str:
     """The fix for a common way to mistype numbers, or nothing."""
-    if span := re.fullmatch(r"([0-9]+)(?:-| to |\.\.\.|…)([0-9]+)", text):
+    if span := re.fullmatch(r"([+-]?[0-9]+)(?:-| to |\.\.\.|…)([+-]?[0-9]+)", text):
         return f" For a range, write {span[1]}..{span[2]}."
     if re.fullmatch(r"[-+0-9. ]+([,;][-+0-9. ]+)+", text):
         return f" For a list, write [{text.replace(';', ',')}]."
@@ -76,7 +76,7 @@ def percent(chance: float) -> str:
         return f"{100 * chance:.1e}%"
     if chance > 1 - 1e-7:
         return ">99.99999%"
-    nearest_end = 100 * min(chance, 1 - chance)
+    nearest_end = round(100 * min(chance, 1 - chance), 10)
     decimals = max(1, 1 - math.floor(math.log10(nearest_end)))
     return f"{_rounded(100 * chance, decimals)}%"
 

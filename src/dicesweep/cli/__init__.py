@@ -19,12 +19,10 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-Config = Annotated[
-    Path | None,
-    typer.Argument(
-        metavar="[CONFIG]", help="The config file. Default: config/config.yaml, else the standard analyses."
-    ),
-]
+
+def _argument(metavar: str) -> Any:
+    """Described in its command's own help, since Typer would list it with its Python type."""
+    return typer.Argument(metavar=metavar, hidden=True)
 
 
 def _option(help_text: str, metavar: str = "N") -> Any:
@@ -59,8 +57,11 @@ def main(
 
 
 @app.command()
-def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to start.")] = Path()) -> None:
-    """Write a commented starter config/config.yaml. Never overwrites."""
+def init(folder: Annotated[Path, _argument("DIR")] = Path()) -> None:
+    """Write a commented starter config/config.yaml.
+
+    It goes in DIR, or here, and never overwrites a file.
+    """
     from dicesweep.cli.project import write_starter
 
     with _plain_errors():
@@ -68,8 +69,11 @@ def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to 
 
 
 @app.command()
-def check(config: Config = None) -> None:
-    """Validate a config, and list each study's cells, jobs and plots."""
+def check(config: Annotated[Path | None, _argument("CONFIG")] = None) -> None:
+    """Validate a config, and list each study's cells, jobs and plots.
+
+    CONFIG is config/config.yaml by default or, if there is none here, the standard analyses.
+    """
     from dicesweep.cli.project import describe, plan_for
 
     with _plain_errors():
@@ -78,19 +82,17 @@ def check(config: Config = None) -> None:
 
 @app.command()
 def run(
-    arguments: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="[CONFIG] [-- SNAKEMAKE FLAGS]",
-            help="The config file (default: config/config.yaml, else the standard analyses). Anything after -- goes "
-            "to Snakemake, as in `-- --config trials=0` or `-- --dry-run`.",
-        ),
-    ] = None,
+    arguments: Annotated[list[str] | None, _argument("CONFIG] [-- FLAGS")] = None,
     cores: Annotated[
         int | None, typer.Option("--cores", "-c", min=1, metavar="N", help="Cores to use. Default: all.")
     ] = None,
 ) -> None:
-    """Compute the tables, draw the plots and write the report."""
+    """Compute the tables, draw the plots and write the report.
+
+    CONFIG is config/config.yaml by default or, if there is none here, the standard analyses.
+
+    FLAGS go to Snakemake, as in `dicesweep run -- --config trials=0` or `dicesweep run -- --dry-run`.
+    """
     from dicesweep.cli.run import run_workflow
 
     flags = list(arguments or [])
@@ -100,10 +102,10 @@ def run(
 
 
 @app.command(context_settings={"ignore_unknown_options": True})  # so that -d6 is dice, not an option
-def odds(expression: Annotated[list[str], typer.Argument(metavar="EXPR", help="Dice, such as 4d6kh3.")]) -> None:
+def odds(expression: Annotated[list[str], _argument("EXPR")]) -> None:
     """Show the exact odds of one roll.
 
-    Quote anything that the shell would read itself: dicesweep odds 'd20 + 5 >= 15'
+    EXPR is dice, such as 4d6kh3. Quote anything that the shell would read itself, as in 'd20 + 5 >= 15'.
     """
     from dicesweep.cli.odds import show_odds
 
@@ -113,9 +115,7 @@ def odds(expression: Annotated[list[str], typer.Argument(metavar="EXPR", help="D
 
 @app.command()
 def advise(
-    faces: Annotated[
-        list[str] | None, typer.Argument(metavar="[FACES]...", help="The throw, such as 1 5 3 3 2.")
-    ] = None,
+    faces: Annotated[list[str] | None, _argument("FACES")] = None,
     turn_total: Annotated[str | None, _option("Points set aside before this throw. Default: 0.")] = None,
     hand_size: Annotated[str | None, _option("The game's full hand. Default: 5, or the throw if larger.")] = None,
     dice_in_hand: Annotated[str | None, _option("With no throw: also value throwing this many dice.")] = None,
@@ -132,7 +132,10 @@ def advise(
     bank_at: Annotated[str | None, _option("Under threshold, the total to bank at. Default: 300.")] = None,
     bank_with_dice: Annotated[str | None, _option("Under threshold, also bank with this many dice or fewer.")] = None,
 ) -> None:
-    """Rank the choices after a throw in 10,000, or show when to bank."""
+    """Rank the choices after a throw in 10,000, or show when to bank.
+
+    FACES is the throw, such as 1 5 3 3 2. With none, it shows the totals at which to bank.
+    """
     settings = {name: value for name, value in locals().items() if name != "faces" and value is not None}
     from dicesweep.cli.advise import show_advice
 

@@ -27,6 +27,8 @@ def show_advice(words: list[str], options: dict[str, Any]) -> None:
         _show_choices(cell, faces)
     else:
         _show_thresholds(cell)
+    if "hand_size" not in options and cell["hand_size"] < 6 and str(cell["scoring"]) in ("farkle", "zilch"):
+        print("This is for a game of 5 dice. For the usual 6, add --hand-size 6.")
 
 
 def _show_choices(cell: Cell, faces: list[int]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from dicesweep.config.grid import LABEL
+from dicesweep.config.idle import is_met
 from dicesweep.config.read_plot import check_plot
 from dicesweep.config.study import OUTPUT, Plot, Study
 from dicesweep.errors import ConfigError
@@ -14,7 +15,7 @@ _ROOM = {"color": 10, "col": 5, "row": 5}  # well inside the limits, to stay rea
 
 def with_chosen_plots(study: Study, taken: set[str]) -> Study:
     """`taken` holds the stems in use, in lower case, and gains the new ones."""
-    plots, remarks = [], []
+    plots, remarks = [], list(study.remarks)
     for plot in _candidates(study):
         stem = f"{study.name}_{plot.stem}"
         stem = "".join(char if char.isascii() else "_" for char in stem)[:120]
@@ -39,12 +40,12 @@ def _candidates(study: Study) -> Iterator[Plot]:
     grid, recipe = study.grid, study.recipe
     varying = [name for name, column in grid.columns.items() if len(column) > 1]
     numeric = sorted(filter(grid.is_whole, varying), key=lambda name: -len(grid.columns[name]))
+    telling = [output for output in recipe.outputs if is_met(output.needs, study)] or recipe.outputs
+    metrics = [output for output in telling if output.is_metric]
     if not varying:
-        if chances := tuple(output for output in recipe.metrics if output.kind == "chance"):
+        if chances := tuple(output for output in metrics if output.kind == "chance"):
             yield Plot("chances", "bar", chances[:30], {"x": OUTPUT})
-        metrics = [output for output in recipe.metrics if output.kind == "mean"]
-    else:
-        metrics = recipe.metrics
+        metrics = [output for output in metrics if output.kind == "mean"]
     for metric in metrics[:_MOST_METRICS]:
         if LABEL in varying or not numeric:
             x = LABEL if LABEL in varying else max(varying, key=lambda name: len(grid.columns[name]), default=OUTPUT)
@@ -53,8 +54,10 @@ def _candidates(study: Study) -> Iterator[Plot]:
             yield Plot(metric.name, "heatmap", (metric,), {"x": numeric[0], "y": numeric[1]})
         else:
             yield Plot(metric.name, "line", (metric,), {"x": numeric[0]})
-    for variable in sorted(recipe.variables, key=lambda output: output.kind == "round")[:_MOST_VARIABLES]:
-        yield Plot(f"{variable.name}_distribution", "distribution", (variable,))
+    variables = sorted((output for output in telling if output.is_variable), key=lambda output: output.kind == "round")
+    for variable in variables[:_MOST_VARIABLES]:
+        show = "at_least" if variable.long_tailed else "value"
+        yield Plot(f"{variable.name}_distribution", "distribution", (variable,), show=show)
 
 
 def _spread(plot: Plot, study: Study) -> Plot:

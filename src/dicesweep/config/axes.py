@@ -12,6 +12,7 @@ from dicesweep.models.kinds import Dice, Kind, Text, Typed, scalar
 from dicesweep.text import keyword, whole_number
 
 _NUMBER = r"[+-]?[0-9][0-9_,e]*(?:\.[0-9]+)?"
+_NUMBER_OR_LIST = re.compile(r"[1-9][0-9]{2}(,[1-9][0-9]{2})+")
 _RANGE = re.compile(rf"({_NUMBER}) *(?:\.\.|:) *({_NUMBER})(?: *(?:step|by) *({_NUMBER}))?")
 
 
@@ -45,6 +46,9 @@ def read_axis(name: str, typed: Typed, kind: Kind, problems: Problems) -> Axis |
             raise ConfigError(
                 f"this value needs a label for the tables to show, as in `{name}: {{mine: {_inline(typed)}}}`."
             )
+        if kind.takes_ranges and isinstance(typed, str) and _NUMBER_OR_LIST.fullmatch(keyword(typed)):
+            fixes = f"{typed.replace(',', '')} for one number, or [{typed.replace(',', ', ')}] for several"
+            raise ConfigError(f"{quote(typed)} has two readings. Write {fixes}.")
         if isinstance(typed, dict):
             axis = _labelled(name, typed, kind, problems)
         else:

@@ -12,6 +12,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
 from dicesweep import limits
+from dicesweep.config.commas import refuse_lone_key, refuse_split_items
 from dicesweep.errors import ConfigError, quote
 from dicesweep.models.kinds import Typed
 
@@ -83,21 +84,17 @@ def read_text(text: str) -> Typed:
     # Text pasted from a web page has no-break spaces where YAML needs plain ones: as indents, and after : , and -.
     text = re.sub(r"(?m)(?:^|(?<=[:,-]))[ \xa0\u202f]+", lambda gap: " " * len(gap[0]), text)
     text = re.sub(r"(?m)[ \t\xa0]+$", "", text)
-    if text.lstrip().startswith("{"):  # JSON, which may be indented with tabs
+    if text.lstrip().startswith("{"):  # JSON may be indented with tabs
         text = re.sub(r"(?m)^[ \t]+", " ", text)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return _Composer().compose(YAML(typ="safe", pure=True).parse(text))
+            return _Composer(is_json=bool(re.match(r'\s*{\s*"', text))).compose(YAML(typ="safe", pure=True).parse(text))
     except YAMLError as error:
         raise _yaml_error(error, text) from None
-    except (
-        AssertionError,
-        ValueError,
-        OverflowError,
-    ) as error:  # the YAML library's own checks on escapes and versions
-        if isinstance(error, ConfigError):
-            raise
+    except ConfigError:
+        raise
+    except (AssertionError, ValueError, OverflowError) as error:  # the YAML library's checks on escapes and versions
         raise ConfigError(f"this is not valid YAML: {error}.") from None
 
 
@@ -115,7 +112,8 @@ def _yaml_error(error: YAMLError, text: str) -> ConfigError:
 class _Composer:
     """Builds the tree from YAML's events, so that limits are enforced before any memory is spent."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_json: bool) -> None:
+        self.is_json = is_json
         self.anchors: dict[str, tuple[Typed, int, int]] = {}  # with its size and depth
         self.nodes = self.deepest = 0
 
@@ -164,18 +162,13 @@ class _Composer:
         return node
 
     def items(self, depth: int, line: int) -> Items:
-        items, previous = Items(), None
+        items, starts = Items(), []
         items.line = line
         while not isinstance(event := next(self.events), events.SequenceEndEvent):
-            _refuse_split_number(previous, event)
+            starts.append(event)
             items.append(self.node(event, depth + 1))
-            if (
-                isinstance(event, events.ScalarEvent)
-                and not event.style
-                and event.value.count("(") > event.value.count(")")
-            ):
-                raise _split_at_comma(event.value, line)
-            previous = event
+        if not self.is_json:
+            refuse_split_items(starts)
         return items
 
     def entries(self, depth: int, line: int, in_braces: bool) -> Entries:
@@ -189,7 +182,7 @@ class _Composer:
             if value == "":
                 value = Scalar.at("", line_of(key))  # YAML places an empty value at whatever follows it
                 if in_braces:
-                    _refuse_lone_key(key, previous)
+                    refuse_lone_key(key, previous, line_of(key))
             if key in own:
                 raise ConfigError(f"the key {quote(key)} appears twice. Remove or rename one.", line_of(key))
             own.add(key)
@@ -215,33 +208,6 @@ def _well_formed(text: str, line: int | None) -> str:
     if any(unicodedata.category(char) == "Cc" and char not in "\t\n" for char in text):
         raise ConfigError(f"{quote(text)} holds a control character. Remove it.", line)
     return text
-
-
-def _split_at_comma(start: str, line: int | None) -> ConfigError:
-    return ConfigError(f"YAML split {quote(start + ', ...')} at the comma. Put the whole value in quotes.", line)
-
-
-def _refuse_split_number(previous: Any, event: Any) -> None:
-    """[1,000] is two items to YAML. [100,200] may well be two, so only a leading zero gives it away."""
-    if not (isinstance(previous, events.ScalarEvent) and isinstance(event, events.ScalarEvent)) or event.style:
-        return
-    touching = event.start_mark.index == previous.end_mark.index + 1
-    ambiguous = re.fullmatch(r"[0-9]{3}", event.value) and re.search(r"(?<![0-9])[1-9][0-9]?$", previous.value)
-    if touching and previous.value[-1:].isdigit() and (re.match(r"0[0-9]{2}(?![0-9])", event.value) or ambiguous):
-        a, b = previous.value, event.value
-        fixes = f"Write {a}{b} for one number, or {a}, {b} with a space for two"
-        raise ConfigError(f"YAML splits {a},{b} at the comma. {fixes}.", event.start_mark.line + 1)
-
-
-def _refuse_lone_key(key: str, previous: str | None) -> None:
-    """Inside braces, a key with no value is what is left of a missing space or of a comma within a value."""
-    if previous and (previous.count("(") > previous.count(")") or key[:1].isdigit()) and ":" not in key:
-        raise _split_at_comma(previous, line_of(key))
-    if ":" in key:
-        raise ConfigError(f"YAML needs a space after the colon: write {key.replace(':', ': ', 1)}.", line_of(key))
-    if previous:
-        hint = "If it continues the value before the comma, put that value in quotes, or in [ ] for a list"
-        raise ConfigError(f"{quote(key)} has no value. {hint}.", line_of(key))
 
 
 def from_python(value: Any, depth: int = 1) -> Typed:

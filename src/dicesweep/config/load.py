@@ -1,6 +1,7 @@
 """Reads a whole config."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from dicesweep import limits
 from dicesweep.config import document, keys
 from dicesweep.config.auto_plots import with_chosen_plots
+from dicesweep.config.idle import idle_axes
 from dicesweep.config.place import Place
 from dicesweep.config.problems import Problems
 from dicesweep.config.read_study import read_study
@@ -48,6 +50,7 @@ def read_config(typed: Typed, problems: Problems, overrides: Sequence[str] = ())
     stems = _distinct_stems(studies, problems)
     if problems:
         raise problems.as_error()
+    studies = [replace(study, remarks=idle_axes(study)) for study in studies]
     studies = [with_chosen_plots(study, stems) if study.plots is None else study for study in studies]
     return Config(settings["output"], settings["formats"], tuple(studies))
 

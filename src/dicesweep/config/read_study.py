@@ -5,11 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from dicesweep import limits
 from dicesweep.config import keys
 from dicesweep.config.axes import kind_of, read_axis
+from dicesweep.config.check_cells import check_cells
 from dicesweep.config.document import Scalar, line_of
 from dicesweep.config.grid import LABEL, Block, Constants, Grid
 from dicesweep.config.problems import Problems
@@ -28,14 +27,14 @@ RESULT_COLUMNS = (
     "metric", "exact", "exact_sd", "fraction", "simulated", "sd", "ci_low", "ci_high", "trials", "baseline", "delta",
     "variable", "value", "at_least", "at_most", "observed",
 )  # fmt: skip
-_CHECKS_WHILE_PLANNING = 500  # settings per check; the jobs check any others
 _ALL_SECTIONS = ("start", "let", "step", "until", "measure")
+_KEYS = (*keys.STUDY, *_ALL_SECTIONS)
 
 
 def read_study(name: str, typed: Typed, settings: Mapping[str, Any], problems: Problems) -> Study | None:
     """The study, or None after noting its problems."""
     before = len(problems)
-    entries = problems.entries(typed, "study key", [*keys.STUDY, *_ALL_SECTIONS])
+    entries = problems.entries(_without_stray_parameters(typed, problems), "study key", _KEYS)
     plain = problems.values(entries, keys.STUDY)
     if plain["model"] is None:
         if "model" not in entries and len(problems) == before:
@@ -49,6 +48,7 @@ def read_study(name: str, typed: Typed, settings: Mapping[str, Any], problems: P
     blocks = _read_blocks(entries.get("grid", {}), kind, problems)
     sections = _read_sections(entries, plain["model"], problems)
     if len(problems) > before_rules:
+        _check_without_grid(entries, kind, problems)
         return None
     baseline, label = read_baseline(entries.get("baseline", {}), kind, blocks, problems)
     with problems.at(entries.get("grid")):
@@ -58,12 +58,30 @@ def read_study(name: str, typed: Typed, settings: Mapping[str, Any], problems: P
             plain["model"], model, _read_outputs(entries.get("outputs"), model, problems), baseline,
             trials, settings["seed"], plain["solve"], plain["fractions"] and plain["solve"],
         )  # fmt: skip
-        recipe = replace(recipe, checked=_check_cells(recipe, blocks, problems))
+        recipe = replace(recipe, checked=check_cells(recipe, blocks, problems))
         split_by = tuple(problems.names(entries["split_by"], "axis", grid.columns)) if "split_by" in entries else None
         plots = read_plots(entries["plots"], recipe, grid, problems) if "plots" in entries else None
         if len(problems) == before:
             return Study(name, problems.place, recipe, grid, plain["title"], plain["notes"], split_by, plots, label)
     return None
+
+
+def _without_stray_parameters(typed: Typed, problems: Problems) -> Typed:
+    model = keyword(str(typed.get("model"))) if isinstance(typed, dict) else ""
+    if not isinstance(typed, dict) or model not in MODEL_NAMES:
+        return typed
+    strays = [key for key in typed if model_class(model).parameter(keyword(key))]
+    for key in strays:
+        problems.add(f"{quote(key)} is a parameter, so it goes under `grid`, as in `grid: {{{key}: ...}}`.", key)
+    return {key: value for key, value in typed.items() if key not in strays}
+
+
+def _check_without_grid(entries: Mapping[str, Typed], model: type[Model], problems: Problems) -> None:
+    """What can be told of a study whose rules are faulty, so that its other errors need not wait for the next run."""
+    if model.parameters and "outputs" in entries:
+        problems.names(entries["outputs"], "output", [output.name for output in model.outputs])
+    for spec in problems.entries(entries.get("plots", {}), "stem").values():
+        problems.values(problems.entries(spec, "plot key", keys.PLOT), keys.PLOT)
 
 
 def _read_blocks(typed: Typed, model: type[Model], problems: Problems) -> list[Block]:
@@ -134,22 +152,3 @@ def _read_outputs(typed: Typed | None, model: Model, problems: Problems) -> tupl
     if typed == []:
         problems.add("`outputs` is empty. Name some, or leave it out to get all.", typed)
     return tuple(output for output in model.outputs if output.name in wanted) or tuple(model.outputs)
-
-
-def _check_cells(recipe: Recipe, blocks: Sequence[Block], problems: Problems) -> bool:
-    """Run the model's checks on distinct settings, not on every cell. Returns whether none was left out."""
-    complete, before = True, len(problems)
-    model = recipe.model
-    for block in [*blocks, *(block.under(recipe.baseline) for block in blocks if recipe.baseline)]:
-        for check in model.checks():
-            followed = [p.follows.parameter for p in model.parameters if p.follows and p.name in check.parameters]
-            part = Block({name: axis for name, axis in block.axes.items() if name in (*check.parameters, *followed)})
-            if not part.axes and model.parameters:
-                continue  # the defaults are sound
-            complete &= part.size <= _CHECKS_WHILE_PLANNING
-            positions = np.linspace(0, part.size - 1, min(part.size, _CHECKS_WHILE_PLANNING)).round().astype(np.int64)
-            with problems.at(*reversed(list(part.axes.values()))):
-                check.run(part.cells(model, positions))
-            if len(problems) > before:
-                return False  # later checks rely on earlier ones
-    return complete

@@ -61,7 +61,7 @@ class Study:
     split_by: tuple[str, ...] | None
     plots: tuple[Plot, ...] | None  # None: choose them
     baseline_label: str = ""  # where the baseline is a labelled grid
-    remarks: tuple[str, ...] = ()  # about the plots that were chosen
+    remarks: tuple[str, ...] = ()  # about axes with no effect, and the plots that were chosen
 
     @property
     def heading(self) -> str:

@@ -104,7 +104,7 @@ def metric_title(metric: Output) -> str:
     if metric.kind != "chance":
         owner, possessive, rest = metric.title.rpartition("'s ")
         return f"{owner}{possessive}mean {rest}"
-    return f"chance of {metric.title}" if metric.help else f"chance: {metric.title}"  # a user's name may be any word
+    return f"chance of {metric.title}" if metric.help else f"chance of “{metric.title}”"  # a user's own word
 
 
 def metric_value(metric: Output, value: float) -> str:

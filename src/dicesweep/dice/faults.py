@@ -3,7 +3,7 @@
 from dicesweep import limits
 
 DIVISION = "this can divide by zero. Guard it, as in `a / b if b != 0 else 0`."
-OVERFLOW = "this can go past the limit of ±2^53."
+OVERFLOW = "this can go past the limit of ±2^53. Use smaller numbers, or cap one with min."
 NEGATIVE_DICE = "the number of dice can be negative. Floor it, as in (max(0, n))d6."
 TOO_MANY_DICE = f"this can roll more than the limit of {limits.DICE:,} dice."
 NO_SIDES = "a die needs at least one side."

@@ -177,6 +177,7 @@ def build_tree(text: str) -> tree.Node:
     except UnexpectedInput as error:
         at_end = getattr(getattr(error, "token", None), "type", None) == "$END"
         raise (refusals.cut_short(text) if at_end else refusals.unexpected(text, error.pos_in_stream or 0)) from None
+    refusals.check_thousands(text)
     refusals.check_depth(root, text)
     refusals.check_comparisons(root, text)
     return root

@@ -19,9 +19,11 @@ _FUNCTIONS = {
     "matches": (1, 1, "matches(p)"),
     "run": (1, 1, "run(p)"),
 }
+_NAME_IN_DICE = re.compile(r"(?<=[0-9)])(d(?![hlf])|[kd][hl]|(?:r[or]|cs|!!?)[<>]?=?)([^\W\d]\w*)")
 _HINTS = (
     (r"= ?", "To compare, write ==. To name a roll, put it under `let`."),
     (r"\.[0-9]", "Only whole numbers are allowed; / rounds down."),
+    (r"/", "One / divides, and rounds down."),
     (r"&", "Write `and`."),
     (r"\|", "Write `or`."),
     (r"[\"'‘’“”]", "Leave out the quotation marks."),
@@ -71,6 +73,8 @@ def check_trigger(kind: str, symbol: str, bound: tree.Node, at: int) -> None:
 
 def check_call(function: str, arguments: tuple[tree.Node, ...], at: int) -> None:
     if function not in _FUNCTIONS:
+        if function in ("floor", "ceil", "round"):
+            raise RefusalError(f"there is no {function}: x / 2 rounds down, and (x + 1) / 2 rounds up.", at)
         if function.endswith("d"):
             raise RefusalError(f"a named count needs brackets: ({function[:-1]})d(...).", at)
         raise RefusalError(unknown("function", function, _FUNCTIONS), at)
@@ -97,7 +101,7 @@ def check_comparisons(root: tree.Node, text: str) -> None:
                 left = left.rest[-1].operand
             term = text[left.at : link.at]
             touches = not term.endswith(" ") and term.count("(") == term.count(")")
-            if isinstance(left, tree.Dice) and touches and not left.successes and not _is_one_die(left):
+            if isinstance(left, tree.Dice) and touches and not left.successes and not left.is_one_die:
                 bound = link.operand.value if isinstance(link.operand, tree.Number) else "..."
                 count = f"count({term} {link.symbol} {bound})"
                 if link.symbol in (">=", "<=") and isinstance(bound, int):
@@ -106,10 +110,11 @@ def check_comparisons(root: tree.Node, text: str) -> None:
                 raise RefusalError(f"dice tools disagree on this. Write {fixes}.", link.at)
 
 
-def _is_one_die(dice: tree.Dice) -> bool:
-    one = tree.Number(1)
-    adds_dice = dice.explode is not None and dice.explode.kind == "!"
-    return not adds_dice and (dice.count == one or any(k.kind[0] == "k" and k.count == one for k in dice.keeps))
+def check_thousands(text: str) -> None:
+    """min(1,000, x) would be the least of 1, 0 and x."""
+    if split := re.search(r"(?<!\w)([0-9]+),(0[0-9]{2})(?![0-9])", text):
+        fixes = f"{split[1]}{split[2]} for one number, or {split[1]}, {int(split[2])} for two"
+        raise RefusalError(f"a comma separates values here. Write {fixes}.", split.end(1))
 
 
 def check_depth(root: tree.Node, text: str) -> None:
@@ -137,6 +142,9 @@ def cut_short(text: str) -> RefusalError:
 def unexpected(text: str, at: int) -> RefusalError:
     if (drop := re.match(r"d([0-9]+)", text[at:])) and text[:at][-1:].isdigit():
         return bare_keep("d", drop[1], at)
+    for named in _NAME_IN_DICE.finditer(text):
+        if named.start() <= at < named.end():
+            return RefusalError(f"a name within a dice term needs brackets: {named[1]}({named[2]}).", named.start(2))
     found = re.match(r"\w+|.", text[at:], re.DOTALL)
     hint = next((hint for pattern, hint in _HINTS if re.match(pattern, text[at:])), "")
     return RefusalError(f"{quote(found[0] if found else '')} makes no sense here. {hint}".strip(), at)

@@ -16,6 +16,7 @@ class Shape(NamedTuple):
     pool: bool = False  # its dice can still be told apart
     total: bool = False  # rolled, but its dice can no longer be told apart
     unranked: bool = False  # a pool exploded with a single !
+    several: bool = False  # a pool that may hold more than one die
 
     @property
     def rolled(self) -> bool:
@@ -27,8 +28,8 @@ _FIXED = Shape()
 
 def either(shapes: Iterable[Shape]) -> Shape:
     """The shape of something that may be any of these."""
-    yes_no, pool, total, unranked = zip(*shapes, strict=True)
-    return Shape(all(yes_no), any(pool), any(total), any(unranked))
+    yes_no, *others = zip(*shapes, strict=True)
+    return Shape(all(yes_no), *map(any, others))
 
 
 def shape_of(expression: tree.Expression, names: Mapping[str, Shape]) -> Shape:
@@ -49,13 +50,16 @@ def shape_of(expression: tree.Expression, names: Mapping[str, Shape]) -> Shape:
                 shapes = [visit(operand) for operand in test.operands]
                 position = test.counted_position([shape.pool for shape in shapes])
                 need_pool(node, test.operands[position], shapes[position])
+                need_one_reading(test, shapes)
                 return Shape(total=True)
         shapes = [visit(child) for child in node.children()]
         match node:
             case tree.Dice(explode=explode, successes=None):
-                return Shape(pool=True, unranked=explode is not None and explode.kind == "!")
+                return Shape(
+                    pool=True, unranked=explode is not None and explode.kind == "!", several=not node.is_one_die
+                )
             case tree.Call("pool"):
-                return Shape(pool=True, unranked=any(shape.unranked for shape in shapes))
+                return Shape(pool=True, unranked=any(shape.unranked for shape in shapes), several=True)
             case tree.Call(function, arguments) if function in RANKING:
                 need_pool(node, arguments[0], shapes[0])
                 need_ranks(node, shapes)
@@ -64,8 +68,17 @@ def shape_of(expression: tree.Expression, names: Mapping[str, Shape]) -> Shape:
 
     def need_pool(call: tree.Call, argument: tree.Node, shape: Shape) -> None:
         if shape.total:
-            problem = f"{call.function} looks at single dice, but this is already a total. Join dice with pool(a, b)."
-            raise expression.error(problem, argument.at)
+            fix = "Join dice with pool(a, b)."
+            if call.function == "count":
+                fix += " Arithmetic goes on the other side, as in count(p >= 5 - bonus)."
+            raise expression.error(f"{call.function} looks at single dice, but this is a total. {fix}", argument.at)
+
+    def need_one_reading(test: tree.Comparison, shapes: list[Shape]) -> None:
+        """The left side is the one counted, but one die set against a pool is far more likely the bound."""
+        if len(shapes) == 2 and shapes[0].pool and not shapes[0].several and shapes[1].several:
+            symbol = test.rest[0].symbol
+            fixes = f"count(p {tree.MIRRORED[symbol]} die) to count its dice, or die {symbol} p to compare totals"
+            raise expression.error(f"one die against a pool has two readings. Write {fixes}.", test.at)
 
     def need_ranks(call: tree.Call, shapes: list[Shape]) -> None:
         if shapes[0].unranked:
@@ -85,4 +98,4 @@ def _unknown_name(name: str, names: Iterable[str]) -> str:
             return f"a named count needs brackets: ({known}){name.removeprefix(known)}."
         if name == f"d{known}":
             return f"named sides need brackets: d({known})."
-    return unknown("name", name, names)
+    return unknown("name", name, names) + " Write 1 for yes and 0 for no." * (name in ("true", "false", "yes", "no"))

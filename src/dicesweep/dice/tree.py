@@ -140,6 +140,12 @@ class Dice(Node):
     keeps: tuple[Keep, ...] = ()
     successes: Trigger | None = None
 
+    @property
+    def is_one_die(self) -> bool:
+        one = Number(1)
+        adds_dice = self.explode is not None and self.explode.kind == "!"
+        return not adds_dice and (self.count == one or any(k.kind[0] == "k" and k.count == one for k in self.keeps))
+
 
 @dataclass(frozen=True)
 class Expression:

@@ -125,10 +125,12 @@ class DistributionPlot:
         """A series over all the plot's values: one that it cannot take has no chance, and adds nothing to a tail."""
         own, heights = marks["value"], marks.best
         if self.plot.show == "value":
-            between = self.values[(self.values >= own[0]) & (self.values <= own[-1])]
-            filled = np.zeros(len(between))
-            filled[between.searchsorted(own)] = heights
-            return (own, heights, "default") if self.plot.log_y else (between, filled, "default")
+            # The line must come down to 0 on both sides of a gap, or it would lend its values a chance.
+            gaps = (np.diff(own) > self.step).nonzero()[0]
+            along = np.union1d(own, np.concatenate([own[gaps] + self.step, own[gaps + 1] - self.step]))
+            filled = np.zeros(len(along))
+            filled[along.searchsorted(own)] = heights
+            return along, filled, "default"
         scattered = len(self.values) > 1 and np.diff(self.values).max() > self.step
         if self.plot.show == "at_least":
             along = self.values[self.values <= own[-1]] if self.plot.values else self.values

@@ -34,7 +34,7 @@ class Heatmap:
             self.height = max(self.height, 0.2 * self.down)
 
     def words(self, value: float) -> str:
-        text = value_words(self.plot, self.plot.outputs[0], value)
+        text = value_words(self.sheet, self.plot.outputs[0], value)
         if self.in_hundreds and abs(value) >= 1:
             text = f"{value:,.0f}".replace("-", "−")
         return f"+{text}" if self.two_sided and value > 0 and text[0] != "+" else text
@@ -76,7 +76,8 @@ class Heatmap:
             panels[0].axes.images[0], ax=sheet.grid, pad=0.02, aspect=8 * self.height * len(sheet.rows)
         )
         bar.ax.spines["outline"].set_visible(False)
-        bar.set_label(style.wrap(scale_title(self.plot, self.plot.outputs), self.height, style.SIZE, lines=3))
+        length = self.height * len(sheet.rows)
+        bar.set_label(style.wrap(scale_title(self.plot, self.plot.outputs), length, style.SIZE, lines=4))
         style.number_scale(bar.ax.yaxis, self.plot.outputs[0].kind == "chance", self.plot.show == "delta")
         recipe = sheet.study.recipe
         caption = (

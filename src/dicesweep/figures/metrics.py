@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -26,9 +27,11 @@ def scale_title(plot: Plot, metrics: Sequence[Output]) -> str:
     return sentence_case(title) + " (log scale)" * plot.log_y
 
 
-def value_words(plot: Plot, metric: Output, value: float) -> str:
-    if plot.show != "delta":
-        return metric_value(metric, value)
+def value_words(sheet: Sheet, metric: Output, value: float) -> str:
+    if sheet.plot.show != "delta":
+        # What no trial gave may still be possible.
+        unsure = not sheet.study.recipe.solve and metric.kind == "chance" and value in (0, 1)
+        return "≈" * unsure + metric_value(metric, value)
     return ("+" if value > 0 else "−" if value < 0 else "") + metric_change(metric, value)
 
 
@@ -70,21 +73,19 @@ class MetricPlot:
         for panel in panels:
             self.scale(panel, panel.marks if own_scales else sheet.marks, slot if own_scales else None)
         sheet.size = (self.width, self.height + max(self.tick(panel) for panel in panels))
-        titles = [
-            scale_title(self.plot, self.metrics_in(p.marks if slot == "row" else sheet.marks))
-            for p in panels
-            if not p.col
-        ]
-        if own_scales and (slot == "col" or self.sideways):
-            titles = [
-                "Change"
-                if self.plot.show == "delta"
-                else "Chance or mean"
-                if mixes_units(self.plot.outputs)
-                else "Mean"
-            ] * len(titles)
+        titles = [self.scale_title(panel, slot, own_scales) for panel in panels if not panel.col]
         sheet.label_axes(*((titles[0], sheet.axis_title("x")) if self.sideways else (sheet.axis_title("x"), titles)))
-        return sheet.finish(self.as_bars, strokes.caption(sheet.study.recipe, "Bars" if self.as_bars else "Lines"))
+        caption = strokes.caption(sheet.study.recipe, "Bars" if self.as_bars else "Lines")
+        if self.plot.log_y and (sheet.marks.best <= 0).any():
+            caption += " Values of 0 or less are left out, as a log scale cannot show them."
+        return sheet.finish(self.as_bars, caption)
+
+    def scale_title(self, panel: Panel, slot: str | None, own_scales: bool) -> str:
+        if not (own_scales and (slot == "col" or self.sideways)):
+            return scale_title(self.plot, self.metrics_in(panel.marks if slot == "row" else self.sheet.marks))
+        if self.plot.show == "delta":
+            return "Change"
+        return "Chance or mean" if mixes_units(self.plot.outputs) else "Mean"
 
     def metrics_in(self, marks: Marks) -> list[Output]:
         return [self.plot.outputs[level] for level in marks.levels("output")] or list(self.plot.outputs)
@@ -101,7 +102,7 @@ class MetricPlot:
                 places = strokes.bar_places(places, index, len(sheet.series))
                 strokes.bars(axes, places, marks, colour, len(sheet.series), self.sideways, log)
                 if self.labels_fit:
-                    words = partial(value_words, self.plot, self.metrics_in(panel.marks)[0])
+                    words = partial(value_words, sheet, self.metrics_in(panel.marks)[0])
                     strokes.label_bars(axes, places, marks, words, self.sideways)
             else:
                 strokes.line(axes, places, np.where(marks.best > 0, marks.best, np.nan) if log else marks.best, colour)
@@ -117,7 +118,7 @@ class MetricPlot:
             return False
         marks = self.sheet.marks
         texts = {
-            value_words(self.plot, self.plot.outputs[o], v) for o, v in zip(marks["output"], marks.best, strict=True)
+            value_words(self.sheet, self.plot.outputs[o], v) for o, v in zip(marks["output"], marks.best, strict=True)
         }
         return max(style.inches(text, 8) for text in texts) < self.width * strokes.BAR_SPAN / self.bar_count
 
@@ -125,21 +126,22 @@ class MetricPlot:
         sheet, axes, known = self.sheet, panel.axes, panel.marks["baseline"]
         if np.isnan(known).all():
             return
-        sheet.baseline_label = sheet.words.baseline()
+        sheet.baseline_label = sheet.baseline_words()
         if np.ptp(sheet.marks["baseline"]) == 0 and self.plot.show != "delta":
             sheet.baseline_label += f": {metric_value(self.plot.outputs[0], known[0])}"
-        dashes = style.DASHED | {"zorder": 3.5, "gapcolor": "white" if self.as_bars else None}  # to show on a bar
+        dashes: dict[str, Any] = style.DASHED | {"zorder": 3.5, "gapcolor": "white" if self.as_bars else None}
+        along, first, same_x = np.unique(self.place_of_level[panel.marks["x"]], return_index=True, return_inverse=True)
         if np.ptp(known) == 0:
             (axes.axvline if self.sideways else axes.axhline)(known[0], **dashes)
-            return
-        drawn = set()
-        for places, heights in baselines:
-            if self.as_bars:
-                half = strokes.BAR_SPAN / len(sheet.series) / 2
+        elif self.as_bars:
+            half = strokes.BAR_SPAN / len(sheet.series) / 2
+            for places, heights in baselines:
                 (axes.vlines if self.sideways else axes.hlines)(heights, places - half, places + half, **dashes)
-            elif (key := (places.tobytes(), heights.tobytes())) not in drawn:  # dashes on top of dashes blur
-                drawn.add(key)
-                axes.plot(places, heights, **dashes)
+        elif np.allclose(known, known[first][same_x], rtol=1e-9, atol=0):
+            axes.plot(along, known[first], **dashes)
+        else:  # in grey, a line's own baseline could be taken for its neighbour's
+            for (places, heights), colour in zip(baselines, sheet.colours, strict=True):
+                axes.plot(places, heights, **dashes | {"color": colour})
 
     def scale(self, panel: Panel, marks: Marks, slot: str | None) -> None:
         axes = panel.axes

@@ -76,6 +76,12 @@ class Sheet:
         name, shown = self.plot.slots[slot], self.shown(slot, level)
         return str(shown) if name == OUTPUT else self.words.phrase(name, shown, context)
 
+    def baseline_words(self) -> str:
+        """Says that it is the baseline wherever its name could be taken for one more value of an axis."""
+        baseline = self.study.recipe.baseline
+        unclear = self.plot.slots.get("color") in baseline or any(axis.labelled for axis in baseline.values())
+        return self.words.baseline() + " (baseline)" * unclear
+
     def ticks(self, slot: str) -> list[str]:
         name = self.plot.slots[slot]
         shown = [self.shown(slot, level) for level in self.levels(slot)]

@@ -44,19 +44,11 @@ def simulated_points(
 
 
 def line(axes: Axes, places: Array, heights: Array, colour: Any, drawstyle: str = "default") -> None:
-    # A line through one point has no length, so that point gets a dash.
-    marker = "_" if np.count_nonzero(~np.isnan(heights)) == 1 else ""
-    axes.plot(
-        places,
-        heights,
-        color=colour,
-        linewidth=2,
-        drawstyle=drawstyle,
-        marker=marker,
-        markersize=14,
-        markeredgewidth=2,
-        zorder=3,
-    )
+    # A line through one point has no length, so a point with no neighbour gets a dash.
+    known = np.pad(~np.isnan(heights), 1)
+    alone = known[1:-1] & ~known[:-2] & ~known[2:]
+    dash: dict[str, Any] = {"marker": "_", "markevery": alone, "markersize": 10, "markeredgewidth": 2}
+    axes.plot(places, heights, color=colour, linewidth=2, drawstyle=drawstyle, zorder=3, **dash if alone.any() else {})
 
 
 def bar_places(places: Array, series: int, of: int) -> Array:

@@ -16,8 +16,8 @@ INK, MUTED, BASELINE, GRID = "#1f2328", "#57606a", "#6e6e6e", "#e4e6ea"
 DPI = 150
 SIZE, SMALL, TITLE = 10.0, 8.5, 13.5
 DASHED: dict[str, Any] = {"color": BASELINE, "linestyle": (0, (4, 2.5)), "linewidth": 1.5}
-# Okabe and Ito's colour-blind-safe set, without its yellow, which is faint on white.
-_DISTINCT = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288")
+# Okabe and Ito's colour-blind-safe set, without its yellow, which is faint on white; then three of Paul Tol's.
+_DISTINCT = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#999933", "#882255")
 _FONT = "DejaVu Sans"  # it ships with matplotlib, so plots look the same on every machine
 
 _SETTINGS: dict[Any, Any] = {

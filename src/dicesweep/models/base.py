@@ -44,6 +44,7 @@ class Parameter:
     phrase: Phrase = ""
     follows: Follows | None = None
     implied_by: str = ""  # a parameter whose phrase already says this one
+    needs: str = ""  # a parameter at whose default this one has no effect
 
     @property
     def default_words(self) -> str:
@@ -61,6 +62,8 @@ class Output(NamedTuple):
     kind: Literal["chance", "number", "mean", "round"]
     title: str
     help: str = ""
+    needs: str = ""  # a parameter at whose default this one tells nothing new
+    long_tailed: bool = False  # its values are scattered far and wide
 
     @property
     def is_metric(self) -> bool:

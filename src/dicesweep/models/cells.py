@@ -57,6 +57,9 @@ class Cells:
         try:
             yield
         except ConfigError as error:
-            if settings := ", ".join(f"{name}={cell[name]}" for name in self.given if name in cell):
-                error.message = f"in the cell {settings[:200]}: {error.message}"
-            raise
+            raise self.blamed(cell, error) from None
+
+    def blamed(self, cell: Cell, error: ConfigError) -> ConfigError:
+        if settings := ", ".join(f"{name}={cell[name]}" for name in self.given if name in cell):
+            error.message = f"in the cell {settings[:200]}: {error.message}"
+        return error

@@ -9,6 +9,7 @@ from dicesweep.models.base import Output
 from dicesweep.models.cells import Cell
 from dicesweep.text import lower
 
+DICE_AXIS = "dice"  # measured as `total` where a roll has no `measure`
 MEASURE_HELP = "Names the results. One whose form is yes or no is a chance; any other is a mean and a variable."
 
 

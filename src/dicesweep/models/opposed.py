@@ -42,11 +42,11 @@ class Opposed(Model):
     )  # fmt: skip
     outputs = (
         Output("win", "chance", "a win", "The player wins."),
-        Output("tie", "chance", "a tie", "A tie; 0 unless ties are separate."),
+        Output("tie", "chance", "a tie", "A tie; 0 unless ties are separate.", needs="ties"),
         Output("lose", "chance", "a loss", "The player loses."),
         Output("margin", "number", "margin", "The player's total minus the opponent's."),
         Output("damage", "number", "attack damage", "A win's worth by `method`; anything else is worth 0."),
-        Output("support", "number", "support", "A win's worth by `support_method`."),
+        Output("support", "number", "support", "A win's worth by `support_method`.", needs="support_method"),
     )
 
     def solve(self, cells: Cells, wanted: Sequence[str], fractions: bool) -> Iterator[Mapping[str, Stack]]:

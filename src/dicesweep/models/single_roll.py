@@ -29,9 +29,10 @@ class SingleRoll(CellByCell):
         super().__init__(sections, axes)
         self.axes = tuple(axes)
         shapes = custom.axis_shapes(axes)
-        if not self.entries["measure"] and "dice" not in shapes:
+        if not self.entries["measure"] and custom.DICE_AXIS not in shapes:
             raise ConfigError("there is nothing to measure. Add `measure`, or an axis such as `grid: {dice: 3d6}`.")
-        self.measures = self.entries["measure"] or (("total", tree.Expression(tree.Name("dice"), "dice")),)
+        total = tree.Expression(tree.Name(custom.DICE_AXIS), custom.DICE_AXIS)
+        self.measures = self.entries["measure"] or (("total", total),)
         custom.define(shapes, self.entries["let"])
         custom.define(shapes, self.measures, may_shadow=True)
         self.outputs = custom.measured(shapes, self.measures)

@@ -91,9 +91,9 @@ class Swap(CellByCell):
     summary = "Yellow dice: the player may swap dice for an ally's lowest, and does so only where that helps."
     parameters = (
         Parameter("strategy", Choice(("one_die", "two_dice", *_SPLITS)), "one_die", "strategy",
-                  "`one_die` and `two_dice` give ally A up to that many dice. `split_by_rank` gives the highest die to "
-                  "ally A, who has the better hand, and the second to ally B. `split_best` gives those two dice "
-                  "whichever way gains most.",
+                  "`one_die` and `two_dice` give a lone ally, A, up to that many dice. `split_by_rank` gives the "
+                  "highest die to A, now the better of two allies, and the second to B. `split_best` gives those "
+                  "two dice whichever way gains most.",
                   {"one_die": "one die to one ally", "two_dice": "two dice to one ally",
                    "split_by_rank": "two allies, by rank", "split_best": "two allies, best way"}),
         Parameter("dice_each", Whole(1, 100), "2", "dice each", "Dice rolled by the player and by each ally.",
@@ -102,8 +102,10 @@ class Swap(CellByCell):
     )  # fmt: skip
     outputs = (
         Output("gain", "number", "points gained", "What the allies gain in all."),
-        Output("gain_a", "number", "ally A's gain", "What ally A gains."),
-        Output("gain_b", "number", "ally B's gain", "What ally B gains; 0 unless the dice are split."),
+        Output("gain_a", "number", "ally A's gain", "What ally A gains.", needs="strategy"),
+        Output(
+            "gain_b", "number", "ally B's gain", "What ally B gains; 0 unless the dice are split.", needs="strategy"
+        ),
     )
 
     def solve_cell(self, cell: Cell, wanted: Sequence[str], fractions: bool) -> Mapping[str, Distribution]:

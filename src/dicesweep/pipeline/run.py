@@ -105,6 +105,9 @@ class Run:
         texts = (log.read_text(encoding="utf-8", errors="replace") for log in sorted(self.folder.logs.rglob("*.log")))
         for text in dict.fromkeys(text for text in texts if text.startswith(PREFIX)):
             print(text, end="", file=sys.stderr)
+        report = self.plan.report
+        if Path(self.report[0]).exists() and not self.folder.is_current(report.key, report.fingerprint):
+            print(message(f"note: {self.report[0]} is still that of an earlier run."), file=sys.stderr)
 
     def _task_file(self, key: str) -> Path:
         return self.folder.tasks / f"{key}.pickle"

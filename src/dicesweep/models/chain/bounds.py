@@ -7,6 +7,7 @@ import numpy as np
 
 from dicesweep import limits
 from dicesweep.arrays import Array
+from dicesweep.dice import faults
 from dicesweep.errors import ConfigError, TooLargeError
 from dicesweep.models.chain.explore import GOING_ON, Explorer, Size, outcomes
 from dicesweep.models.chain.markov import Markov
@@ -15,6 +16,7 @@ from dicesweep.models.chain.rule import Rule
 _FIRST_STOP = Size(levels=512, states=limits.STATES // 16, moves=limits.MOVES // 4)
 _LAST_STOP = Size(limits.LEVELS, limits.STATES, limits.MOVES)
 _UNEXPLORED = 1e-18  # under 1e-15, with room for the means that large values weigh on
+_UNEXPLORED_AT_OVERFLOW = 1e-40  # even the square of the largest number weighs little then
 _PROBES = 512
 
 
@@ -40,7 +42,10 @@ def explore_enough(rule: Rule) -> Explored:
     """
     explorer, stop, before = Explorer(rule, fractions=False), _FIRST_STOP, None
     while True:
-        explorer.explore(stop)
+        try:
+            explorer.explore(stop)
+        except ConfigError as error:
+            return _short_of_overflow(explorer, error)
         markov = Markov(graph := explorer.graph())
         refuse_traps(rule, markov)
         visits = markov.visits(markov.start)
@@ -58,6 +63,17 @@ def explore_enough(rule: Rule) -> Explored:
             Size(*(min(2 * size, limit) for size, limit in zip(explorer.size, _LAST_STOP, strict=True))),
             left,
         )
+
+
+def _short_of_overflow(explorer: Explorer, error: ConfigError) -> Explored:
+    """A state that doubles soon passes the largest number, but may be far too rare to matter by then."""
+    if error.message.startswith(faults.OVERFLOW) and explorer.all_moves_known:
+        markov = Markov(explorer.graph())
+        refuse_traps(explorer.rule, markov)
+        visits = markov.visits(markov.start)
+        if visits[markov.graph.unexplored].sum() < _UNEXPLORED_AT_OVERFLOW:
+            return Explored(markov, visits)
+    raise error
 
 
 def _will_vanish(before: float, left: float, room: float) -> bool:

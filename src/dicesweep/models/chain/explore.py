@@ -115,18 +115,26 @@ class Explorer:
     def size(self) -> Size:
         return Size(self.levels, len(self.numbers), self.move_count)
 
+    @property
+    def all_moves_known(self) -> bool:
+        """Whether each state has its ending, and its moves or a place on the frontier. A fault can cut that short."""
+        moved = sum(len(np.unique(move.state)) for move in self.moves)
+        ended = sum(int((endings != GOING_ON).sum()) for endings in self.endings)
+        return moved + ended + len(self.frontier) == len(self.numbers)
+
     def explore(self, stop: Size) -> None:
         """Go on until nothing is left, or one of these sizes is reached."""
         while len(self.frontier) and (not self.levels or all(map(operator.lt, self.size, stop))):
             take = max(1, _MOVES_AT_ONCE // self.most_moves)  # a wide level goes in parts, to bound the memory
-            numbers, self.frontier = self.frontier[:take], self.frontier[take:]
-            states, self.frontier_states = self.frontier_states[:take], self.frontier_states[take:]
-            for part in outcomes(self.step, self.rule, states):
+            numbers, states = self.frontier[:take], self.frontier_states[:take]
+            parts = outcomes(self.step, self.rule, states)  # if this fails, they are still unexplored
+            self.frontier, self.frontier_states = self.frontier[take:], self.frontier_states[take:]
+            self.levels += 1
+            for part in parts:
                 sources = numbers.astype(np.int32)[part.state]
                 self.moves.append(part._replace(state=sources, results=self.number(part.results)))
                 self.move_count += len(sources)
                 self.most_moves = max(self.most_moves, len(sources) // len(states))
-            self.levels += 1
 
     def graph(self) -> Graph:
         none = np.zeros(0, int)

@@ -1,5 +1,6 @@
 """A chain's outputs, from its explored states."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -47,7 +48,7 @@ def solve(
             with if_it_has_fractions(fractions):
                 solved[name] = _measure(rule, entry, graph.states[over], finals[over], denominator)
             if len(graph.unexplored):
-                solved[name] = replace(solved[name], endless=True).trimmed()
+                solved[name] = _without_tail(solved[name])
     return solved
 
 
@@ -75,6 +76,15 @@ def _measure(rule: Rule, entry: tree.Entry, states: Array, weights: Array, denom
     parts = outcomes(program, rule, states)
     mixed, common = on_common_denominator([weights[p.state] * p.weights for p in parts], [p.denominator for p in parts])
     return Distribution.gather(np.concatenate([part.results[:, 0] for part in parts]), mixed, denominator * common)
+
+
+def _without_tail(measure: Distribution) -> Distribution:
+    """Where the values grow vast, the mean and spread must still count the tail."""
+    if np.abs(measure.values).max(initial=0) < 10**6:
+        return replace(measure, endless=True).trimmed()
+    mean = float(np.average(measure.values, weights=measure.weights))
+    spread = math.sqrt(np.average((measure.values - mean) ** 2, weights=measure.weights))
+    return replace(measure, endless=True, moments=(mean, spread)).trimmed()
 
 
 def vet_long_trials(rule: Rule, state: Array) -> None:

@@ -78,12 +78,18 @@ def _points(typed: str) -> tuple[int, str]:
     return points, product["x"] if product else ""
 
 
+def _is_a_word(dice: str) -> bool:
+    """As a pattern, `run` would match any three different faces. Real ones use neighbouring or repeated letters."""
+    letters = Counter(die for die in dice if die in ascii_lowercase)
+    return len(letters) > 2 and "".join(sorted(letters)) not in ascii_lowercase and min(letters.values()) == 1
+
+
 def _pattern(typed: str, worth: str) -> Pattern:
     dice = keyword(typed).replace(" ", "")
-    if len(set(dice) & set(ascii_lowercase)) > 3 and (hint := unknown("key", typed, ("nothing", "extends"))).endswith(
-        "?"
-    ):
-        raise ConfigError(hint)
+    if _is_a_word(dice):
+        hint = unknown("key", typed, ("nothing", "extends"))
+        spelling = "Spell a pattern out, as in aa for a pair or 12345 for a run, with letters from a, b, c"
+        raise ConfigError(hint if hint.endswith("?") else f"{quote(typed)} is a word. {spelling}; or write `nothing`.")
     if not re.fullmatch(r"[1-6a-z]+", dice):
         raise ConfigError(
             f"{quote(typed)} is not a pattern. Use the faces 1 to 6, and letters for any face: 111, aabb."

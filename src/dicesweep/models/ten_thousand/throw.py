@@ -85,7 +85,7 @@ class Throw(CellByCell):
     parameters = (DICE_IN_HAND, HAND_SIZE, SCORING, DIE)
     outputs = (
         Output("bust", "chance", "a bust", "The throw scores nothing."),
-        Output("score", "number", "score", "The best total that the throw allows."),
+        Output("score", "number", "score", "The best total that the throw allows.", long_tailed=True),
     )
 
     def checks(self) -> list[Check]:

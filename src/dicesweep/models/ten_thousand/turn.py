@@ -43,15 +43,22 @@ class Turn(Model):
                   "`optimal` maximises the expected score. `threshold` sets aside the best-scoring dice, and banks by "
                   "`bank_at` and `bank_with_dice`.", {"optimal": "best play", "threshold": "rule of thumb"}),
         Parameter("bank_at", _POINTS, "300", "total at which a rule of thumb banks",
-                  "`threshold` banks with at least this total.", "bank at {}"),
+                  "`threshold` banks with at least this total.", "bank at {}", needs="strategy"),
         Parameter("bank_with_dice", Whole(0, limits.HAND_SIZE), "0", "dice left at which a rule of thumb banks",
                   "`threshold` also banks with 1 to this many dice left.",
-                  lambda n, _: f"or with up to {counted(n, 'die', 'dice')} left" if n else "at that total only"),
+                  lambda n, _: f"or with up to {counted(n, 'die', 'dice')} left" if n else "at that total only",
+                  needs="strategy"),
     )  # fmt: skip
     outputs = (
-        Output("score", "number", "turn score", "The points banked; a bust scores 0."),
+        Output("score", "number", "turn score", "The points banked; a bust scores 0.", long_tailed=True),
         Output("bust", "chance", "a bust", "The turn ends in a bust."),
-        Output("net_score", "mean", "gain from throwing", "`score` − `turn_total`: positive means throw."),
+        Output(
+            "net_score",
+            "mean",
+            "gain from throwing",
+            "`score` − `turn_total`: positive means throw.",
+            needs="turn_total",
+        ),
     )
 
     def checks(self) -> list[Check]:
