@@ -22,7 +22,7 @@ def without_thin_tails(marks: Marks, plot: Plot) -> tuple[Marks, str]:
     """Leave out far values that would squeeze the rest into a corner, and say so."""
     if plot.values or len(np.unique(marks["value"])) <= _MANY_VALUES:
         return marks, ""
-    least = 1e-6 if plot.log_y else 1e-3
+    least = 1e-6 if plot.log_y else 1e-2 if plot.outputs[0].long_tailed else 1e-3
     sizes = np.unique(marks["series"], return_counts=True)[1]
     onwards, up_to = tails(np.nan_to_num(marks["chance"]), sizes)
     total = np.maximum.reduceat(up_to, sizes.cumsum() - sizes).repeat(sizes)

@@ -15,6 +15,7 @@ from dicesweep.figures.sheet import Panel, Sheet
 _MOST_WRITTEN = 3_000
 _WIDEST, _TALLEST = 13.0, 9.0  # inches, for all the panels together
 _ROW_HEIGHT = 0.25
+_LEAST_HEIGHT = 1.8  # room for the colour bar's title
 
 
 class Heatmap:
@@ -44,10 +45,8 @@ class Heatmap:
         width = self.across * (0.1 + max(style.inches(text, 8) for text in longest))
         if width * len(self.sheet.cols) > _WIDEST or self.down * _ROW_HEIGHT > _TALLEST:
             return False
-        self.width, self.height = (
-            max(self.width, width),
-            max(min(self.height, 0.6 * self.down), self.down * _ROW_HEIGHT),
-        )
+        self.width = max(self.width, width)
+        self.height = max(min(self.height, 0.6 * self.down), self.down * _ROW_HEIGHT, _LEAST_HEIGHT)
         return True
 
     def colouring(self) -> tuple[Colormap, Normalize]:
