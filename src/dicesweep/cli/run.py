@@ -7,9 +7,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
@@ -44,7 +45,7 @@ def run_workflow(config: Path | None, cores: int | None, flags: list[str]) -> in
     log_path = Path(".snakemake", "log", f"dicesweep-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.log")
     try:
         log_path.parent.mkdir(parents=True, exist_ok=True)
-        log = log_path.open("w", encoding="utf-8", buffering=1)
+        log = log_path.open("wb", buffering=0)
     except OSError as error:
         raise ConfigError(f"cannot write in this folder: {error.strerror}. Run it from one that you can.") from None
     with (
@@ -57,7 +58,11 @@ def run_workflow(config: Path | None, cores: int | None, flags: list[str]) -> in
         explained, worked = _follow(run.stderr or (), log)
     if run.returncode:
         if not explained:
-            print(*log_path.read_text(encoding="utf-8").splitlines()[-_LAST_LINES:], sep="\n", file=sys.stderr)
+            print(
+                *log_path.read_text(encoding="utf-8", errors="replace").splitlines()[-_LAST_LINES:],
+                sep="\n",
+                file=sys.stderr,
+            )
         if worked or not explained:
             print(f"The run did not finish. The full log is in {log_path}", file=sys.stderr)
         return 1
@@ -68,7 +73,7 @@ def run_workflow(config: Path | None, cores: int | None, flags: list[str]) -> in
     return 0
 
 
-def _follow(lines: Iterable[str], log: TextIO) -> tuple[bool, bool]:
+def _follow(lines: Iterable[str], log: BinaryIO) -> tuple[bool, bool]:
     """Log every line, and show only progress and our own messages. Returns whether there was an error, and any job."""
     terminal = console(stderr=True)
     columns = TextColumn("Working"), BarColumn(), MofNCompleteColumn(), TextColumn("jobs"), TimeElapsedColumn()
@@ -76,7 +81,8 @@ def _follow(lines: Iterable[str], log: TextIO) -> tuple[bool, bool]:
     with Progress(*columns, console=terminal) as progress:
         bar = progress.add_task("", total=None, visible=False)
         for line in lines:
-            log.write(line)
+            with suppress(OSError):  # on a full disk, the jobs' own messages matter more than the log
+                log.write(line.encode())
             in_message = line.startswith(PREFIX) or (in_message and line.startswith("  "))
             if in_message:
                 explained |= line.startswith(PREFIX) and not line.startswith((f"{PREFIX}warning", f"{PREFIX}note"))

@@ -1,6 +1,8 @@
 """The distribution of the banked score: follow the policy forwards, from many starting points at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +11,8 @@ from dicesweep import limits
 from dicesweep.arrays import Array, merge_rows
 from dicesweep.dice.distribution import NEGLIGIBLE, Distribution, EndlessError, weight_type
 from dicesweep.models.ten_thousand.policy import Policy
+
+_BAND = 32
 
 
 class Start(NamedTuple):
@@ -26,16 +30,29 @@ class _Moves(NamedTuple):
     denominator: int
 
 
-def _moves(policy: Policy, dice: int, row: int, fractions: bool) -> _Moves:
+def _moves_from(policy: Policy, dice: int, sources: Array, fractions: bool) -> list[_Moves]:
+    """The moves from each of some ascending rows."""
     game = policy.game
     options, weights, denominator = game.throws(dice, fractions)
     scores = options.any(axis=1)
-    bust, options = weights[~scores].sum(), options[scores]
-    kept, banks = policy.choose(dice, policy.offset + row * game.step, options)
-    rows = row + options[np.arange(len(kept)), kept] // game.step
+    bust, source = weights[~scores].sum(), sources.repeat(scores.sum())
+    options, weights = np.tile(options[scores], (len(sources), 1)), np.tile(weights[scores], len(sources))
+    kept, banks = policy.choose(dice, policy.offset + source * game.step, options)
+    rows = source + options[np.arange(len(kept)), kept] // game.step
     next_dice = np.where(banks, 0, np.where(kept == dice, game.hand_size, dice - kept))
-    merged, weights = merge_rows([rows, next_dice], weights[scores])
-    return _Moves(rows[merged], next_dice[merged], weights, bust, denominator)
+    merged, weights = merge_rows([source, rows, next_dice], weights)
+    rows, next_dice, ends = rows[merged], next_dice[merged], source[merged].searchsorted(sources, "right").tolist()
+    return [_Moves(rows[a:b], next_dice[a:b], weights[a:b], bust, denominator) for a, b in pairwise([0, *ends])]
+
+
+def _move_finder(policy: Policy, fractions: bool) -> Callable[[int, int], _Moves]:
+    """Gives the moves for some dice at a row. Rows are asked for in order, so a band is worked out at a time."""
+
+    @lru_cache(maxsize=2 * limits.HAND_SIZE)
+    def band(dice: int, index: int) -> list[_Moves]:
+        return _moves_from(policy, dice, index * _BAND + np.arange(_BAND), fractions)
+
+    return lambda dice, row: band(dice, row // _BAND)[row % _BAND]
 
 
 def banked_scores(policy: Policy, starts: Sequence[Start], fractions: bool) -> list[Distribution]:
@@ -46,6 +63,7 @@ def banked_scores(policy: Policy, starts: Sequence[Start], fractions: bool) -> l
         raise EndlessError
     # mass[row, n]: the weight of throwing n dice at that total; column 0 is the weight of banking it.
     mass: Array = np.zeros((len(policy.worth), game.hand_size + 1, len(starts)), weight_type(fractions))
+    moves_for = _move_finder(policy, fractions)
     busts = np.zeros(len(starts), mass.dtype)
     waiting = np.zeros(mass.shape[:2], bool)
     # For fractions, start with enough of the denominator that each throw on the longest turn divides it evenly.
@@ -59,7 +77,7 @@ def banked_scores(policy: Policy, starts: Sequence[Start], fractions: bool) -> l
             if endless:
                 here = here * (here > NEGLIGIBLE / 1000)
             if here.any():
-                moves = _moves(policy, dice + 1, row, fractions)
+                moves = moves_for(dice + 1, row)
                 here = here // moves.denominator if fractions else here
                 mass[moves.rows, moves.dice] += moves.weights[:, None] * here
                 waiting[moves.rows, moves.dice] = True
@@ -73,9 +91,10 @@ def _longest_denominator(policy: Policy, starts: Sequence[Start]) -> int:
     thrown = np.full((len(policy.worth), policy.game.hand_size + 1), -1)  # the most dice thrown on the way there
     for dice, total in starts:
         thrown[policy.row(total), dice] = 0
+    moves_for = _move_finder(policy, False)
     for row in range(policy.horizon):
         for dice in (thrown[row, 1:] >= 0).nonzero()[0].tolist():
-            moves = _moves(policy, dice + 1, row, False)
+            moves = moves_for(dice + 1, row)
             np.maximum.at(thrown, (moves.rows, moves.dice), thrown[row, dice + 1] + dice + 1)
     longest = int(thrown.max()) + policy.game.hand_size
     limits.afford_seconds(1e-7 * longest * float((thrown >= 0).sum()) * len(starts))
