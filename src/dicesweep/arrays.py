@@ -54,6 +54,11 @@ def merge_rows(columns: Sequence[Array], weights: Array) -> tuple[Array, Array]:
     return order[starts], np.add.reduceat(weights[order], starts)
 
 
+def sums_before(weights: Array) -> Array:
+    """The total of the weights before each one, and last of all the total of them all."""
+    return np.concatenate((np.zeros(1, weights.dtype), running_sums(weights)))
+
+
 def starts_of(sizes: Array) -> Array:
     """Where each segment begins, when segments of these sizes lie end to end."""
     return sizes.cumsum() - sizes

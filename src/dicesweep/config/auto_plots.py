@@ -79,7 +79,7 @@ def _spread(plot: Plot, study: Study) -> Plot:
 
 def _usual_level(name: str, levels: Sequence[int], study: Study) -> int:
     if parameter := study.recipe.model.parameter(name):
-        default, shown = parameter.kind.show(parameter.kind.read(parameter.default)), study.grid.columns[name].shown
+        default, shown = parameter.default_shown, study.grid.columns[name].shown
         if default in shown and shown.index(default) in levels:
             return shown.index(default)
     return levels[0]

@@ -223,5 +223,4 @@ def as_shown(block: Block, name: str, model: Model | type[Model]) -> tuple[str |
         values = tuple(map(parameter.follows.convert, source.values))
         shown = source.shown if source.labelled and values == source.values else tuple(map(parameter.kind.show, values))
         return parameter.follows.parameter, Axis(values, shown, shown is source.shown)
-    default = parameter.kind.read(parameter.default)
-    return None, Axis((default,), (parameter.kind.show(default),))
+    return None, Axis((parameter.default_value,), (parameter.default_shown,))

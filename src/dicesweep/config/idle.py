@@ -12,7 +12,7 @@ def is_met(need: str, study: Study) -> bool:
     if not (parameter := study.recipe.model.parameter(need)):
         return True
     axes = [axis for axis in (study.grid.columns.get(need), study.recipe.baseline.get(need)) if axis]
-    return any(len(axis) > 1 or axis.values[0] != parameter.kind.read(parameter.default) for axis in axes)
+    return any(len(axis) > 1 or axis.values[0] != parameter.default_value for axis in axes)
 
 
 def idle_axes(study: Study) -> tuple[str, ...]:

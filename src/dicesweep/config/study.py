@@ -109,7 +109,6 @@ def _as_typed(block: Block, model: Model) -> dict[str, Any]:
             grid[name] = list(axis.shown)
     for parameter in model.parameters:
         if not (parameter.follows and parameter.follows.parameter in block.axes):
-            default = parameter.kind.read(parameter.default)
-            shown = parameter.kind.show(default)
+            default, shown = parameter.default_value, parameter.default_shown
             grid.setdefault(parameter.name, {shown: default} if isinstance(default, tuple) else shown)
     return grid

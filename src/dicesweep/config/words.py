@@ -26,14 +26,14 @@ class Words:
                 continue
             follows = parameter.follows
             if not follows or not (source := self.grid.columns.get(follows.parameter)):
-                shared[parameter.name] = parameter.kind.show(parameter.kind.read(parameter.default))
+                shared[parameter.name] = parameter.default_shown
             elif len(source) == 1:
                 shared[parameter.name] = parameter.kind.show(follows.convert(source.values[0]))
         return shared
 
     def is_default(self, name: str, shown: Shown) -> bool:
         parameter = self.model.parameter(name)
-        return parameter is not None and str(shown) == str(parameter.kind.show(parameter.kind.read(parameter.default)))
+        return parameter is not None and str(shown) == str(parameter.default_shown)
 
     def title(self, name: str) -> str:
         parameter = self.model.parameter(name)
@@ -114,3 +114,7 @@ def metric_value(metric: Output, value: float) -> str:
 def metric_change(metric: Output, delta: float) -> str:
     """A change's size: in percentage points for a chance."""
     return percent(abs(delta)).replace("%", "") if metric.kind == "chance" else amount(abs(delta))
+
+
+def signed_change(metric: Output, delta: float) -> str:
+    return ("+" if delta > 0 else "−" if delta < 0 else "") + metric_change(metric, delta)

@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from dicesweep import limits
-from dicesweep.arrays import Array, merge_rows, running_sums
+from dicesweep.arrays import Array, merge_rows, sums_before
 
 # An endless rule may be off by 1e-15. Each cut loses far less, as one rule can make many cuts.
 NEGLIGIBLE = 1e-21
@@ -134,7 +134,7 @@ class Distribution:
         lower = self.values.searchsorted(values)
         listed = self.values.searchsorted(values, "right") > lower
         at = np.concatenate((self.weights, zero))[np.where(listed, lower, -1)]
-        return at, np.concatenate((zero, running_sums(self.weights)))[lower]
+        return at, sums_before(self.weights)[lower]
 
     def sum_of(self, count: int) -> Distribution:
         """The total of `count` independent rolls."""
@@ -161,11 +161,9 @@ class Distribution:
         """The highest of `count` independent rolls, at least one."""
         if self.fractions:
             limits.afford_seconds(len(self) * 1e-12 * (count * self.denominator.bit_length()) ** 2)
-        zero = np.zeros(1, self.weights.dtype)
 
         def higher(first: Array, second: Array) -> Array:
-            mine, theirs = (np.concatenate((zero, running_sums(weights))) for weights in (first, second))
-            weights: Array = first * theirs[1:] + mine[:-1] * second
+            weights: Array = first * sums_before(second)[1:] + sums_before(first)[:-1] * second
             return weights if self.fractions else weights / weights.sum()
 
         return Distribution(

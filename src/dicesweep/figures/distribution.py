@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from dicesweep.arrays import Array, merge_rows
+from dicesweep.arrays import Array, merge_rows, starts_of
 from dicesweep.config.study import Plot
 from dicesweep.engine.statistics import tails, wilson_interval
 from dicesweep.figures import strokes, style
@@ -25,7 +25,7 @@ def without_thin_tails(marks: Marks, plot: Plot) -> tuple[Marks, str]:
     least = 1e-6 if plot.log_y else 1e-2 if plot.outputs[0].long_tailed else 1e-3
     sizes = np.unique(marks["series"], return_counts=True)[1]
     onwards, up_to = tails(np.nan_to_num(marks["chance"]), sizes)
-    total = np.maximum.reduceat(up_to, sizes.cumsum() - sizes).repeat(sizes)
+    total = np.maximum.reduceat(up_to, starts_of(sizes)).repeat(sizes)
     likely = marks["value"][(onwards >= least * total) & (up_to >= least * total)]
     kept = (marks["value"] >= likely.min()) & (marks["value"] <= likely.max())
     if np.ptp(likely) > 0.8 * np.ptp(marks["value"]):

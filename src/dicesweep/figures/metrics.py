@@ -1,7 +1,7 @@
 """Line and bar plots of metrics."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from dicesweep.arrays import Array
 from dicesweep.config.study import OUTPUT, Plot
-from dicesweep.config.words import metric_change, metric_title, metric_value
+from dicesweep.config.words import metric_title, metric_value, signed_change
 from dicesweep.figures import strokes, style
 from dicesweep.figures.marks import Marks
 from dicesweep.figures.sheet import Panel, Sheet
@@ -32,7 +32,7 @@ def value_words(sheet: Sheet, metric: Output, value: float) -> str:
         # What no trial gave may still be possible.
         unsure = not sheet.study.recipe.solve and metric.kind == "chance" and value in (0, 1)
         return "≈" * unsure + metric_value(metric, value)
-    return ("+" if value > 0 else "−" if value < 0 else "") + metric_change(metric, value)
+    return signed_change(metric, value)
 
 
 class MetricPlot:
@@ -110,7 +110,7 @@ class MetricPlot:
             baselines.append((places, marks["baseline"]))
         self.draw_baselines(panel, baselines)
 
-    @property
+    @cached_property
     def labels_fit(self) -> bool:
         if self.sideways:
             return True

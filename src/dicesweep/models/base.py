@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -46,9 +47,17 @@ class Parameter:
     implied_by: str = ""  # a parameter whose phrase already says this one
     needs: str = ""  # a parameter at whose default this one has no effect
 
+    @cached_property
+    def default_value(self) -> Any:
+        return self.kind.read(self.default)
+
+    @property
+    def default_shown(self) -> int | str:
+        return self.kind.show(self.default_value)
+
     @property
     def default_words(self) -> str:
-        return self.follows.words if self.follows else f"`{self.kind.show(self.kind.read(self.default))}`"
+        return self.follows.words if self.follows else f"`{self.default_shown}`"
 
 
 class Output(NamedTuple):
@@ -121,7 +130,7 @@ class Model(ABC):
             if parameter.follows and (source := given.get(parameter.follows.parameter)):
                 columns[parameter.name] = Column(list(map(parameter.follows.convert, source.values)), source.codes)
             else:
-                columns[parameter.name] = Column((parameter.kind.read(parameter.default),), first)
+                columns[parameter.name] = Column((parameter.default_value,), first)
         return Cells(columns, count, tuple(given))
 
     @abstractmethod

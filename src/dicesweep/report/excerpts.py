@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 
 from dicesweep.config.grid import Shown
 from dicesweep.config.study import Study
-from dicesweep.config.words import Words, metric_change, metric_title, metric_value
+from dicesweep.config.words import Words, metric_title, metric_value, signed_change
 from dicesweep.models.base import Output
 from dicesweep.text import percent, sentence_case
 
@@ -83,8 +83,7 @@ def _metric_entry(metric: Output, row: dict[str, Any], name: str) -> Entry:
     if name == "fraction":
         return _fraction_entry(row)
     if name == "delta":
-        sign = "+" if value > 0 else "−" if value < 0 else ""
-        return Entry(sign + metric_change(metric, value) + " points" * (metric.kind == "chance"), value)
+        return Entry(signed_change(metric, value) + " points" * (metric.kind == "chance"), value)
     upper = f" to {metric_value(metric, row['ci_high'])}" if name == "ci_low" else ""
     return Entry(metric_value(metric, value) + upper, value)
 

@@ -28,8 +28,7 @@ def settings(study: Study) -> list[Setting]:
         if source and parameter.follows and source.name in study.grid.columns:
             values = parameter.follows.words.replace(f"`{source.name}`", f"the same as the {source.title}")
         else:
-            default = parameter.kind.read(parameter.default)
-            values = _values(words, parameter.name, Axis((default,), (parameter.kind.show(default),)))
+            values = _values(words, parameter.name, Axis((parameter.default_value,), (parameter.default_shown,)))
         found.append(Setting(sentence_case(parameter.title), values, True))
     if study.recipe.baseline:
         found.append(Setting("Baseline", words.baseline(), False))

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from dicesweep import limits
-from dicesweep.arrays import Array, running_sums
+from dicesweep.arrays import Array, sums_before
 from dicesweep.dice.distribution import Distribution, convolve, seconds_per_product
 
 _FEW_DICE, _SMALL_TABLE = 16, 20_000
@@ -47,7 +47,7 @@ def shares(size: int, depth: int, here: float, below: float, dtype: np.dtype[np.
 
 
 def weights_below(faces: Distribution) -> Array:
-    return np.concatenate((np.zeros(1, faces.weights.dtype), running_sums(faces.weights)[:-1]))
+    return sums_before(faces.weights)[:-1]
 
 
 @lru_cache(maxsize=64)

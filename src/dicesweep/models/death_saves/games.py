@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dicesweep import limits
-from dicesweep.arrays import Array, distinct_rows, running_sums
+from dicesweep.arrays import Array, distinct_rows, sums_before
 from dicesweep.dice import exact, tree
 from dicesweep.dice.distribution import Distribution, weight_type
 from dicesweep.errors import ConfigError
@@ -76,11 +76,11 @@ def _outcome_weights(cell: Cell, keeps: list[int], fractions: bool) -> Array:
         [_kept(cell["die"], keep, fractions) for keep in (1, *keeps)],
         exact.solve(cell["bonus"], fractions),
     )
-    faces, zero = naturals[0].values, np.zeros(1, bonus.weights.dtype)
+    faces, dtype = naturals[0].values, weight_type(fractions)
     too_low = bonus.values.searchsorted(cell["dc"] - faces)
-    given_face = np.zeros((4, len(faces)), zero.dtype)
-    given_face[FAILURE] = np.concatenate((zero, running_sums(bonus.weights)))[too_low]
-    given_face[SUCCESS] = np.concatenate((running_sums(bonus.weights[::-1])[::-1], zero))[too_low]
+    given_face: Array = np.zeros((4, len(faces)), dtype)
+    given_face[FAILURE] = sums_before(bonus.weights)[too_low]
+    given_face[SUCCESS] = sums_before(bonus.weights[::-1])[::-1][too_low]
     for outcome, face in ((ONE, 1), (TWENTY, 20)):
         given_face[:, faces == face] = 0
         given_face[outcome, faces == face] = bonus.denominator
@@ -89,7 +89,7 @@ def _outcome_weights(cell: Cell, keeps: list[int], fractions: bool) -> Array:
     rows = [
         [*(plain * s), *r, naturals[0].denominator * s * bonus.denominator] for r, s in zip(ruled, scales, strict=True)
     ]
-    return np.array(rows, zero.dtype)
+    return np.array(rows, dtype)
 
 
 def games_of(cells: Cells, fractions: bool) -> Games:
