@@ -137,6 +137,15 @@ studies:
 """
 
 
+def test_a_chance_that_floats_round_to_one_is_not_shown_as_certain(tmp_path):
+    study = "model: single_roll, trials: 0, grid: {least: [30, 31]}, measure: {ok: 30d6 >= least}"
+    config = write_config(tmp_path, f"studies: {{s: {{{study}, plots: {{p: {{kind: bar, x: least, y: ok}}}}}}}}")
+    run_in_process(config, tmp_path / "out")
+    assert ">99.99999%" in check_figures(config, tmp_path / "out")["p"][1]
+    report = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    assert (report.count(">100%</td>"), report.count("&gt;99.99999%</td>")) == (1, 1)
+
+
 def test_plots_do_not_mislead(tmp_path):
     config = write_config(tmp_path, MISLEADING)
     run_in_process(config, tmp_path / "out")

@@ -35,6 +35,11 @@ def mean_and_sd(stack: Stack) -> tuple[Array, Array]:
     return np.where(given, stack.moments[:, 0], mean), np.where(given, stack.moments[:, 1], sd)
 
 
+def short_of_certain(exact: Array | float, sd: Array | float) -> Array:
+    """For display. A chance within 1e-16 of 1 is stored as 1, but its spread shows that it can fail."""
+    return np.where((exact == 1) & (sd > 0), np.nextafter(1, 0), exact)
+
+
 def tails(items: Array, sizes: Array) -> tuple[Array, Array]:
     """Within each segment: the sum from each item onwards, and the sum up to it. Neither subtracts."""
     onwards, up_to = np.empty_like(items), np.empty_like(items)

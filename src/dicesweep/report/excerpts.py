@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 from dicesweep.config.grid import Shown
 from dicesweep.config.study import Study
 from dicesweep.config.words import Words, metric_title, metric_value, signed_change
+from dicesweep.engine.statistics import short_of_certain
 from dicesweep.models.base import Output
 from dicesweep.text import percent, sentence_case
 
@@ -80,6 +81,8 @@ def _metric_entry(metric: Output, row: dict[str, Any], name: str) -> Entry:
     value = row[name]
     if value is None:
         return Entry("")
+    if name == "exact":
+        value = float(short_of_certain(value, row["exact_sd"]))
     if name == "fraction":
         return _fraction_entry(row)
     if name == "delta":

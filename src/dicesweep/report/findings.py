@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 
 from dicesweep.config.study import Study
 from dicesweep.config.words import Words, metric_change, metric_title, metric_value
+from dicesweep.engine.statistics import short_of_certain
 from dicesweep.models.base import Output
 from dicesweep.text import sentence_case
 
@@ -59,7 +60,10 @@ def _notable_rows(study: Study, summary: Path, column: str) -> dict[str, list[Ro
 
 def _sentences(words: Words, metric: Output, rows: list[Row], column: str) -> list[Sentence]:
     def state(row: Row) -> Sentence:
-        value = ("" if column == "exact" else "about ") + metric_value(metric, row[column])
+        if column == "exact":
+            value = metric_value(metric, float(short_of_certain(row["exact"], row["exact_sd"])))
+        else:
+            value = f"about {metric_value(metric, row[column])}"
         return Sentence(words.cell(row), value, _move(metric, row))
 
     if words.grid.size == 1:
