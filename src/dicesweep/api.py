@@ -79,10 +79,15 @@ def sweep(study: Mapping[str, Any], *, trials: int = 0, seed: int = 123) -> Swee
     for warning in [*spec.located_warnings, *evidence.warnings]:
         warnings.warn(warning, stacklevel=2)
     whole = tables_in_memory(spec, pieces)
-    frames = {name: table.to_pandas(use_threads=False, ignore_metadata=True) for name, table in whole.items()}
+    frames = {name: _frame(table) for name, table in whole.items()}
     swept = Sweep(frames.pop("summary"), frames.pop("distribution"))
     vars(swept).update(frames)
     return swept
+
+
+def _frame(table: pa.Table) -> pd.DataFrame:
+    frame: pd.DataFrame = table.to_pandas(tables.MEMORY, use_threads=False, ignore_metadata=True)
+    return frame
 
 
 def _generator(rng: Rng) -> np.random.Generator:

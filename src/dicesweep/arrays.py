@@ -20,12 +20,14 @@ def row_keys(columns: Sequence[Array], rows: int) -> Array:
         span = int(column.max()) - low + 1
         if span == 1:
             continue
-        digits = column.astype(np.int64, copy=False) - low
+        digits = np.subtract(column, low, dtype=np.int64)
         if key_span * span >= 2**63:
             keys, digits = (np.unique(part, return_inverse=True)[1] for part in (keys, digits))
             key_span, span = int(keys.max()) + 1, int(digits.max()) + 1
-        keys = keys * span + digits
-        key_span *= span
+        if key_span > 1:
+            keys *= span
+            digits += keys
+        keys, key_span = digits, key_span * span
     return keys
 
 
@@ -36,10 +38,11 @@ def distinct_rows(columns: Sequence[Array], rows: int) -> tuple[Array, Array]:
     if span > 4 * rows:
         _, examples, kinds = np.unique(keys, return_index=True, return_inverse=True)
         return examples, kinds
-    example_of_key = np.full(span, -1)
-    example_of_key[keys] = np.arange(rows)
-    present = example_of_key >= 0
-    return example_of_key[present], (present.cumsum() - 1)[keys]
+    of_key = np.full(span, -1)
+    of_key[keys] = np.arange(rows)
+    present = (of_key >= 0).nonzero()[0]
+    examples, of_key[present] = of_key[present], np.arange(len(present))
+    return examples, of_key[keys]
 
 
 def distinct(numbers: Array) -> Array:

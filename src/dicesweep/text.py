@@ -47,7 +47,7 @@ def whole_number(typed: str) -> int:
         raise ConfigError(f"{quote(typed)} is not a whole number.{number_hint(text)}")
     if _THOUSANDS_POINT.fullmatch(text):
         raise ConfigError(f"{quote(typed)} could be a decimal or thousands. Write a whole number with no point.")
-    number = Decimal(re.sub("[,_]", "", text))
+    number = Decimal(text.replace(",", "").replace("_", ""))
     if number.copy_abs() > limits.NUMBER:
         raise ConfigError(f"{quote(typed)} is past the limit of ±2^53.")
     if number != number.to_integral_value():

@@ -5,16 +5,18 @@ from typing import Any
 
 from dicesweep import limits
 from dicesweep.config.document import as_list, with_its_brackets
-from dicesweep.config.grid import LABEL, Axis, Constants, Shown
+from dicesweep.config.grid import LABEL, Axis, Shown
 from dicesweep.config.problems import Problems
 from dicesweep.errors import ConfigError, quote
 from dicesweep.models.base import Model
+from dicesweep.models.cells import Constants
 from dicesweep.models.kinds import Dice, Kind, Text, Typed, scalar
 from dicesweep.text import keyword, whole_number
 
 _NUMBER = r"[+-]?[0-9][0-9_,e]*(?:\.[0-9]+)?"
 _NUMBER_OR_LIST = re.compile(r"[1-9][0-9]{2}(,[1-9][0-9]{2})+")
 _RANGE = re.compile(rf"({_NUMBER}) *(?:\.\.|:) *({_NUMBER})(?: *(?:step|by) *({_NUMBER}))?")
+_LIKE_A_RANGE = re.compile(r"[-0-9: ]+:[-0-9 ]*")
 
 
 def read_range(typed: Typed) -> range | None:
@@ -22,7 +24,7 @@ def read_range(typed: Typed) -> range | None:
     if not isinstance(typed, str):
         return None
     if not (match := _RANGE.fullmatch(keyword(typed))):
-        if ".." in typed or re.fullmatch(r"[-0-9: ]+:[-0-9 ]*", typed):
+        if ".." in typed or _LIKE_A_RANGE.fullmatch(typed):
             raise ConfigError(f"{quote(typed)} is not a range. Write it like 1..5, or 0..1000 step 50.")
         return None
     low, high, step = (whole_number(part) for part in match.groups("1"))

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from dicesweep.config.grid import LABEL, Constants
+from dicesweep.config.grid import LABEL
 from dicesweep.config.study import Study
 from dicesweep.dice import tree
 from dicesweep.models.base import Output
+from dicesweep.models.cells import Constants
 from dicesweep.text import lower
 
 _PLAIN_SECTIONS = {"let", "measure", "outcomes"}  # in which a name stands for its expression, and nothing more

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from dicesweep.config.grid import Block, Constants
+from dicesweep.config.grid import Block
 from dicesweep.config.study import Study
 from dicesweep.dice import tree
 from dicesweep.dice.doubts import doubts_in
 from dicesweep.dice.rules import shape_of
 from dicesweep.errors import Doubt
+from dicesweep.models.cells import Constants
 
 _MOST_SHOWN = 10
 _NAMING_ROLLS = ("let", "measure")  # a chain's other sections name its state, which is not rolled

@@ -12,26 +12,12 @@ import numpy as np
 
 from dicesweep.arrays import Array, row_keys
 from dicesweep.config.profile import Profile
-from dicesweep.dice import tree
 from dicesweep.errors import ConfigError, quote
 from dicesweep.models.base import Model, Parameter
 from dicesweep.models.cells import LEFT_OUT, Cells, Column
 
 LABEL = "label"  # the axis that models never see
 Shown = int | str | None
-
-
-@dataclass(frozen=True)
-class Constants(Sequence[tree.Expression]):
-    """A range of whole numbers as expressions, made on demand."""
-
-    numbers: range
-
-    def __len__(self) -> int:
-        return len(self.numbers)
-
-    def __getitem__(self, index: Any) -> Any:
-        return Constants(self.numbers[index]) if isinstance(index, slice) else tree.constant(self.numbers[index])
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from fractions import Fraction
 from typing import Any
 
 from dicesweep.arrays import Array
-from dicesweep.config.grid import LABEL, Axis, Block, Constants, Grid
+from dicesweep.config.grid import LABEL, Axis, Block, Grid
 from dicesweep.dice import tree
 from dicesweep.dice.resolve.scope import TRUTHS
 from dicesweep.errors import quote
 from dicesweep.models.base import Model
-from dicesweep.models.cells import Column
+from dicesweep.models.cells import Column, Constants
 from dicesweep.text import lower
 
 

@@ -8,7 +8,7 @@ from dicesweep.config import keys
 from dicesweep.config.check_cells import check_cells
 from dicesweep.config.document import Scalar
 from dicesweep.config.formula_needs import with_what_formulas_need
-from dicesweep.config.grid import Block, Constants, Grid
+from dicesweep.config.grid import Block, Grid
 from dicesweep.config.plot_keys import PLOT
 from dicesweep.config.problems import Problems
 from dicesweep.config.read_answers import AnswerReader
@@ -21,6 +21,7 @@ from dicesweep.config.study import Recipe, Study
 from dicesweep.errors import quote
 from dicesweep.models import MODEL_NAMES, model_class
 from dicesweep.models.base import POLICY_COLUMNS, Model, Output
+from dicesweep.models.cells import Constants
 from dicesweep.models.kinds import Typed
 from dicesweep.text import keyword
 

@@ -162,7 +162,7 @@ class Distribution:
     def sum_of(self, count: int) -> Distribution:
         """The total of `count` independent rolls."""
         if self._has_small_total(count):
-            weights, lowest = self._small_total(count), count * int(self.values[0])
+            weights, lowest = self._small_totals(count)[count], count * int(self.values[0])
             return Distribution(np.arange(lowest, lowest + len(weights)), weights)
         span = count * int(self.values[-1] - self.values[0]) // max(1, self._step())
         if self.values[-1] - self.values[0] < 2 * len(self) and not self.endless:
@@ -186,7 +186,8 @@ class Distribution:
     def sums_of(self, counts: Sequence[int]) -> tuple[Array, Array, int, Array]:
         """Each count's `sum_of`, end to end: the values, the weights, their denominator, and how many each has."""
         if self._has_small_total(max(counts)):
-            parts = [self._small_total(count) for count in counts]
+            small = self._small_totals(max(counts))
+            parts = [small[count] for count in counts]
             lengths = np.array([len(part) for part in parts])
             part, place = unroll(lengths)
             return np.array(counts)[part] * self.values[0] + place, np.concatenate(parts), 1, lengths
@@ -198,17 +199,16 @@ class Distribution:
         """Too small to reach any limit, and so plain that its weights say it all."""
         return count * len(self) <= _WORTH_KEEPING and self._is_gapless and not (self.fractions or self.endless)
 
-    def _small_total(self, count: int) -> Array:
-        """The weights that `_doubled_up` would give, in a third of the time."""
-        if (weights := self._small_totals.get(count)) is None:
-            part = self._small_total(count - 1 if count % 2 else count // 2)
-            weights = np.convolve(part, self.weights if count % 2 else part)
-            weights = self._small_totals[count] = weights / weights.sum()
-        return weights
+    def _small_totals(self, most: int) -> list[Array]:
+        """The weights of the totals of 0, 1, 2, … rolls, up to `most` at least. Each adds a roll to the one before."""
+        totals = self._small_totals_so_far
+        while len(totals) <= most:
+            totals.append(np.correlate(totals[-1], self.weights[::-1], "full"))  # as np.convolve, less its checks
+        return totals
 
     @cached_property
-    def _small_totals(self) -> dict[int, Array]:
-        return {0: np.ones(1), 1: self.weights}
+    def _small_totals_so_far(self) -> list[Array]:
+        return [np.ones(1), self.weights]
 
     def _doubled_up(self, count: int) -> Distribution:
         """The total of `count` rolls, from that of half as many or of one fewer. A grid soon asks for those too."""

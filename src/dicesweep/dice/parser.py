@@ -10,6 +10,7 @@ from dicesweep.errors import ConfigError, quote
 from dicesweep.text import lower, plain
 
 _KEYWORDS = ("if", "else", "and", "or", "not")
+_NAME = re.compile(r"[^\W\d]\w*")
 # A grid may list hundreds of these, and the grammar takes longer to read one than the solver takes to solve it.
 _COMMON_DICE = re.compile(r"([0-9]{0,6})d([0-9]{1,6})(?:([kd][hl])([0-9]{1,6}))?")
 
@@ -60,11 +61,14 @@ def check_name(name: str) -> None:
     """Refuse a name that an expression could not refer to."""
     if lower(name) in _KEYWORDS:
         raise ConfigError(f"{quote(name)} is a keyword of dice expressions. Choose another name.")
-    if not re.fullmatch(r"[^\W\d]\w*", name):
+    if not _NAME.fullmatch(name):
         raise ConfigError(f"{quote(name)} cannot be a name. Use letters, digits and _, and start with a letter.")
-    try:
-        is_name = isinstance(parse(name).root, tree.Name)
-    except ConfigError:
-        is_name = False
-    if not is_name:
+    if lower(name).startswith("d") and not _reads_as_a_name(name):
         raise ConfigError(f"{quote(name)} reads as dice. Choose another name, such as {name}_roll.")
+
+
+def _reads_as_a_name(word: str) -> bool:
+    try:
+        return isinstance(parse(word).root, tree.Name)
+    except ConfigError:
+        return False

@@ -14,6 +14,8 @@ from dicesweep.dice.other_tools.patterns import AMOUNT, BRACKETED, TERM
 from dicesweep.dice.other_tools.spelling import NoSpellingError
 
 _TESTING_EACH_DIE = ("count", "only", "reroll")
+_THOUSANDS = re.compile(r"(?<!\w)([0-9]+),(0[0-9]{2})(?![0-9])")
+_LISTED_FACES = re.compile(r"([0-9]*)d\{([^{}]*)\}")
 _DICE_AS_FACES = re.compile(r"\b([0-9]*)d\{([0-9]*d[0-9]+)\}")
 _BOUND = rf"((?:[^(),<>]|{BRACKETED})+?)(?= +(?:if|else|and|or|for|given)\b| *(?:[),<>]|$))"
 
@@ -129,14 +131,14 @@ def check_comparisons(root: tree.Node, text: str) -> None:
 
 def check_thousands(text: str) -> None:
     """min(1,000, x) would be the least of 1, 0 and x."""
-    if split := re.search(r"(?<!\w)([0-9]+),(0[0-9]{2})(?![0-9])", text):
+    if split := _THOUSANDS.search(text):
         fixes = f"{split[1]}{split[2]} for one number, or {split[1]}, {int(split[2])} for two"
         raise RefusalError(f"a comma separates values here. Write {fixes}.", split.end(1))
 
 
 def check_faces(text: str) -> None:
     """2d{2d6} would be a die that shows the symbol d6 twice."""
-    for listed in re.finditer(r"([0-9]*)d\{([^{}]*)\}", text):
+    for listed in _LISTED_FACES.finditer(text):
         if re.search(r"\b[0-9]*d[0-9]+\b", re.sub(BRACKETED, "", listed[2])):
             roll = rf"repeat({listed[1] or 1}, \2)"
             fix = Fix(listed.start(), _DICE_AS_FACES.pattern, roll, "to roll it for each die")

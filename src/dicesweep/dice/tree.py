@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from dicesweep.dice.faces import Symbols
@@ -259,6 +259,7 @@ class Expression:
 Entry = tuple[str, Expression]  # a named roll
 
 
+@lru_cache(maxsize=1024)
 def constant(value: int) -> Expression:
     return Expression(Number(value), str(value))
 

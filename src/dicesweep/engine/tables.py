@@ -17,6 +17,8 @@ from dicesweep.version import __version__
 FORMAT_VERSION = 1
 METADATA_KEY = b"dicesweep"
 _TEXT, _WHOLE, _REAL = pa.string(), pa.int64(), pa.float64()
+# Arrow's own allocator claims memory 2 MiB at a time, which can take as long as solving a small study.
+MEMORY = pa.system_memory_pool()
 
 # Until the axes are attached, the first column numbers the cells. So a shard holds no label, and survives a relabel.
 SUMMARY = pa.schema(
@@ -45,7 +47,7 @@ def without_baseline(table: pa.Table, recipe: Recipe) -> pa.Table:
 
 
 def empty(schema: pa.Schema) -> pa.Table:
-    return pa.table([pa.nulls(0, field.type) for field in schema], schema=schema)
+    return pa.table([pa.nulls(0, field.type, MEMORY) for field in schema], schema=schema)
 
 
 def by_cell(table: pa.Table) -> pa.Table:
@@ -61,14 +63,22 @@ def interleave(parts: Mapping[str, Mapping[str, Array]], schema: pa.Schema, firs
     cells = np.concatenate([columns["cell"] for columns in parts.values()])
     order = cells.argsort(kind="stable") if len(parts) > 1 else slice(None)
     output = np.arange(len(parts)).repeat([len(columns["cell"]) for columns in parts.values()])[order]
-    arrays = [pa.array(cells[order] + first_cell), pa.array(list(parts), _TEXT).take(output)]
+    names = pa.array(list(parts), _TEXT, memory_pool=MEMORY)
+    arrays = [pa.array(cells[order] + first_cell), _looked_up(names, output)]
     for field in list(schema)[2:]:
         if field.name in next(iter(parts.values())):
             column = np.concatenate([columns[field.name] for columns in parts.values()])[order]
-            arrays.append(pa.array(column, field.type, mask=np.isnan(column) if field.type == _REAL else None))
+            missing = np.isnan(column) if field.type == _REAL else None
+            arrays.append(pa.array(column, field.type, mask=missing, memory_pool=MEMORY))
         else:
-            arrays.append(pa.nulls(len(cells), field.type))
+            arrays.append(pa.nulls(len(cells), field.type, MEMORY))
     return pa.Table.from_arrays(arrays, schema=schema)
+
+
+def _looked_up(levels: pa.Array, codes: Array) -> pa.Array:
+    import pyarrow.compute as pc  # slow to load
+
+    return pc.take(levels, codes, memory_pool=MEMORY)
 
 
 def levels_of(grid: Grid, name: str) -> pa.Array:
@@ -76,7 +86,7 @@ def levels_of(grid: Grid, name: str) -> pa.Array:
     shown = grid.columns[name].shown
     if isinstance(shown, range):
         return pa.array(np.arange(shown.start, shown.stop, shown.step))
-    return pa.array(shown, _WHOLE if grid.is_whole(name) else _TEXT)
+    return pa.array(shown, _WHOLE if grid.is_whole(name) else _TEXT, memory_pool=MEMORY)
 
 
 def schema_with_axes(table: str, grid: Grid) -> pa.Schema:
@@ -91,7 +101,7 @@ def with_axes(table: pa.Table, grid: Grid) -> pa.Table:
     if grid.is_first is not None:
         table = table.filter(grid.is_first[table["cell"].to_numpy()])
     positions = table["cell"].to_numpy()
-    axes = [levels_of(grid, name).take(grid.codes(name, positions)) for name in grid.columns]
+    axes = [_looked_up(levels_of(grid, name), grid.codes(name, positions)) for name in grid.columns]
     return pa.Table.from_arrays([*axes, *table.columns[1:]], [*grid.columns, *table.column_names[1:]])
 
 

@@ -10,10 +10,24 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dicesweep.arrays import Array, distinct_rows
+from dicesweep.dice import tree
 from dicesweep.errors import ConfigError
 
 Cell = dict[str, Any]
 LEFT_OUT = -1
+
+
+@dataclass(frozen=True)
+class Constants(Sequence[tree.Expression]):
+    """A range of whole numbers as expressions, made on demand."""
+
+    numbers: range
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, index: Any) -> Any:
+        return Constants(self.numbers[index]) if isinstance(index, slice) else tree.constant(self.numbers[index])
 
 
 class Column(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 
 from dicesweep.arrays import Array, distinct_rows
 from dicesweep.errors import ConfigError
-from dicesweep.models.cells import Cells
+from dicesweep.models.cells import Cells, Constants
 from dicesweep.models.stack import Stack
 from dicesweep.text import lower
 
@@ -19,6 +19,7 @@ def alike(cells: Cells) -> list[Array]:
     dice = [
         np.where(cells.numbers(name, lambda value: value.number is None), column.codes, -1)
         for name, column in cells.columns.items()
+        if not isinstance(column.values, Constants)
     ]
     kinds = distinct_rows(dice, len(cells))[1]
     return np.split(kinds.argsort(kind="stable"), np.bincount(kinds).cumsum()[:-1])
@@ -27,7 +28,14 @@ def alike(cells: Cells) -> list[Array]:
 def number_columns(cells: Cells) -> dict[str, Array]:
     """Each whole-number axis of some cells that are alike, by cell."""
     names = [name for name, value in cells.cell(0).items() if value.number is not None]
-    return {lower(name): cells.numbers(name, lambda value: value.number or 0) for name in names}
+    return {lower(name): _numbers(cells, name) for name in names}
+
+
+def _numbers(cells: Cells, name: str) -> Array:
+    values, codes = cells.columns[name]
+    if isinstance(values, Constants):
+        return values.numbers.start + values.numbers.step * codes
+    return cells.numbers(name, lambda value: value.number or 0)
 
 
 def in_order(parts: Sequence[dict[str, Stack]], groups: Sequence[Array]) -> dict[str, Stack]:

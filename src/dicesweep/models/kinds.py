@@ -143,7 +143,7 @@ class Dice(Kind):
         if is_number(text):
             return tree.constant(whole_number(text))
         # 1-5 would parse, as -4, but is far more likely a range.
-        if hint := number_hint(re.sub(r" *- *", "-", text)):
+        if "d" not in text and (hint := number_hint(re.sub(r" *- *", "-", text))):
             raise ConfigError(f"{quote(text)} is neither a whole number nor dice.{hint}")
         return parse(text, getattr(typed, "line", None))
 

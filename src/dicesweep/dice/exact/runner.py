@@ -8,11 +8,11 @@ from functools import cached_property, reduce
 import numpy as np
 
 from dicesweep import limits
-from dicesweep.arrays import Array
+from dicesweep.arrays import Array, distinct_rows
 from dicesweep.dice.distribution import Distribution, weight_type
 from dicesweep.dice.exact import deals, independent
 from dicesweep.dice.exact.joint import Joint
-from dicesweep.dice.exact.schedule import Action, Confirm, Deal, needed_by, reads, schedule
+from dicesweep.dice.exact.schedule import Action, Confirm, Deal, needed_by, reads, schedule, sums_on_the_state
 from dicesweep.dice.exact.steps import (
     Ask,
     Calculate,
@@ -31,6 +31,7 @@ from dicesweep.dice.exact.steps import (
 from dicesweep.errors import TooLargeError
 
 _SECONDS_PER_ROW = 1e-7
+_FEW_STATES = 100
 
 
 class Program:
@@ -39,9 +40,13 @@ class Program:
     def __init__(self, results: Sequence[Operand], fractions: bool) -> None:
         self.results, self.fractions = list(results), fractions
         self.targets = list(dict.fromkeys(steps_in(results)))
-        self.actions = schedule(self.targets)
+        actions = schedule(self.targets)
+        self.sums = sums_on_the_state(actions)
+        done = set(self.sums)
+        self.actions = [action for action in actions if not (isinstance(action, Step) and action in done)]
         self.reads = [reads(action) for action in self.actions]
         self.uses = Counter(step for steps in (*self.reads, self.targets) for step in steps)
+        self.names = [step.name for step in needed_by(self.targets) if isinstance(step, State)]  # all that it is told
         self.largest = 0  # the most outcomes that it has held at once
 
     @cached_property
@@ -51,6 +56,7 @@ class Program:
     def joint(self, states: Mapping[str, Array]) -> Joint:
         """The joint distribution of the results in each state. Its columns are keyed by the results' positions."""
         run = _Run(self, states)
+        kind_of_state = run.begin()
         for action, steps in zip(self.actions, self.reads, strict=True):
             try:
                 run.perform(action, steps)
@@ -58,7 +64,10 @@ class Program:
                 raise _site_of(action).blamed(error) from None
         joint, values = run.together(self.targets, merged=True)
         columns = (values[result] if isinstance(result, Step) else result for result in self.results)
-        return replace(joint, columns={place: _for_each_row(column, joint) for place, column in enumerate(columns)})
+        joint = replace(joint, columns={place: _for_each_row(column, joint) for place, column in enumerate(columns)})
+        if joint.case_of_state is not None:
+            joint.case_of_state = joint.case_of_state[kind_of_state]
+        return joint
 
 
 def distribution_of(result: Operand, fractions: bool) -> Distribution:
@@ -91,6 +100,19 @@ class _Run:
         self.home: dict[Step, Joint] = {}  # the joint that holds each rolled step
         self.seconds = 0.0
 
+    def begin(self) -> Array | slice:
+        """Do the sums on the state, and go on with one of each kind of state that the rest can tell apart."""
+        sums: dict[Step, Array] = {}
+        for step in self.program.sums:
+            sums[step] = self.states[step.name] if isinstance(step, State) else self.value(step, sums)
+        self.known = {step: values for step, values in sums.items() if step in self.uses_left}
+        varying = {step: values for step, values in self.known.items() if values.ndim}
+        if (count := max(map(len, varying.values()), default=0)) <= _FEW_STATES:
+            return slice(None)
+        examples, kinds = distinct_rows(list(varying.values()), count)
+        self.known |= {step: values[examples] for step, values in varying.items()}
+        return kinds
+
     def perform(self, action: Action, steps: list[Step]) -> None:
         self.uses_left.subtract(steps)
         match action:
@@ -102,8 +124,6 @@ class _Run:
                 self.settle(joint.take(rows, joint.weights[rows]))
             case Guess():
                 self.guess(action)
-            case State():
-                self.known[action] = self.states[action.name]
             case Computed(rolled=False) | DieOf(rolled=False):
                 self.known[action] = self.value(action, self.known)
             case Refuse():

@@ -12,7 +12,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from dicesweep.dice.exact.pools.base import Pool
-from dicesweep.dice.exact.steps import Ask, Computed, Guess, Step, steps_in
+from dicesweep.dice.exact.steps import Ask, Calculate, Computed, Guess, If, State, Step, steps_in
 
 
 class Deal(NamedTuple):
@@ -56,6 +56,15 @@ def schedule(targets: Sequence[Step]) -> list[Action]:
         if step.rolled:
             scheduler.require(step)
     return [*(step for step in steps if not step.rolled), *scheduler.actions]
+
+
+def sums_on_the_state(actions: Sequence[Action]) -> list[State | Calculate | If]:
+    """The steps that are plain arithmetic on the state, in order. They take less time than finding its repeats."""
+    sums: dict[State | Calculate | If, None] = {}
+    for action in actions:
+        if isinstance(action, State | Calculate | If) and all(used in sums for used in steps_in(action.inputs)):
+            sums[action] = None
+    return list(sums)
 
 
 def _connected(asks: list[Ask]) -> dict[Step, list[Ask]]:

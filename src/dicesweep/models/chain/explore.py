@@ -12,7 +12,7 @@ from dicesweep.dice.distribution import on_common_denominator
 from dicesweep.models.chain.game import CompiledChain
 from dicesweep.models.chain.graph import GOING_ON, Graph
 from dicesweep.models.chain.numbering import Numbering
-from dicesweep.models.chain.stage import Axes, Positions
+from dicesweep.models.chain.stage import Axes
 
 _MOVES_AT_ONCE = 250_000
 _WORTH_A_SAMPLE = 5_000
@@ -155,14 +155,16 @@ class Explorer:
     def graph(self) -> Graph:
         endings, going_on = np.concatenate(self.endings), self.going_on()
         ended = (endings != GOING_ON).nonzero()[0]
-        examples, end_of_ended = self._merged(self.states.rows(ended), endings[ended])
+        examples, end_of_ended = self._merged(ended, endings[ended])
         end_states = self.states.rows(ended[examples])
         layers = list(accumulate([0, len(going_on), *self.layer_sizes[1:]]))
         node_of_state = np.zeros(len(endings), np.int32)
         node_of_state[going_on], node_of_state[ended] = np.arange(len(going_on)), layers[-1] + end_of_ended
         nodes = [node_of_state, *map(_int32_range, layers[1:], layers[2:])]
-        midway = (layer.rows(slice(size))[0] for layer, size in zip(self.layers[1:], self.layer_sizes[1:], strict=True))
-        cell = np.concatenate([self.states.rows(going_on)[0], *midway, end_states[0]], dtype=np.int32)
+        midway = (
+            layer.rows(slice(size), [0])[0] for layer, size in zip(self.layers[1:], self.layer_sizes[1:], strict=True)
+        )
+        cell = np.concatenate([*self.states.rows(going_on, [0]), *midway, end_states[0]], dtype=np.int32)
 
         counts = np.zeros(1 + len(cell), np.int32)
         targets = [np.zeros(0, np.int32)]
@@ -193,9 +195,9 @@ class Explorer:
             ending_count=len(self.game.rule.until),
         )
 
-    def _merged(self, ended: Positions, endings: Array) -> tuple[Array, Array]:
+    def _merged(self, ended: Array, endings: Array) -> tuple[Array, Array]:
         """One ended state for each end, in order of cell and ending, and the end of each."""
-        cell, *measured = (ended[column] for column in self.game.measured_columns)
+        cell, *measured = self.states.rows(ended, self.game.measured_columns)
         return distinct_rows([cell, endings, *measured], len(endings))
 
     def _weights(self) -> tuple[Array, list[int]]:

@@ -64,7 +64,7 @@ class CompiledChain:
 
     def endings_of(self, states: Positions, axes: Axes) -> Array:
         """The ending that holds in each state, or GOING_ON."""
-        return np.concatenate([part.reached[1] for part in self.until.in_parts(states, axes)])
+        return self.until.sure_result(states, axes)
 
     def measured(self, name: str, states: Positions, weights: Array, axes: Axes) -> Outcomes:
         """A measure's distribution in each cell, from the weights of its states. Values ascend."""

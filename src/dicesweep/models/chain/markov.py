@@ -20,7 +20,7 @@ class Markov:
     """Pushes chances forwards. Ends and unexplored states have no moves: whatever reaches them stays there.
 
     A *group* is a set of nodes that can all reach one another. No move leads back to an earlier group, so each group is
-    solved once, when all that flows into it is known.
+    solved once, when all that flows into it is known. Its first node is its *leader*, and stands for it.
     """
 
     def __init__(self, graph: Graph) -> None:
@@ -29,17 +29,16 @@ class Markov:
         self.moves = sparse.csr_array((graph.weights, graph.targets, graph.first_moves), (len(graph.cell),) * 2)
         self.moves.sum_duplicates()
         self.move_counts = np.diff(self.moves.indptr)
-        group_count, self.group = csgraph.connected_components(self.moves, connection="strong")
-        self.group_sizes = np.bincount(self.group)
-        self.members, self.first_members = self.group.argsort(kind="stable"), starts_of(self.group_sizes)
-        into = self.group[self.moves.indices]
-        self.leaves = into != self.group.repeat(self.move_counts)  # per move
-        self.entrances = np.zeros(group_count, np.int32)  # per group: the moves into it
+        self.leader = _leaders(self.moves)
+        into = self.leader[self.moves.indices]
+        self.leaves = into != self.leader.repeat(self.move_counts)  # per move
+        self.entrances = np.zeros(len(self.leader), np.int32)  # per leader: the moves into its group
         np.add.at(self.entrances, into[self.leaves], np.int32(1))
-        self.in_loop, self.can_leave = np.zeros(len(self.group), bool), np.zeros(group_count, bool)
-        moving = self.move_counts.nonzero()[0]
-        self.in_loop[moving] = ~np.logical_and.reduceat(self.leaves, self.moves.indptr[moving])
-        self.can_leave[self.group[moving[np.logical_or.reduceat(self.leaves, self.moves.indptr[moving])]]] = True
+        self.in_loop = self._groups_of(into[~self.leaves])
+        looping = self.in_loop.nonzero()[0]
+        self.members = looping[self.leader[looping].argsort(kind="stable")]  # of the loops, one after another
+        self.loop_sizes = np.bincount(self.leader[looping], minlength=len(self.leader))  # per leader
+        self.first_members = starts_of(self.loop_sizes)
         self._large_loops: dict[int, LargeLoop] = {}
 
     @property
@@ -54,27 +53,39 @@ class Markov:
 
     def trap(self) -> int | None:
         """A state from which no ending can be reached, if there is one."""
-        trapped = (self.in_loop & ~self.can_leave[self.group]).nonzero()[0]
+        if not len(self.members):
+            return None
+        can_leave = self._groups_of(self.leader.repeat(self.move_counts)[self.leaves])
+        trapped = (self.in_loop & ~can_leave).nonzero()[0]
         return int(trapped[0]) if len(trapped) else None
+
+    def _groups_of(self, leaders: Array) -> Array:
+        """Per node: whether it has one of these leaders."""
+        marked = np.zeros(len(self.leader), bool)
+        marked[leaders] = True
+        return marked[self.leader]
 
     def visits(self, arrivals: Array) -> Array:
         """How often each moving node is visited, and the chance of coming to rest in each other one."""
         flow = arrivals.copy()
         waiting = self.entrances.copy()
-        ready = (waiting == 0).nonzero()[0]
+        ready = ((waiting == 0) & (self.leader == np.arange(len(flow)))).nonzero()[0]
         with np.errstate(all="ignore"):
             while len(ready):
-                for members in self._loops_among(ready):
-                    flow[members] = self._visits_within(members, flow[members])
-                nodes = np.sort(self.members[ranges(self.first_members[ready], self.group_sizes[ready])])
+                nodes, loops = ready, ready[self.in_loop[ready]]
+                if len(loops):
+                    for members in self._tables_of(loops):
+                        flow[members] = self._visits_within(members, flow[members])
+                    followers = self.members[ranges(self.first_members[loops] + 1, self.loop_sizes[loops] - 1)]
+                    nodes = np.sort(np.concatenate([ready, followers]))
                 moves = self._moves_from(nodes)
                 leaving = flow[nodes].repeat(self.move_counts[nodes])
-                if self.in_loop[nodes].any():
+                if len(loops):
                     leaves = self.leaves[moves]
                     leaving, moves = leaving[leaves], moves[leaves]
                 targets = self.moves.indices[moves]
                 np.add.at(flow, targets, leaving * self.moves.data[moves])
-                entered = self.group[targets]
+                entered = self.leader[targets]
                 np.subtract.at(waiting, entered, np.int32(1))
                 ready = distinct(entered[waiting[entered] == 0])
         if not np.isfinite(flow).all():
@@ -84,11 +95,10 @@ class Markov:
     def _moves_from(self, nodes: Array) -> Array:
         return ranges(self.moves.indptr[nodes], self.move_counts[nodes])
 
-    def _loops_among(self, groups: Array) -> Iterator[Array]:
-        """The groups that loop, as tables of group × member. Small ones of one size are solved together."""
-        groups = groups[self.in_loop[self.members[self.first_members[groups]]]]
-        for size in distinct(self.group_sizes[groups]).tolist():
-            firsts = self.first_members[groups[self.group_sizes[groups] == size]]
+    def _tables_of(self, loops: Array) -> Iterator[Array]:
+        """These leaders' groups, as tables of group × member. Small ones of one size are solved together."""
+        for size in distinct(self.loop_sizes[loops]).tolist():
+            firsts = self.first_members[loops[self.loop_sizes[loops] == size]]
             at_once = _NUMBERS_AT_ONCE // size**2 if size <= BLOCK else 1
             for start in range(0, len(firsts), at_once):
                 yield self.members[firsts[start : start + at_once, None] + np.arange(size)]
@@ -114,7 +124,15 @@ class Markov:
 
     @cached_property
     def _places(self) -> Array:
-        """Each node's place among the members of its group."""
-        places = np.empty(len(self.members), np.int32)
-        places[self.members] = np.arange(len(self.members)) - self.first_members.repeat(self.group_sizes)
+        """Each node's place among the members of its loop."""
+        places = np.empty(len(self.leader), np.int32)
+        places[self.members] = np.arange(len(self.members)) - self.first_members.repeat(self.loop_sizes)
         return places
+
+
+def _leaders(moves: sparse.csr_array) -> Array:
+    """Per node: the first of those that it can reach and be reached from."""
+    count, group = csgraph.connected_components(moves, connection="strong")
+    first = np.empty(count, np.int32)
+    first[group[::-1]] = np.arange(len(group))[::-1]
+    return first[group]

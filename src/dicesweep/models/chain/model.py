@@ -57,7 +57,7 @@ class Chain(Model):
     def checks(self) -> list[Check]:
         if self.chooser:
             return [Check(self.axes, self._check_with_choices)]
-        return [Check(self.axes, self._check, partial(columns.suspects, self._try_many))]
+        return [Check(self.axes, self._check, partial(columns.suspects, self._try_many), met_in_solving=True)]
 
     def _check(self, cell: Cell) -> None:
         checking.check_rule(self.reader.rule_of(cell))

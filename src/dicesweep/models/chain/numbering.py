@@ -8,6 +8,7 @@ import numpy as np
 from dicesweep.arrays import Array
 
 _WORD_BITS = 63
+_BITS_OF_A_COUNT = 4  # whatever is more than yes or no tends to go on growing
 _DIRECT_BITS = 23  # rows that pack into so few bits are their own places in the table
 _DIRECT_BITS_IF_MANY, _MANY = 25, 50_000  # a larger table pays once there are so many rows
 _SCATTER = np.int64(0x9E3779B97F4A7C15 - 2**64)  # 2^64 over the golden ratio, which spreads close keys far apart
@@ -27,6 +28,7 @@ class _Field(NamedTuple):
         if self.low <= low and high <= own_high:
             return self
         bits = (max(high, own_high) - min(low, self.low)).bit_length()
+        bits = max(bits, _BITS_OF_A_COUNT) if bits > 1 else bits
         return _Field(self.low if self.low <= low else max(high, own_high) + 1 - 2**bits, bits)
 
 
@@ -48,20 +50,21 @@ class Numbering:
         first = self.count + 1
         self._rows[:, first : first + keys.shape[1]] = keys
         places, new = self._place(keys, first)
-        self._rows[:, first : first + len(new)] = keys[:, new]
+        self._rows[:, first : first + len(new)] = keys.take(new, axis=1)
         self._table[places[new]] = np.arange(first, first + len(new))
         self.count += len(new)
         return self._table[places] - 1
 
-    def rows(self, numbers: Array | slice) -> list[Array]:
-        words = self._rows[:, 1 : self.count + 1][:, numbers]
-        return [(words[field.word] >> field.shift & 2**field.bits - 1) + field.low for field in self._fields]
+    def rows(self, numbers: Array | slice, columns: Sequence[int] | None = None) -> list[Array]:
+        words = [word[1 : self.count + 1][numbers] for word in self._rows]
+        fields = self._fields if columns is None else [self._fields[column] for column in columns]
+        return [(words[field.word] >> field.shift & 2**field.bits - 1) + field.low for field in fields]
 
     def _packed(self, columns: Sequence[Array]) -> Array:
         keys = np.zeros((self._fields[-1].word + 1, len(columns[0])), np.int64)
         for field, column in zip(self._fields, columns, strict=True):
             if field.bits:
-                digits = column.astype(np.int64, copy=False) - field.low
+                digits = np.subtract(column, field.low, dtype=np.int64)
                 digits <<= field.shift
                 keys[field.word] |= digits
         return keys

@@ -11,6 +11,7 @@ import numpy as np
 
 from dicesweep import limits
 from dicesweep.arrays import Array, merge_rows, starts_of
+from dicesweep.dice.exact.joint import Joint
 from dicesweep.dice.exact.runner import Program
 from dicesweep.dice.exact.steps import Operand, State
 from dicesweep.errors import TooLargeError
@@ -54,11 +55,21 @@ class RoundStage:
         self.names, self.results = list(names), list(results)
         self.program = Program([result for result in results if not isinstance(result, str)], fractions)
 
+    def _joint(self, positions: Positions, axes: Axes) -> Joint:
+        cells, *columns = positions
+        told = {name: axes[name][cells] for name in self.program.names if name in axes}
+        self.program.largest = 0
+        return self.program.joint(dict(zip(self.names, columns, strict=True)) | told)
+
+    def sure_result(self, positions: Positions, axes: Axes) -> Array:
+        """For a stage that rolls no dice, and has one result: that, in each position."""
+        joint = self._joint(positions, axes)
+        return joint.columns[0][joint.cases_of(len(positions[0]))]
+
     def outcomes(self, positions: Positions, axes: Axes) -> Outcomes:
         cells = positions[0]
         known = dict(zip(self.names, positions[1:], strict=True))
-        self.program.largest = 0
-        joint = self.program.joint(known | {name: values[cells] for name, values in axes.items()})
+        joint = self._joint(positions, axes)
         case_of_row = np.zeros(len(joint.weights), np.intp) if joint.case is None else joint.case
         cases = joint.cases_of(len(cells))
         columns = list(joint.columns.values())
