@@ -1,12 +1,19 @@
 """Small array operations that the solvers and the engine share."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+
+
+@cache
+def reuse_memory() -> None:
+    """glibc keeps freed memory only once it has seen one large array freed. Else page faults take a fifth of a run."""
+    np.empty(2**24, np.uint8)
 
 
 def row_keys(columns: Sequence[Array], rows: int) -> Array:

@@ -1,12 +1,12 @@
 """Runs a model's simulation in seeded blocks, and keeps only the counts."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
 from dicesweep import limits
-from dicesweep.arrays import Array, merge_rows
+from dicesweep.arrays import Array, merge_rows, reuse_memory
 from dicesweep.config.study import Recipe
 from dicesweep.dice.distribution import Distribution
 from dicesweep.errors import ConfigError
@@ -66,15 +66,9 @@ def added(tallies: Sequence[Distribution]) -> Distribution:
     return Distribution(values[rows], counts)
 
 
-@cache
-def _reuse_memory() -> None:
-    """glibc keeps freed memory only once it has seen one large array freed. Else page faults take a fifth of a run."""
-    np.empty(2**24, np.uint8)
-
-
 def simulate(recipe: Recipe, cell: Cell, share: range | None = None) -> Mapping[str, Distribution]:
     """Each output's values, weighted by how many trials gave them. A `share` of the trials starts a whole block."""
-    _reuse_memory()
+    reuse_memory()
     trials = share or range(recipe.trials)
     digest = rules_digest(recipe, cell)
     tallies: dict[str, list[Distribution]] = {output.name: [] for output in recipe.outputs}

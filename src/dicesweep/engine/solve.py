@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from dicesweep.arrays import Array
+from dicesweep.arrays import Array, reuse_memory
 from dicesweep.config.grid import Block
 from dicesweep.config.study import Recipe
 from dicesweep.engine import rows
@@ -32,6 +32,7 @@ def solve(recipe: Recipe, cells: Cells, fractions: bool = False) -> Iterator[Map
 
 
 def _with_sure_means(model: Model, cells: Cells, names: Sequence[str]) -> Iterator[Mapping[str, Stack]]:
+    reuse_memory()
     done = 0
     for piece in model.solve(cells, names, False):
         yield {name: with_sure_means(piece[name], partial(_in_fractions, model, cells, name, done)) for name in names}

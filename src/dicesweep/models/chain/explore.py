@@ -161,10 +161,8 @@ class Explorer:
         node_of_state = np.zeros(len(endings), np.int32)
         node_of_state[going_on], node_of_state[ended] = np.arange(len(going_on)), layers[-1] + end_of_ended
         nodes = [node_of_state, *map(_int32_range, layers[1:], layers[2:])]
-        midway = (
-            layer.rows(slice(size), [0])[0] for layer, size in zip(self.layers[1:], self.layer_sizes[1:], strict=True)
-        )
-        cell = np.concatenate([*self.states.rows(going_on, [0]), *midway, end_states[0]], dtype=np.int32)
+        positions = zip(self.layers, self._moving_positions(), strict=True)
+        cell = np.concatenate([*(layer.rows(own, [0])[0] for layer, own in positions), end_states[0]], dtype=np.int32)
 
         counts = np.zeros(1 + len(cell), np.int32)
         targets = [np.zeros(0, np.int32)]
@@ -194,6 +192,10 @@ class Explorer:
             cell_count=self.cell_count,
             ending_count=len(self.game.rule.until),
         )
+
+    def _moving_positions(self) -> list[Array | slice]:
+        """For each layer: the numbers of the positions that its nodes stand for."""
+        return [self.going_on(), *map(slice, self.layer_sizes[1:])]
 
     def _merged(self, ended: Array, endings: Array) -> tuple[Array, Array]:
         """One ended state for each end, in order of cell and ending, and the end of each."""

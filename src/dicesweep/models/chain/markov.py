@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -14,6 +15,15 @@ from dicesweep.models.chain.graph import Graph, ranges
 from dicesweep.models.chain.loops import LargeLoop
 
 _NUMBERS_AT_ONCE = 2_000_000
+
+
+class Wave(NamedTuple):
+    """Some groups, of which none leads to another."""
+
+    nodes: Array
+    loops: Array  # the leaders of the groups that loop
+    moves: Array  # those of the nodes, in order
+    targets: Array
 
 
 class Markov:
@@ -65,62 +75,69 @@ class Markov:
         marked[leaders] = True
         return marked[self.leader]
 
+    def waves(self) -> Iterator[Wave]:
+        """All the groups, each after every one that leads to it."""
+        waiting = self.entrances.copy()
+        ready = ((waiting == 0) & (self.leader == np.arange(len(waiting)))).nonzero()[0]
+        while len(ready):
+            nodes, loops = ready, ready[self.in_loop[ready]]
+            if len(loops):
+                followers = self.members[ranges(self.first_members[loops] + 1, self.loop_sizes[loops] - 1)]
+                nodes = np.sort(np.concatenate([ready, followers]))
+            moves = self._moves_from(nodes)
+            targets = self.moves.indices[moves]
+            yield Wave(nodes, loops, moves, targets)
+            entered = self.leader[targets[self.leaves[moves]] if len(loops) else targets]
+            np.subtract.at(waiting, entered, np.int32(1))
+            ready = distinct(entered[waiting[entered] == 0])
+
     def visits(self, arrivals: Array) -> Array:
         """How often each moving node is visited, and the chance of coming to rest in each other one."""
         flow = arrivals.copy()
-        waiting = self.entrances.copy()
-        ready = ((waiting == 0) & (self.leader == np.arange(len(flow)))).nonzero()[0]
         with np.errstate(all="ignore"):
-            while len(ready):
-                nodes, loops = ready, ready[self.in_loop[ready]]
-                if len(loops):
-                    for members in self._tables_of(loops):
-                        flow[members] = self._visits_within(members, flow[members])
-                    followers = self.members[ranges(self.first_members[loops] + 1, self.loop_sizes[loops] - 1)]
-                    nodes = np.sort(np.concatenate([ready, followers]))
-                moves = self._moves_from(nodes)
-                leaving = flow[nodes].repeat(self.move_counts[nodes])
-                if len(loops):
-                    leaves = self.leaves[moves]
-                    leaving, moves = leaving[leaves], moves[leaves]
-                targets = self.moves.indices[moves]
-                np.add.at(flow, targets, leaving * self.moves.data[moves])
-                entered = self.leader[targets]
-                np.subtract.at(waiting, entered, np.int32(1))
-                ready = distinct(entered[waiting[entered] == 0])
-        if not np.isfinite(flow).all():
-            raise ConfigError("this rule all but never ends: it lasts more than 1e300 rounds on average.")
-        return flow
+            for nodes, loops, moves, targets in self.waves():
+                for members in self.tables_of(loops):
+                    flow[members] = self._visits_within(members, flow[members])
+                moving = flow[nodes].repeat(self.move_counts[nodes]) * self.moves.data[moves]
+                np.add.at(flow, targets, moving * self.leaves[moves] if len(loops) else moving)
+        return finite(flow)
 
     def _moves_from(self, nodes: Array) -> Array:
         return ranges(self.moves.indptr[nodes], self.move_counts[nodes])
 
-    def _tables_of(self, loops: Array) -> Iterator[Array]:
+    def tables_of(self, loops: Array) -> Iterator[Array]:
         """These leaders' groups, as tables of group × member. Small ones of one size are solved together."""
-        for size in distinct(self.loop_sizes[loops]).tolist():
+        for size in distinct(self.loop_sizes[loops]).tolist() if len(loops) else ():
             firsts = self.first_members[loops[self.loop_sizes[loops] == size]]
             at_once = _NUMBERS_AT_ONCE // size**2 if size <= BLOCK else 1
             for start in range(0, len(firsts), at_once):
                 yield self.members[firsts[start : start + at_once, None] + np.arange(size)]
 
     def _visits_within(self, members: Array, arrivals: Array) -> Array:
+        size, leader = members.shape[1], members[0, 0]
+        if size <= BLOCK:
+            return (arrivals[:, None, :] @ self.visits_matrices(members))[:, 0]
+        if leader not in self._large_loops:
+            sources, targets, weights, exits = self._within(members[0])
+            within = sparse.csr_array((weights, (sources, targets)), (size, size))
+            self._large_loops[leader] = LargeLoop(within, exits, members[0].searchsorted(self.graph.layers))
+        return self._large_loops[leader].visits(arrivals[0])
+
+    def visits_matrices(self, members: Array) -> Array:
+        """For a table of small loops: how often entering at each member visits each member."""
         groups, size = members.shape
-        if large := self._large_loops.get(members[0, 0]):
-            return large.visits(arrivals[0])
-        nodes = members.ravel()
+        sources, targets, weights, exits = self._within(members.ravel())
+        dense = np.zeros((members.size, size))
+        dense[sources, targets] = weights
+        return visits_matrix(dense.reshape(groups, size, size), exits.reshape(groups, size))
+
+    def _within(self, nodes: Array) -> tuple[Array, Array, Array, Array]:
+        """The sources, targets and weights of the moves that stay in these nodes' loops, and each one's way out."""
         moves = self._moves_from(nodes)
         sources = np.arange(len(nodes), dtype=np.int32).repeat(self.move_counts[nodes])
         weights, leaves = self.moves.data[moves], self.leaves[moves]
         exits = np.bincount(sources[leaves], weights[leaves], len(nodes))
-        sources, targets, weights = sources[~leaves], self._places[self.moves.indices[moves[~leaves]]], weights[~leaves]
-        if size > BLOCK:
-            within = sparse.csr_array((weights, (sources, targets)), (size, size))
-            large = self._large_loops[nodes[0]] = LargeLoop(within, exits, nodes.searchsorted(self.graph.layers))
-            return large.visits(arrivals[0])
-        dense = np.zeros((len(nodes), size))
-        dense[sources, targets] = weights
-        visits = visits_matrix(dense.reshape(groups, size, size), exits.reshape(groups, size))
-        return (arrivals[:, None, :] @ visits)[:, 0]
+        return sources[~leaves], self._places[self.moves.indices[moves[~leaves]]], weights[~leaves], exits
 
     @cached_property
     def _places(self) -> Array:
@@ -128,6 +145,12 @@ class Markov:
         places = np.empty(len(self.leader), np.int32)
         places[self.members] = np.arange(len(self.members)) - self.first_members.repeat(self.loop_sizes)
         return places
+
+
+def finite(amounts: Array) -> Array:
+    if not np.isfinite(amounts).all():
+        raise ConfigError("this rule all but never ends: it lasts more than 1e300 rounds on average.")
+    return amounts
 
 
 def _leaders(moves: sparse.csr_array) -> Array:

@@ -24,11 +24,11 @@ def in_floats(explored: Explored, wanted: Wanted) -> dict[str, Stack]:
     graph = markov.graph
     has_tail = graph.cells_with(graph.unexplored) & ~faded
     chances = _by_ending(graph, visits[graph.ends])
-    solved = _endings(chances, wanted, None)
+    solved = of_endings(chances, wanted, None)
     if wanted.needs_rounds:
         ended, unfinished = timing.by_round(markov, chances, markov.has_loops | has_tail)
         endless = ~markov.is_whole
-        rounds = {name: replace(stack, endless=endless) for name, stack in _rounds(ended, wanted, None).items()}
+        rounds = {name: replace(stack, endless=endless) for name, stack in of_rounds(ended, wanted, None).items()}
         solved |= _cut_short(rounds, explored, unfinished, wanted) if unfinished.any() else rounds
     for name in wanted.measures:
         solved[name] = _measure(explorer, graph, name, visits[graph.ends], None)
@@ -42,7 +42,7 @@ def in_fractions(explorer: Explorer, wanted: Wanted) -> dict[str, Stack]:
     graph = explorer.graph()
     finals, ended, denominator = timing.in_fractions(graph)
     denominators = np.full(graph.cell_count, denominator, object)
-    solved = _endings(_by_ending(graph, finals), wanted, denominators) | _rounds(ended, wanted, denominators)
+    solved = of_endings(_by_ending(graph, finals), wanted, denominators) | of_rounds(ended, wanted, denominators)
     for name in wanted.measures:
         solved[name] = Stack.without_fractions()
         with if_it_has_fractions(not explorer.axes):  # else the cells are tried one by one, as some may have them
@@ -56,7 +56,7 @@ def _by_ending(graph: Graph, finals: Array) -> Array:
     return segment_sums(finals, sizes).reshape(graph.cell_count, graph.ending_count)
 
 
-def _endings(chances: Array, wanted: Wanted, denominators: Array | None) -> dict[str, Stack]:
+def of_endings(chances: Array, wanted: Wanted, denominators: Array | None) -> dict[str, Stack]:
     solved = {}
     for index, name in enumerate(wanted.endings):
         others = sum((column for other, column in enumerate(chances.T) if other != index), 0 * chances[:, index])
@@ -64,7 +64,7 @@ def _endings(chances: Array, wanted: Wanted, denominators: Array | None) -> dict
     return solved
 
 
-def _rounds(ended: Array, wanted: Wanted, denominators: Array | None) -> dict[str, Stack]:
+def of_rounds(ended: Array, wanted: Wanted, denominators: Array | None) -> dict[str, Stack]:
     tables = {f"{name}_round": ended[:, :, index] for index, name in enumerate(wanted.endings)}
     tables["rounds"] = sum(tables.values(), 0 * ended[:, :, 0])
     return {name: Stack.of_table(np.arange(ended.shape[1]), table, denominators) for name, table in tables.items()}
