@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from dicesweep.arrays import Array
 from dicesweep.dice.distribution import EndlessError
 from dicesweep.errors import ConfigError
 from dicesweep.models import columns
@@ -19,6 +20,7 @@ from dicesweep.models.chain.explore import NO_LIMIT, Explorer, OutOfRoomError
 from dicesweep.models.chain.game import CompiledChain
 from dicesweep.models.chain.rule import Rule
 from dicesweep.models.chain.stage import Axes
+from dicesweep.models.chain.starts import SharedStarts
 from dicesweep.models.chain.wanted import Wanted
 from dicesweep.models.stack import Stack
 
@@ -30,6 +32,10 @@ _SHRINK = 8
 
 class _NothingSharedError(Exception):
     """A cell has no whole-number axes."""
+
+
+def _of_cells(axes: Axes, cells: Array) -> Axes:
+    return {name: values[cells] for name, values in axes.items()}
 
 
 class Batcher:
@@ -67,18 +73,33 @@ class Batcher:
         if not rule.numbers:  # these have nothing to share, and a large one would be explored twice
             raise _NothingSharedError
         axes = columns.number_columns(cells)
-        explored = bounds.explore_together(self._game(rule, axes, False), axes, len(cells), self.fractions)
-        size, limit = explored.explorer.size, bounds.SHARED_LIMIT
-        self.fullness = max(self.fullness, size.states / limit.states, size.moves / limit.moves)
+        game = self._game(rule, axes, False)
         if not self.fractions:
-            return self._wanted(solution.in_floats(explored, self.wanted))
-        is_whole = explored.markov.is_whole
+            solve = self._from_shared_starts if game.has_axes_of_the_start else self._side_by_side
+            return solve(game, axes, len(cells))
+        is_whole = self._explored(game, axes, len(cells)).markov.is_whole
         finite, endless = is_whole.nonzero()[0], (~is_whole).nonzero()[0]
         if not len(finite):
             return self._no_fractions(len(cells))
-        axes = {name: values[finite] for name, values in axes.items()}
-        solved = self._in_fractions(self._game(rule, axes, True), axes, len(finite))
+        solved = self._in_fractions(self._game(rule, axes, True), _of_cells(axes, finite), len(finite))
         return columns.in_order([solved, self._no_fractions(len(endless))], [finite, endless])
+
+    def _from_shared_starts(self, game: CompiledChain, axes: Axes, cell_count: int) -> Solved:
+        suited, solved = SharedStarts(game, axes, cell_count).solve(self.wanted)
+        others = np.delete(np.arange(cell_count), suited)
+        if not len(others):
+            return self._wanted(solved)
+        rest = self._side_by_side(game, _of_cells(axes, others), len(others))
+        return columns.in_order([self._wanted(solved), rest], [suited, others]) if len(suited) else rest
+
+    def _side_by_side(self, game: CompiledChain, axes: Axes, cell_count: int) -> Solved:
+        return self._wanted(solution.in_floats(self._explored(game, axes, cell_count), self.wanted))
+
+    def _explored(self, game: CompiledChain, axes: Axes, cell_count: int) -> bounds.Explored:
+        explored = bounds.explore_together(game, axes, cell_count, self.fractions)
+        size, limit = explored.explorer.size, bounds.SHARED_LIMIT
+        self.fullness = max(self.fullness, size.states / limit.states, size.moves / limit.moves)
+        return explored
 
     def _game(self, rule: Rule, axes: Axes, fractions: bool) -> CompiledChain:
         key = (fractions, *rule.dice)

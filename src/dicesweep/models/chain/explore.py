@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from dicesweep import limits
-from dicesweep.arrays import Array, distinct_rows
+from dicesweep.arrays import Array, distinct_rows, row_keys
 from dicesweep.dice.distribution import on_common_denominator
 from dicesweep.models.chain.game import CompiledChain
 from dicesweep.models.chain.graph import GOING_ON, Graph
 from dicesweep.models.chain.numbering import Numbering
-from dicesweep.models.chain.stage import Axes
+from dicesweep.models.chain.stage import Axes, Outcomes
 
 _MOVES_AT_ONCE = 250_000
 _WORTH_A_SAMPLE = 5_000
@@ -52,7 +52,15 @@ class _StageMoves(NamedTuple):
 class Explorer:
     """Explores breadth first, a whole level of states at a time, so that states share the work of rolling."""
 
-    def __init__(self, game: CompiledChain, axes: Axes, cell_count: int, limit: Size, foresees: bool = False) -> None:
+    def __init__(
+        self,
+        game: CompiledChain,
+        axes: Axes,
+        cell_count: int,
+        limit: Size,
+        foresees: bool = False,
+        start: Outcomes | None = None,
+    ) -> None:
         """One that `foresees` gives up as soon as the positions in hand promise to take it past the limit."""
         self.foresees = foresees
         self.game, self.axes, self.cell_count, self.limit = game, axes, cell_count, limit
@@ -61,7 +69,7 @@ class Explorer:
         self.moves: list[list[_StageMoves]] = [[] for _ in game.stages]
         self.levels, self.move_count, self.seconds = 0, 0, 0.0
         self.at_once = [_MOVES_AT_ONCE // 16] * len(game.stages)  # how many positions to take through each stage
-        self.start = game.opening.outcomes([np.arange(cell_count)], axes)
+        self.start = start or game.opening.outcomes([np.arange(cell_count)], axes)
         self.endless = self.start.endless
         self.starting_states = self.states.number(self.start.reached)
         self.endings = [game.endings_of(self.states.rows(slice(None)), axes).astype(np.int32)]
@@ -176,7 +184,8 @@ class Explorer:
         if not len(self.frontier):
             self.moves = []  # this graph is the last, and needs the memory
         start = np.zeros(len(cell), self.start.weights.dtype)
-        np.add.at(start, node_of_state[self.starting_states], self.start.weights)
+        starts = node_of_state[self.starting_states]
+        np.add.at(start, starts, self.start.weights)
         return Graph(
             layers=layers,
             cell=cell,
@@ -185,6 +194,7 @@ class Explorer:
             weights=weights,
             denominators=denominators,
             start=start,
+            starts=starts,
             start_denominator=self.start.denominator,
             endings=endings[ended[examples]],
             end_states=end_states,
@@ -192,6 +202,14 @@ class Explorer:
             cell_count=self.cell_count,
             ending_count=len(self.game.rule.until),
         )
+
+    def nodes_by_value(self) -> Array:
+        """The graph's nodes before the ends, with each layer in the order of its positions' values."""
+        parts: list[Array] = []
+        for layer, own in zip(self.layers, self._moving_positions(), strict=True):
+            columns = layer.rows(own)
+            parts.append(sum(map(len, parts)) + row_keys(columns, len(columns[0])).argsort())
+        return np.concatenate(parts)
 
     def _moving_positions(self) -> list[Array | slice]:
         """For each layer: the numbers of the positions that its nodes stand for."""

@@ -37,6 +37,16 @@ class CompiledChain:
         self.measures = {name: self._measure(name) for name in measures}
         self.stages = self._stages()
 
+    @property
+    def axes_in_play(self) -> set[str]:
+        """Those that matter once the game has started."""
+        stages = [*self.stages, self.until, *self.measures.values()]
+        return {name for stage in stages for name in stage.program.names if name in self.axis_names}
+
+    @property
+    def has_axes_of_the_start(self) -> bool:
+        return bool(set(self.opening.program.names) - self.axes_in_play)
+
     def _compiler(self, entries: Sequence[tree.Entry]) -> Compiler:
         return Compiler(self.rule.numbers, [*self.rule.names, *self.axis_names]).define(entries)
 

@@ -24,6 +24,7 @@ class Graph(NamedTuple):
     weights: Array
     denominators: list[int]  # per stage
     start: Array  # per node: the weight of starting there
+    starts: Array  # per outcome of the opening roll: its node
     start_denominator: int
     endings: Array  # per end
     end_states: list[Array]  # per end: one of its states
@@ -43,6 +44,23 @@ class Graph(NamedTuple):
     def tallies(self) -> Array:
         """Per end, ascending: its place in a table of cell × ending."""
         return self.cell[self.ends] * self.ending_count + self.endings
+
+    def renumbered(self, order: Array) -> "Graph":
+        """With the nodes before the ends in this order, which keeps each in its layer."""
+        order = np.concatenate([order, np.arange(len(order), len(self.cell))])
+        number = np.empty(len(order), np.int32)
+        number[order] = np.arange(len(order))
+        counts = np.diff(self.first_moves)[order]
+        moves = ranges(self.first_moves[order], counts)
+        return self._replace(
+            cell=self.cell[order],
+            first_moves=np.concatenate([[0], counts.cumsum()], dtype=np.int32),
+            targets=number[self.targets[moves]],
+            weights=self.weights[moves],
+            start=self.start[order],
+            starts=number[self.starts],
+            unexplored=number[self.unexplored],
+        )
 
     def cells_with(self, nodes: Array) -> Array:
         """Per cell: whether it has any of these nodes."""

@@ -87,9 +87,13 @@ def _measure(explorer: Explorer, graph: Graph, name: str, finals: Array, denomin
     stack = Stack(measured.counts, measured.reached[1].astype(np.int64), measured.weights)
     if denominators is not None:
         return replace(stack, denominators=denominators * measured.denominator)
-    # Endless dice leave a cut tail only where the measure follows them there, and is not capped.
-    fades_out = stack.weights[stack.sizes.cumsum() - 1] < _FADED
-    return replace(stack, endless=fades_out & (explorer.endless or measured.endless))
+    return with_cut_tails(stack, explorer.endless or measured.endless)
+
+
+def with_cut_tails(measure: Stack, has_endless_dice: bool) -> Stack:
+    """Endless dice leave a cut tail only where the measure follows them there, and is not capped."""
+    fades_out = measure.weights[measure.sizes.cumsum() - 1] < _FADED
+    return replace(measure, endless=fades_out & has_endless_dice)
 
 
 def _without_tails(measure: Stack, cells: Array) -> Stack:

@@ -15,6 +15,7 @@ from dicesweep.models.chain.markov import Markov
 
 _MOVES_PER_MINUTE = 3e10
 _SHARED_MOVES = 1e9  # a batch is followed for as long as its slowest cell lasts, so it must be split before long
+_MOST_ROUNDS_BACK = 4_096
 _ACCURACY = 1e-15
 
 
@@ -31,8 +32,7 @@ def by_round(markov: Markov, chances: Array, endless: Array) -> Timing:
     stages = _stages(markov, place)
     work = markov.moves.nnz + 3 * len(place) + 100 * graph.cell_count
     most = min(limits.TABULATED_ROUNDS, int(_MOVES_PER_MINUTE / work))
-    rarest = np.where(chances > 0, chances, 1).min(axis=1)
-    enough = np.where(endless, (_ACCURACY * rarest).clip(limits.SMALLEST_CHANCE, NEGLIGIBLE), 0)
+    enough = _negligible(chances, endless)
 
     states_of_cell = sparse.csr_array((np.ones(states), (cells, np.arange(states))), (graph.cell_count, states))
     starting = graph.start.nonzero()[0]
@@ -53,6 +53,39 @@ def by_round(markov: Markov, chances: Array, endless: Array) -> Timing:
     unfinished = np.zeros(len(place))
     unfinished[:states] = mass * (left > _ACCURACY * endless)[cells]
     return Timing(_by_cell(graph, np.array(ended)), unfinished)
+
+
+def _negligible(chances: Array, endless: Array) -> Array:
+    """Per cell: the chance of still playing at which it need be followed no further."""
+    rarest = np.where(chances > 0, chances, 1).min(axis=1)
+    return np.where(endless, (_ACCURACY * rarest).clip(limits.SMALLEST_CHANCE, NEGLIGIBLE), 0)
+
+
+def from_each_start(markov: Markov, starts: sparse.csr_array, chances: Array, endless: Array) -> tuple[Array, Array]:
+    """As `by_round`, but backwards, for cells that share a graph. `starts` is cell × node.
+
+    Gives cell × round × ending, and whether each cell's rounds are complete.
+    """
+    graph = markov.graph
+    stages = [stage.T for stage in reversed(_stages(markov, _places(graph)))]
+    work = markov.moves.nnz + 3 * len(graph.cell) + 100 * len(chances)
+    enough, from_states = _negligible(chances, endless), starts[:, graph.states]
+    # The chance of each ending just so many rounds after each state, and last of all that of playing on.
+    columns = np.eye(graph.ending_count + 1)
+    ahead = columns[[-1]].repeat(graph.layers[1], axis=0)
+    at_tallies = np.tile(columns[:-1], (graph.cell_count, 1))
+    ended = [starts[:, graph.ends] @ columns[graph.endings, :-1]]
+    playing = from_states @ ahead[:, -1] > enough
+    while playing.any() and len(ended) <= _MOST_ROUNDS_BACK:
+        if len(ended) * work > _SHARED_MOVES:
+            raise TooLargeError("these cells are too slow to follow together")
+        ahead = np.vstack([ahead, at_tallies * (len(ended) == 1)])
+        for stage in stages:
+            ahead = stage @ ahead
+        now = from_states @ ahead
+        ended.append(now[:, :-1] * playing[:, None])
+        playing &= now[:, -1] > enough
+    return np.stack(ended, axis=1), ~playing
 
 
 def _by_cell(graph: Graph, ended: Array) -> Array:
