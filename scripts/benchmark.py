@@ -27,6 +27,7 @@ class Timing(NamedTuple):
 
 
 def timed(work: Work) -> Timing:
+    time.sleep(0.2)  # BLAS's threads spin for a while once it is loaded, which would count against short work
     start = time.process_time()
     answer = work()
     return Timing(time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024, answer)

@@ -1,12 +1,14 @@
 """A single roll is solved for many cells at once. No cell's result may depend on the others."""
 
+import operator
+from fractions import Fraction
 from itertools import product
 
 import pandas as pd
 import pytest
 
 from dicesweep import sweep
-from support import metric, refusal, rows
+from support import close, metric, refusal, rows
 
 GRID = {"n": [0, 1, 3, 4], "t": [2, 5], "m": [-1, 2], "weapon": ["d8", 3]}
 LET = {
@@ -17,6 +19,7 @@ LET = {
 MEASURES = [
     "count(p >= t) >= m",
     "repeat(n, attack)",
+    "(3d6 > 3 * t + m) + 2 * (n <= 2d4 - t) + 4 * (d20 < 5 * n + 1) + 8 * (t >= (n)d6!)",
     "(n)d20 + m - (t)d30 + repeat(2, (10 * t)d4)",
     "highest(pool(d6 + m, d8 + t, p), 2)",
     "each(x + m if x < t else d4 for x in p)",
@@ -72,6 +75,18 @@ def test_pools_of_many_sizes_dealt_together_give_what_each_size_written_out_give
     sizes = [0, 1, 2, 5, 7, 25]
     apart = [fraction for size in sizes for fraction in fractions(f"{size}d{{1:2, 3}}", {})]
     assert fractions("(n)d{1:2, 3}", {"grid": {"n": sizes}}) == apart
+
+
+@pytest.mark.parametrize("symbol", ["<", "<=", ">", ">="])
+@pytest.mark.parametrize("form", ["(n)d{{-2, 1, 5}} {} target", "target {} (n)d{{-2, 1, 5}}"])
+def test_a_roll_against_many_targets_agrees_with_listing_every_hand(form, symbol):
+    grid = {"n": range(4), "target": [-(2**53), *range(-7, 17), 2**53]}
+    tables = sweep({"model": "single_roll", "grid": grid, "measure": {"x": form.format(symbol)}, "fractions": True})
+    holds = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}[symbol]
+    for row in tables.summary.itertuples():
+        pairs = [(sum(hand), row.target) for hand in product([-2, 1, 5], repeat=row.n)]
+        chance = Fraction(sum(holds(*(pair[::-1] if form[0] == "t" else pair)) for pair in pairs), len(pairs))
+        assert (Fraction(row.fraction), row.exact) == (chance, close(chance))
 
 
 def test_a_branch_that_a_cell_does_not_take_cannot_fail_it():

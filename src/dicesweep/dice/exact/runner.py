@@ -10,7 +10,7 @@ import numpy as np
 from dicesweep import limits
 from dicesweep.arrays import Array, distinct_rows
 from dicesweep.dice.distribution import Distribution, weight_type
-from dicesweep.dice.exact import deals, independent
+from dicesweep.dice.exact import deals, independent, targets
 from dicesweep.dice.exact.joint import Joint
 from dicesweep.dice.exact.schedule import Action, Confirm, Deal, needed_by, reads, schedule, sums_on_the_state
 from dicesweep.dice.exact.steps import (
@@ -134,6 +134,8 @@ class _Run:
                 self.branch(action, steps)
             case Calculate() if joint_of_both := self.apart(action):
                 self.settle(joint_of_both)
+            case Calculate() if outcomes := self.against_targets(action):
+                self.settle(outcomes)
             case Computed() | DieOf():
                 self.row_by_row(action, *self.together(steps))
             case _:
@@ -200,6 +202,15 @@ class _Run:
         assert first is not None
         assert second is not None
         return independent.combined(step, first, second)
+
+    def against_targets(self, step: Calculate) -> Joint | None:
+        if not targets.is_an_order(step):
+            return None
+        for roll, target in (step.inputs, step.inputs[::-1]):
+            known = self.known.get(target) if isinstance(target, Step) else None
+            if known is not None and known.ndim and (joint := self.take_alone(roll, step.inputs)):
+                return targets.tested(step, joint, known)
+        return None
 
     def branch(self, step: If, steps: list[Step]) -> None:
         """Dice that only one side of an `if` uses are rolled only in the outcomes that take that side."""

@@ -1,0 +1,40 @@
+"""Holds one roll against a target that differs from state to state, without a copy of the roll for each target."""
+
+import numpy as np
+
+from dicesweep import limits
+from dicesweep.arrays import Array, distinct_rows, row_keys
+from dicesweep.dice.distribution import seconds_per_product
+from dicesweep.dice.exact.joint import Joint
+from dicesweep.dice.exact.steps import Calculate
+
+
+def is_an_order(step: Calculate) -> bool:
+    """Whether it is one of <, <=, > and >=."""
+    return step.operator.is_test and step.operator.apply(0, 1) != step.operator.apply(1, 0)
+
+
+def tested(step: Calculate, roll: Joint, targets: Array) -> Joint:
+    """`roll` holds one of the step's inputs, merged, and `targets` has the other's value in each state."""
+    ((rolled, values),) = roll.columns.items()
+    holds_above = step.operator.apply(*(int(used is rolled) for used in step.inputs))
+    level_is_above = step.operator.apply(0, 0) == holds_above
+    cases = roll.cases_of(len(targets))
+    examples, case_of_state = distinct_rows([cases, targets], len(targets))
+    cases, sizes = cases[examples], roll.case_sizes()
+    limits.afford_seconds(sizes[cases].sum() * seconds_per_product(1, roll.weights.dtype.kind == "O"))
+
+    # A case's values ascend, so each target cuts its rows in two.
+    case_of_row = np.arange(len(sizes)).repeat(sizes)
+    both = [np.concatenate([case_of_row, cases]), np.concatenate([values, targets[examples]])]
+    rows, sought = np.split(row_keys(both, len(both[0])), [len(values)])
+    stops = sizes.cumsum()[cases]
+    cuts = np.column_stack(
+        [stops - sizes[cases], rows.searchsorted(sought, "left" if level_is_above else "right"), stops]
+    )
+    sums = np.add.reduceat(np.append(roll.weights, 0), cuts.ravel()).reshape(cuts.shape)
+
+    no_and_yes = [0, 1] if holds_above else [1, 0]
+    possible = (np.diff(cuts) > 0)[:, no_and_yes]
+    case, holds = possible.nonzero()
+    return Joint({step: holds}, sums[:, no_and_yes][possible], roll.denominator, roll.endless, case, case_of_state)
