@@ -18,6 +18,7 @@ NEGLIGIBLE = 1e-21
 
 _FEW_PRODUCTS = 100_000
 _WORTH_KEEPING = 256  # values
+_SMALLEST_EXPONENT = -300
 
 _Roll = TypeVar("_Roll")
 
@@ -87,6 +88,11 @@ class Distribution:
         )
 
     def __neg__(self) -> Distribution:
+        return self._negated
+
+    @cached_property
+    def _negated(self) -> Distribution:
+        """Kept, with all that is worked out from it: a grid subtracts one roll from many."""
         return Distribution(-self.values[::-1], self.weights[::-1], self.denominator, self.endless)
 
     def __add__(self, other: Distribution) -> Distribution:
@@ -161,9 +167,10 @@ class Distribution:
 
     def sum_of(self, count: int) -> Distribution:
         """The total of `count` independent rolls."""
-        if self._has_small_total(count):
-            weights, lowest = self._small_totals(count)[count], count * int(self.values[0])
-            return Distribution(np.arange(lowest, lowest + len(weights)), weights)
+        if count <= self._small_count:
+            weights = self._small_totals(count)[count]
+            places = weights.nonzero()[0]
+            return Distribution(count * int(self.values[0]) + places, weights[places])
         span = count * int(self.values[-1] - self.values[0]) // max(1, self._step())
         if self.values[-1] - self.values[0] < 2 * len(self) and not self.endless:
             limits.afford_outcomes(span)
@@ -185,30 +192,36 @@ class Distribution:
 
     def sums_of(self, counts: Sequence[int]) -> tuple[Array, Array, int, Array]:
         """Each count's `sum_of`, end to end: the values, the weights, their denominator, and how many each has."""
-        if self._has_small_total(max(counts)):
+        if max(counts) <= self._small_count:
             small = self._small_totals(max(counts))
             parts = [small[count] for count in counts]
-            lengths = np.array([len(part) for part in parts])
-            part, place = unroll(lengths)
-            return np.array(counts)[part] * self.values[0] + place, np.concatenate(parts), 1, lengths
+            weights = np.concatenate(parts)
+            possible = weights > 0
+            part, place = (column[possible] for column in unroll(np.array([len(part) for part in parts])))
+            return np.array(counts)[part] * self.values[0] + place, weights[possible], 1, np.bincount(part)
         totals = [self.sum_of(count) for count in counts]
         weights, denominator = on_common_denominator([t.weights for t in totals], [t.denominator for t in totals])
         return np.concatenate([t.values for t in totals]), weights, denominator, np.array([len(t) for t in totals])
 
-    def _has_small_total(self, count: int) -> bool:
-        """Too small to reach any limit, and so plain that its weights say it all."""
-        return count * len(self) <= _WORTH_KEEPING and self._is_gapless and not (self.fractions or self.endless)
+    @cached_property
+    def _small_count(self) -> int:
+        """The most rolls whose total is too small to reach any limit, and in which no weight underflows; or -1."""
+        span = int(self.values[-1] - self.values[0]) + 1
+        if self.fractions or self.endless or span > _WORTH_KEEPING or not (least := self.weights.min()):
+            return -1
+        return min(_WORTH_KEEPING // span, int(_SMALLEST_EXPONENT / math.log10(min(least, 0.5))))
 
     def _small_totals(self, most: int) -> list[Array]:
         """The weights of the totals of 0, 1, 2, … rolls, up to `most` at least. Each adds a roll to the one before."""
         totals = self._small_totals_so_far
+        backwards = totals[1][::-1]
         while len(totals) <= most:
-            totals.append(np.correlate(totals[-1], self.weights[::-1], "full"))  # as np.convolve, less its checks
+            totals.append(np.correlate(totals[-1], backwards, "full"))  # as np.convolve, less its checks
         return totals
 
     @cached_property
     def _small_totals_so_far(self) -> list[Array]:
-        return [np.ones(1), self.weights]
+        return [np.ones(1), self._dense(self.weights, 1)]
 
     def _doubled_up(self, count: int) -> Distribution:
         """The total of `count` rolls, from that of half as many or of one fewer. A grid soon asks for those too."""

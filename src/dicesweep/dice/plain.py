@@ -16,13 +16,20 @@ class PlainDice(NamedTuple):
 
 
 def plain_dice(expression: tree.Expression) -> PlainDice | None:
-    match expression.root:
-        case tree.Dice(tree.Number(size), tree.Number(sides), None, None, keeps, None):
-            if not (1 <= size <= limits.DICE and 1 <= sides <= limits.SIDES):
-                return None
-            match keeps:
-                case []:
-                    return PlainDice(size, sides, range(size))
-                case [tree.Keep("kh" | "kl" as kind, tree.Number(count))] if count >= 1:
-                    return PlainDice(size, sides, range(size)[:count] if kind == "kh" else range(size)[-count:])
-    return None
+    dice = expression.root
+    if not isinstance(dice, tree.Dice) or dice.reroll or dice.explode or dice.successes or len(dice.keeps) > 1:
+        return None
+    size, sides = _written(dice.count), _written(dice.sides)
+    if not (1 <= size <= limits.DICE and 1 <= sides <= limits.SIDES):
+        return None
+    if not dice.keeps:
+        return PlainDice(size, sides, range(size))
+    kind, count = dice.keeps[0].kind, _written(dice.keeps[0].count)
+    if kind not in ("kh", "kl") or count < 1:
+        return None
+    return PlainDice(size, sides, range(size)[:count] if kind == "kh" else range(size)[-count:])
+
+
+def _written(node: tree.Node) -> int:
+    """0 for anything but a number."""
+    return node.value if isinstance(node, tree.Number) else 0

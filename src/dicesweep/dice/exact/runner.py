@@ -208,8 +208,9 @@ class _Run:
             return None
         for roll, target in (step.inputs, step.inputs[::-1]):
             known = self.known.get(target) if isinstance(target, Step) else None
-            if known is not None and known.ndim and (joint := self.take_alone(roll, step.inputs)):
-                return targets.tested(step, joint, known)
+            if known is not None and known.ndim and self.is_alone(roll, step.inputs):
+                assert isinstance(roll, Step)
+                return targets.tested(step, self.home.pop(roll).merged(), known)
         return None
 
     def branch(self, step: If, steps: list[Step]) -> None:

@@ -40,9 +40,10 @@ class ChainReader:
             if not entries[key]:
                 raise ConfigError(f"a chain needs `{key}`, as in `{key}: {example}`.")
         self.entries, self.book = entries, Rulebook(entries, axes)
-        # Only once the steps are read is it known which names are ever set to a pool.
-        self.stored = _Reading(entries, self.book, self.book.scope_of_study(), {}, frozenset()).stored
-        reading = _Reading(entries, self.book, self.book.scope_of_study(), {}, self.stored)
+        reading = _Reading(entries, self.book, self.book.scope_of_study(), {}, frozenset())
+        self.stored = reading.stored
+        if self.stored:  # only once the steps are read is it known which names are ever set to a pool
+            reading = _Reading(entries, self.book, self.book.scope_of_study(), {}, self.stored)
         reading.axes.raise_errors()
         self.measured = reading.measured
         self.remarks = list(dict.fromkeys(reading.axes.remarks))

@@ -51,8 +51,10 @@ def _for_each_size(tally: Question, settings: Settings) -> Answers:
     dice = tally.parts[0]
     assert isinstance(tally, Tally) and isinstance(dice, Alike)
     can_roll = dice.dice_by_case(settings).tolist()
-    nothing = Distribution.certain(0, settings.fractions)
-    one = _tallies_of_one_die(dice, [tally], settings).distribution if any(can_roll) else nothing
+    if any(can_roll):
+        one = _tallies_of_one_die(dice, [tally], settings).distribution
+    else:
+        one = Distribution.certain(0, settings.fractions)
     values, weights, denominator, lengths = one.sums_of(can_roll)
     return Answers(values[None], weights, denominator, one.endless, lengths)
 

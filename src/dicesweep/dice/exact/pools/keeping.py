@@ -46,6 +46,7 @@ def shares(size: int, depth: int, here: float, below: float, dtype: np.dtype[np.
     return moves, tails @ unseen
 
 
+@lru_cache(maxsize=64)
 def weights_below(faces: Distribution) -> Array:
     return sums_before(faces.weights)[:-1]
 
