@@ -14,7 +14,8 @@ from dicesweep.config.plot import Plot
 from dicesweep.config.study import Recipe, Study
 from dicesweep.dice.parser import parse
 from dicesweep.identity import identity
-from dicesweep.pipeline.code import PACKAGE, Use, code_of
+from dicesweep.pipeline import code
+from dicesweep.pipeline.code import PACKAGE, code_of
 from dicesweep.pipeline.fingerprints import fingerprinted, recipe_fingerprint, shard_fingerprint
 from dicesweep.pipeline.plan import Plan
 from support import call, write_config
@@ -152,4 +153,10 @@ def test_libraries_count_for_the_tasks_that_import_them():
     libraries = {rule: {use.module.split(".")[0] for use in code_of(rule)} for rule in RULES}
     assert {"numpy", "scipy", "pyarrow"} <= libraries["compute"]
     assert [rule for rule in RULES if "matplotlib" in libraries[rule]] == ["plot"]
-    assert code_of("compute")[Use("numpy")] == np.__version__
+
+
+def test_a_new_version_of_a_library_touches_the_tasks_that_import_it(monkeypatch):
+    before, installed = {rule: code.code_fingerprint(rule) for rule in RULES}, code._library_version
+    assert installed("numpy") == np.__version__
+    monkeypatch.setattr(code, "_library_version", lambda name: "99" if name == "matplotlib" else installed(name))
+    assert [rule for rule in RULES if code.code_fingerprint.__wrapped__(rule) != before[rule]] == ["plot"]

@@ -5,7 +5,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from dicesweep.report import rows, vega
+from dicesweep.report import rows
 from dicesweep.text import percent
 from support import run_in_process, write_config
 
@@ -213,14 +213,3 @@ def test_users_text_stays_text(browser, tmp_path):
     parts = ("section h2", ".notes", "tbody td", ".legend li")
     assert [page.locator(part).first.inner_text() for part in parts] == [nasty] * 4
     assert {path.suffix for path in (tmp_path / "out" / "plots").iterdir()} == {".svg"}
-
-
-def test_the_library_is_made_once_and_again_if_it_was_cut_short(tmp_path, monkeypatch):
-    script, made = vega.vega_script(), []
-    monkeypatch.setattr(vega, "user_cache_path", lambda name: tmp_path / name)
-    monkeypatch.setattr(vega, "_bundled", lambda: made.append(1) or script)
-    fresh = vega.vega_script.__wrapped__
-    assert (fresh(), fresh(), len(made)) == (script, script, 1)
-    (kept,) = (tmp_path / "dicesweep").iterdir()
-    kept.write_text(script[:1000], encoding="utf-8")
-    assert (fresh(), len(made)) == (script, 2)

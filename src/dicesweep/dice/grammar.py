@@ -1,13 +1,18 @@
 """Builds a syntax tree by the rules in grammar.lark."""
 
+import sys
 from collections import Counter
 from dataclasses import replace
+from io import BytesIO
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, NamedTuple
 
+import lark
 from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
 from dicesweep import limits
+from dicesweep.caches import kept
 from dicesweep.dice import refusals, tree, unreadable
 from dicesweep.dice.faces import in_order
 from dicesweep.dice.refusals import RefusalError
@@ -217,9 +222,18 @@ def _modified(dice: tree.Dice, modifier: tree.Keep | tree.Trigger) -> tree.Dice:
     return replace(dice, **change)
 
 
-_GRAMMAR = Lark.open("grammar.lark", rel_to=__file__, parser="lalr", transformer=_Builder())
-# Lark puts off compiling its patterns. Finish loading the grammar here.
-_GRAMMAR.parse("2d6!!>=6kh1 + f((n)d(s) >= t, -1) * 2 if d20 == 20 or not x and 1 else d{1:2, a}")
+def _parser() -> Lark:
+    """Working out its tables would hold up every run."""
+    rules = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
+
+    def tables() -> bytes:
+        Lark(rules, parser="lalr", transformer=_Builder()).save(saved := BytesIO())
+        return saved.getvalue()
+
+    return Lark.load(BytesIO(kept("grammar", f"{lark.__version__} {sys.version} {rules}", tables)))
+
+
+_GRAMMAR = _parser()
 
 
 def build_tree(text: str) -> tree.Node:

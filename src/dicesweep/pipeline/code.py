@@ -7,14 +7,16 @@ or rewording a percentage, never simulates again.
 
 import ast
 import hashlib
+import os
 import re
 import sys
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
+from dicesweep.caches import kept
 from dicesweep.identity import identity
 
 PACKAGE = Path(__file__).parents[1]
@@ -28,6 +30,10 @@ class Use(NamedTuple):
     module: str
     name: str = ""  # of one definition; none stands for the whole module
 
+    @property
+    def package(self) -> str:
+        return self.module.partition(".")[0]
+
 
 class Code(NamedTuple):
     text: str
@@ -36,12 +42,31 @@ class Code(NamedTuple):
 
 @cache
 def code_fingerprint(rule: str) -> str:
-    parts = sorted(f"{use.module} {use.name} {len(text)} {text}" for use, text in code_of(rule).items())
-    return hashlib.sha256("".join(parts).encode()).hexdigest()
+    ours, *libraries = kept(f"code-{rule}", _whole_package(), partial(_traced, rule)).decode().split()
+    return identity(ours, [(name, _library_version(name)) for name in libraries])
+
+
+@cache
+def _whole_package() -> str:
+    """Hashing every file takes a tenth of the time that following their imports does."""
+    digest = hashlib.sha256()
+    for folder, inner, names in os.walk(PACKAGE):
+        inner[:] = sorted(set(inner) - {"__pycache__"})
+        for path in (Path(folder, name) for name in sorted(names) if not name.startswith(".")):
+            digest.update(f"{path} ".encode(errors="replace") + hashlib.sha256(path.read_bytes()).digest())
+    return digest.hexdigest()
+
+
+def _traced(rule: str) -> bytes:
+    """A hash of our own code that the rule can reach, and then the names of the libraries."""
+    code = code_of(rule)
+    ours = sorted((*use, text) for use, text in code.items() if use.package == "dicesweep")
+    libraries = {use.package for use in code} - {"dicesweep", *sys.stdlib_module_names}
+    return " ".join([identity(ours), *sorted(libraries)]).encode()
 
 
 def code_of(rule: str, package: Path = PACKAGE) -> dict[Use, str]:
-    """All that a rule's work can reach: the text of our own code, and the version of each library."""
+    """All that a rule's work can reach: the text of our own code, and the libraries, which have none."""
     found: dict[Use, str] = {}
     pending = [Use(_WORK, rule)]
     while pending:
@@ -55,7 +80,7 @@ def code_of(rule: str, package: Path = PACKAGE) -> dict[Use, str]:
 def _read(use: Use, package: Path) -> Code:
     top, *inner = use.module.split(".")
     if top != "dicesweep":
-        return Code(_library_version(top), [])
+        return Code("", [])
     path = package.joinpath(*inner)
     if use.name and (path.is_dir() and _is_module(path / use.name)):
         return Code("", [Use(f"{use.module}.{use.name}")])
@@ -151,8 +176,6 @@ def _imported(tree: ast.AST) -> Iterator[tuple[str, Use]]:
 
 @cache
 def _library_version(name: str) -> str:
-    if name in sys.stdlib_module_names:
-        return ""
     try:
         return metadata.version(_INSTALLED_AS.get(name, name))
     except metadata.PackageNotFoundError:  # it is installed under another name, which is slow to look up
