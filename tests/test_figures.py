@@ -143,7 +143,7 @@ def test_a_chance_that_floats_round_to_one_is_not_shown_as_certain(tmp_path):
     config = write_config(tmp_path, f"studies: {{s: {{{study}, plots: {{p: {{kind: bar, x: least, y: ok}}}}}}}}")
     run_in_process(config, tmp_path / "out")
     assert ">99.99999%" in check_figures(config, tmp_path / "out")["p"][1]
-    table = page_table(load_config(config).studies[0], tmp_path / "out/tables/s/summary.parquet", room=10)
+    table = page_table(load_config(config).studies[0], tmp_path / "out/tables/s/summary.parquet", rows=2)
     assert [table.columns[1].texts[code] for code in table.columns[1].codes] == ["100%", ">99.99999%"]
 
 

@@ -20,8 +20,8 @@ _SETTINGS: dict[Any, Any] = {
 
 def use_style(texts: Iterable[str]) -> str:
     """Set the style, with fonts for these texts. Returns the characters that no installed font can draw."""
-    mpl.rcdefaults()  # a user's own matplotlibrc must not change the results
-    mpl.rcParams.update(_SETTINGS)
+    # A user's own matplotlibrc must not change the results. `rcdefaults` would first read every style sheet.
+    mpl.rcParams.update({key: mpl.rcParamsDefault[key] for key in mpl.rcParamsDefault if key != "backend"} | _SETTINGS)
     missing = {char for text in texts for char in text if char.isprintable() and not char.isascii()}
     if not {ord(char) for char in missing} <= _characters(font_manager.findfont(_FONT)):
         _notice_new_fonts()

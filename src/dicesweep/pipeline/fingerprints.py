@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from dicesweep.config.grid import LABEL, Axis, Block
-from dicesweep.config.study import Recipe
+from dicesweep.config.study import Recipe, Study
 from dicesweep.identity import identity
 from dicesweep.pipeline.code import code_fingerprint
 from dicesweep.pipeline.tasks import Task
@@ -33,6 +33,10 @@ def shard_fingerprint(recipe: str, blocks: Sequence[Block]) -> str:
 
 def share_fingerprint(shard: str, trials: range) -> str:
     return identity(code_fingerprint("tally"), shard, trials)[:_LENGTH]
+
+
+def section_fingerprint(study: Study, tables: Task) -> str:
+    return identity(code_fingerprint("report"), study, tables.fingerprint, wording=True)
 
 
 def _unlabelled(axes: Mapping[str, Axis]) -> dict[str, Axis]:

@@ -116,6 +116,11 @@ class Folder:
             _digest(self.root / name) == digest for name, digest in receipt.files.items()
         )
 
+    def if_intact(self, key: str, name: str) -> Path | None:
+        """One of a task's files, if it is still as the task last wrote it."""
+        digest = self.receipt(key).files.get(name)
+        return self.root / name if digest and _digest(self.root / name) == digest else None
+
     def leftovers(self, keys: Collection[str]) -> list[str]:
         """The tasks that have a receipt here, and are none of these.
 

@@ -6,6 +6,7 @@ TABLES = ("summary", "distribution")
 TABLES_FOLDER = "tables"
 WORKBOOK = "xlsx"  # in `formats`, beside those of the plots
 REPORT = "report.html"
+SECTIONS = f"{PRIVATE}/sections.zip"  # of the report
 FINISHED = f"{PRIVATE}/finished"
 
 

@@ -11,7 +11,7 @@ from dicesweep.config.study import Config, Study
 from dicesweep.errors import ConfigError, unknown
 from dicesweep.pipeline import layout, portable
 from dicesweep.pipeline.computing import divided
-from dicesweep.pipeline.fingerprints import fingerprinted
+from dicesweep.pipeline.fingerprints import fingerprinted, section_fingerprint
 from dicesweep.pipeline.folder import PRIVATE, Folder
 from dicesweep.pipeline.ownership import refuse_to_replace
 from dicesweep.pipeline.tasks import Aggregate, Compute, Draw, Export, Finish, Report, Task
@@ -71,8 +71,9 @@ class Plan:
 
     def _report(self) -> Report:
         files, after = {"html": layout.REPORT}, _awaiting(*self.aggregates.values(), *self.workbooks.values())
-        report = Report("report", files, self.place, self.config.studies, bool(self.workbooks), after=after)
-        return fingerprinted(report)
+        studies = self.config.studies
+        sections = {study.name: section_fingerprint(study, self.aggregates[study.name]) for study in studies}
+        return fingerprinted(Report("report", files, self.place, studies, bool(self.workbooks), sections, after=after))
 
     def _finish(self) -> Finish:
         keys = frozenset([*(task.key for task in self.tasks), "finish"])

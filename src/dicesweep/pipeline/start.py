@@ -1,11 +1,11 @@
-"""The Snakefile's first step. It loads no library, so that a worker can load its own on another core meanwhile."""
+"""The Snakefile's first step. It loads no library, so that workers can load theirs on other cores meanwhile."""
 
 import atexit
 from typing import TYPE_CHECKING, Any
 
 from dicesweep.pipeline.adapter import Snakemake
 from dicesweep.pipeline.job import collect_garbage_seldom
-from dicesweep.pipeline.workers import Workers
+from dicesweep.pipeline.workers import FOR_PLOTS, FOR_TABLES, Workers
 
 if TYPE_CHECKING:
     from dicesweep.pipeline.run import Run
@@ -19,7 +19,7 @@ def start(workflow: Any) -> "Run":
         shared["all"] = workers = Workers()
         atexit.register(workers.close)
         if workers.most > 1 and snakemake.may_run_jobs:
-            workers.warm_up(1)
+            workers.warm_up(*([FOR_TABLES, FOR_PLOTS] if snakemake.cores > 1 else [FOR_TABLES + FOR_PLOTS]))
 
     from dicesweep.pipeline.run import Run
 

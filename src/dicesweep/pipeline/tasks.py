@@ -74,6 +74,7 @@ class Draw(Task):
 class Report(Task):
     studies: tuple[Study, ...]
     has_workbooks: bool
+    sections: Mapping[str, str]  # by study: a fingerprint of all that its section is made from
 
 
 @dataclass(frozen=True, eq=False)

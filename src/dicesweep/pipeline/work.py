@@ -65,10 +65,12 @@ def plot(task: Draw, stage: Stage) -> None:
 
 
 def report(task: Report, stage: Stage) -> None:
-    from dicesweep.report.page import write_report
+    from dicesweep.report import page, shelf
 
     folder = stage.folder.root / layout.TABLES_FOLDER
-    write_report(task.studies, folder, stage.file(task.files["html"]), workbooks=task.has_workbooks)
+    earlier = stage.folder.if_intact(task.key, layout.SECTIONS)
+    with shelf.opened(task.sections, earlier, stage.file(layout.SECTIONS)) as kept:
+        page.write_report(task.studies, folder, stage.file(task.files["html"]), kept, task.has_workbooks)
 
 
 def finish(task: Finish, stage: Stage) -> None:

@@ -5,20 +5,13 @@ import pickle
 import signal
 import sys
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 from queue import SimpleQueue
 from typing import BinaryIO
 
 from dicesweep.pipeline.job import prepare_process
-
-# What tasks import only when they need it.
-_SLOW_TO_LOAD = (
-    "dicesweep.engine.export",
-    "dicesweep.figures.draw",
-    "matplotlib.backends.backend_agg",
-    "dicesweep.report.page",
-)
 
 
 def _own_pipes() -> tuple[BinaryIO, BinaryIO]:
@@ -50,14 +43,13 @@ def _problem_with(request: bytes) -> str | None:
     return None
 
 
-def serve(load_ahead: bool) -> None:
+def serve(load_ahead: Sequence[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to act on
     requests, answers = _own_pipes()
     waiting: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, waiting), daemon=True).start()
     prepare_process()
-    import_module("dicesweep.pipeline.execute")
-    for module in _SLOW_TO_LOAD if load_ahead else ():
+    for module in ("dicesweep.pipeline.execute", *load_ahead):
         import_module(module)
     problem = None  # the first answer only says that it is ready
     with suppress(BrokenPipeError):
@@ -69,4 +61,4 @@ def serve(load_ahead: bool) -> None:
 
 
 if __name__ == "__main__":
-    serve(load_ahead="--load-ahead" in sys.argv)
+    serve(load_ahead=sys.argv[1:])

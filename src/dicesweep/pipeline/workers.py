@@ -12,6 +12,7 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,6 +30,9 @@ if TYPE_CHECKING:
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+# What tasks import only when they need it, and a worker may load ahead.
+FOR_PLOTS = ("dicesweep.figures.draw",)
+FOR_TABLES = ("numpy.random", "dicesweep.engine.aggregate", "dicesweep.report.page")
 _BLOATED_BYTES = 600 * 2**20  # a worker that still holds this much after a task is replaced
 _GONE = (EOFError, OSError, ValueError, pickle.UnpicklingError)  # how a dead worker's pipes show it
 
@@ -42,8 +46,9 @@ def usable_cores() -> int:
 
 
 class _Worker:
-    def __init__(self, load_ahead: bool) -> None:
-        command = [sys.executable, "-P", "-m", "dicesweep.pipeline.worker", *(["--load-ahead"] if load_ahead else [])]
+    def __init__(self, load_ahead: Sequence[str]) -> None:
+        self.draws = set(FOR_PLOTS) <= set(load_ahead)  # it has matplotlib, or soon will
+        command = [sys.executable, "-P", "-m", "dicesweep.pipeline.worker", *load_ahead]
         pipe = subprocess.PIPE
         self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=os.environ | _ONE_THREAD)
 
@@ -88,18 +93,18 @@ class Workers:
         self._waiting = 0
         self._stopped = False
 
-    def warm_up(self, count: int) -> None:
-        """Have this many workers load all that any task may need, ahead of the tasks."""
+    def warm_up(self, *loads: Sequence[str]) -> None:
+        """Have a worker for each of these, which loads its modules ahead of the tasks."""
         with self._changed:
-            while len(self._all) < min(count, self.most):
-                self._start(load_ahead=True)
+            for modules in loads[len(self._all) : self.most]:
+                self._start(modules)
 
     def execute(self, task: Task, folder: Folder) -> None:
         """As `execute.execute`, but a crash is a JobError too. Raises StoppedError after `stop`."""
-        from dicesweep.pipeline.tasks import Heavy
+        from dicesweep.pipeline.tasks import Draw
 
         request = pickle.dumps((Path.cwd(), task, folder))
-        worker = self._take(load_ahead=not isinstance(task, Heavy))
+        worker = self._take(to_draw=isinstance(task, Draw))
         try:
             worker.send(request)
             problem = worker.answer()
@@ -131,7 +136,7 @@ class Workers:
         for worker in everyone:
             worker.end()
 
-    def _start(self, load_ahead: bool) -> None:
+    def _start(self, load_ahead: Sequence[str]) -> None:
         worker = _Worker(load_ahead)
         self._all.add(worker)
         threading.Thread(target=self._await_ready, args=(worker,), daemon=True).start()
@@ -144,22 +149,31 @@ class Workers:
             self._idle.insert(0, worker)
             self._changed.notify_all()
 
-    def _take(self, load_ahead: bool) -> _Worker:
+    def _take(self, to_draw: bool) -> _Worker:
         """The first to be free, which may well be an old one, before a new one has loaded what the task needs."""
         with self._changed:
             self._waiting += 1
             try:
-                while not (self._idle or self._stopped):
+                while not ((worker := self._best_idle(to_draw)) or self._stopped):
                     if len(self._all) < min(self.most, len(self._busy) + self._waiting):
-                        self._start(load_ahead)
+                        self._start(FOR_PLOTS if to_draw else ())
                     self._changed.wait()
             finally:
                 self._waiting -= 1
-            if self._stopped:
+            if self._stopped or not worker:
                 raise StoppedError
-            worker = self._idle.pop()  # the last to have worked, as its caches are the fullest
+            self._idle.remove(worker)
             self._busy.add(worker)
+            worker.draws |= to_draw
             return worker
+
+    def _best_idle(self, to_draw: bool) -> _Worker | None:
+        """Plots go to those that have matplotlib, and the rest to others. The last to work has the fullest caches."""
+        suited = [worker for worker in self._idle if worker.draws == to_draw]
+        loading = self._all.difference(self._idle, self._busy)
+        if to_draw and not suited and any(worker.draws for worker in loading):
+            return None
+        return next(reversed(suited or self._idle), None)
 
     def _give_back(self, worker: _Worker) -> None:
         with self._changed:

@@ -62,15 +62,19 @@ class PageTable(NamedTuple):
         return self._asdict() | {"columns": [column._asdict() for column in self.columns]}
 
 
-def page_table(study: Study, path: Path, room: int) -> PageTable:
+def rows_to_show(path: Path, room: int) -> int:
     """`room` is how many more rows the page can take."""
+    total: int = pq.read_metadata(path).num_rows
+    return total if total <= max(SAMPLE_ROWS, min(MOST_ROWS, room)) else SAMPLE_ROWS
+
+
+def page_table(study: Study, path: Path, rows: int) -> PageTable:
     with pq.ParquetFile(path) as file:
         total = file.metadata.num_rows
-        is_whole = total <= max(SAMPLE_ROWS, min(MOST_ROWS, room))
         table = (
             file.read(use_threads=False)
-            if is_whole
-            else pa.table(next(file.iter_batches(SAMPLE_ROWS, use_threads=False)))
+            if rows == total
+            else pa.table(next(file.iter_batches(rows, use_threads=False)))
         )
     if path.stem == POLICY:
         caption, columns = "best play in each situation", _policy_columns(study, table)

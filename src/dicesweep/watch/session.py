@@ -9,7 +9,7 @@ from typing import NoReturn
 from dicesweep.config.load import load_config
 from dicesweep.errors import ConfigError
 from dicesweep.pipeline.plan import Plan
-from dicesweep.pipeline.workers import Workers
+from dicesweep.pipeline.workers import FOR_PLOTS, FOR_TABLES, Workers
 from dicesweep.watch.saves import Saves
 from dicesweep.watch.status import Board
 from dicesweep.watch.update import Listener, Update, edition
@@ -80,7 +80,7 @@ class Session:
 
     def _begin(self, plan: Plan) -> None:
         self._cancel()
-        self.workers.warm_up(_WARM_WORKERS)
+        self.workers.warm_up(*[FOR_TABLES + FOR_PLOTS] * _WARM_WORKERS)
         pictures = [draw.files["png"] for draw in plan.draws.values()]
         self.board.files = {name: plan.folder.root / name for name in (*plan.public_files, *pictures)}
         self.board.post(edition=edition(plan), problem="", progress=None)
