@@ -3,6 +3,7 @@
 import pytest
 
 from dicesweep.config import keys
+from dicesweep.report import page
 from support import run_in_process, snapshot, write_config
 
 CONFIG = """\
@@ -110,7 +111,19 @@ def test_an_edit_to_one_plot_touches_no_other(rerun):
     assert rerun(text.replace("[png]", "[svg]")) == ["plot", "plot", "finish"]  # the page draws its own
 
 
-@pytest.mark.parametrize("name", ["report.html", "tables/pools/summary.csv", "tables/pools/distribution.parquet"])
+def test_the_report_describes_only_the_studies_that_changed(rerun, tmp_path, monkeypatch):
+    both = CONFIG + "  other: {model: swap, outputs: gain}\n"
+    for text in (CONFIG, both, both.replace("[png]", "[png, xlsx]"), both):  # each changes the first study's section
+        rerun(text)
+    described, describe = [], page.section
+    monkeypatch.setattr(page, "section", lambda study, *rest: described.append(study.name) or describe(study, *rest))
+    run_in_process(write_config(tmp_path, both.replace("high: 3", "high: 2")), tmp_path / "results")
+    assert described == ["pools"]
+
+
+@pytest.mark.parametrize(
+    "name", ["report.html", ".dicesweep/sections.zip", "tables/pools/summary.csv", "tables/pools/distribution.parquet"]
+)
 def test_a_result_that_is_damaged_or_deleted_is_made_again(rerun, tmp_path, name):
     rerun(CONFIG)
     (tmp_path / "results" / name).write_text("damaged")

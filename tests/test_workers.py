@@ -11,7 +11,7 @@ from dicesweep.config.load import load_config
 from dicesweep.pipeline.claim import claimed
 from dicesweep.pipeline.plan import Plan
 from dicesweep.pipeline.stage import JobError
-from dicesweep.pipeline.workers import StoppedError, Workers
+from dicesweep.pipeline.workers import FOR_PLOTS, FOR_TABLES, StoppedError, Workers
 from support import is_working, run_in_process, snapshot, wait_until, workers_of, write_config
 
 CONFIG = """
@@ -37,6 +37,17 @@ def test_one_process_does_every_task_and_gives_the_same_bytes(tmp_path):
     assert not seen.pop().is_running()
     run_in_process(tmp_path / "config/config.yaml", tmp_path / "clean")
     assert snapshot(tmp_path / "results") == snapshot(tmp_path / "clean")
+
+
+@pytest.mark.skipif(psutil.MACOS, reason="it cannot list the libraries that a process has loaded")
+def test_plots_go_to_the_worker_that_was_warmed_for_them(tmp_path):
+    plan = planned(tmp_path, CONFIG)
+    with closing(Workers(2)) as workers, claimed(plan.folder):
+        workers.warm_up(FOR_TABLES, FOR_PLOTS)
+        for task in plan.tasks:
+            workers.execute(task, plan.folder)
+        loaded = [" ".join(file.path for file in worker.memory_maps()) for worker in workers_of(psutil.Process())]
+    assert sorted("matplotlib" in files for files in loaded) == [False, True]
 
 
 @pytest.mark.parametrize(

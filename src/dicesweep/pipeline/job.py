@@ -4,6 +4,7 @@ import atexit
 import gc
 import pickle
 import sys
+import warnings
 from pathlib import Path
 
 from dicesweep.pipeline.stage import JobError
@@ -11,11 +12,11 @@ from dicesweep.pipeline.stage import JobError
 PREFIX = "dicesweep: "  # starts each message that is meant for the user
 
 
-class _WithoutPandas:
-    """pyarrow loads pandas wherever it is installed. No job uses it, and it would cost each half a second."""
+class _WithoutExtras:
+    """pyarrow loads pandas wherever it is installed, and matplotlib its 3D axes. Both are slow, and unused."""
 
     def find_spec(self, name: str, *_: object) -> None:
-        if name == "pandas":
+        if name in ("pandas", "mpl_toolkits"):
             raise ModuleNotFoundError(name)
 
 
@@ -30,7 +31,8 @@ def collect_garbage_seldom() -> None:
 
 
 def prepare_process() -> None:
-    sys.meta_path.insert(0, _WithoutPandas())
+    sys.meta_path.insert(0, _WithoutExtras())
+    warnings.filterwarnings("ignore", "Unable to import Axes3D")
     collect_garbage_seldom()
 
 

@@ -19,7 +19,8 @@ def start(workflow: Any) -> "Run":
         shared["all"] = workers = Workers()
         atexit.register(workers.close)
         if workers.most > 1 and snakemake.may_run_jobs:
-            workers.warm_up(*([FOR_TABLES, FOR_PLOTS] if snakemake.cores > 1 else [FOR_TABLES + FOR_PLOTS]))
+            has_room_for_two = workers.most > 2 and snakemake.cores > 1  # this process needs a core as well
+            workers.warm_up(*([FOR_TABLES, FOR_PLOTS] if has_room_for_two else [FOR_TABLES + FOR_PLOTS]))
 
     from dicesweep.pipeline.run import Run
 
