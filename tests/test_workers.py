@@ -44,6 +44,7 @@ def test_plots_go_to_the_worker_that_was_warmed_for_them(tmp_path):
     plan = planned(tmp_path, CONFIG)
     with closing(Workers(2)) as workers, claimed(plan.folder):
         workers.warm_up(FOR_TABLES, FOR_PLOTS)
+        wait_until(lambda: len(workers._idle) == 2)
         for task in plan.tasks:
             workers.execute(task, plan.folder)
         loaded = [" ".join(file.path for file in worker.memory_maps()) for worker in workers_of(psutil.Process())]

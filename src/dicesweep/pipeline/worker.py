@@ -44,18 +44,21 @@ def _problem_with(request: bytes) -> str | None:
 
 
 def serve(load_ahead: Sequence[str]) -> None:
+    """The modules of `load_ahead` are loaded while there is no task."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to act on
     requests, answers = _own_pipes()
     waiting: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, waiting), daemon=True).start()
     prepare_process()
-    for module in ("dicesweep.pipeline.execute", *load_ahead):
-        import_module(module)
+    import_module("dicesweep.pipeline.execute")
+    to_load = list(load_ahead)
     problem = None  # the first answer only says that it is ready
     with suppress(BrokenPipeError):
         while True:
             pickle.dump(problem, answers)
             answers.flush()
+            while to_load and waiting.empty():
+                import_module(to_load.pop(0))
             problem = _problem_with(waiting.get())
     os._exit(0)
 

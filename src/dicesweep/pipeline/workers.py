@@ -30,8 +30,8 @@ if TYPE_CHECKING:
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
-# What tasks import only when they need it, and a worker may load ahead.
-FOR_PLOTS = ("dicesweep.figures.draw",)
+# What tasks import only when they need it, and a worker may load ahead. A task waits for one at most.
+FOR_PLOTS = ("matplotlib", "matplotlib.text", "matplotlib.axes", "dicesweep.figures.draw")
 FOR_TABLES = ("numpy.random", "dicesweep.engine.aggregate", "dicesweep.report.page")
 _BLOATED_BYTES = 600 * 2**20  # a worker that still holds this much after a task is replaced
 _GONE = (EOFError, OSError, ValueError, pickle.UnpicklingError)  # how a dead worker's pipes show it
@@ -156,7 +156,7 @@ class Workers:
             try:
                 while not ((worker := self._best_idle(to_draw)) or self._stopped):
                     if len(self._all) < min(self.most, len(self._busy) + self._waiting):
-                        self._start(FOR_PLOTS if to_draw else ())
+                        self._start(FOR_PLOTS if to_draw else FOR_TABLES)
                     self._changed.wait()
             finally:
                 self._waiting -= 1
@@ -170,9 +170,6 @@ class Workers:
     def _best_idle(self, to_draw: bool) -> _Worker | None:
         """Plots go to those that have matplotlib, and the rest to others. The last to work has the fullest caches."""
         suited = [worker for worker in self._idle if worker.draws == to_draw]
-        loading = self._all.difference(self._idle, self._busy)
-        if to_draw and not suited and any(worker.draws for worker in loading):
-            return None
         return next(reversed(suited or self._idle), None)
 
     def _give_back(self, worker: _Worker) -> None:
