@@ -156,7 +156,7 @@ class Workers:
             try:
                 while not ((worker := self._best_idle(to_draw)) or self._stopped):
                     if len(self._all) < min(self.most, len(self._busy) + self._waiting):
-                        self._start(FOR_PLOTS if to_draw else FOR_TABLES)
+                        self._start(FOR_PLOTS if to_draw else ())
                     self._changed.wait()
             finally:
                 self._waiting -= 1

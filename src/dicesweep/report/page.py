@@ -1,13 +1,10 @@
 """Puts the report together."""
 
-import json
-import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import pyarrow.parquet as pq
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from dicesweep.config.study import Study
@@ -15,11 +12,11 @@ from dicesweep.engine import tables
 from dicesweep.report.rows import MOST_ROWS, page_table, rows_to_show
 from dicesweep.report.section import section
 from dicesweep.report.shelf import Shelf
+from dicesweep.report.templates import template
 from dicesweep.report.vega import vega_script
 from dicesweep.version import __version__
 
 PAGE_ROWS = 300_000  # in all of the page's tables together
-_CHANCE = re.compile(r"(?<![\d.,<>])(?<!points from )([<>≈]?\d[\d.,]*%|1 in [\d.]+ [a-z]+illion)")
 
 
 def write_report(studies: Sequence[Study], tables_folder: Path, path: Path, shelf: Shelf, workbooks: bool) -> None:
@@ -30,34 +27,26 @@ def write_report(studies: Sequence[Study], tables_folder: Path, path: Path, shel
     def rendered(study: Study, rows: Mapping[str, int]) -> str:
         folder = tables_folder / study.name
         shown = [page_table(study, folder / f"{name}.parquet", count) for name, count in rows.items()]
-        return (
-            _templates()
-            .get_template("section.html.j2")
-            .render(
-                section=section(study, about[study.name], folder, shown, workbooks),
-                limits={"table": MOST_ROWS, "page": PAGE_ROWS},
-                has_contents=has_contents,
-            )
+        return template("section").render(
+            section=section(study, about[study.name], folder, shown, workbooks),
+            limits={"table": MOST_ROWS, "page": PAGE_ROWS},
+            has_contents=has_contents,
         )
 
     sections = (  # one at a time: a thousand studies' rows are a lot to hold
         Markup(shelf.section(study.name, (rows, has_contents, workbooks), partial(rendered, study, rows)))
         for study, rows in zip(studies, _rows_shown(studies, tables_folder), strict=True)
     )
-    page = (
-        _templates()
-        .get_template("report.html.j2")
-        .stream(
-            studies=studies,
-            games=_by_game(studies),
-            sections=sections,
-            failed=[study for study in studies if about[study.name]["check"]["disagreement"]],
-            doubted=[study for study in studies if study.warnings or about[study.name]["warnings"]],
-            checked=sum(bool(about[study.name]["check"]["tests"]) for study in studies),
-            vega=Markup(vega_script()) if any(study.plots for study in studies) else "",
-            seed=studies[0].recipe.seed,
-            version=__version__,
-        )
+    page = template("report").stream(
+        studies=studies,
+        games=_by_game(studies),
+        sections=sections,
+        failed=[study for study in studies if about[study.name]["check"]["disagreement"]],
+        doubted=[study for study in studies if study.warnings or about[study.name]["warnings"]],
+        checked=sum(bool(about[study.name]["check"]["tests"]) for study in studies),
+        vega=Markup(vega_script()) if any(study.plots for study in studies) else "",
+        seed=studies[0].recipe.seed,
+        version=__version__,
     )
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(page)
@@ -72,25 +61,6 @@ def _rows_shown(studies: Sequence[Study], tables_folder: Path) -> Iterator[dict[
             rows[name] = rows_to_show(tables_folder / study.name / f"{name}.parquet", room)
             room -= rows[name]
         yield rows
-
-
-@cache
-def _templates() -> Environment:
-    templates = Environment(
-        loader=PackageLoader(__package__, "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters |= {"data": _as_script_data, "around_chances": _CHANCE.split, "grouped": "{:,}".format}
-    templates.globals["verbatim"] = lambda name: Markup(Path(__file__).with_name(name).read_text(encoding="utf-8"))
-    return templates
-
-
-def _as_script_data(data: object) -> Markup:
-    """With no "<" in it, a user's text cannot end the script that holds it."""
-    return Markup(json.dumps(data, ensure_ascii=False, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c"))
 
 
 def _by_game(studies: Sequence[Study]) -> dict[str, list[Study]]:

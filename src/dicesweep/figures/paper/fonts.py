@@ -18,9 +18,13 @@ def inches(text: str, size: float, weight: str = "normal") -> float:
 @cache
 def _advance(char: str, weight: str, families: tuple[str, ...]) -> float:
     """As a share of the type's size. It is measured between bars, as a space alone has no width."""
+    return (_width(f"|{char}|", weight, families) - _width("||", weight, families)) / 100
+
+
+@cache
+def _width(text: str, weight: str, families: tuple[str, ...]) -> float:
     font = FontProperties(family=list(families), size=100, weight=weight)
-    between, bars = (text_to_path.get_text_width_height_descent(text, font, False)[0] for text in (f"|{char}|", "||"))
-    return (between - bars) / 100
+    return text_to_path.get_text_width_height_descent(text, font, False)[0]
 
 
 def height(text: str, size: float) -> float:
