@@ -10,7 +10,6 @@ import platform
 import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
@@ -18,6 +17,7 @@ from races import built_in, chains, grids, hard_rules
 from races.race import Race, Work
 
 RACES = [*grids.RACES, *chains.RACES, *built_in.RACES, *hard_rules.RACES]
+_MOST_RUNS, _ENOUGH_SECONDS = 5, 3
 
 
 class Timing(NamedTuple):
@@ -33,18 +33,21 @@ def timed(work: Work) -> Timing:
     return Timing(time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024, answer)
 
 
-@cache
-def best_time(work: Work) -> Timing:
-    runs: list[Timing] = []
-    while len(runs) < 5 and sum(run.seconds for run in runs) < 3:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            runs.append(process.submit(timed, work).result())
-    return min(runs, key=lambda run: run.seconds)
+def best_times(*works: Work) -> list[Timing]:
+    """They take turns, as a machine's speed drifts."""
+    runs: list[list[Timing]] = [[] for _ in works]
+    for _ in range(_MOST_RUNS):
+        for work, own in zip(works, runs, strict=True):
+            if sum(run.seconds for run in own) < _ENOUGH_SECONDS:
+                with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+                    own.append(process.submit(timed, work).result())
+    return [min(own, key=lambda run: run.seconds) for own in runs]
 
 
 def run(race: Race) -> bool:
     """Prints one line. Returns whether the answers agree."""
-    ours, peers = best_time(race.ours), {name: best_time(work) for name, work in race.peers.items()}
+    ours, *theirs = best_times(race.ours, *race.peers.values())
+    peers = dict(zip(race.peers, theirs, strict=True))
     line = f"{race.name:34}{ours.seconds * 1e3:9,.1f} ms{ours.mebibytes:6,} MiB"
     agreed = all(race.agree(ours.answer, peer.answer) for peer in peers.values())
     if peers:
@@ -58,8 +61,8 @@ def run(race: Race) -> bool:
 
 
 def print_simulation_rate() -> None:
-    raw = best_time(built_in.raw_d20s)
-    rate = built_in.TRIALS * built_in.dice_per_game() / best_time(built_in.our_simulation).seconds
+    raw, ours = best_times(built_in.raw_d20s, built_in.our_simulation)
+    rate = built_in.TRIALS * built_in.dice_per_game() / ours.seconds
     numpy_rate = raw.answer / raw.seconds
     print(f"\nThe simulation plays {rate / 1e6:,.0f} million dice a second: {rate / numpy_rate:.0%} of the "
           f"{numpy_rate / 1e6:,.0f} million d20s that NumPy can draw.")  # fmt: skip

@@ -15,6 +15,7 @@ from races.built_in import our_survival
 from races.race import Race, close, exact
 
 CHALLENGES = {"needed": range(3, 13), "allowed": (3, 4), "bonus": range(5), "dc": range(10, 15)}
+DUELS = {"mine": range(1, 31), "theirs": range(1, 31)}
 DUEL_POINTS = 300
 
 _STORM_DUEL = """
@@ -100,17 +101,39 @@ def our_saves_as_a_chain() -> list[float]:
     return exact(study, "survive")
 
 
-# A duel in which both strike at once. The target is 3 times Storm, which gives one chance where we give every output.
+# A duel in which both strike at once, from each of 900 pairs of hit points.
 
 
-def our_duel() -> list[float]:
-    study = {
+def _duel(a: int | str, b: int | str) -> dict[str, Any]:
+    return {
         "model": "chain",
-        "start": {"a": DUEL_POINTS, "b": DUEL_POINTS},
+        "start": {"a": a, "b": b},
         "step": {name: f"{name} - (d8 + 3 if d20 + 5 >= 14 else 0)" for name in "ab"},
         "until": {"won": "b <= 0", "lost": "a <= 0"},
     }
-    return exact(study, "won")
+
+
+def our_duels() -> list[float]:
+    return exact(_duel("mine", "theirs") | {"grid": DUELS, "outputs": ["won"]}, "won")
+
+
+def icepool_duels() -> list[Fraction]:
+    blow = (icepool.d20 + 5 >= 14).if_else(icepool.d8 + 3, 0).simplify()
+
+    @cache
+    def wins(a: int, b: int) -> Any:
+        if a <= 0 or b <= 0:
+            return icepool.Die([b <= 0])
+        return icepool.map(lambda x, y: wins(a - x, b - y) if x or y else icepool.Reroll, blow, blow).simplify()
+
+    return [wins(*cell).probability(True) for cell in product(*DUELS.values())]
+
+
+# One long duel. The target is 3 times Storm, which gives one chance where we give every output.
+
+
+def our_duel() -> list[float]:
+    return exact(_duel(DUEL_POINTS, DUEL_POINTS), "won")
 
 
 def storm_duel() -> list[float]:
@@ -134,5 +157,6 @@ RACES = [
     Race("skill challenges, 500 cells", our_challenges, {"icepool": icepool_challenges}, 10),
     Race("skill challenges, peer reworked", our_challenges, {"icepool": icepool_challenges_reworked}),
     Race("death saves as a chain", our_saves_as_a_chain, {"built in": partial(our_survival, False)}, 0.1),
+    Race("duels over hit points, 900 cells", our_duels, {"icepool": icepool_duels}),
     Race("a duel of 300 hit points", our_duel, {"Storm": storm_duel}, 3, partial(close, within=1e-6)),
 ]
