@@ -159,16 +159,31 @@ def dice_per_game() -> float:
 
 def roll_race(dice: str, target: int, slack: float = 1e-300) -> Race:
     return Race(
-        dice, partial(our_roll, dice), {"icepool": partial(icepool_roll, dice)}, target, partial(same_roll, slack=slack)
+        dice,
+        partial(our_roll, dice),
+        {"icepool": partial(icepool_roll, dice)},
+        {"icepool": target},
+        partial(same_roll, slack=slack),
     )
 
 
 RACES = [
-    Race("built-in death saves, 4,000 cells", partial(our_survival, False), {"icepool": icepool_survival}, 150),
-    Race("the same with fractions", partial(our_survival, True), {"icepool": icepool_survival}, 25, same_fractions),
+    Race(
+        "built-in death saves, 4,000 cells",
+        partial(our_survival, False),
+        {"icepool": icepool_survival},
+        {"icepool": 150},
+    ),
+    Race(
+        "the same with fractions",
+        partial(our_survival, True),
+        {"icepool": icepool_survival},
+        {"icepool": 25},
+        same_fractions,
+    ),
     roll_race("100d10kh50", 10),
     roll_race("30d6!", 200, slack=1e-15),
     roll_race("1000d6", 200),
-    Race("opposed pools, 1,485 cells", our_opposed, {"icepool": icepool_opposed}, 5),
-    Race("10 million death saves", our_simulation, {"a plain loop": python_loop}, 50, same_share),
+    Race("opposed pools, 1,485 cells", our_opposed, {"icepool": icepool_opposed}, {"icepool": 5}),
+    Race("10 million death saves", our_simulation, {"a plain loop": python_loop}, {"a plain loop": 50}, same_share),
 ]

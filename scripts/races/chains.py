@@ -153,10 +153,10 @@ def storm_duel() -> list[float]:
     return [result.get_value(model.initial_states[0])]
 
 
+_CHALLENGE_PEERS = {"icepool": icepool_challenges, "icepool, reworked": icepool_challenges_reworked}
 RACES = [
-    Race("skill challenges, 500 cells", our_challenges, {"icepool": icepool_challenges}, 10),
-    Race("skill challenges, peer reworked", our_challenges, {"icepool": icepool_challenges_reworked}),
-    Race("death saves as a chain", our_saves_as_a_chain, {"built in": partial(our_survival, False)}, 0.1),
+    Race("skill challenges, 500 cells", our_challenges, _CHALLENGE_PEERS, {"icepool": 10}),
+    Race("death saves as a chain", our_saves_as_a_chain, {"built in": partial(our_survival, False)}, {"built in": 0.1}),
     Race("duels over hit points, 900 cells", our_duels, {"icepool": icepool_duels}),
-    Race("a duel of 300 hit points", our_duel, {"Storm": storm_duel}, 3, partial(close, within=1e-6)),
+    Race("a duel of 300 hit points", our_duel, {"Storm": storm_duel}, {"Storm": 3}, partial(close, within=1e-6)),
 ]

@@ -104,11 +104,12 @@ _our_roll_and_keep = partial(single_roll, ROLL_AND_KEEP, "(n)d10!!kh(k) >= targe
 _our_rerolls = partial(single_roll, REROLLS, "count(reroll((n)d6 < t, most) >= t)")
 _our_botches = partial(single_roll, BOTCHES, "count(p >= t) - count(p == 1) >= k", p="(n)d10")
 
+_TARGETS = {"icepool": 10, "dyce": 1}
 RACES = [
-    Race("success pools, 4,000 cells", _our_successes, {"icepool": icepool_successes}, 10),
-    Race("success pools, against dyce", _our_successes, {"dyce": dyce_successes}, 1),
-    Race("two attacks, 1,152 cells", _our_attacks, {"icepool": icepool_attacks}, 10),
-    Race("two attacks, against dyce", _our_attacks, {"dyce": dyce_attacks}, 1),
+    Race(
+        "success pools, 4,000 cells", _our_successes, {"icepool": icepool_successes, "dyce": dyce_successes}, _TARGETS
+    ),
+    Race("two attacks, 1,152 cells", _our_attacks, {"icepool": icepool_attacks, "dyce": dyce_attacks}, _TARGETS),
     Race("roll and keep, 500 cells", _our_roll_and_keep, {"icepool": icepool_roll_and_keep}),
     Race("limited rerolls, 192 cells", _our_rerolls, {"icepool": icepool_rerolls}),
     Race("successes less ones, 700 cells", _our_botches, {"icepool": icepool_botches}),

@@ -18,7 +18,7 @@ class Race(NamedTuple):
     name: str
     ours: Work
     peers: Mapping[str, Work]
-    target: float | None = None  # how many times as fast as the fastest peer
+    targets: Mapping[str, float] = {}  # by peer: how many times as fast
     agree: Callable[[Any, Any], bool] = close
 
 

@@ -226,6 +226,12 @@ def from_python(value: Any, depth: int = 1) -> Typed:
     """A Python value as if it had been typed."""
     if depth > limits.CONFIG_DEPTH:
         raise ConfigError(f"this is nested past the limit of {limits.CONFIG_DEPTH} levels.")
+    if isinstance(value, str):
+        return well_formed(str(value), None)
+    if isinstance(value, int):
+        if abs(value) > limits.NUMBER:
+            raise ConfigError("a number is past the limit of ±2^53.")
+        return str(value)
     if isinstance(value, Mapping):
         entries = {well_formed(str(key), None): from_python(item, depth + 1) for key, item in value.items()}
         if len(entries) < len(value):
@@ -235,8 +241,6 @@ def from_python(value: Any, depth: int = 1) -> Typed:
         return f"{value[0]}..{value[-1]} step {value.step}"
     if hasattr(value, "tolist"):
         return from_python(value.tolist(), depth + 1)
-    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+    if isinstance(value, Iterable) and not isinstance(value, bytes):
         return [from_python(item, depth + 1) for item in value]
-    if isinstance(value, int) and abs(value) > limits.NUMBER:
-        raise ConfigError("a number is past the limit of ±2^53.")
     return "" if value is None else well_formed(str(value), None)

@@ -48,9 +48,10 @@ class Numbering:
         keys = self._packed(columns)
         # Each row applies under a number of its own. Those that find their place empty are new, and keep it.
         first = self.count + 1
-        self._rows[:, first : first + keys.shape[1]] = keys
+        if not self._direct:
+            self._append(keys)  # to be told from those that they collide with
         places, new = self._place(keys, first)
-        self._rows[:, first : first + len(new)] = keys.take(new, axis=1)
+        self._append(keys.take(new, axis=1))
         self._table[places[new]] = np.arange(first, first + len(new))
         self.count += len(new)
         return self._table[places] - 1
@@ -59,6 +60,15 @@ class Numbering:
         words = [word[1 : self.count + 1][numbers] for word in self._rows]
         fields = self._fields if columns is None else [self._fields[column] for column in columns]
         return [(words[field.word] >> field.shift & 2**field.bits - 1) + field.low for field in fields]
+
+    def _append(self, keys: Array) -> None:
+        """Write them after the numbered rows."""
+        first = self.count + 1
+        if (needed := first + keys.shape[1]) > self._rows.shape[1]:
+            rows = np.zeros((len(self._rows), 2 * needed), np.int64)
+            rows[:, :first] = self._rows[:, :first]
+            self._rows = rows
+        self._rows[:, first:needed] = keys
 
     def _packed(self, columns: Sequence[Array]) -> Array:
         keys = np.zeros((self._fields[-1].word + 1, len(columns[0])), np.int64)
@@ -102,10 +112,6 @@ class Numbering:
         needed = self.count + 1 + len(columns[0])
         if repack := not self.count or fields != self._fields:
             self._repack(fields)
-        if needed > self._rows.shape[1]:
-            rows = np.zeros((len(self._rows), 2 * needed), np.int64)
-            rows[:, : self.count + 1] = self._rows[:, : self.count + 1]
-            self._rows = rows
         if repack or (not self._direct and 2 * needed > len(self._table)):
             bits = sum(field.bits for field in fields)
             hashed_bits = (3 * needed).bit_length()
