@@ -95,6 +95,19 @@ def segment_sums(items: Array, sizes: Array) -> Array:
     return sums
 
 
+def search_segments(values: Array, sizes: Array, segments: Array, sought: Array) -> Array:
+    """For each of these segments, whose values ascend: the first row with at least the sought value, or its end."""
+    both = [np.concatenate([np.arange(len(sizes)).repeat(sizes), segments]), np.concatenate([values, sought])]
+    keys = row_keys(both, len(both[0]))
+    return keys[: len(values)].searchsorted(keys[len(values) :])
+
+
+def sums_between(items: Array, cuts: Array) -> Array:
+    """For a table whose rows are ascending places: the sum of the items from each place up to the next."""
+    sums = np.add.reduceat(np.append(items, 0), cuts.ravel()).reshape(cuts.shape)
+    return np.where(cuts[:, 1:] > cuts[:, :-1], sums[:, :-1], 0)
+
+
 def running_sums(items: Array) -> Array:
     """Cumulative sums along the last axis. Long ones go block by block, to keep rounding error under 1e-12."""
     block = 1024

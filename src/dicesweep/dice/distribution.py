@@ -15,6 +15,7 @@ from dicesweep.arrays import Array, merge_rows, sums_before, unroll
 
 # An endless rule may be off by 1e-15. Each cut loses far less, as one rule can make many cuts.
 NEGLIGIBLE = 1e-21
+FADED = 1e-15  # where a tail was cut, the last value that is listed is less likely than this
 
 _FEW_PRODUCTS = 100_000
 _WORTH_KEEPING = 256  # values

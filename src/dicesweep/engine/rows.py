@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dicesweep.arrays import Array, segment_sums
+from dicesweep.dice.distribution import FADED
 from dicesweep.engine import statistics
 from dicesweep.engine.check import Evidence
 from dicesweep.models.base import Output
 from dicesweep.models.stack import Stack
 
 Columns = dict[str, Array]  # NaN, or None in text, is null; a column that is left out is all null
-_FADED = 1e-15
 
 
 class Results(NamedTuple):
@@ -101,7 +101,7 @@ def _chances(output: Output, weights: Array, listed: Array, sizes: Array, exact:
     onwards, up_to = statistics.tails(listed.astype(int), sizes)  # how many values are possible
     is_alone = (exact.sizes == 1).repeat(sizes)
     # Where a tail was cut, the values fade out. And a round's chances add up to its ending's, which is not known here.
-    is_open = exact.is_cut.repeat(sizes) & (is_alone | (weights < _FADED))
+    is_open = exact.is_cut.repeat(sizes) & (is_alone | (weights < FADED))
     is_open |= output.is_partial & ~is_alone
     can_fail = {"exact": ~is_alone, "at_least": up_to > 1, "at_most": (onwards > 1) | (rest > 0)}
     columns = {name: statistics.short_of_certain(column, can_fail[name] | is_open) for name, column in columns.items()}

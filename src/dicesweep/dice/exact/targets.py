@@ -3,7 +3,7 @@
 import numpy as np
 
 from dicesweep import limits
-from dicesweep.arrays import Array, distinct_rows, row_keys
+from dicesweep.arrays import Array, distinct_rows, search_segments, sums_between
 from dicesweep.dice.distribution import seconds_per_product
 from dicesweep.dice.exact.joint import Joint
 from dicesweep.dice.exact.steps import Calculate
@@ -25,14 +25,10 @@ def tested(step: Calculate, roll: Joint, targets: Array) -> Joint:
     limits.afford_seconds(sizes[cases].sum() * seconds_per_product(1, roll.weights.dtype.kind == "O"))
 
     # A case's values ascend, so each target cuts its rows in two.
-    case_of_row = np.arange(len(sizes)).repeat(sizes)
-    both = [np.concatenate([case_of_row, cases]), np.concatenate([values, targets[examples]])]
-    rows, sought = np.split(row_keys(both, len(both[0])), [len(values)])
     stops = sizes.cumsum()[cases]
-    cuts = np.column_stack(
-        [stops - sizes[cases], rows.searchsorted(sought, "left" if level_is_above else "right"), stops]
-    )
-    sums = np.add.reduceat(np.append(roll.weights, 0), cuts.ravel()).reshape(cuts.shape)
+    first_above = search_segments(values, sizes, cases, targets[examples] + (not level_is_above))
+    cuts = np.column_stack([stops - sizes[cases], first_above, stops])
+    sums = sums_between(roll.weights, cuts)
 
     no_and_yes = [0, 1] if holds_above else [1, 0]
     possible = (np.diff(cuts) > 0)[:, no_and_yes]
