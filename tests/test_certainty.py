@@ -65,6 +65,23 @@ def test_a_built_in_game_is_certain_only_if_it_cannot_be_lost():
     assert [metric(tables, "win", opponent=opponent) == 1 for opponent in (0, 31)] == [True, False]
 
 
+@pytest.mark.parametrize(
+    ("player", "opponent", "certain"),
+    [
+        ("300", "d6!", []),
+        ("d6!", "300", []),
+        ("d6! + 300", "d6", ["win", "damage"]),
+        ("d6", "d6! + 300", ["lose", "damage"]),
+        ("1000d6", "1001", []),
+    ],
+)
+def test_an_opposed_roll_is_not_certain_for_a_tail_that_was_cut_or_is_too_rare(player, opponent, certain):
+    study = {"model": "opposed", "grid": {"player": player, "opponent": opponent}, "outputs": ["win", "lose", "damage"]}
+    tables = sweep(study)
+    found = [name for name in ("win", "lose") if metric(tables, name) == 1]
+    assert found + ["damage"] * (1 in chances(tables, "damage").values()) == certain
+
+
 NEARLY_SURE = """
 studies:
   solved:

@@ -1,12 +1,13 @@
 """Opposed rolls: the player's roll plus tokens against the opponent's, with damage by margin."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from dataclasses import replace
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
-from dicesweep.arrays import Array, merge_rows, segment_sums
+from dicesweep.arrays import Array, merge_rows, search_segments, segment_sums, starts_of, sums_between
 from dicesweep.dice import exact, sampler, tree
 from dicesweep.dice.distribution import Distribution
 from dicesweep.dice.rules import seconds_to_roll
@@ -64,9 +65,9 @@ class Opposed(Model):
                     leads[pair] = _lead(pairs[pair]["player"], pairs[pair]["opponent"], fractions)
             held += leads[pair].values.size
             if held > VALUES_AT_ONCE or stop == cells.count:
-                order = sorted(leads)
-                stack = Stack.of([leads[pair] for pair in order]).take(np.searchsorted(order, pair_of_cell[start:stop]))
-                yield _outputs(stack, cells.take(slice(start, stop)), wanted)
+                order, lead_of_cell = np.unique(pair_of_cell[start:stop], return_inverse=True)
+                stack = Stack.of([leads[pair] for pair in order.tolist()])
+                yield _outputs(stack, lead_of_cell, cells.take(slice(start, stop)), wanted)
                 leads, start, held = {}, stop, 0
 
     def simulate(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
@@ -90,25 +91,56 @@ class Opposed(Model):
         ]
 
 
-def _outputs(leads: Stack, cells: Cells, wanted: Sequence[str]) -> dict[str, Stack]:
-    cell = leads.cell_of_row
-    margin = leads.values + cells.numbers("tokens")[cell]
-    win = margin >= cells.numbers("ties", lambda ties: ties != "player")[cell]
-    lose = margin < cells.numbers("ties", lambda ties: ties == "opponent")[cell]
-    results = {"win": win, "lose": lose, "tie": ~(win | lose), "margin": margin}
-    for name in _BINS.keys() & set(wanted):
-        methods, method_of_cell = cells.distinct(_BINS[name])
-        results[name] = np.zeros_like(margin)
+def _outputs(leads: Stack, lead_of_cell: Array, cells: Cells, wanted: Sequence[str]) -> dict[str, Stack]:
+    margins = _Margins(leads, lead_of_cell, cells)
+    results = margins.chances()
+    if "margin" in wanted:
+        results["margin"] = margins.listed
+    return {name: results[name] if name in results else margins.worth(_BINS[name]) for name in wanted}
+
+
+class _Margins:
+    """Each cell's margin, which is one of a few leads plus its tokens."""
+
+    def __init__(self, leads: Stack, lead_of_cell: Array, cells: Cells) -> None:
+        self.leads, self.lead_of_cell, self.cells = leads, lead_of_cell, cells
+        self.tokens = cells.numbers("tokens")
+        self.least_to_win = cells.numbers("ties", lambda ties: ties != "player")
+        self.denominators = None if leads.denominators is None else leads.denominators[lead_of_cell]
+        self.goes_lower, self.goes_higher = (is_open[lead_of_cell] for is_open in leads.open_ends())
+
+    def chances(self) -> dict[str, Stack]:
+        """A lead's values ascend, so its losses, ties and wins are three stretches of its rows."""
+        leads, own = self.leads, self.lead_of_cell
+        least = self.cells.numbers("ties", lambda ties: ties == "opponent"), self.least_to_win  # to tie, and to win
+        firsts = [search_segments(leads.values, leads.sizes, own, margin - self.tokens) for margin in least]
+        cuts = np.column_stack([starts_of(leads.sizes)[own], *firsts, leads.sizes.cumsum()[own]])
+        lose, tie, win = sums_between(leads.weights, cuts).T
+        is_listed = (np.diff(cuts) > 0).T  # even if it is too rare for a float
+        return {
+            "win": self._chance(win, tie + lose, is_listed[0] | is_listed[1] | self.goes_lower),
+            "tie": self._chance(tie, win + lose, is_listed[0] | is_listed[2]),
+            "lose": self._chance(lose, win + tie, is_listed[1] | is_listed[2] | self.goes_higher),
+        }
+
+    def _chance(self, yes: Array, no: Array, can_fail: Array) -> Stack:
+        return replace(Stack.of_chances(yes, no, self.denominators), endless=can_fail & (no == 0))
+
+    @cached_property
+    def listed(self) -> Stack:
+        stack = self.leads.take(self.lead_of_cell)
+        return replace(stack, values=stack.values + self.tokens.repeat(stack.sizes))
+
+    def worth(self, bins: str) -> Stack:
+        """By one of the methods."""
+        margins, cell = self.listed.values, self.listed.cell_of_row
+        methods, method_of_cell = self.cells.distinct(bins)
+        wins, worth = margins >= self.least_to_win[cell], np.zeros_like(margins)
         for index, method in enumerate(methods):
-            rows = win & (method_of_cell[cell] == index)
-            results[name][rows] = np.searchsorted(method[_BINS[name]], margin[rows], side="right")
-    outputs = {}
-    for name in wanted:
-        if results[name].dtype.kind == "b":
-            yes, no = (segment_sums(leads.weights * holds, leads.sizes) for holds in (results[name], ~results[name]))
-            outputs[name] = Stack.of_chances(yes, no, leads.denominators)
-            continue
-        rows, weights = merge_rows([cell, results[name]], leads.weights)
-        sizes = np.bincount(cell[rows], minlength=len(cells))
-        outputs[name] = Stack(sizes, results[name][rows].astype(np.int64), weights, leads.denominators)
-    return outputs
+            rows = wins & (method_of_cell[cell] == index)
+            worth[rows] = np.searchsorted(method[bins], margins[rows], side="right")
+        rows, weights = merge_rows([cell, worth], self.listed.weights)
+        sizes = np.bincount(cell[rows], minlength=len(self.cells))
+        totals, most = segment_sums(worth[rows], sizes), self.cells.numbers(bins, len)
+        could_differ = (self.goes_lower & (totals > 0)) | (self.goes_higher & (totals < most))
+        return Stack(sizes, worth[rows], weights, self.denominators, endless=(sizes == 1) & could_differ)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dicesweep.arrays import Array, starts_of, unroll
-from dicesweep.dice.distribution import Distribution
+from dicesweep.dice.distribution import FADED, Distribution
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,14 @@ class Stack:
         """Per cell: whether values that are not listed may be possible."""
         endless = np.zeros(len(self.sizes), bool) if self.endless is None else self.endless
         return endless if self.beyond is None else endless | (self.beyond > 0)
+
+    def open_ends(self) -> tuple[Array, Array]:
+        """Per cell: whether a tail was cut off below its first value, and above its last."""
+        lower, higher = self.is_cut.copy(), self.is_cut.copy()
+        firsts = starts_of(self.sizes)[lower]
+        lasts = firsts + self.sizes[lower] - 1
+        lower[self.is_cut], higher[self.is_cut] = self.weights[firsts] < FADED, self.weights[lasts] < FADED
+        return lower, higher
 
     @property
     def cell_of_row(self) -> Array:
