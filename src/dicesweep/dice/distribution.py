@@ -101,7 +101,7 @@ class Distribution:
         denominator, endless = self.denominator * other.denominator, self.endless or other.endless
         if len(self) * len(other) <= _FEW_PRODUCTS and self._is_gapless and other._is_gapless and not self.fractions:
             weights = np.convolve(self.weights, other.weights)
-            low = int(self.values[0] + other.values[0])
+            low = self.values.item(0) + other.values.item(0)
             return Distribution(np.arange(low, low + len(weights)), weights, denominator, endless)
         step = max(1, math.gcd(self._step(), other._step()))
         spans = [int(part.values[-1] - part.values[0]) // step + 1 for part in (self, other)]
@@ -120,9 +120,9 @@ class Distribution:
             values, weights = values[possible], weights[possible]
         return Distribution(values, weights, denominator, endless)
 
-    @cached_property
+    @property
     def _is_gapless(self) -> bool:
-        return bool(self.values[-1] - self.values[0] == len(self.values) - 1)
+        return bool(self.values.item(-1) - self.values.item(0) == len(self.values) - 1)
 
     def _step(self) -> int:
         """The largest spacing that all the values keep to."""

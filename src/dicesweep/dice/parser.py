@@ -29,11 +29,18 @@ def _tidy(text: str, root: tree.Node) -> str:
 
 
 def _common_dice(common: re.Match[str]) -> tree.Dice:
-    def number(group: int) -> tree.Number:
-        return tree.Number(int(common[group] or 1), at=common.start(group))
+    keeps = (_keep(common[3], common[4], common.start(3)),) if common[3] else ()
+    return tree.Dice(_number(common[1], 0), _number(common[2], common.start(2)), keeps=keeps)
 
-    keeps = (tree.Keep(common[3], number(4), at=common.start(3)),) if common[3] else ()
-    return tree.Dice(number(1), number(2), keeps=keeps)
+
+@lru_cache(maxsize=256)
+def _number(digits: str, at: int) -> tree.Number:
+    return tree.Number(int(digits or 1), at=at)
+
+
+@lru_cache(maxsize=256)
+def _keep(kind: str, digits: str, at: int) -> tree.Keep:
+    return tree.Keep(kind, _number(digits, at + len(kind)), at=at)
 
 
 @lru_cache(maxsize=4096)

@@ -46,7 +46,6 @@ def shares(size: int, depth: int, here: float, below: float, dtype: np.dtype[np.
     return moves, tails @ unseen
 
 
-@lru_cache(maxsize=64)
 def weights_below(faces: Distribution) -> Array:
     return sums_before(faces.weights)[:-1]
 
@@ -69,18 +68,25 @@ def is_small(sides: int, size: int, keep: int) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _ways(size: int, keep: int, dtype: np.dtype[np.generic]) -> tuple[Array, Array, Array]:
-    """For `a` dice above the lowest kept face and `b` below it: the orders they can come in, the dice on it, and b."""
-    below = np.arange(size - keep + 1)
-    orders = [[math.comb(size, a) * math.comb(size - a, b) for b in below.tolist()] for a in range(keep)]
-    on_cutoff = size - np.arange(keep)[:, None] - below
-    return np.array(orders, dtype)[..., None], on_cutoff.astype(dtype)[..., None], below.astype(dtype)[:, None]
+def _ways(size: int, keep: int, dtype: np.dtype[np.generic]) -> tuple[Array, Array]:
+    """For `a` dice above the lowest kept face and `b` below it: the orders they come in, and a row of `_powers`."""
+    orders = [[[math.comb(size, a) * math.comb(size - a, b) for b in range(size - keep + 1)]] for a in range(keep)]
+    rows = [[(size - a - b) * _FEW_DICE + b for b in range(size - keep + 1)] for a in range(keep)]
+    return np.array(orders, dtype), np.array(rows)
+
+
+@lru_cache(maxsize=64)
+def _powers(faces: Distribution) -> Array:
+    """[(c, b), t]: the weight of `c` dice on face t, and `b` below it."""
+    counts = np.arange(_FEW_DICE + 1).astype(faces.weights.dtype)[:, None]
+    on, below = faces.weights**counts, weights_below(faces) ** counts[:-1]
+    return (on[:, None] * below).reshape(-1, len(faces))
 
 
 def _small_hand(faces: Distribution, size: int, keep: int) -> Array:
-    """Sum over the lowest kept face and the number of dice above it. All hands of one die share the table."""
-    orders, on_cutoff, below = _ways(size, keep, faces.weights.dtype)
-    cases = (orders * faces.weights**on_cutoff * weights_below(faces) ** below).sum(axis=1)
+    """Sum over the lowest kept face and the number of dice above it. All hands of one die share the tables."""
+    orders, rows = _ways(size, keep, faces.weights.dtype)
+    cases = orders @ _powers(faces).take(rows, axis=0)
     return cases.ravel() @ _totals_by_cutoff(faces, keep)
 
 
