@@ -1,5 +1,6 @@
 """What decides a result decides its key, and nothing else does."""
 
+import pickle
 import shutil
 import sys
 from dataclasses import dataclass, field, fields, replace
@@ -136,6 +137,14 @@ def test_an_edit_to_the_code_touches_the_tasks_that_reach_it(tmp_path, file, aft
     lines[next(index for index, line in enumerate(lines) if after in line)] += "  # edited"
     (copy / file).write_text("\n".join(lines), encoding="utf-8")
     assert [rule for rule in RULES if code_of(rule, copy) != code_of(rule)] == list(decided)
+
+
+def test_an_expression_from_another_process_is_found_in_a_set(tmp_path):
+    script = """import pathlib, pickle
+from dicesweep.dice.parser import parse
+pathlib.Path("made").write_bytes(pickle.dumps({parse("2d6kh1 + bonus")}))"""
+    call([sys.executable, "-c", script], tmp_path, env={"PYTHONHASHSEED": "1"})
+    assert parse("2d6kh1+bonus") in pickle.loads((tmp_path / "made").read_bytes())
 
 
 def test_all_that_a_job_really_loads_counts_as_its_code(tmp_path):

@@ -1,6 +1,7 @@
 """Plain dice, such as 3d6 or 4d6kh3. A grid may list hundreds, and each is solved in less time than it takes to
 resolve and compile an expression. So whatever reads many expressions asks here first."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from dicesweep import limits
@@ -15,6 +16,7 @@ class PlainDice(NamedTuple):
     kept: range  # counting from the highest, at 0
 
 
+@lru_cache(maxsize=4096)
 def plain_dice(expression: tree.Expression) -> PlainDice | None:
     dice = expression.root
     if not isinstance(dice, tree.Dice) or dice.reroll or dice.explode or dice.successes or len(dice.keeps) > 1:

@@ -230,6 +230,18 @@ class Expression:
     def __str__(self) -> str:
         return self.text.strip()
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """Kept, as expressions are the keys of many caches."""
+        return hash(self.root)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without what is kept: text hashes differently in another process."""
+        return Expression, (self.root, self.text, self.line)
+
     @cached_property
     def names(self) -> frozenset[str]:
         return frozenset(self.root.free_names())

@@ -51,7 +51,8 @@ class Cells:
         return self.count
 
     def __iter__(self) -> Iterator[Cell]:
-        return (self.cell(index) for index in range(self.count))
+        columns = [(name, values, codes.tolist()) for name, (values, codes) in self.columns.items()]
+        return ({name: values[codes[index]] for name, values, codes in columns} for index in range(self.count))
 
     def cell(self, index: int) -> Cell:
         return {name: values[codes[index]] for name, (values, codes) in self.columns.items()}
@@ -69,8 +70,7 @@ class Cells:
     def distinct(self, *names: str) -> tuple[list[Cell], Array]:
         """The distinct settings of some parameters, and which of them each cell has."""
         examples, kinds = distinct_rows([self.columns[name].codes for name in names], self.count)
-        chosen = [(name, *self.columns[name]) for name in names]
-        return [{name: values[codes[row]] for name, values, codes in chosen} for row in examples], kinds
+        return list(Cells({name: self.columns[name] for name in names}, self.count, ()).take(examples)), kinds
 
     @contextmanager
     def blaming(self, cell: Cell) -> Iterator[None]:
