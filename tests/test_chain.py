@@ -352,6 +352,11 @@ def test_a_fight_with_healing_is_followed_round_by_round():
         step: {gold: gold + d(gain), caught: d3 == 1}
         until: {jailed: caught, rich: gold >= cap}
         measure: {haul: gold}""",
+        """
+        grid: {least: [0, 8]}
+        start: {a: least + d3, b: 5}
+        step: {a: 'max(0, a - d4 - 2 + 0 * least)', b: b - d4!}
+        until: {won: b <= 0, level: a == b, lost: a <= 0}""",
     ],
 )
 def test_no_bit_depends_on_the_batch(rule, monkeypatch):

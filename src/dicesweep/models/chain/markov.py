@@ -37,6 +37,8 @@ class Markov:
         """The graph's moves are taken over, and those to the same end are merged in place, to spare memory."""
         self.graph = graph
         self.moves = sparse.csr_array((graph.weights, graph.targets, graph.first_moves), (len(graph.cell),) * 2)
+        # Sorting shuffles the moves that are to be added up, so it must not depend on whether other cells need it.
+        self.moves.has_sorted_indices = False
         self.moves.sum_duplicates()
         self.move_counts = np.diff(self.moves.indptr)
         self.leader = _leaders(self.moves)
