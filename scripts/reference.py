@@ -13,7 +13,7 @@ from dicesweep.dice.functions import SIGNATURES
 from dicesweep.dice.parser import parse
 from dicesweep.dice.rules import shape_of
 from dicesweep.models import MODEL_NAMES, model_class
-from dicesweep.text import amount, percent
+from dicesweep.writing import amount, percent
 
 ROOT = Path(__file__).parents[1]
 GIVES = {"chance": "chance", "number": "mean and variable", "mean": "mean", "round": "variable"}

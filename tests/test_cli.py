@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 import dicesweep
 from dicesweep.cli import app
 from dicesweep.pipeline.headlines import headlines
-from dicesweep.text import percent
+from dicesweep.writing import percent
 from support import DICESWEEP, call, run_in_process, write_config
 
 

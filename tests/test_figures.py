@@ -16,7 +16,7 @@ from dicesweep.figures.marks import Dots, Line
 from dicesweep.figures.paper.sheet import on_paper
 from dicesweep.pipeline.remarks import remarks
 from dicesweep.report.rows import page_table
-from dicesweep.text import percent
+from dicesweep.writing import percent
 from support import ROOT, run_in_process, write_config
 
 AWKWARD = r"""

@@ -120,7 +120,7 @@ def test_what_cannot_be_walked_is_refused(value):
     [
         ("pipeline/work.py", "def compute(", ["compute"]),
         ("pipeline/work.py", "def plot(", ["plot"]),
-        ("text.py", "def percent(", ["plot", "report"]),
+        ("writing.py", "def percent(", ["plot", "report"]),
         ("text.py", "def keyword(", RULES),  # it spells the names that seed a simulation
         ("figures/style.py", "import ", ["plot"]),
         ("report/report.css", "{", ["report"]),

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from dicesweep.report import rows
-from dicesweep.text import percent
+from dicesweep.writing import percent
 from support import run_in_process, write_config
 
 pytestmark = pytest.mark.xdist_group("standard")

@@ -14,7 +14,7 @@ from dicesweep.models.ten_thousand.advice import Move, banking_thresholds, moves
 from dicesweep.models.ten_thousand.policy import Game, policy_for
 from dicesweep.models.ten_thousand.race import advice as race
 from dicesweep.models.ten_thousand.race.rules import Rules
-from dicesweep.text import amount, counted, percent
+from dicesweep.writing import amount, counted, percent
 
 # The options that only a race has, and the parameters that they set.
 _RACE_OPTIONS = {

@@ -24,7 +24,8 @@ from dicesweep.engine.rows import Columns, Results, distribution_rows
 from dicesweep.errors import ConfigError
 from dicesweep.models.base import Output, if_it_has_fractions
 from dicesweep.models.stack import Stack, no_fraction
-from dicesweep.text import amount, percent, plain
+from dicesweep.text import plain
+from dicesweep.writing import amount, percent
 
 MOST_ROWS = 120
 _BAR = 30

@@ -12,7 +12,7 @@ from dicesweep.pipeline.locations import DEFAULT_CONFIG, config_here, default_co
 from dicesweep.pipeline.plan import Plan
 from dicesweep.pipeline.portable import ON_WINDOWS
 from dicesweep.pipeline.remarks import remarks
-from dicesweep.text import counted
+from dicesweep.writing import counted
 
 _SCHEMA = "config.schema.json"
 

@@ -11,7 +11,7 @@ from dicesweep.cli.odds import MOST_ROWS, TAIL, TAILS_LEFT_OUT, Odds, odds_of, r
 from dicesweep.cli.terminal import print_table
 from dicesweep.engine.statistics import short_of_certain
 from dicesweep.errors import ConfigError
-from dicesweep.text import amount, percent
+from dicesweep.writing import amount, percent
 
 # A [label], a die's {faces} and a # comment may say "vs" too.
 _SEPARATOR = re.compile(r"\[[^][]*\]|\{[^{}]*\}|#.*|(?<!\S)(vs\.?|versus)(?!\S)", re.IGNORECASE)

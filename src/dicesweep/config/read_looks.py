@@ -11,7 +11,8 @@ from dicesweep.config.study import Study
 from dicesweep.errors import ConfigError, quote, unknown
 from dicesweep.models.base import mixes_units
 from dicesweep.models.kinds import Typed, scalar
-from dicesweep.text import counted, is_number, keyword, plain
+from dicesweep.text import is_number, keyword, plain
+from dicesweep.writing import counted
 
 _LARGEST = 1e100
 

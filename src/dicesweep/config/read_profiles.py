@@ -15,7 +15,8 @@ from dicesweep.dice import tree
 from dicesweep.errors import ConfigError, quote, unknown
 from dicesweep.models.base import Model
 from dicesweep.models.kinds import Text, Typed
-from dicesweep.text import listed, lower
+from dicesweep.text import lower
+from dicesweep.writing import listed
 
 _MOST_NAMED = 8
 _WHOLE_LABEL = re.compile(r"[+-]?(0|[1-9][0-9]{0,14})")

@@ -13,7 +13,7 @@ from dicesweep.config.profile import typed_value
 from dicesweep.dice import tree
 from dicesweep.errors import Doubt
 from dicesweep.models.base import Model, Output, rows_by_name
-from dicesweep.text import sentence_case
+from dicesweep.writing import sentence_case
 
 POLICY = "policy"  # the table
 

@@ -9,7 +9,7 @@ from dicesweep.config.grid import LABEL, Shown
 from dicesweep.config.study import Study
 from dicesweep.models.base import Output
 from dicesweep.models.custom import in_words
-from dicesweep.text import amount, percent, points, sentence_case, share_of_trials
+from dicesweep.writing import amount, percent, points, sentence_case, share_of_trials
 
 Settings = Mapping[str, Shown]
 _ABBREVIATION = re.compile(r"\b(ac|ap|bab|bs|cr|dc|dpr|dr|dv|gm|hd|hp|mp|npc|pc|tn|vp|ws|xp)\b")

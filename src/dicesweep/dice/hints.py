@@ -11,7 +11,8 @@ from dicesweep.dice.other_tools.chat import bare_roll
 from dicesweep.dice.other_tools.patterns import TERM
 from dicesweep.dice.other_tools.spelling import NoSpellingError
 from dicesweep.dice.refusals import Fix, NonsenseError, RefusalError
-from dicesweep.text import listed, lower
+from dicesweep.text import lower
+from dicesweep.writing import listed
 
 _LONGEST_OFFER = 300
 _TOOLS: dict[str, Callable[[str], str]] = {

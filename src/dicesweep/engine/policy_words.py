@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from dicesweep.arrays import Array, distinct_rows
 from dicesweep.engine.policy import BEST, CHOICE, GAIN
-from dicesweep.text import listed
+from dicesweep.writing import listed
 
 _MOST_GROUPS = 400
 _MOST_SENTENCES = 12

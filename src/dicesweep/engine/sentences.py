@@ -14,7 +14,7 @@ from dicesweep.config.words import Words
 from dicesweep.engine import tables
 from dicesweep.engine.find import Verdict
 from dicesweep.models.custom import in_words
-from dicesweep.text import amount, counted, listed, percent, sentence_case, share_of_trials
+from dicesweep.writing import amount, counted, listed, percent, sentence_case, share_of_trials
 
 # A find whose name ends in one of these runs straight on into its value.
 _LEADING_WORDS = ("from", "to", "until", "at", "above", "below", "by", "with", "on", "of", "is", "are", "than", "use")

@@ -11,7 +11,7 @@ from dicesweep.figures.chart import Chart, Form, Panel, Reading, usual_size
 from dicesweep.figures.points import Points
 from dicesweep.figures.references import own_lines
 from dicesweep.figures.slots import Facet, Series, Slots
-from dicesweep.text import percent, share_of_trials
+from dicesweep.writing import percent, share_of_trials
 
 _MANY_VALUES = 30
 _MOST_GROUPED_BARS = 36

@@ -19,7 +19,7 @@ from dicesweep.figures.options import OptionTiles
 from dicesweep.figures.points import Points, found_points, metric_points
 from dicesweep.figures.references import own_lines
 from dicesweep.figures.slots import Facet, Slots
-from dicesweep.text import listed
+from dicesweep.writing import listed
 
 NOTHING = "none"
 _MOST_SPOTS, _MOST_LABELLED = 40, 12  # along a line

@@ -21,7 +21,7 @@ from dicesweep.figures.chart import Chart
 from dicesweep.figures.options import OptionTiles
 from dicesweep.figures.points import Points, levels_among
 from dicesweep.figures.slots import Slots
-from dicesweep.text import listed
+from dicesweep.writing import listed
 
 DEPENDS = "depends"
 

@@ -15,7 +15,7 @@ from dicesweep.models.base import VALUES_AT_ONCE, Follows, Model, Output, Parame
 from dicesweep.models.cells import Cell, Cells
 from dicesweep.models.kinds import Bins, Choice, Dice, Whole
 from dicesweep.models.stack import Stack, no_fraction
-from dicesweep.text import counted
+from dicesweep.writing import counted
 
 _BINS = {"damage": "method", "support": "support_method"}
 

@@ -17,7 +17,7 @@ from dicesweep.dice.exact.pools.sources import Rolled
 from dicesweep.models.base import CellByCell, Output, Parameter
 from dicesweep.models.cells import Cell
 from dicesweep.models.kinds import Choice, Whole
-from dicesweep.text import counted
+from dicesweep.writing import counted
 
 _SPLITS = ("split_by_rank", "split_best")
 

@@ -8,7 +8,7 @@ from dicesweep.pipeline import layout
 from dicesweep.pipeline.plan import Plan
 from dicesweep.pipeline.portable import device_names
 from dicesweep.pipeline.tasks import Heavy
-from dicesweep.text import counted
+from dicesweep.writing import counted
 
 _LONG_RUN_MINUTES = 10
 _MOST_NAMED = 12

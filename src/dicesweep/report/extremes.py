@@ -14,7 +14,7 @@ from dicesweep.arrays import Array
 from dicesweep.config.study import Study
 from dicesweep.config.words import Words, change_unit, metric_change, metric_value
 from dicesweep.models.base import Output
-from dicesweep.text import share_of_trials
+from dicesweep.writing import share_of_trials
 
 Row = dict[str, Any]
 ROUNDING = 1e-12  # values that differ by less than this share are a tie

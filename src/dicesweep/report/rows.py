@@ -25,7 +25,7 @@ from dicesweep.config.words import (
 from dicesweep.engine.policy import BEST, GAIN
 from dicesweep.figures.points import levels_among, levels_in_order
 from dicesweep.models.base import Output
-from dicesweep.text import amount, percent, percent_interval, share_of_trials
+from dicesweep.writing import amount, percent, percent_interval, share_of_trials
 
 MOST_ROWS = 50_000  # of one table
 SAMPLE_ROWS = 200  # are shown of a longer one

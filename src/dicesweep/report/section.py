@@ -12,7 +12,7 @@ from dicesweep.report.findings import findings
 from dicesweep.report.rows import PageTable
 from dicesweep.report.rules import rules
 from dicesweep.report.settings import settings
-from dicesweep.text import counted, sentence_case
+from dicesweep.writing import counted, sentence_case
 
 
 def section(

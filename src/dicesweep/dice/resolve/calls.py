@@ -13,7 +13,7 @@ from dicesweep.dice.resolve.definitions import Chart, Formula
 from dicesweep.dice.resolve.scope import Known, NamedRoll, Resolved
 from dicesweep.dice.shapes import Shape, either, number_from, one_of, pool_from
 from dicesweep.errors import quote, unknown
-from dicesweep.text import counted, listed
+from dicesweep.writing import counted, listed
 
 if TYPE_CHECKING:
     from dicesweep.dice.resolve.resolver import Resolver

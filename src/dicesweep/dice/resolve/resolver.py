@@ -14,7 +14,7 @@ from dicesweep.dice.resolve.definitions import Definition
 from dicesweep.dice.resolve.scope import TRUTHS, Known, Resolved, Scope
 from dicesweep.dice.shapes import FIXED, Shape, number_from, one_of, pool_from
 from dicesweep.errors import ConfigError, quote, unknown
-from dicesweep.text import listed
+from dicesweep.writing import listed
 
 UNKNOWN = Shape(rerollable=True)  # of something at fault: no function refuses it, so one slip gives one error
 _TOO_LARGE = "a rule is too large once its definitions and repeats are written out. Nest fewer of them."

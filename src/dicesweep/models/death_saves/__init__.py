@@ -16,7 +16,7 @@ from dicesweep.models.death_saves.games import check_ends, games_of
 from dicesweep.models.death_saves.rounds import solve_rounds
 from dicesweep.models.kinds import Choice, Dice, Whole
 from dicesweep.models.stack import Stack
-from dicesweep.text import counted
+from dicesweep.writing import counted
 
 _MOST = 1000
 _REASONS = Choice(("success", "fail"), {"failure": "fail", "failures": "fail", "successes": "success"})

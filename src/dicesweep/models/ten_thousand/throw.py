@@ -17,7 +17,7 @@ from dicesweep.models.cells import Cell
 from dicesweep.models.kinds import Dice, Whole
 from dicesweep.models.ten_thousand.hands import FACE_CODES, counts_of, scored_hands
 from dicesweep.models.ten_thousand.scoring import FACES, Scoring, Table
-from dicesweep.text import counted
+from dicesweep.writing import counted
 
 GAME_TITLE = "10,000"
 DICE = Whole(1, limits.HAND_SIZE)

@@ -17,7 +17,7 @@ from dicesweep.models.stack import Stack, no_fraction
 from dicesweep.models.ten_thousand import throw
 from dicesweep.models.ten_thousand.banked import Start, banked_scores
 from dicesweep.models.ten_thousand.policy import TURN_RULES, Game, Policy, policy_for
-from dicesweep.text import counted
+from dicesweep.writing import counted
 
 POINTS = Whole(0, 10**12)
 TURN_RULE = (

@@ -8,7 +8,7 @@ from dicesweep.models.ten_thousand.race.finish import MOST_ROWS, chase_outlooks,
 from dicesweep.models.ten_thousand.race.keeps import menu_of
 from dicesweep.models.ten_thousand.race.rules import Rules
 from dicesweep.models.ten_thousand.race.turns import WIN
-from dicesweep.text import counted
+from dicesweep.writing import counted
 
 _MOST_SECONDS = 300  # more than a cell is allowed elsewhere, as one solution serves many
 _ROWS_PAST_THE_GOAL = 150  # roughly, with a last turn
