@@ -122,7 +122,7 @@ def test_what_cannot_be_walked_is_refused(value):
         ("pipeline/work.py", "def plot(", ["plot"]),
         ("writing.py", "def percent(", ["plot", "report"]),
         ("text.py", "def keyword(", RULES),  # it spells the names that seed a simulation
-        ("figures/style.py", "import ", ["plot"]),
+        ("figures/paper/style.py", "import ", ["plot"]),
         ("report/report.css", "{", ["report"]),
         ("engine/export.py", "import ", ["aggregate"]),
         ("models/swap.py", "import ", RULES),  # imported by name, on demand

@@ -22,7 +22,8 @@ from dicesweep.engine.cancelling import with_sure_means
 from dicesweep.engine.check import Evidence
 from dicesweep.engine.rows import Columns, Results, distribution_rows
 from dicesweep.errors import ConfigError
-from dicesweep.models.base import Output, if_it_has_fractions
+from dicesweep.models.base import if_it_has_fractions
+from dicesweep.models.declarations import Output
 from dicesweep.models.stack import Stack, no_fraction
 from dicesweep.text import plain
 from dicesweep.writing import amount, percent

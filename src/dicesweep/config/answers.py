@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from dicesweep.dice import tree
-from dicesweep.models.base import Output
+from dicesweep.models.declarations import Output
 
 FOUND = "found"  # the table of what `find` picked
 FIND_COLUMN = "find"

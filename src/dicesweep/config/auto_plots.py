@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from dicesweep.config.check_plot import MOST_NAMED_MARKS, check_plot
-from dicesweep.config.constants import is_same_in_every_cell, rolls_nothing
+from dicesweep.config.constants import is_same_in_every_cell, is_the_only_ending, rolls_nothing
 from dicesweep.config.grid import LABEL
 from dicesweep.config.idle import is_met
 from dicesweep.config.plot import OUTPUT, Plot, band_sets
 from dicesweep.config.study import Study
 from dicesweep.errors import ConfigError
-from dicesweep.models.base import Output
+from dicesweep.models.declarations import Output
 
 _MOST_METRICS, _MOST_VARIABLES = 4, 2
 _ROOM = {"color": 10, "col": 5, "row": 5}  # well inside the limits, to stay readable
@@ -72,8 +72,7 @@ def _stacks(study: Study) -> Iterator[Plot]:
 
 def _of_metrics(study: Study, metrics: Sequence[Output]) -> Iterator[Plot]:
     grid, varying = study.grid, study.grid.varying
-    endings = study.recipe.model.entries.get("until", ())
-    metrics = [metric for metric in metrics if not (len(endings) == 1 and metric.name == endings[0][0])]  # it is sure
+    metrics = [metric for metric in metrics if not is_the_only_ending(metric, study)]
     if (x := _along_the_bottom(study, varying)) is None:
         if chances := tuple(metric for metric in metrics if metric.is_chance):
             yield Plot("chances", "bar", chances[:30], {"x": OUTPUT})

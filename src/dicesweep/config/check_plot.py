@@ -7,7 +7,7 @@ from dicesweep.config.grid import Grid
 from dicesweep.config.plot import OUTPUT, Plot
 from dicesweep.config.study import Recipe, Study
 from dicesweep.errors import ConfigError, quote
-from dicesweep.models.base import mixes_units
+from dicesweep.models.declarations import mixes_units
 
 MOST_NAMED_MARKS = 200  # bars, or text values along an axis
 

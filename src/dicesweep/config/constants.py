@@ -5,8 +5,8 @@ from typing import Any
 from dicesweep.config.grid import LABEL
 from dicesweep.config.study import Study
 from dicesweep.dice import tree
-from dicesweep.models.base import Output
 from dicesweep.models.cells import Constants
+from dicesweep.models.declarations import Output
 from dicesweep.text import lower
 
 _PLAIN_SECTIONS = {"let", "measure", "outcomes"}  # in which a name stands for its expression, and nothing more
@@ -17,6 +17,10 @@ def is_same_in_every_cell(output: Output, study: Study) -> bool:
         return False
     varying = {lower(name) for name in study.grid.varying}
     return varying.isdisjoint(name.partition(".")[0] for rule in rules for name in rule.names)
+
+
+def is_the_only_ending(output: Output, study: Study) -> bool:
+    return [name for name, _ in study.recipe.model.entries.get("until", ())] == [output.name]
 
 
 def rolls_nothing(output: Output, study: Study) -> bool:

@@ -13,8 +13,9 @@ import numpy as np
 from dicesweep.arrays import Array, row_keys
 from dicesweep.config.profile import Profile
 from dicesweep.errors import ConfigError, quote
-from dicesweep.models.base import Model, Parameter
+from dicesweep.models.base import Model
 from dicesweep.models.cells import LEFT_OUT, Cells, Column
+from dicesweep.models.declarations import Parameter
 
 LABEL = "label"  # the axis that models never see
 Shown = int | str | None

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from dicesweep.config.answers import Find
 from dicesweep.config.grid import Grid
-from dicesweep.models.base import Model, Output
+from dicesweep.models.base import Model
+from dicesweep.models.declarations import Output
 
 OUTPUT = "metric"  # in place of an axis: the plot's several metrics or variables
 

@@ -15,8 +15,9 @@ from dicesweep.config.resolve_formula import FormulaScope
 from dicesweep.dice import tree
 from dicesweep.dice.parser import check_name
 from dicesweep.errors import ConfigError, quote
-from dicesweep.models.base import Model, Output
+from dicesweep.models.base import Model
 from dicesweep.models.custom import in_words
+from dicesweep.models.declarations import Output
 from dicesweep.models.kinds import Typed, scalar
 from dicesweep.text import keyword, lower
 

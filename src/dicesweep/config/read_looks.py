@@ -9,7 +9,7 @@ from dicesweep.config.plot import OUTPUT, Plot
 from dicesweep.config.read_where import items, read_levels
 from dicesweep.config.study import Study
 from dicesweep.errors import ConfigError, quote, unknown
-from dicesweep.models.base import mixes_units
+from dicesweep.models.declarations import mixes_units
 from dicesweep.models.kinds import Typed, scalar
 from dicesweep.text import is_number, keyword, plain
 from dicesweep.writing import counted

@@ -15,7 +15,7 @@ from dicesweep.config.read_policy_plot import read_policy_plot
 from dicesweep.config.read_where import read_levels, read_values
 from dicesweep.config.study import Study
 from dicesweep.errors import ConfigError, quote, unknown
-from dicesweep.models.base import Output, mixes_units
+from dicesweep.models.declarations import Output, mixes_units
 from dicesweep.models.kinds import Typed, scalar
 from dicesweep.text import keyword
 

@@ -20,8 +20,9 @@ from dicesweep.config.spreadsheet import Spreadsheets
 from dicesweep.config.study import Recipe, Study
 from dicesweep.errors import quote
 from dicesweep.models import MODEL_NAMES, model_class
-from dicesweep.models.base import POLICY_COLUMNS, Model, Output
+from dicesweep.models.base import POLICY_COLUMNS, Model
 from dicesweep.models.cells import Constants
+from dicesweep.models.declarations import Output
 from dicesweep.models.kinds import Typed
 from dicesweep.text import keyword
 

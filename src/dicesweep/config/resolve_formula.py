@@ -8,7 +8,7 @@ from dicesweep.config.answers import NO_DICE, Metric, Quantity, Setting, Statist
 from dicesweep.dice import tree
 from dicesweep.dice.resolve.scope import TRUTHS
 from dicesweep.errors import quote, unknown
-from dicesweep.models.base import Output
+from dicesweep.models.declarations import Output
 from dicesweep.text import lower
 
 # Each with the fewest and the most arguments, and an example.

@@ -12,7 +12,8 @@ from dicesweep.config.plot import Plot
 from dicesweep.config.profile import typed_value
 from dicesweep.dice import tree
 from dicesweep.errors import Doubt
-from dicesweep.models.base import Model, Output, rows_by_name
+from dicesweep.models.base import Model, rows_by_name
+from dicesweep.models.declarations import Output
 from dicesweep.writing import sentence_case
 
 POLICY = "policy"  # the table

@@ -7,8 +7,8 @@ from typing import Any
 
 from dicesweep.config.grid import LABEL, Shown
 from dicesweep.config.study import Study
-from dicesweep.models.base import Output
 from dicesweep.models.custom import in_words
+from dicesweep.models.declarations import Output
 from dicesweep.writing import amount, percent, points, sentence_case, share_of_trials
 
 Settings = Mapping[str, Shown]

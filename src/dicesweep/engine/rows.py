@@ -8,7 +8,7 @@ from dicesweep.arrays import Array, segment_sums
 from dicesweep.dice.distribution import FADED
 from dicesweep.engine import statistics
 from dicesweep.engine.check import Evidence
-from dicesweep.models.base import Output
+from dicesweep.models.declarations import Output
 from dicesweep.models.stack import Stack
 
 Columns = dict[str, Array]  # NaN, or None in text, is null; a column that is left out is all null

@@ -13,7 +13,7 @@ from dicesweep.figures.chart import Chart
 from dicesweep.figures.describe import describe
 from dicesweep.figures.paper.files import write_figure
 from dicesweep.figures.paper.sheet import on_paper
-from dicesweep.figures.style import use_style
+from dicesweep.figures.paper.style import use_style
 
 
 def _texts(chart: Chart) -> Iterator[str]:

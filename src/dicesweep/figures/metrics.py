@@ -12,7 +12,7 @@ from dicesweep.figures.chart import Chart, Form, Panel, Reading, Swatch
 from dicesweep.figures.references import BaselineMarks, own_lines
 from dicesweep.figures.slots import Facet, Series, Slots
 from dicesweep.figures.wording import scale_title, value_words, values_in_words
-from dicesweep.models.base import mixes_units
+from dicesweep.models.declarations import mixes_units
 
 
 class MetricChart:

@@ -8,7 +8,7 @@ from dicesweep.config.plot import Plot
 from dicesweep.config.words import as_heading, metric_estimate, metric_title, metric_value, signed_change
 from dicesweep.figures.points import Points
 from dicesweep.figures.slots import Slots
-from dicesweep.models.base import Output
+from dicesweep.models.declarations import Output
 
 NO_VALUE = "no value"
 

@@ -13,8 +13,8 @@ from dicesweep.dice import terms, tree
 from dicesweep.dice.resolve.resolver import resolve
 from dicesweep.dice.resolve.scope import Scope
 from dicesweep.errors import ConfigError, quote
-from dicesweep.models.base import Output
 from dicesweep.models.custom import in_words, reference
+from dicesweep.models.declarations import Output
 from dicesweep.models.definitions import OTHERWISE
 from dicesweep.models.rulebook import expect, name_roll
 from dicesweep.models.stack import Stack

@@ -11,8 +11,9 @@ from dicesweep.arrays import Array, merge_rows, search_segments, segment_sums, s
 from dicesweep.dice import exact, sampler, tree
 from dicesweep.dice.distribution import Distribution
 from dicesweep.dice.rules import seconds_to_roll
-from dicesweep.models.base import VALUES_AT_ONCE, Follows, Model, Output, Parameter, if_it_has_fractions
+from dicesweep.models.base import VALUES_AT_ONCE, Model, if_it_has_fractions
 from dicesweep.models.cells import Cell, Cells
+from dicesweep.models.declarations import Follows, Output, Parameter
 from dicesweep.models.kinds import Bins, Choice, Dice, Whole
 from dicesweep.models.stack import Stack, no_fraction
 from dicesweep.writing import counted

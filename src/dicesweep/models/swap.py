@@ -14,8 +14,9 @@ from dicesweep.dice.exact.pools.base import Answers, Settings
 from dicesweep.dice.exact.pools.changes import Window
 from dicesweep.dice.exact.pools.questions import Total
 from dicesweep.dice.exact.pools.sources import Rolled
-from dicesweep.models.base import CellByCell, Output, Parameter
+from dicesweep.models.base import CellByCell
 from dicesweep.models.cells import Cell
+from dicesweep.models.declarations import Output, Parameter
 from dicesweep.models.kinds import Choice, Whole
 from dicesweep.writing import counted
 

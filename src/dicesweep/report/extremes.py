@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from dicesweep.arrays import Array
 from dicesweep.config.study import Study
 from dicesweep.config.words import Words, change_unit, metric_change, metric_value
-from dicesweep.models.base import Output
+from dicesweep.models.declarations import Output
 from dicesweep.writing import share_of_trials
 
 Row = dict[str, Any]

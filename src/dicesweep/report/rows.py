@@ -24,7 +24,7 @@ from dicesweep.config.words import (
 )
 from dicesweep.engine.policy import BEST, GAIN
 from dicesweep.figures.points import levels_among, levels_in_order
-from dicesweep.models.base import Output
+from dicesweep.models.declarations import Output
 from dicesweep.writing import amount, percent, percent_interval, share_of_trials
 
 MOST_ROWS = 50_000  # of one table

@@ -14,7 +14,7 @@ from dicesweep.config.grid import Shown
 from dicesweep.config.study import Study
 from dicesweep.config.words import Words, change_unit, metric_change, metric_value
 from dicesweep.figures.points import evenly_spaced, levels_among, levels_in_order
-from dicesweep.models.base import Output
+from dicesweep.models.declarations import Output
 from dicesweep.writing import listed
 
 MOST_CELLS = 250_000

@@ -13,11 +13,12 @@ from dicesweep.dice.resolve.scope import Scope
 from dicesweep.dice.shapes import Shape
 from dicesweep.errors import ConfigError, quote, unknown
 from dicesweep.models import custom
-from dicesweep.models.base import Output, Sections
+from dicesweep.models.base import Sections
 from dicesweep.models.cells import Cell
 from dicesweep.models.chain.rule import Rule
 from dicesweep.models.choices.goal import names_of_choices, read_goal
 from dicesweep.models.decks import DeckList
+from dicesweep.models.declarations import Output
 from dicesweep.models.measures import read_measures
 from dicesweep.models.rulebook import AxisValues, CellDice, Rulebook, name_numbers, read_let
 from dicesweep.text import lower

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from dicesweep.dice import terms, tree
 from dicesweep.errors import ConfigError, quote, unknown
 from dicesweep.models import custom
-from dicesweep.models.base import Output, Sections, free_heading, rows_by_name
+from dicesweep.models.base import Sections, free_heading, rows_by_name
+from dicesweep.models.declarations import Output
 from dicesweep.models.listing import Listing
 from dicesweep.text import lower
 

@@ -8,12 +8,13 @@ import numpy as np
 from dicesweep.arrays import Array
 from dicesweep.dice.rules import seconds_to_roll
 from dicesweep.errors import ConfigError
-from dicesweep.models.base import VALUES_AT_ONCE, Check, Follows, Model, Output, Parameter
+from dicesweep.models.base import VALUES_AT_ONCE, Check, Model
 from dicesweep.models.cells import Cell, Cells
 from dicesweep.models.death_saves import play
 from dicesweep.models.death_saves.endings import ENDINGS, solve_endings
 from dicesweep.models.death_saves.games import check_ends, games_of
 from dicesweep.models.death_saves.rounds import solve_rounds
+from dicesweep.models.declarations import Follows, Output, Parameter
 from dicesweep.models.kinds import Choice, Dice, Whole
 from dicesweep.models.stack import Stack
 from dicesweep.writing import counted

@@ -12,8 +12,9 @@ from dicesweep.arrays import Array, merge_rows
 from dicesweep.dice import exact, sampler, tree
 from dicesweep.dice.distribution import Distribution, weight_type
 from dicesweep.errors import ConfigError
-from dicesweep.models.base import CellByCell, Check, Follows, Output, Parameter
+from dicesweep.models.base import CellByCell, Check
 from dicesweep.models.cells import Cell
+from dicesweep.models.declarations import Follows, Output, Parameter
 from dicesweep.models.kinds import Dice, Whole
 from dicesweep.models.ten_thousand.hands import FACE_CODES, counts_of, scored_hands
 from dicesweep.models.ten_thousand.scoring import FACES, Scoring, Table

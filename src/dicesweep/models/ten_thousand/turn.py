@@ -10,8 +10,9 @@ from dicesweep import limits
 from dicesweep.arrays import Array, segment_sums
 from dicesweep.dice.distribution import Distribution
 from dicesweep.errors import ConfigError
-from dicesweep.models.base import Check, Follows, Model, Output, Parameter, if_it_has_fractions
+from dicesweep.models.base import Check, Model, if_it_has_fractions
 from dicesweep.models.cells import Cell, Cells
+from dicesweep.models.declarations import Follows, Output, Parameter
 from dicesweep.models.kinds import Choice, Whole
 from dicesweep.models.stack import Stack, no_fraction
 from dicesweep.models.ten_thousand import throw

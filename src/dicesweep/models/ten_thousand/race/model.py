@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from dicesweep.arrays import Array
-from dicesweep.models.base import Check, Model, Output, Parameter
+from dicesweep.models.base import Check, Model
 from dicesweep.models.cells import Cell, Cells
+from dicesweep.models.declarations import Output, Parameter
 from dicesweep.models.kinds import Choice, Whole
 from dicesweep.models.stack import Stack
 from dicesweep.models.ten_thousand import throw
