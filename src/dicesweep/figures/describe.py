@@ -8,7 +8,7 @@ import numpy as np
 from dicesweep.config.plot import Plot
 from dicesweep.config.study import Study
 from dicesweep.figures.chart import Chart, Panel
-from dicesweep.figures.distribution import DistributionChart, in_bands, without_thin_tails
+from dicesweep.figures.distribution import DistributionChart, has_a_spike, in_bands, without_thin_tails
 from dicesweep.figures.found import describe_found
 from dicesweep.figures.heatmap import Heatmap
 from dicesweep.figures.metrics import MetricChart
@@ -41,7 +41,10 @@ def _of_metrics(study: Study, plot: Plot, tables: Path) -> Chart:
 
 
 def _of_variables(study: Study, plot: Plot, tables: Path) -> Chart:
-    points, remark = without_thin_tails(variable_points(study, plot, tables), plot)
+    points = variable_points(study, plot, tables)
+    if plot.automatic and plot.show == "value" and has_a_spike(points):
+        return _of_variables(study, replace(plot, show="at_least"), tables)
+    points, remark = without_thin_tails(points, plot)
     if not len(points):
         return Slots(study, plot, points).chart("lines", [], "None of these values can occur.")
     if not study.recipe.solve and plot.show == "value":

@@ -14,6 +14,7 @@ from dicesweep.figures.slots import Facet, Series, Slots
 from dicesweep.writing import percent, share_of_trials
 
 _MANY_VALUES = 30
+_SPIKE = 6
 _MOST_GROUPED_BARS = 36
 _THINNEST_BAR = 0.085  # inches
 _SCALES = {"value": "Chance", "at_least": "Chance of this or more", "at_most": "Chance of this or less"}
@@ -33,6 +34,15 @@ def without_thin_tails(points: Points, plot: Plot) -> tuple[Points, str]:
     if np.ptp(likely) > 0.8 * np.ptp(points["value"]):
         return points, ""
     return points.take(kept), f" Tails with a chance under {scales.CHANCE.text(least)} are left out."
+
+
+def has_a_spike(points: Points) -> bool:
+    """Whether one value, such as a miss's 0, is so likely that its height would flatten many others."""
+    if len(np.unique(points["value"])) <= _MANY_VALUES // 2:
+        return False
+    chances = np.nan_to_num(points["chance"])
+    others = chances[points["value"] != points["value"][chances.argmax()]]
+    return bool(chances.max() > _SPIKE * others.max())
 
 
 def in_bands(points: Points) -> tuple[Points, str]:
