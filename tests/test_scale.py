@@ -43,14 +43,6 @@ def test_shared_trials_give_the_same_bytes_as_one_job(tmp_path, tiny_jobs, kind)
     assert snapshot(tmp_path / "results") == snapshot(tmp_path / "w")
 
 
-def test_trials_are_shared_under_split_by_too(tmp_path, tiny_jobs):
-    study = "model: death_saves, grid: {dc: [9, 10], saves: [1, 2]}, trials: 140000"
-    plan = carry_out(planned(tmp_path, f"{study}, split_by: [dc]"))
-    assert [len(task.shares) for task in plan.computes.values()] == [2, 2]
-    expected = sweep(from_yaml(f"{{{study}}}")).summary
-    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "results/tables/s/summary.parquet"), expected)
-
-
 def test_a_job_whose_trials_were_shared_simulates_nothing_itself(tmp_path, tiny_jobs, monkeypatch):
     monkeypatch.setattr("dicesweep.engine.tally.simulate", None)
     carry_out(planned(tmp_path, "model: swap, trials: 200000"))

@@ -31,7 +31,7 @@ class Part(NamedTuple):
 class Job(NamedTuple):
     name: str  # axis=value/axis=value
     parts: tuple[Part, ...]
-    shares: tuple[range, ...] = ()  # of its cells' trials, where those are left to other jobs
+    shares: tuple[range, ...] = ()  # of its one cell's trials, where those are left to other jobs
 
     def blocks(self, grid: Grid) -> list[Block]:
         return [grid.blocks[part.block].only(part.places) for part in self.parts]
@@ -56,15 +56,7 @@ def _solving_and_simulating(recipe: Recipe, block: Block) -> tuple[float, float]
 
 
 def split(study: Study, seconds: float = LOCAL_SECONDS) -> list[Job]:
-    costs = [block.size * each for block, each in zip(study.grid.blocks, seconds_per_cell(study), strict=True)]
-    budget = max(seconds, sum(costs) / _MOST_CHOSEN_JOBS)
-    if study.split_by is None:
-        return list(_chosen(study, costs, budget))
-    jobs = _by_axes(study.grid, study.split_by)
-    if not study.split_by:  # which asks for one job
-        return jobs
-    shares = [_shares(study.recipe, block, budget) for block in study.grid.blocks]
-    return [job._replace(shares=max((shares[part.block] for part in job.parts), key=len)) for job in jobs]
+    return list(_chosen(study, seconds)) if study.split_by is None else _by_axes(study.grid, study.split_by)
 
 
 def _segment(name: str, shown: object) -> str:
@@ -90,9 +82,11 @@ def _by_axes(grid: Grid, names: Sequence[str]) -> list[Job]:
     ]
 
 
-def _chosen(study: Study, costs: Sequence[float], budget: float) -> Iterator[Job]:
+def _chosen(study: Study, seconds: float) -> Iterator[Job]:
     """Pack small blocks together, and cut large ones along their leading axes, and then between their trials."""
     blocks = study.grid.blocks
+    costs = [block.size * each for block, each in zip(blocks, seconds_per_cell(study), strict=True)]
+    budget = max(seconds, sum(costs) / _MOST_CHOSEN_JOBS)
     if sum(costs) <= budget:
         yield Job("all", tuple(Part(index, {}) for index in range(len(blocks))))
         return

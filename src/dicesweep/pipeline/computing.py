@@ -26,7 +26,7 @@ def divided(study: Study, folder: Folder, for_cluster: bool) -> Division:
     So a plot can be edited at home after a run on a cluster, and nothing is computed again.
     """
     local = _division(study, jobs.LOCAL_SECONDS)
-    if not any(job.shares for job in local.jobs) and (study.split_by is not None or len(local.jobs) == 1):
+    if study.split_by is not None or (len(local.jobs) == 1 and not local.jobs[0].shares):
         return local
     cluster = _division(study, jobs.CLUSTER_SECONDS)
     suited_first = (cluster, local) if for_cluster else (local, cluster)
