@@ -192,9 +192,7 @@ def test_constants_get_no_automatic_plot(figures):
 
 def test_an_automatic_distribution_with_a_spike_shows_each_value_or_more(tmp_path):
     study = "model: single_roll, trials: 0, measure: {plain: 4d8, blow: 4d8 if d20 > 10 else 0}"
-    config = write_config(tmp_path, f"studies: {{s: {{{study}}}}}")
-    run_in_process(config, tmp_path / "out")
-    figures = check_figures(config, tmp_path / "out")
+    figures = figures_of(f"studies: {{s: {{{study}}}}}", tmp_path)
     titles = [figures[f"s_{name}_distribution"].chart.panels[0].y.title for name in ("plain", "blow")]
     assert titles == ["Chance", "Chance of this or more"]
 
