@@ -1,5 +1,6 @@
 """Rolls from other tools. Every spelling that a refusal offers is accepted, quiet, and means what the message says."""
 
+import functools
 import itertools
 import re
 import warnings
@@ -190,6 +191,10 @@ def foundry_mean(count, sides, modifiers):
     faces = range(1, sides + 1)
 
     def play(dice, rest):
+        return play_sorted(tuple(sorted(dice)), tuple(rest))
+
+    @functools.cache
+    def play_sorted(dice, rest):
         if not rest:
             return Fraction(sum(dice))
         name, symbol, n = rest[0]
