@@ -89,6 +89,14 @@ def test_a_roll_against_many_targets_agrees_with_listing_every_hand(form, symbol
         assert (Fraction(row.fraction), row.exact) == (chance, close(chance))
 
 
+def test_a_small_hand_has_the_same_bits_beside_a_large_one():
+    def chances(sizes):
+        tables = sweep({"model": "single_roll", "grid": {"n": sizes}, "measure": {"x": "(n)d{1, 2, 7}"}})
+        return rows(tables.distribution, n=11)["exact"].tolist()
+
+    assert chances([1, 11]) == chances([1, 11, 500])
+
+
 def test_a_branch_that_a_cell_does_not_take_cannot_fail_it():
     grid = {"wild": [0, 1], "n": "0..20"}
     measure = {"finite": "d6! if wild else d6", "small": "(n)d100000 * (n)d100000 if n == 0 else 60 / n"}

@@ -11,7 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 from dicesweep import limits
-from dicesweep.arrays import Array, merge_rows, sums_before, unroll
+from dicesweep.arrays import Array, merge_rows, segment_sums, sums_before, unroll
 
 # An endless rule may be off by 1e-15. Each cut loses far less, as one rule can make many cuts.
 NEGLIGIBLE = 1e-21
@@ -171,7 +171,7 @@ class Distribution:
         if count <= self._small_count:
             weights = self._small_totals(count)[count]
             places = weights.nonzero()[0]
-            return Distribution(count * int(self.values[0]) + places, weights[places])
+            return Distribution(count * int(self.values[0]) + places, weights[places] / np.add.reduceat(weights, [0]))
         span = count * int(self.values[-1] - self.values[0]) // max(1, self._step())
         if self.values[-1] - self.values[0] < 2 * len(self) and not self.endless:
             limits.afford_outcomes(span)
@@ -196,9 +196,10 @@ class Distribution:
         if max(counts) <= self._small_count:
             small = self._small_totals(max(counts))
             parts = [small[count] for count in counts]
-            weights = np.concatenate(parts)
+            weights, lengths = np.concatenate(parts), np.array([len(part) for part in parts])
+            weights /= segment_sums(weights, lengths).repeat(lengths)  # to the last bit as in `sum_of`
             possible = weights > 0
-            part, place = (column[possible] for column in unroll(np.array([len(part) for part in parts])))
+            part, place = (column[possible] for column in unroll(lengths))
             return np.array(counts)[part] * self.values[0] + place, weights[possible], 1, np.bincount(part)
         totals = [self.sum_of(count) for count in counts]
         weights, denominator = on_common_denominator([t.weights for t in totals], [t.denominator for t in totals])
