@@ -15,7 +15,7 @@ from dicesweep.errors import ConfigError
 from dicesweep.models import columns
 from dicesweep.models.base import VALUES_AT_ONCE, if_it_has_fractions
 from dicesweep.models.cells import Cell, Cells
-from dicesweep.models.chain import bounds, solution
+from dicesweep.models.chain import bounds, solution, timing
 from dicesweep.models.chain.explore import NO_LIMIT, Explorer, OutOfRoomError
 from dicesweep.models.chain.game import CompiledChain
 from dicesweep.models.chain.rule import Rule
@@ -93,7 +93,12 @@ class Batcher:
         return columns.in_order([self._wanted(solved), rest], [suited, others]) if len(suited) else rest
 
     def _side_by_side(self, game: CompiledChain, axes: Axes, cell_count: int) -> Solved:
-        return self._wanted(solution.in_floats(self._explored(game, axes, cell_count), self.wanted))
+        explored = self._explored(game, axes, cell_count)
+        solved = solution.in_floats(explored, self.wanted)
+        if self.wanted.needs_rounds:
+            rounds = int(solved["rounds"].values.max(initial=0))
+            self.fullness = max(self.fullness, timing.share_of_a_batch(explored.markov, rounds))
+        return self._wanted(solved)
 
     def _explored(self, game: CompiledChain, axes: Axes, cell_count: int) -> bounds.Explored:
         explored = bounds.explore_together(game, axes, cell_count, self.fractions)

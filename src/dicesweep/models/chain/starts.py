@@ -22,7 +22,7 @@ from dicesweep.models.stack import Stack
 
 _MOST_STATES_AHEAD = 512
 _MOST_WORK = 1e9  # moves followed, for one measure
-_COLUMNS_AT_ONCE = 16
+_NUMBERS_AT_ONCE = 8_000_000
 
 
 class SharedStarts:
@@ -75,9 +75,10 @@ class SharedStarts:
             raise OutOfRoomError(self.explorer.size)
         places = np.arange(len(measured.counts)).repeat(measured.counts), values.searchsorted(measured.reached[1])
         at_ends = sparse.csc_array((measured.weights, places))
+        at_once = 1 + _NUMBERS_AT_ONCE // len(self.graph.cell)
         parts = [
-            starts @ self.backward.expected(at_ends[:, first : first + _COLUMNS_AT_ONCE].toarray())
-            for first in range(0, len(values), _COLUMNS_AT_ONCE)
+            starts @ self.backward.expected(at_ends[:, first : first + at_once].toarray())
+            for first in range(0, len(values), at_once)
         ]
         stack = Stack.of_table(values.astype(np.int64), np.hstack(parts))
         return solution.with_cut_tails(stack, self.explorer.endless or measured.endless)

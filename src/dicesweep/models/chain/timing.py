@@ -30,7 +30,7 @@ def by_round(markov: Markov, chances: Array, endless: Array) -> Timing:
     states, cells = graph.layers[1], graph.cell[graph.states].astype(np.intp)
     place = _places(graph)
     stages = _stages(markov, place)
-    work = markov.moves.nnz + 3 * len(place) + 100 * graph.cell_count
+    work = _work_per_round(markov, graph.cell_count)
     most = min(limits.TABULATED_ROUNDS, int(_MOVES_PER_MINUTE / work))
     enough = _negligible(chances, endless)
 
@@ -55,6 +55,15 @@ def by_round(markov: Markov, chances: Array, endless: Array) -> Timing:
     return Timing(_by_cell(graph, np.array(ended)), unfinished)
 
 
+def _work_per_round(markov: Markov, cell_count: int) -> int:
+    return int(markov.moves.nnz + 3 * len(markov.graph.cell) + 100 * cell_count)
+
+
+def share_of_a_batch(markov: Markov, rounds: int) -> float:
+    """How near following so many rounds comes to the most that cells may take together."""
+    return rounds * _work_per_round(markov, markov.graph.cell_count) / _SHARED_MOVES
+
+
 def _negligible(chances: Array, endless: Array) -> Array:
     """Per cell: the chance of still playing at which it need be followed no further."""
     rarest = np.where(chances > 0, chances, 1).min(axis=1)
@@ -68,7 +77,7 @@ def from_each_start(markov: Markov, starts: sparse.csr_array, chances: Array, en
     """
     graph = markov.graph
     stages = [stage.T for stage in reversed(_stages(markov, _places(graph)))]
-    work = markov.moves.nnz + 3 * len(graph.cell) + 100 * len(chances)
+    work = _work_per_round(markov, len(chances))
     enough, from_states = _negligible(chances, endless), starts[:, graph.states]
     # The chance of each ending just so many rounds after each state, and last of all that of playing on.
     columns = np.eye(graph.ending_count + 1)
