@@ -93,10 +93,11 @@ class Stack:
 
     def open_ends(self) -> tuple[Array, Array]:
         """Per cell: whether a tail was cut off below its first value, and above its last."""
-        lower, higher = self.is_cut.copy(), self.is_cut.copy()
-        firsts = starts_of(self.sizes)[lower]
-        lasts = firsts + self.sizes[lower] - 1
-        lower[self.is_cut], higher[self.is_cut] = self.weights[firsts] < FADED, self.weights[lasts] < FADED
+        cut = self.is_cut.nonzero()[0]
+        firsts = starts_of(self.sizes)[cut]
+        lower, higher = np.zeros((2, len(self.sizes)), bool)
+        lower[cut] = self.weights[firsts] < FADED
+        higher[cut] = self.weights[firsts + self.sizes[cut] - 1] < FADED
         return lower, higher
 
     @property

@@ -25,6 +25,11 @@ _MOST_WORK = 1e9  # moves followed, for one measure
 _NUMBERS_AT_ONCE = 8_000_000
 
 
+def _most_over(starts: sparse.csr_array, per_node: Array) -> Array:
+    """Per cell: the most that any of the nodes where it may start has."""
+    return np.maximum.reduceat(per_node[starts.indices], starts.indptr[:-1])
+
+
 class SharedStarts:
     """Raises OutOfRoomError where these cells are too much to solve together."""
 
@@ -47,7 +52,7 @@ class SharedStarts:
 
     def solve(self, wanted: Wanted) -> tuple[Array, dict[str, Stack]]:
         """The cells that this way suits, and their outputs."""
-        ahead = np.maximum.reduceat(self.backward.states_ahead()[self.starts.indices], self.starts.indptr[:-1])
+        ahead = _most_over(self.starts, self.backward.states_ahead())
         cells = (ahead <= _MOST_STATES_AHEAD).nonzero()[0]
         if not len(cells):
             return cells, {}
@@ -57,16 +62,12 @@ class SharedStarts:
         solved |= {name: self._measure(name, starts) for name in wanted.measures}
         if not wanted.needs_rounds:
             return cells, solved
-        endless = self._can_loop(starts)
+        endless = _most_over(starts, self.backward.loops_ahead())
         ended, is_complete = timing.from_each_start(self.markov, starts, chances, endless)
         rounds = solution.of_rounds(ended, wanted, None)
         solved |= {name: replace(stack, endless=endless) for name, stack in rounds.items()}
         complete = is_complete.nonzero()[0]
         return cells[complete], {name: stack.take(complete) for name, stack in solved.items()}
-
-    def _can_loop(self, starts: sparse.csr_array) -> Array:
-        """Per cell."""
-        return np.logical_or.reduceat(self.backward.loops_ahead()[starts.indices], starts.indptr[:-1])
 
     def _measure(self, name: str, starts: sparse.csr_array) -> Stack:
         measured = self.explorer.game.measures[name].outcomes(self.graph.end_states, self.explorer.axes)
