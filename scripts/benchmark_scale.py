@@ -3,6 +3,7 @@
 import argparse
 import compileall
 import json
+import multiprocessing
 import os
 import statistics
 import subprocess
@@ -18,7 +19,7 @@ from dicesweep.pipeline.plan import Plan
 
 ROOT = Path(__file__).parents[1]
 RELEASED = "e24a3d0"
-REPEATS = 5
+REPEATS = 7
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
 HUNDRED_THOUSAND = {
     "saves": "1..10",
@@ -40,6 +41,19 @@ class Cost(NamedTuple):
 
     def over(self, other: "Cost") -> str:
         return f"{self.seconds / other.seconds:.2f}× the time, {self.cpu_seconds / other.cpu_seconds:.2f}× the CPU"
+
+
+def middle(costs: list[Cost]) -> Cost:
+    return sorted(costs)[len(costs) // 2]
+
+
+def ratios(costs: list[Cost], others: list[Cost]) -> list[float]:
+    """Of runs that took turns, as a machine's speed drifts."""
+    return [cost.seconds / other.seconds for cost, other in zip(costs, others, strict=True)]
+
+
+def spread(factors: list[float]) -> str:
+    return f"{statistics.median(factors):.2f}× ({min(factors):.2f} to {max(factors):.2f})"
 
 
 def measure(command: list[str], folder: str | Path, source: Path = ROOT) -> Cost:
@@ -86,9 +100,28 @@ def cells() -> None:
 
 
 def trials() -> None:
+    """A virtual machine's second core may be less than a whole one, so its own gain is measured too."""
     print(f"1,000,000 trials in one cell: {workflow(saves({'saves': 3}, 10**6), '-c2')}")
-    one, two = (workflow(saves({"saves": 3}, 10**9), cores) for cores in ("-c1", "-c2"))
-    print(f"1,000,000,000 on one core: {one}\non two: {two}, {one.seconds / two.seconds:.2f}× as fast")
+    billion = saves({"saves": 3}, 10**9)
+    ones, twos, at_best = [], [], []
+    for _ in range(REPEATS):
+        ones.append(workflow(billion, "-c1"))
+        twos.append(workflow(billion, "-c2"))
+        at_best.append(gain_of_a_second_core())
+    print(f"1,000,000,000 on one core: {middle(ones)}\non two: {middle(twos)}")
+    print(f"that is {spread(ratios(ones, twos))} as fast, where two bare processes are {spread(at_best)}")
+
+
+def gain_of_a_second_core() -> float:
+    """With nothing to start or to share: two warm processes simulate a study each, in turn and then at once."""
+    studies = [saves({"saves": 3}, 50_000_000)] * 2
+    with multiprocessing.Pool(2, sweep, [saves({"saves": 3}, 1)]) as pool:
+        pool.map(sweep, studies, chunksize=1)
+        start = time.perf_counter()
+        pool.map(sweep, studies, chunksize=2)
+        halfway = time.perf_counter()
+        pool.map(sweep, studies, chunksize=1)
+        return (halfway - start) / (time.perf_counter() - halfway)
 
 
 def cores() -> None:
@@ -141,9 +174,9 @@ def standard() -> None:
             write_config(now, text.replace("roll_time: 4}", f"roll_time: {dice}}}", 1))
             edited.append(run(now, "-c8"))
             versions.append(version())
-    print(f"`snakemake --version`: {min(versions)}")
-    print(f"nothing to do: {min(idle)}; {min(idle).over(min(versions))}")
-    print(f"after one number is edited: {min(edited)}; {min(edited).over(min(versions))}")
+    print(f"`snakemake --version`: {middle(versions)}")
+    print(f"nothing to do: {middle(idle)}; {spread(ratios(idle, versions))} that")
+    print(f"after one number is edited: {middle(edited)}; {spread(ratios(edited, versions))} that")
 
 
 def watch() -> None:
@@ -173,6 +206,6 @@ def watch() -> None:
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (standard, watch, cells, ten_million, hundred_million, trials, cores)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default all, about 12 minutes")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default all, about 20 minutes")
     for name in parser.parse_args().parts or parts:
         parts[name]()

@@ -22,7 +22,7 @@ STUDIES = {
 
 @pytest.fixture
 def tiny_jobs(monkeypatch):
-    monkeypatch.setattr(jobs, "LOCAL_SECONDS", 1e-4)
+    monkeypatch.setattr(jobs, "LOCAL", jobs.JobSize(1e-4, 1e-5))
     monkeypatch.setattr(jobs, "_solving_and_simulating", lambda recipe, block: (1e-9, 1.0))
 
 
@@ -51,9 +51,16 @@ def test_a_job_whose_trials_were_shared_simulates_nothing_itself(tmp_path, tiny_
 
 def test_a_billion_trials_make_even_shares(tmp_path):
     shares = [task.trials for task in planned(tmp_path, "model: death_saves, trials: 1e9").tallies]
-    assert len(shares) in (4, 8, 16, 32)
+    assert len(shares) == 32
     assert [share.start for share in shares] + [10**9] == [0] + [share.stop for share in shares]
     assert max(map(len, shares)) < 1.01 * min(map(len, shares))
+
+
+def test_shares_are_no_finer_than_is_of_use(tmp_path):
+    many_cells = planned(tmp_path, "model: death_saves, grid: {dc: 1..20}, trials: 1e9")
+    on_a_cluster = planned(tmp_path, "model: death_saves, trials: 1e10", for_cluster=True)
+    assert min(task.seconds for task in many_cells.tallies) > 3
+    assert min(task.seconds for task in on_a_cluster.tallies) > 60
 
 
 def test_a_cluster_gets_jobs_of_minutes(tmp_path):
@@ -86,7 +93,8 @@ def test_a_hundred_million_cells_can_be_planned(tmp_path):
 def test_the_workflow_shares_trials_and_leaves_tables_that_equal_sweep(tmp_path):
     study = "{model: death_saves, grid: {saves: 1}, outputs: [survive], plots: {}}"
     write_config(tmp_path, f"{{trials: 1e6, studies: {{s: {study}}}}}")
-    (tmp_path / "sitecustomize.py").write_text("from dicesweep.engine import jobs\njobs.LOCAL_SECONDS = 0.01")
+    tiny_jobs = "from dicesweep.engine import jobs\njobs.LOCAL = jobs.JobSize(0.01, 0.0025)"
+    (tmp_path / "sitecustomize.py").write_text(tiny_jobs)
     paths = os.pathsep.join([str(tmp_path), *sys.path])
     assert jobs_run(snakemake(tmp_path, env={"PYTHONPATH": paths}), "tally") >= 2
     expected = sweep(from_yaml(study), trials=10**6).summary

@@ -15,10 +15,19 @@ from dicesweep.config.study import Recipe, Study
 from dicesweep.engine.simulation import BLOCK
 from dicesweep.errors import ConfigError
 
-# How long a job is meant to take: long enough to dwarf its start, short enough to share out evenly.
-LOCAL_SECONDS = 15.0
-CLUSTER_SECONDS = 300.0
 _MOST_CHOSEN_JOBS = 1_000
+_ENOUGH_SHARES = 64  # in a study, for its cores to finish together
+
+
+class JobSize(NamedTuple):
+    """How many seconds a job is meant to take: enough to dwarf its start, and few enough to share out evenly."""
+
+    cells: float
+    share: float  # the least, for a share of one cell's trials
+
+
+LOCAL = JobSize(cells=15, share=1)
+CLUSTER = JobSize(cells=300, share=75)
 
 
 class Part(NamedTuple):
@@ -55,8 +64,8 @@ def _solving_and_simulating(recipe: Recipe, block: Block) -> tuple[float, float]
     return solving + 1e-6 * len(recipe.outputs), bool(recipe.trials) * (5e-4 + trial * recipe.trials)
 
 
-def split(study: Study, seconds: float = LOCAL_SECONDS) -> list[Job]:
-    return list(_chosen(study, seconds)) if study.split_by is None else _by_axes(study.grid, study.split_by)
+def split(study: Study, size: JobSize) -> list[Job]:
+    return list(_chosen(study, size)) if study.split_by is None else _by_axes(study.grid, study.split_by)
 
 
 def _segment(name: str, shown: object) -> str:
@@ -82,11 +91,12 @@ def _by_axes(grid: Grid, names: Sequence[str]) -> list[Job]:
     ]
 
 
-def _chosen(study: Study, seconds: float) -> Iterator[Job]:
+def _chosen(study: Study, size: JobSize) -> Iterator[Job]:
     """Pack small blocks together, and cut large ones along their leading axes, and then between their trials."""
     blocks = study.grid.blocks
     costs = [block.size * each for block, each in zip(blocks, seconds_per_cell(study), strict=True)]
-    budget = max(seconds, sum(costs) / _MOST_CHOSEN_JOBS)
+    budget = max(size.cells, sum(costs) / _MOST_CHOSEN_JOBS)
+    share = max(size.share, min(sum(costs) / _ENOUGH_SHARES, budget / 4))
     if sum(costs) <= budget:
         yield Job("all", tuple(Part(index, {}) for index in range(len(blocks))))
         return
@@ -94,7 +104,7 @@ def _chosen(study: Study, seconds: float) -> Iterator[Job]:
     load = 0.0
     for index, (block, cost) in enumerate(zip(blocks, costs, strict=True)):
         if cost > budget:
-            shares = _shares(study.recipe, block, budget)
+            shares = _shares(study.recipe, block, JobSize(budget, share))
             for segments, places in _cuts(block, math.ceil(cost / budget)):
                 prefix = [f"grid={index + 1}"] if len(blocks) > 1 else []
                 yield Job("/".join(prefix + segments) or "all", (Part(index, places),), shares)
@@ -107,14 +117,14 @@ def _chosen(study: Study, seconds: float) -> Iterator[Job]:
         yield Job(f"grid={packed[0].block + 1}..{packed[-1].block + 1}", tuple(packed))
 
 
-def _shares(recipe: Recipe, block: Block, budget: float) -> tuple[range, ...]:
+def _shares(recipe: Recipe, block: Block, size: JobSize) -> tuple[range, ...]:
     """Equal stretches of a cell's trials, if they are too many for one job. A power of two divides among most cores."""
     solving, simulating = _solving_and_simulating(recipe, block)
-    if simulating <= budget:
+    if simulating <= size.cells:
         return ()
     seeds = math.ceil(recipe.trials / BLOCK)
     worthwhile = simulating / (10 * solving)  # as each share also solves the cell
-    count = 2 ** int(math.log2(max(1, min(4 * simulating / budget, worthwhile, seeds))))
+    count = 2 ** int(math.log2(max(1, min(simulating / size.share, worthwhile, seeds))))
     ends = [min(recipe.trials, BLOCK * (seeds * share // count)) for share in range(count + 1)]
     return tuple(range(start, stop) for start, stop in pairwise(ends)) if count > 1 else ()
 

@@ -25,10 +25,10 @@ def divided(study: Study, folder: Folder, for_cluster: bool) -> Division:
 
     So a plot can be edited at home after a run on a cluster, and nothing is computed again.
     """
-    local = _division(study, jobs.LOCAL_SECONDS)
+    local = _division(study, jobs.LOCAL)
     if study.split_by is not None or (len(local.jobs) == 1 and not local.jobs[0].shares):
         return local
-    cluster = _division(study, jobs.CLUSTER_SECONDS)
+    cluster = _division(study, jobs.CLUSTER)
     suited_first = (cluster, local) if for_cluster else (local, cluster)
     return max(suited_first, key=lambda division: _share_done(division, folder))
 
@@ -46,8 +46,8 @@ def _shortened(job: str) -> str:
     return job
 
 
-def _division(study: Study, job_seconds: float) -> Division:
-    split = jobs.split(study, job_seconds)
+def _division(study: Study, size: jobs.JobSize) -> Division:
+    split = jobs.split(study, size)
     recipe, per_cell = recipe_fingerprint(study.recipe), jobs.seconds_per_cell(study)
     tasks = []
     spellings: dict[str, str] = {}  # a disk may ignore case
