@@ -1,6 +1,7 @@
-"""Imports point one way."""
+"""The shape of the code: imports point one way, and a name means one thing."""
 
 import ast
+from collections import Counter
 
 import pytest
 
@@ -48,3 +49,10 @@ def test_no_layer_imports_one_above_it():
 )
 def test_slow_libraries_stay_where_they_are_needed(library, home):
     assert {part_of(path) for path in FILES if any(name.split(".")[0] == library for name in imports_of(path))} == home
+
+
+def test_no_two_classes_share_a_name():
+    """So that a reader who has learnt one is not misled by another."""
+    modules = (ast.parse(path.read_text(encoding="utf-8")) for path in FILES)
+    names = Counter(node.name for module in modules for node in module.body if isinstance(node, ast.ClassDef))
+    assert [name for name, uses in names.items() if uses > 1] == []

@@ -10,7 +10,7 @@ from dicesweep.config.problems import Problems
 from dicesweep.errors import ConfigError, quote
 from dicesweep.models.base import Model
 from dicesweep.models.cells import Constants
-from dicesweep.models.kinds import Dice, Kind, Text, Typed, scalar
+from dicesweep.models.kinds import DiceText, Kind, Text, Typed, scalar
 from dicesweep.text import keyword, whole_number
 
 _NUMBER = r"[+-]?[0-9][0-9_,e]*(?:\.[0-9]+)?"
@@ -37,7 +37,7 @@ def read_range(typed: Typed) -> range | None:
 
 def kind_of_axis(name: str, model: type[Model]) -> Kind:
     parameter = model.parameter(name)
-    return parameter.kind if parameter else Text() if name == LABEL else Dice()
+    return parameter.kind if parameter else Text() if name == LABEL else DiceText()
 
 
 def read_axis(name: str, typed: Typed, kind: Kind, problems: Problems) -> Axis | None:
@@ -52,7 +52,7 @@ def read_axis(name: str, typed: Typed, kind: Kind, problems: Problems) -> Axis |
         if kind.takes_ranges and isinstance(typed, str) and _NUMBER_OR_LIST.fullmatch(keyword(typed)):
             fixes = f"{typed.replace(',', '')} for one number, or [{typed.replace(',', ', ')}] for several"
             raise ConfigError(f"{quote(typed)} has two readings. Write {fixes}.")
-        if isinstance(kind, Dice) and isinstance(typed, list) and isinstance(typed[0], list):
+        if isinstance(kind, DiceText) and isinstance(typed, list) and isinstance(typed[0], list):
             typed = with_its_brackets(typed)
         if isinstance(typed, dict):
             axis = _labelled(name, typed, kind, problems)
@@ -97,7 +97,7 @@ def _listed(name: str, items: list[Any], kind: Kind, problems: Problems) -> Axis
     if (count := sum(map(len, parts))) > limits.AXIS_VALUES:
         raise ConfigError(f"this axis has {count:,} values, past the limit of {limits.AXIS_VALUES:,} an axis.")
     if len(parts) == 1 and isinstance(numbers := parts[0], range):
-        return Axis(Constants(numbers) if isinstance(kind, Dice) else numbers, numbers)
+        return Axis(Constants(numbers) if isinstance(kind, DiceText) else numbers, numbers)
     distinct: dict[Any, Shown] = {}
     for part in parts:
         for value in map(kind.of_number, part) if isinstance(part, range) else part:

@@ -116,7 +116,7 @@ class Block:
         return sum((self.codes(name, positions) * strides[name] for name in kept), np.zeros_like(positions))
 
 
-class Source(NamedTuple):
+class ColumnSource(NamedTuple):
     """Where a block gets one column: from which of its axes (None: a fixed default), and as which levels."""
 
     axis: str | None
@@ -133,7 +133,7 @@ class Grid:
         self.blocks = tuple(blocks)
         self.offsets = np.cumsum([0, *(block.size for block in blocks)])
         self.columns: dict[str, Axis] = {}
-        self.sources: list[dict[str, Source]] = [{} for _ in blocks]
+        self.sources: list[dict[str, ColumnSource]] = [{} for _ in blocks]
         for name in dict.fromkeys(name for block in blocks for name in block.axes):
             self._add_column(name, [as_shown(block, name, model) for block in blocks])
 
@@ -142,7 +142,7 @@ class Grid:
         is_whole = not labelled and all(_all_whole(axis.shown) for _, axis in parts)
         if len(parts) == 1 and is_whole:
             self.columns[name] = parts[0][1]
-            self.sources[0][name] = Source(name, range(len(parts[0][1])))
+            self.sources[0][name] = ColumnSource(name, range(len(parts[0][1])))
             return
         levels: dict[Shown, tuple[int, Any]] = {}
         for sources, (source, axis) in zip(self.sources, parts, strict=True):
@@ -153,7 +153,7 @@ class Grid:
                 if known != value or (isinstance(value, Profile) and known.fields != value.fields):
                     raise ConfigError(f"{name}: the label {quote(str(key))} stands for two values. Rename one.")
                 codes.append(code)
-            sources[name] = Source(source, codes)
+            sources[name] = ColumnSource(source, codes)
         self.columns[name] = Axis(tuple(value for _, value in levels.values()), tuple(levels), labelled)
 
     @cached_property

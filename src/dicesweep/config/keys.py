@@ -17,7 +17,7 @@ class Key(NamedTuple):
     help: str
 
 
-class Folder(Kind):
+class FolderName(Kind):
     def read(self, typed: Typed) -> str:
         text = scalar(typed)
         if re.search(r"[{}\t\n]|://", text):
@@ -51,7 +51,7 @@ TRIALS = Whole(0, limits.TRIALS)
 SETTINGS = {
     "seed": Key(Whole(0), 123, "Seeds the simulation."),
     "trials": Key(TRIALS, 10_000, "Simulated trials per cell. 0 turns simulation off."),
-    "output": Key(Folder(), "results", "Where results go, relative to the working directory."),
+    "output": Key(FolderName(), "results", "Where results go, relative to the working directory."),
     "formats": Key(Several(Choice(("png", "svg", "pdf", "xlsx"))), ("png",), "The formats that plots are saved in. "
                    "`xlsx` adds an Excel workbook of each study's tables."),
 }  # fmt: skip

@@ -10,7 +10,7 @@ from dicesweep.config.spreadsheet import Field, refuse_date
 from dicesweep.dice import tree
 from dicesweep.dice.resolve.scope import TRUTHS
 from dicesweep.errors import ConfigError, quote
-from dicesweep.models.kinds import Dice, Kind, Typed, scalar
+from dicesweep.models.kinds import DiceText, Kind, Typed, scalar
 from dicesweep.text import is_number, keyword, plain
 
 _NOTHING = ("", "-", "—")
@@ -34,7 +34,7 @@ def read_roll(field: Field, axes: Collection[str]) -> tree.Expression:
     text = _tidied(field)
     if keyword(text) in TRUTHS and keyword(text) not in axes:
         return tree.constant(TRUTHS[keyword(text)])
-    roll: tree.Expression = read_parameter(field, Dice())
+    roll: tree.Expression = read_parameter(field, DiceText())
     # In a spreadsheet, `Melee` is no name, and `1/2` is no division.
     is_roll = roll.number is not None or roll.names or tree.Dice in roll.node_types
     if field.place and not (is_roll and all(name in axes for name in roll.names)):
@@ -51,7 +51,7 @@ def read_number(field: Field) -> Fraction:
         return Fraction(TRUTHS[keyword(text)])
     if not is_number(text):
         raise ConfigError(f"{quote(text)} is not a number, and a formula uses this field.")
-    return Fraction(Dice().read(text).number or 0)
+    return Fraction(DiceText().read(text).number or 0)
 
 
 def _tidied(field: Field) -> str:

@@ -12,7 +12,7 @@ from dicesweep.dice.parser import check_name, parse
 from dicesweep.errors import ConfigError, quote
 from dicesweep.models import MODEL_NAMES, model_class
 from dicesweep.models.base import entry_of_row
-from dicesweep.models.kinds import Dice, Typed, scalar
+from dicesweep.models.kinds import DiceText, Typed, scalar
 from dicesweep.text import is_number
 
 
@@ -42,7 +42,7 @@ def read_sections(entries: Mapping[str, Typed], model: str, problems: Problems) 
 
 def _expression(typed: Typed) -> tree.Expression:
     rule = scalar(with_its_brackets(typed))
-    expression = Dice().read(rule) if is_number(rule) else parse(str(rule), line_of(typed))
+    expression = DiceText().read(rule) if is_number(rule) else parse(str(rule), line_of(typed))
     return replace(expression, line=line_of(typed))
 
 

@@ -7,7 +7,7 @@ from dicesweep.config.axes import read_range
 from dicesweep.config.grid import LABEL
 from dicesweep.config.study import Study
 from dicesweep.errors import ConfigError, unknown
-from dicesweep.models.kinds import Dice, Typed, scalar
+from dicesweep.models.kinds import DiceText, Typed, scalar
 from dicesweep.text import keyword, whole_number
 
 _SWITCHES = dict.fromkeys(("yes", "on", "true"), "1") | dict.fromkeys(("no", "off", "false"), "0")
@@ -34,7 +34,7 @@ def read_levels(name: str, typed: Typed, study: Study) -> list[int]:
             found = [n for text, n in by_text.items() if text.lstrip("-").isdecimal() and int(text) in numbers]
         if not found and name != LABEL:
             with suppress(ConfigError):
-                value = (parameter.kind if parameter else Dice()).read(item)
+                value = (parameter.kind if parameter else DiceText()).read(item)
                 found = [level for level, known in enumerate(column.values) if known == value]
         if not found:
             raise ConfigError(unknown(f"value of {name}", item, list(by_text)[:1000]))

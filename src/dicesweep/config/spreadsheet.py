@@ -41,7 +41,7 @@ class Draft(NamedTuple):
     file: str = ""
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     number: int  # as a spreadsheet counts them
     cells: list[str]
 
@@ -91,12 +91,12 @@ class _SheetReader:
             raise ConfigError(f"{file} is empty. It needs a header, and a row for each profile.")
         self.header, self.separator = max(tops, key=lambda top: self._likeness_to_header(top[0]))
 
-    def _likeness_to_header(self, row: Row) -> tuple[int, int, int]:
+    def _likeness_to_header(self, row: SheetRow) -> tuple[int, int, int]:
         """The header names the most fields that are expected or, failing that, is the first of the fullest rows."""
         names = {field_name(cell) for cell in row.cells[1:]}
         return sum(name in self.expected for name in names), sum(map(bool, row.cells[1:])), -row.number
 
-    def _rows(self, separator: str, *, strict: bool = False) -> Iterator[Row]:
+    def _rows(self, separator: str, *, strict: bool = False) -> Iterator[SheetRow]:
         """Those that are not empty. A quote that is never closed swallows the rest, and so the line added last."""
         lines = io.StringIO(f"{self.text}\n{_END}", newline=None)
         number = 0
@@ -108,13 +108,13 @@ class _SheetReader:
                     break
                 tidy = [" ".join(cell.replace("\u200b", "").split()) for cell in cells]
                 if any(tidy) and not tidy[0].startswith("```"):  # the fence around text that was pasted
-                    yield Row(number, tidy)
+                    yield SheetRow(number, tidy)
         except csv.Error:  # a cell has outgrown the library's limit
             number += 1
         if strict:
             raise ConfigError(f'{self.file}, row {number}: a quote (") opens here, and is never closed.')
 
-    def _place(self, row: Row, column: int) -> str:
+    def _place(self, row: SheetRow, column: int) -> str:
         heading = self.header.cells[column] if row != self.header and column < len(self.header.cells) else ""
         return f"{self.file}, row {row.number}, column {_letters(column)}" + (f" ({heading[:30]})" if heading else "")
 
@@ -153,14 +153,14 @@ class _SheetReader:
                 )
         return columns
 
-    def _refuse_overflow(self, row: Row, last: int) -> None:
+    def _refuse_overflow(self, row: SheetRow, last: int) -> None:
         if len(row.cells) > len(self.header.cells) and any(row.cells[last + 1 :]):
             raise ConfigError(
                 f"{self._place(row, len(self.header.cells))}: this row has more cells than the header. "
                 f"If a value holds a {quote(self.separator)}, as 1,5 does, put it in quotes; or name the column."
             )
 
-    def _label(self, row: Row, column: int, labelled: dict[str, int]) -> str:
+    def _label(self, row: SheetRow, column: int, labelled: dict[str, int]) -> str:
         """`labelled` has the row of each label so far, and gains this one."""
         label = row.cells[column]
         try:

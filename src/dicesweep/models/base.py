@@ -16,7 +16,7 @@ from dicesweep.dice.rules import check_plain_dice
 from dicesweep.errors import TooLargeError
 from dicesweep.models.cells import LEFT_OUT, Cell, Cells, Column
 from dicesweep.models.declarations import Output, Parameter
-from dicesweep.models.kinds import Dice
+from dicesweep.models.kinds import DiceText
 from dicesweep.models.listing import Listing
 from dicesweep.models.stack import Stack, no_fraction
 from dicesweep.text import lower
@@ -97,7 +97,7 @@ class Model(ABC):
         return next((parameter for parameter in cls.parameters if parameter.name == name), None)
 
     def checks(self) -> list[Check]:
-        dice = [parameter.name for parameter in self.parameters if isinstance(parameter.kind, Dice)]
+        dice = [parameter.name for parameter in self.parameters if isinstance(parameter.kind, DiceText)]
         return [Check((name,), lambda cell: check_plain_dice(*cell.values())) for name in dice]
 
     def doubts(self, given: Mapping[str, Sequence[Any]]) -> list[str]:

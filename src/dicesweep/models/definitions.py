@@ -7,7 +7,7 @@ from itertools import pairwise
 from dicesweep import limits
 from dicesweep.dice import tree
 from dicesweep.dice.parser import check_name
-from dicesweep.dice.resolve.definitions import Chart, ChartRow, Definition, Formula
+from dicesweep.dice.resolve.definitions import Definition, Formula, LookupRow, LookupTable
 from dicesweep.errors import ConfigError, quote
 from dicesweep.models.base import rows_by_name
 from dicesweep.text import keyword, lower, number_hint, whole_number
@@ -47,7 +47,7 @@ def _formula(heading: str, body: tree.Expression) -> Formula:
     return Formula(tuple(parameters), body)
 
 
-def _chart(name: str, typed: list[tree.Entry]) -> Chart:
+def _chart(name: str, typed: list[tree.Entry]) -> LookupTable:
     if "(" in name:
         raise ConfigError(f"a table's name takes no brackets. Write `{name.partition('(')[0]}:` before its rows.")
     rows = {key: _row(name, key, result) for key, result in typed if keyword(key) != OTHERWISE}
@@ -56,14 +56,14 @@ def _chart(name: str, typed: list[tree.Entry]) -> Chart:
             both = max(next_row.low, min(row.high, next_row.high)) if next_row.low == -limits.NUMBER else next_row.low
             problem = f"in {quote(name)}, the rows {key} and {next_key} overlap: both hold {both}. Change one."
             raise ConfigError(problem, next_row.result.line)
-    rest = [ChartRow(-limits.NUMBER, limits.NUMBER, result) for key, result in typed if keyword(key) == OTHERWISE]
-    return Chart((*rows.values(), *rest))
+    rest = [LookupRow(-limits.NUMBER, limits.NUMBER, result) for key, result in typed if keyword(key) == OTHERWISE]
+    return LookupTable((*rows.values(), *rest))
 
 
-def _row(name: str, key: str, result: tree.Expression) -> ChartRow:
+def _row(name: str, key: str, result: tree.Expression) -> LookupRow:
     text = keyword(key)
     if re.fullmatch(r"[-+]?[0-9_]+", text):
-        return ChartRow(whole_number(text), whole_number(text), result)
+        return LookupRow(whole_number(text), whole_number(text), result)
     if not (ends := _KEYS.fullmatch(text)) or not any(ends.groups()):
         hint = f" Write {text[:-1]}.. for that or more." if re.fullmatch(r"[0-9]+\+", text) else number_hint(text)
         forms = "a number, a range such as 7..9, ..6 or 10.., or `otherwise`"
@@ -72,4 +72,4 @@ def _row(name: str, key: str, result: tree.Expression) -> ChartRow:
     high = whole_number(ends[2]) if ends[2] else limits.NUMBER
     if low > high:
         raise ConfigError(f"in {quote(name)}, the key {key} runs backwards. Write {high}..{low}.", result.line)
-    return ChartRow(low, high, result)
+    return LookupRow(low, high, result)

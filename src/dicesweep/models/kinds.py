@@ -135,7 +135,7 @@ class Text(Kind):
         return "text"
 
 
-class Dice(Kind):
+class DiceText(Kind):
     takes_ranges: ClassVar[bool] = True
 
     def read(self, typed: Typed) -> tree.Expression:

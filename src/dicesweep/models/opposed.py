@@ -14,7 +14,7 @@ from dicesweep.dice.rules import seconds_to_roll
 from dicesweep.models.base import VALUES_AT_ONCE, Model, if_it_has_fractions
 from dicesweep.models.cells import Cell, Cells
 from dicesweep.models.declarations import Follows, Output, Parameter
-from dicesweep.models.kinds import Bins, Choice, Dice, Whole
+from dicesweep.models.kinds import Bins, Choice, DiceText, Whole
 from dicesweep.models.stack import Stack, no_fraction
 from dicesweep.writing import counted
 
@@ -33,8 +33,8 @@ class Opposed(Model):
     game_title = "Opposed rolls"
     summary = "The margin is `player` + `tokens` − `opponent`. A win is worth damage or support by its margin."
     parameters = (
-        Parameter("player", Dice(), "2d6", "player's roll", "What the player rolls.", "player rolls {}"),
-        Parameter("opponent", Dice(), "2d6", "opponent's roll", "What the opponent rolls.", "against {}"),
+        Parameter("player", DiceText(), "2d6", "player's roll", "What the player rolls.", "player rolls {}"),
+        Parameter("opponent", DiceText(), "2d6", "opponent's roll", "What the opponent rolls.", "against {}"),
         Parameter("tokens", Whole(-10**9, 10**9), "0", "tokens", "Added to the player's roll.",
                   lambda n, _: counted(n, "token")),
         Parameter("ties", Choice(("player", "opponent", "separate")), "player", "ties", "Who wins at a margin of 0.",

@@ -11,7 +11,7 @@ from dicesweep.arrays import Array
 from dicesweep.dice.distribution import Distribution
 from dicesweep.dice.exact.pools.answering import answer
 from dicesweep.dice.exact.pools.base import Answers, Settings
-from dicesweep.dice.exact.pools.changes import Window
+from dicesweep.dice.exact.pools.changes import KeptByRank
 from dicesweep.dice.exact.pools.questions import Total
 from dicesweep.dice.exact.pools.sources import Rolled
 from dicesweep.models.base import CellByCell
@@ -27,9 +27,9 @@ def _ranked(dice: int, sides: int, ranks: Sequence[int], fractions: bool) -> Ans
     """The joint distribution of some ranks of a hand, 0 being its highest die."""
     hand = Rolled(dice, origin=1, faces=sides)
 
-    def die_at(rank: int) -> Window:
-        rest = Window((hand,), keeps=False, highest=True, count=rank, size=dice)
-        return Window((rest,), keeps=True, highest=True, count=1, size=dice - rank)
+    def die_at(rank: int) -> KeptByRank:
+        rest = KeptByRank((hand,), keeps=False, highest=True, count=rank, size=dice)
+        return KeptByRank((rest,), keeps=True, highest=True, count=1, size=dice - rank)
 
     return answer(tuple(Total((die_at(rank),)) for rank in ranks), Settings(fractions))
 

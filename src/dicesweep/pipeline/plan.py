@@ -14,7 +14,7 @@ from dicesweep.pipeline.computing import divided
 from dicesweep.pipeline.fingerprints import fingerprinted, section_fingerprint
 from dicesweep.pipeline.folder import PRIVATE, Folder
 from dicesweep.pipeline.ownership import refuse_to_replace
-from dicesweep.pipeline.tasks import Aggregate, Compute, Draw, Export, Finish, Report, Task
+from dicesweep.pipeline.tasks import Aggregate, Compute, DrawPlot, Export, Finish, Report, Task
 
 
 def _awaiting(*tasks: Task) -> dict[str, str]:
@@ -27,7 +27,7 @@ class Plan:
         self.computes: dict[str, Compute] = {}
         self.aggregates: dict[str, Aggregate] = {}
         self.workbooks: dict[str, Export] = {}
-        self.draws: dict[str, Draw] = {}
+        self.draws: dict[str, DrawPlot] = {}
         self.place = Place(config.studies[0].place.file)
         self._add_studies()
         self.results: list[Task] = [*self.aggregates.values(), *self.workbooks.values(), *self.draws.values()]
@@ -66,7 +66,7 @@ class Plan:
             self.workbooks[name] = fingerprinted(workbook)
         for plot in study.plots or ():
             files = layout.plot_files(plot.stem, self.config.formats)
-            draw = Draw(f"plot/{plot.stem}", files, place, bare, plot, after=_awaiting(tables))
+            draw = DrawPlot(f"plot/{plot.stem}", files, place, bare, plot, after=_awaiting(tables))
             self.draws[plot.stem] = fingerprinted(draw)
 
     def _report(self) -> Report:

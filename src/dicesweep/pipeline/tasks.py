@@ -65,7 +65,7 @@ class Export(Task):
 
 
 @dataclass(frozen=True, eq=False)
-class Draw(Task):
+class DrawPlot(Task):
     study: Study
     plot: Plot
 

@@ -13,7 +13,7 @@ from dicesweep.errors import ConfigError
 from dicesweep.pipeline import layout
 from dicesweep.pipeline.job import message
 from dicesweep.pipeline.stage import JobError, Stage
-from dicesweep.pipeline.tasks import Aggregate, Compute, Draw, Export, Finish, Report, Tally, Task
+from dicesweep.pipeline.tasks import Aggregate, Compute, DrawPlot, Export, Finish, Report, Tally, Task
 
 _DAMAGED = "a shard was damaged during this run. Run the same command again to recompute it."
 
@@ -56,7 +56,7 @@ def workbook(task: Export, stage: Stage) -> None:
     stage.warnings += _located(task, write_workbook(sheets, stage.file(task.files[layout.WORKBOOK])))
 
 
-def plot(task: Draw, stage: Stage) -> None:
+def plot(task: DrawPlot, stage: Stage) -> None:
     from dicesweep.figures.draw import save_plot
 
     paths = {file_format: stage.file(name) for file_format, name in task.files.items()}

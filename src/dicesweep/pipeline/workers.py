@@ -101,10 +101,10 @@ class Workers:
 
     def execute(self, task: Task, folder: Folder) -> None:
         """As `execute.execute`, but a crash is a JobError too. Raises StoppedError after `stop`."""
-        from dicesweep.pipeline.tasks import Draw
+        from dicesweep.pipeline.tasks import DrawPlot
 
         request = pickle.dumps((Path.cwd(), task, folder))
-        worker = self._take(to_draw=isinstance(task, Draw))
+        worker = self._take(to_draw=isinstance(task, DrawPlot))
         try:
             worker.send(request)
             problem = worker.answer()

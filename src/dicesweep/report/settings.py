@@ -11,16 +11,18 @@ from dicesweep.models.kinds import Compound
 _MOST_LISTED = 16
 
 
-class Setting(NamedTuple):
+class ShownSetting(NamedTuple):
     title: str
     values: str
     note: str = ""  # that it is the default, or the config's comment on it
 
 
-def settings(study: Study) -> list[Setting]:
+def settings(study: Study) -> list[ShownSetting]:
     words, model = Words(study), study.recipe.model
     found = [
-        Setting(as_heading(words.title(name) or "cases"), _values(words, name, column), study.comments.get(name, ""))
+        ShownSetting(
+            as_heading(words.title(name) or "cases"), _values(words, name, column), study.comments.get(name, "")
+        )
         for name, column in study.grid.columns.items()
     ]
     left_out = {*study.grid.columns, *study.grid.set_by_profiles, *_unused(study)}
@@ -32,9 +34,9 @@ def settings(study: Study) -> list[Setting]:
             values = parameter.follows.words.replace(f"`{source.name}`", f"the same as the {source.title}")
         else:
             values = _values(words, parameter.name, Axis((parameter.default_value,), (parameter.default_shown,)))
-        found.append(Setting(as_heading(parameter.title), values, "default"))
+        found.append(ShownSetting(as_heading(parameter.title), values, "default"))
     if study.recipe.baseline:
-        found.append(Setting("Baseline", words.baseline()))
+        found.append(ShownSetting("Baseline", words.baseline()))
     return found
 
 

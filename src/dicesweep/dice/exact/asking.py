@@ -8,20 +8,20 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from dicesweep.dice.exact.builder import Builder, Frame, depth_of
+from dicesweep.dice.exact.builder import Builder, OpenBody, depth_of
 from dicesweep.dice.exact.operators import GREATEST, LEAST, MULTIPLY
 from dicesweep.dice.exact.pools.base import Pool, Settings, graph_of
 from dicesweep.dice.exact.pools.carried import Carried
-from dicesweep.dice.exact.pools.changes import Drawn, Either, Join, Minus, Window, Within
+from dicesweep.dice.exact.pools.changes import Drawn, Either, Join, KeptByRank, Minus, Within
 from dicesweep.dice.exact.pools.questions import (
     Best,
     DiceCount,
     OriginCount,
     Question,
+    SumOfWorths,
     SymbolTotal,
-    Tally,
     Total,
-    Whole,
+    WholeHand,
     sight_of,
 )
 from dicesweep.dice.exact.pools.remakes import Mapped, Neighbours
@@ -58,7 +58,7 @@ class Asker:
         if isinstance(pool, Either) and not others:
             return self.builder.pick(pool.which, [self._of(question, part) for part in pool.parts])
         found = None
-        if isinstance(question, Tally):
+        if isinstance(question, SumOfWorths):
             found = self._tally(question, pool)
         elif isinstance(question, Best):
             found = self._best(question, pool)
@@ -72,7 +72,7 @@ class Asker:
             return self.builder.fold(GREATEST if question.highest else LEAST, best_of_each)
         return None
 
-    def _tally(self, tally: Tally, pool: Pool) -> Operand | None:
+    def _tally(self, tally: SumOfWorths, pool: Pool) -> Operand | None:
         if isinstance(tally, SymbolTotal) and tally.symbol not in pool.symbols:
             return 0
         if type(tally) is DiceCount and not tally.tests and (size := self.size(pool)) is not None:
@@ -92,14 +92,14 @@ class Asker:
                 return self._of_deck(tally, pool)
         return self._of_neighbours(tally, pool)
 
-    def _of_deck(self, tally: Tally, deck: Stock) -> Operand:
+    def _of_deck(self, tally: SumOfWorths, deck: Stock) -> Operand:
         worths = []
         for face, copies in zip(deck.faces, deck.copies, strict=True):
             if worth := tally.worth_of_face(face, Settings(fractions=False)):
                 worths.append(copies if worth == 1 else self.builder.calculate(MULTIPLY, worth, copies))
         return self.builder.sum(worths)
 
-    def _of_one_die(self, tally: Tally, die: Single) -> Operand | None:
+    def _of_one_die(self, tally: SumOfWorths, die: Single) -> Operand | None:
         builder = self.builder
         match tally:
             case Total():
@@ -114,7 +114,7 @@ class Asker:
                 return None
         return builder.if_else(builder.all_of(builder.test(die.number, *test) for test in tally.tests), worth, 0)
 
-    def _of_neighbours(self, tally: Tally, pool: Pool) -> Operand | None:
+    def _of_neighbours(self, tally: SumOfWorths, pool: Pool) -> Operand | None:
         """`count(p >= x)` in the body of an `each` over x: the dealer knows that as it comes to each face."""
         frame = self.builder.frames[depth_of(tally.settings())]
         inner = [test for test in tally.tests if depth_of([test[1]]) == frame.depth]
@@ -129,7 +129,7 @@ class Asker:
             )
         return self.builder.sum(self._neighbours(frame, outer, a) for a, ok in ((True, above), (False, equal)) if ok)
 
-    def _neighbours(self, frame: Frame, tally: Tally, above: bool) -> Operand:
+    def _neighbours(self, frame: OpenBody, tally: SumOfWorths, above: bool) -> Operand:
         if (tally, above) not in frame.neighbours:
             frame.neighbours[tally, above] = Neighbours(tally, above, self.builder.new_state(frame))
         return frame.neighbours[tally, above].state
@@ -144,7 +144,7 @@ class Asker:
         settings = tuple(question.all_settings)
         return self.builder.step(Ask, settings, question, settings, depth=frame.depth)
 
-    def seen_from(self, frame: Frame, pool: Pool) -> Pool:
+    def seen_from(self, frame: OpenBody, pool: Pool) -> Pool:
         """A body cannot roll again what was rolled outside it, so it is handed those dice as they fell."""
         if pool not in frame.held:
             if pool.depth == frame.depth:
@@ -156,8 +156,8 @@ class Asker:
 
     def as_it_fell(self, pool: Pool) -> Pool:
         def make() -> Held:
-            hand = self._dealt(Whole((pool,)))
-            assert isinstance(hand.question, Whole)
+            hand = self._dealt(WholeHand((pool,)))
+            assert isinstance(hand.question, WholeHand)
             return Held(hand, hand.question, depth=hand.depth)
 
         return self.builder.once((Held, pool), make) if DiceCount((pool,)).chance else pool
@@ -182,11 +182,11 @@ class Asker:
                 return self.size(pool.listing.parts[0])
             case Mapped() if pool.body.kept == 1:
                 return self.size(pool.parts[0])
-            case Join() | Minus() | Window():
+            case Join() | Minus() | KeptByRank():
                 return self._size_from_parts(pool)
         return None
 
-    def _size_from_parts(self, pool: Join | Minus | Window) -> Operand | None:
+    def _size_from_parts(self, pool: Join | Minus | KeptByRank) -> Operand | None:
         builder = self.builder
         sizes = [size for part in pool.parts if (size := self.size(part)) is not None]
         if len(sizes) < len(pool.parts):
@@ -196,8 +196,8 @@ class Asker:
                 return builder.pick(pool.which, sizes)
             case Minus():
                 return builder.sum(sizes[:1], sizes[1:])
-            case Window(keeps=True):
+            case KeptByRank(keeps=True):
                 return builder.calculate(LEAST, sizes[0], pool.count)
-            case Window():
+            case KeptByRank():
                 return builder.calculate(GREATEST, builder.sum(sizes, [pool.count]), 0)
         return builder.sum(sizes)

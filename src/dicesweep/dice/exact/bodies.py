@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from dicesweep.dice.exact.runner import Program
 
 
-class Results(NamedTuple):
+class BodyOutcomes(NamedTuple):
     """A body's outcomes in some cases, which lie end to end."""
 
     faces: list[Face | None]  # None: the die is left out
@@ -80,7 +80,7 @@ class Body:
             self._programs[fractions] = Program([self.kept, *self.symbols.values(), self.number], fractions)
         return self._programs[fractions].joint(states).forgetting([])
 
-    def results(self, states: Mapping[str, Array], count: int, fractions: bool) -> Results:
+    def results(self, states: Mapping[str, Array], count: int, fractions: bool) -> BodyOutcomes:
         joint = self.joint(states, fractions)
         columns = list(joint.columns.values())
         examples, face_of_outcome = distinct_rows(columns, len(joint))
@@ -89,7 +89,7 @@ class Body:
             for kept, *counts, number in zip(*(column[examples].tolist() for column in columns), strict=True)
         ]
         sizes, cases = joint.case_sizes(), joint.cases_of(count)
-        return Results(faces, face_of_outcome, joint.weights, joint.denominator, joint.endless, sizes, cases)
+        return BodyOutcomes(faces, face_of_outcome, joint.weights, joint.denominator, joint.endless, sizes, cases)
 
     def dice(self, inputs: Sequence[Array | int], fractions: bool) -> Array:
         """For each value of what it is given, the catalogue's number for the die that it then is."""

@@ -29,7 +29,7 @@ class Risk(NamedTuple):
 
 
 @dataclass
-class Frame:
+class OpenBody:
     """The body of a `repeat` or an `each`, while it is being compiled."""
 
     depth: int
@@ -49,7 +49,7 @@ class Builder:
 
     def __init__(self) -> None:
         self.site = Site(tree.constant(0), 0)
-        self.frames = [Frame(0)]
+        self.frames = [OpenBody(0)]
         self.guards: list[Operand] = []  # all hold where the branch now being compiled is taken
         self.risks: list[Risk] = []
         self._made: dict[Hashable, Any] = {}
@@ -71,20 +71,20 @@ class Builder:
         self.guards.pop()
 
     @contextmanager
-    def body(self) -> Iterator[tuple[Frame, list[Risk]]]:
+    def body(self) -> Iterator[tuple[OpenBody, list[Risk]]]:
         """Gives the new frame, and the risks that come to be run within it."""
         outer = self.guards, self.risks
         self.guards, self.risks = [], []
-        self.frames.append(Frame(len(self.frames)))
+        self.frames.append(OpenBody(len(self.frames)))
         yield self.frames[-1], self.risks
         self.frames.pop()
         self.guards, self.risks = outer
 
-    def new_state(self, frame: Frame) -> State:
+    def new_state(self, frame: OpenBody) -> State:
         frame.states += 1
         return State((), self.site, f"#{frame.states}", depth=frame.depth)
 
-    def seen_from(self, frame: Frame, operand: Operand) -> Operand:
+    def seen_from(self, frame: OpenBody, operand: Operand) -> Operand:
         if isinstance(operand, int) or operand.depth == frame.depth:
             return operand
         if operand not in frame.captured:

@@ -10,10 +10,10 @@ from dicesweep import limits
 from dicesweep.dice import faults
 from dicesweep.dice.exact.asking import Asker
 from dicesweep.dice.exact.bodies import Body
-from dicesweep.dice.exact.builder import Builder, Frame, Risk, depth_of
+from dicesweep.dice.exact.builder import Builder, OpenBody, Risk, depth_of
 from dicesweep.dice.exact.operators import GREATEST, LEAST
 from dicesweep.dice.exact.pools.base import Pool
-from dicesweep.dice.exact.pools.changes import Drawn, Either, Join, Minus, Window
+from dicesweep.dice.exact.pools.changes import Drawn, Either, Join, KeptByRank, Minus
 from dicesweep.dice.exact.pools.questions import Best, DiceCount, OriginCount, SymbolTotal, Total
 from dicesweep.dice.exact.pools.remakes import Filtered, Mapped
 from dicesweep.dice.exact.pools.sources import OpenModifier, OpenSpan, Repeated, Rolled, Single, Stock
@@ -75,7 +75,7 @@ class PoolMaker:
         return self.builder.pool(Either, [self.as_pool(value) for value in values], which)
 
     def window(self, pool: Pool, count: Operand, *, keeps: bool, highest: bool) -> Pool:
-        return self.builder.pool(Window, [pool], keeps, highest, count, self.asker.size(pool))
+        return self.builder.pool(KeptByRank, [pool], keeps, highest, count, self.asker.size(pool))
 
     def rerolled(self, pool: Pool, chosen: Pool) -> Pool:
         """The rest of the pool, and as many fresh dice of each kind as were chosen."""
@@ -125,19 +125,19 @@ class PoolMaker:
         self._refuse_in_bodies(risky, pool, frame)
         return self._per_die(pool, frame, made, keeps_faces=result is None)
 
-    def _one_die(self, pool: Pool, frame: Frame) -> Single:
+    def _one_die(self, pool: Pool, frame: OpenBody) -> Single:
         new_state = self.builder.new_state
         origin = new_state(frame) if len(pool.origins) > 1 else min(pool.origins, default=NO_ORIGIN)
         counts: dict[str, Operand] = {symbol: new_state(frame) for symbol in sorted(pool.symbols)}
         return Single(1, origin, new_state(frame), counts, pool.origins, depth=frame.depth)
 
-    def _body(self, frame: Frame, result: Value, kept: Operand) -> Body:
+    def _body(self, frame: OpenBody, result: Value, kept: Operand) -> Body:
         pool = self.as_pool(result)
         counts = {symbol: self.asker.ask(SymbolTotal((pool,), symbol)) for symbol in sorted(pool.symbols)}
         number, kept = (self.builder.seen_from(frame, operand) for operand in (self.as_number(result), kept))
         return Body(number, {s: self.builder.seen_from(frame, n) for s, n in counts.items()}, kept, frame.captured)
 
-    def _per_die(self, pool: Pool, frame: Frame, body: Body, keeps_faces: bool) -> Pool:
+    def _per_die(self, pool: Pool, frame: OpenBody, body: Body, keeps_faces: bool) -> Pool:
         neighbours = tuple(beside for beside in frame.neighbours.values() if body.uses(beside.state))
         parts = (pool, *(beside.tally.parts[0] for beside in neighbours))
         if any(held is not outside for outside, held in frame.held.items() if outside.depth < frame.depth):
@@ -152,10 +152,10 @@ class PoolMaker:
 
     # What must not happen inside a body becomes a pool outside it, with a die wherever it does happen.
 
-    def _bodies_of(self, risks: list[Risk], frame: Frame) -> list[tuple[Risk, Body]]:
+    def _bodies_of(self, risks: list[Risk], frame: OpenBody) -> list[tuple[Risk, Body]]:
         return [(risk, self._body(frame, risk.about, kept=risk.happens)) for risk in list(risks)]
 
-    def _refuse_in_bodies(self, risky: list[tuple[Risk, Body]], pool: Pool, frame: Frame) -> None:
+    def _refuse_in_bodies(self, risky: list[tuple[Risk, Body]], pool: Pool, frame: OpenBody) -> None:
         for risk, body in risky:
             mishaps = self._per_die(pool, frame, body, keeps_faces=False)
             happens = self.builder.test(self.size(mishaps), ">", 0)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, assert_never
 from dicesweep.dice import faults, terms, tree
 from dicesweep.dice.functions import BY_NAME, SIGNATURES, Choosing, Form, Function, Gives, Takes
 from dicesweep.dice.resolve import choices, die_tests, misused
-from dicesweep.dice.resolve.definitions import Chart, Formula
+from dicesweep.dice.resolve.definitions import Formula, LookupTable
 from dicesweep.dice.resolve.scope import Known, NamedRoll, Resolved
 from dicesweep.dice.shapes import Shape, either, number_from, one_of, pool_from
 from dicesweep.errors import quote, unknown
@@ -23,7 +23,7 @@ def call(resolver: Resolver, node: tree.Call) -> Resolved:
     match resolver.definitions.get(node.function):
         case Formula() as formula:
             return _formula(resolver, node, formula)
-        case Chart() as chart:
+        case LookupTable() as chart:
             return _chart(resolver, node, chart)
     if (function := BY_NAME.get(node.function)) is None:
         return resolver.note(misused.no_such_function(resolver, node), node)
@@ -200,7 +200,7 @@ def _formula(resolver: Resolver, node: tree.Call, formula: Formula) -> Resolved:
     return Resolved(replace(terms.bound(bindings, body), at=node.at) if bindings else body, shape)
 
 
-def _chart(resolver: Resolver, node: tree.Call, chart: Chart) -> Resolved:
+def _chart(resolver: Resolver, node: tree.Call, chart: LookupTable) -> Resolved:
     if len(node.arguments) != 1:
         raise resolver.error(f"{quote(node.function)} is a table, so it takes one number: {node.function}(2d6).", node)
     key, looked_up = resolver.number(node.arguments[0])

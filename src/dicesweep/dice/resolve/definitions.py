@@ -10,14 +10,14 @@ class Formula(NamedTuple):
     body: tree.Expression
 
 
-class ChartRow(NamedTuple):
+class LookupRow(NamedTuple):
     low: int
     high: int
     result: tree.Expression
 
 
-class Chart(NamedTuple):
-    rows: tuple[ChartRow, ...]  # `otherwise` is a last row that holds every key
+class LookupTable(NamedTuple):
+    rows: tuple[LookupRow, ...]  # `otherwise` is a last row that holds every key
 
 
-Definition = Formula | Chart
+Definition = Formula | LookupTable

@@ -15,7 +15,7 @@ from dicesweep.models.death_saves.endings import ENDINGS, solve_endings
 from dicesweep.models.death_saves.games import check_ends, games_of
 from dicesweep.models.death_saves.rounds import solve_rounds
 from dicesweep.models.declarations import Follows, Output, Parameter
-from dicesweep.models.kinds import Choice, Dice, Whole
+from dicesweep.models.kinds import Choice, DiceText, Whole
 from dicesweep.models.stack import Stack
 from dicesweep.writing import counted
 
@@ -60,8 +60,8 @@ class DeathSaves(Model):
         Parameter("fails", Whole(1, _MOST), "3", "failures that kill", "Failures that kill.",
                   lambda n, _: f"dead at {counted(n, 'failure')}", Follows("saves", "`saves`")),
         Parameter("dc", Whole(), "10", "difficulty class", "The least total that succeeds.", "DC {}"),
-        Parameter("bonus", Dice(), "0", "bonus", "Added to the kept die; rolled afresh for each save.", "bonus {}"),
-        Parameter("die", Dice(), "d20", "die", "What is rolled. Its kept value is the natural roll.", "rolling {}"),
+        Parameter("bonus", DiceText(), "0", "bonus", "Added to the kept die; rolled afresh for each save.", "bonus {}"),
+        Parameter("die", DiceText(), "d20", "die", "What is rolled. Its kept value is the natural roll.", "rolling {}"),
         Parameter("natural_20_successes", Whole(0, _MOST, ("instant",)), "3", "successes for a natural 20",
                   "What a natural 20 counts as; `instant` survives at once.", _natural_20_phrase),
         Parameter("natural_1_fails", Whole(0, _MOST), "2", "failures for a natural 1", "What a natural 1 counts as.",

@@ -10,7 +10,7 @@ import numpy as np
 from dicesweep import limits
 from dicesweep.arrays import Array, merge_rows
 from dicesweep.dice.distribution import NEGLIGIBLE, Distribution, EndlessError, weight_type
-from dicesweep.models.ten_thousand.policy import Policy
+from dicesweep.models.ten_thousand.policy import TurnPolicy
 
 _BAND = 32
 
@@ -30,7 +30,7 @@ class _Moves(NamedTuple):
     denominator: int
 
 
-def _moves_from(policy: Policy, dice: int, sources: Array, fractions: bool) -> list[_Moves]:
+def _moves_from(policy: TurnPolicy, dice: int, sources: Array, fractions: bool) -> list[_Moves]:
     """The moves from each of some ascending rows."""
     game = policy.game
     options, weights, denominator = game.throws(dice, fractions)
@@ -45,7 +45,7 @@ def _moves_from(policy: Policy, dice: int, sources: Array, fractions: bool) -> l
     return [_Moves(rows[a:b], next_dice[a:b], weights[a:b], bust, denominator) for a, b in pairwise([0, *ends])]
 
 
-def _move_finder(policy: Policy, fractions: bool) -> Callable[[int, int], _Moves]:
+def _move_finder(policy: TurnPolicy, fractions: bool) -> Callable[[int, int], _Moves]:
     """Gives the moves for some dice at a row. Rows are asked for in order, so a band is worked out at a time."""
 
     @lru_cache(maxsize=2 * limits.HAND_SIZE)
@@ -60,7 +60,7 @@ def _dice_thrown(reached: Array) -> list[int]:
     return [dice for dice, is_reached in enumerate(reached.tolist()) if dice and is_reached]
 
 
-def banked_scores(policy: Policy, starts: Sequence[Start], fractions: bool) -> list[Distribution]:
+def banked_scores(policy: TurnPolicy, starts: Sequence[Start], fractions: bool) -> list[Distribution]:
     """The final score from each start; a bust is 0."""
     game = policy.game
     endless = not policy.banks[policy.horizon - 1, 0]  # hot dice are thrown again at any total
@@ -92,7 +92,7 @@ def banked_scores(policy: Policy, starts: Sequence[Start], fractions: bool) -> l
     return [Distribution(totals[w != 0], w[w != 0], denominator, endless).trimmed() for w in finals]
 
 
-def _longest_denominator(policy: Policy, starts: Sequence[Start]) -> int:
+def _longest_denominator(policy: TurnPolicy, starts: Sequence[Start]) -> int:
     thrown = np.full((len(policy.worth), policy.game.hand_size + 1), -1)  # the most dice thrown on the way there
     for dice, total in starts:
         thrown[policy.row(total), dice] = 0

@@ -24,7 +24,7 @@ def code_of(faces: list[int] | tuple[int, ...]) -> int:
     return sum(_BASE ** (face - 1) for face in faces)
 
 
-class Hands(NamedTuple):
+class PossibleHands(NamedTuple):
     codes: Array  # ascending
     sizes: Array
     whole: Array  # the points for setting aside the whole hand, or 0 if some die would not score
@@ -35,7 +35,7 @@ class Hands(NamedTuple):
 
 
 @lru_cache(maxsize=32)
-def scored_hands(table: Table, hand_size: int) -> Hands:
+def scored_hands(table: Table, hand_size: int) -> PossibleHands:
     every = (combinations_with_replacement(range(1, FACES + 1), size) for size in range(hand_size + 1))
     codes = np.array(sorted(code_of(hand) for hands in every for hand in hands))
     counts = counts_of(codes)
@@ -62,4 +62,4 @@ def scored_hands(table: Table, hand_size: int) -> Hands:
         options[hands, size] = whole[hands]
     blank = (sizes == hand_size) & ~options.any(axis=1)
     whole[blank] = options[blank, hand_size] = table.nothing
-    return Hands(codes, sizes, whole, options)
+    return PossibleHands(codes, sizes, whole, options)

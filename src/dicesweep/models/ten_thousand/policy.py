@@ -95,7 +95,7 @@ class Game:
                               "Remove a pattern from the scoring table, or set hot_dice: none.")  # fmt: skip
 
 
-class Policy(NamedTuple):
+class TurnPolicy(NamedTuple):
     """Row i of each table is for the total `offset + i * step`; column n is for n dice left, 0 being hot dice."""
 
     game: Game
@@ -124,7 +124,7 @@ class Policy(NamedTuple):
         return kept, banks[np.arange(len(kept)), kept]
 
 
-def _backwards(game: Game, offset: int, horizon: int) -> Policy:
+def _backwards(game: Game, offset: int, horizon: int) -> TurnPolicy:
     width = game.hand_size + 1
     # Every option of every scoring throw, as an offset into the flattened `worth` table.
     jumps, sizes, chances, dice_of_throw = [], [], [], []
@@ -153,11 +153,11 @@ def _backwards(game: Game, offset: int, horizon: int) -> Policy:
         throwing[row, 0] = throwing[row, -1]
         banks[row] |= free[row] & (throwing[row] <= totals[row] * (1 + TIE))
         np.copyto(worth[row], throwing[row], where=~banks[row])
-    return Policy(game, offset, horizon, throwing, banks, worth)
+    return TurnPolicy(game, offset, horizon, throwing, banks, worth)
 
 
 @lru_cache(maxsize=64)
-def _settled(game: Game, offset: int, covered: int) -> Policy:
+def _settled(game: Game, offset: int, covered: int) -> TurnPolicy:
     game.check_ends()
     # Begin past every total at which the rules change, and past the largest single throw from there.
     largest = max(int(game.throws(dice).options.max()) for dice in game.sizes)
@@ -170,7 +170,7 @@ def _settled(game: Game, offset: int, covered: int) -> Policy:
         policy = wider
 
 
-def policy_for(game: Game, turn_total: int) -> Policy:
+def policy_for(game: Game, turn_total: int) -> TurnPolicy:
     """The solved game. It depends on the total only through coarse bands, so most cells share one solution."""
     steps, offset = divmod(turn_total, game.step)
     return _settled(game, offset, max(LEAST_STEPS, 1 << steps.bit_length()))

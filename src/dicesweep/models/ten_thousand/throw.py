@@ -15,7 +15,7 @@ from dicesweep.errors import ConfigError
 from dicesweep.models.base import CellByCell, Check
 from dicesweep.models.cells import Cell
 from dicesweep.models.declarations import Follows, Output, Parameter
-from dicesweep.models.kinds import Dice, Whole
+from dicesweep.models.kinds import DiceText, Whole
 from dicesweep.models.ten_thousand.hands import FACE_CODES, counts_of, scored_hands
 from dicesweep.models.ten_thousand.scoring import FACES, Scoring, Table
 from dicesweep.writing import counted
@@ -30,7 +30,7 @@ HAND_SIZE = Parameter(
     Follows("dice_in_hand", "5, or `dice_in_hand` if more", lambda dice: max(5, dice)),
 )  # fmt: skip
 SCORING = Parameter("scoring", Scoring(), "family", "scoring table", "What each pattern is worth.", "{} scoring")
-DIE = Parameter("die", Dice(), "d6", "die", "One die, perhaps loaded, with faces in 1..6.", "throwing {}")
+DIE = Parameter("die", DiceText(), "d6", "die", "One die, perhaps loaded, with faces in 1..6.", "throwing {}")
 SCORING_RULE = (
     "Dice score by the patterns of the scoring table, in which digits are faces and letters are any faces. "
     "Each die counts in one pattern at most, and a throw that scores nothing is a bust."

@@ -17,7 +17,7 @@ from dicesweep.models.kinds import Choice, Whole
 from dicesweep.models.stack import Stack, no_fraction
 from dicesweep.models.ten_thousand import throw
 from dicesweep.models.ten_thousand.banked import Start, banked_scores
-from dicesweep.models.ten_thousand.policy import TURN_RULES, Game, Policy, policy_for
+from dicesweep.models.ten_thousand.policy import TURN_RULES, Game, TurnPolicy, policy_for
 from dicesweep.writing import counted
 
 POINTS = Whole(0, 10**12)
@@ -126,7 +126,7 @@ def _check_ends(cell: Cell) -> None:
 
 def _scores(cells: Cells, fractions: bool) -> list[Distribution]:
     """The final score of each cell. Cells that share a solved game are followed together."""
-    groups: dict[int, tuple[Policy, list[tuple[int, Cell]]]] = {}
+    groups: dict[int, tuple[TurnPolicy, list[tuple[int, Cell]]]] = {}
     rules, rule_of_cell = cells.distinct(*TURN_RULES)
     games = [Game.of(rule) for rule in rules]
     for index, cell in enumerate(cells):

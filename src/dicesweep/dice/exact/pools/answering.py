@@ -10,9 +10,9 @@ from dicesweep.arrays import Array, merge_rows
 from dicesweep.dice.distribution import NEGLIGIBLE, Distribution
 from dicesweep.dice.exact.pools import dealer, keeping
 from dicesweep.dice.exact.pools.base import Answers, Pool, Settings, graph_of
-from dicesweep.dice.exact.pools.changes import Join, Window
+from dicesweep.dice.exact.pools.changes import Join, KeptByRank
 from dicesweep.dice.exact.pools.die import Die, worth_of_rolls
-from dicesweep.dice.exact.pools.questions import AnyOrder, Best, Question, Tally, Total
+from dicesweep.dice.exact.pools.questions import AnyOrder, Best, Question, SumOfWorths, Total
 from dicesweep.dice.exact.pools.remakes import Mapped
 from dicesweep.dice.exact.pools.sides import Sides
 from dicesweep.dice.exact.pools.sizes import are_several_counts, size_of_added_dice
@@ -49,7 +49,7 @@ def _answer(
 
 def _for_each_size(tally: Question, settings: Settings) -> Answers:
     dice = tally.parts[0]
-    assert isinstance(tally, Tally) and isinstance(dice, Alike)
+    assert isinstance(tally, SumOfWorths) and isinstance(dice, Alike)
     can_roll = dice.dice_by_case(settings).tolist()
     if any(can_roll):
         one = _tallies_of_one_die(dice, [tally], settings).distribution
@@ -69,8 +69,8 @@ def _kept_total(questions: Sequence[Question], settings: Settings) -> Answers | 
     if others or not (isinstance(question, Best) or (isinstance(question, Total) and not question.tests)):
         return None
     windows, pool = [], question.parts[0]
-    while isinstance(pool, Window | Join) and len(parts := pool.live_parts(settings)) == 1:
-        windows += [pool] if isinstance(pool, Window) else []
+    while isinstance(pool, KeptByRank | Join) and len(parts := pool.live_parts(settings)) == 1:
+        windows += [pool] if isinstance(pool, KeptByRank) else []
         (pool,) = parts
     if not isinstance(pool, Alike) or (pool.adds_dice(settings) and (windows or isinstance(question, Best))):
         return None
@@ -115,7 +115,7 @@ def _die_by_die(questions: Sequence[Question], settings: Settings) -> Answers | 
         return None
     if any(isinstance(question, Best) and not _has_each_die(question.parts[0], made) for question in questions):
         return None
-    tallies = [question for question in questions if isinstance(question, Tally)]
+    tallies = [question for question in questions if isinstance(question, SumOfWorths)]
     if not made and len(tallies) == len(questions) and not (source.symbols and source.adds_dice(settings)):
         if are_several_counts(tallies) and not source.adds_dice(settings):
             return None
@@ -130,7 +130,7 @@ def _has_each_die(pool: Pool, made: list[Pool]) -> bool:
     return not pool.parts and any(isinstance(other, Mapped) for other in made)
 
 
-def _tallies_of_one_die(source: Alike, tallies: Sequence[Tally], settings: Settings) -> Answers:
+def _tallies_of_one_die(source: Alike, tallies: Sequence[SumOfWorths], settings: Settings) -> Answers:
     die = source.die(settings) if isinstance(source, Rolled) and source.adds_dice(settings) else source.sides(settings)
     bounds = tuple((bound, settings(bound)) for tally in tallies for _, bound in tally.tests)
     return _worth_of_one(die, settings(source.origin), tuple(tallies), bounds, settings.fractions)
@@ -138,7 +138,11 @@ def _tallies_of_one_die(source: Alike, tallies: Sequence[Tally], settings: Setti
 
 @lru_cache(maxsize=256)
 def _worth_of_one(
-    die: Die | Sides, origin: int, tallies: tuple[Tally, ...], bounds: tuple[tuple[Operand, int], ...], fractions: bool
+    die: Die | Sides,
+    origin: int,
+    tallies: tuple[SumOfWorths, ...],
+    bounds: tuple[tuple[Operand, int], ...],
+    fractions: bool,
 ) -> Answers:
     """Kept, as hands of many sizes have the same die."""
 

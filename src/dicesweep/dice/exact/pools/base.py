@@ -16,7 +16,7 @@ from dicesweep.dice.faces import Face
 
 if TYPE_CHECKING:
     from dicesweep.dice.exact.pools.sources import Alike
-    from dicesweep.dice.exact.pools.table import Table
+    from dicesweep.dice.exact.pools.table import TableOfWays
 
 Shown = dict[Face, Array]  # for each face now being dealt, how many dice show it in each row of the table
 Tests = tuple[tuple[str, Operand], ...]  # comparisons with their bounds
@@ -110,17 +110,17 @@ class Pool(Reader):
         """The dice that its own may have come from, for rolling them again."""
         return {origin: source for part in self.parts for origin, source in part.origins.items()}
 
-    def dice_wanted(self, wanted: int, table: Table) -> int:
+    def dice_wanted(self, wanted: int, table: TableOfWays) -> int:
         """How many of its parts' first dice can matter, if only this many of its own do."""
         return ALL
 
-    def begin(self, table: Table) -> None:
+    def begin(self, table: TableOfWays) -> None:
         """Before the first face is dealt."""
 
-    def end(self, table: Table) -> None:
+    def end(self, table: TableOfWays) -> None:
         """After the last."""
 
-    def show(self, table: Table) -> Shown:
+    def show(self, table: TableOfWays) -> Shown:
         """Its dice on the faces now being dealt, once its parts have shown theirs."""
         raise NotImplementedError
 

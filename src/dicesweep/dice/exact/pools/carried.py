@@ -13,10 +13,10 @@ import numpy as np
 from dicesweep.arrays import Array
 from dicesweep.dice.exact.catalogue import Catalogue
 from dicesweep.dice.exact.pools.base import Settings
-from dicesweep.dice.exact.pools.questions import Whole
+from dicesweep.dice.exact.pools.questions import WholeHand
 from dicesweep.dice.exact.pools.sight import Sight
 from dicesweep.dice.exact.pools.sources import Held
-from dicesweep.dice.exact.pools.table import Table
+from dicesweep.dice.exact.pools.table import TableOfWays
 from dicesweep.dice.exact.steps import Operand
 from dicesweep.dice.faces import Face
 
@@ -41,7 +41,7 @@ class HandList(Catalogue[Hand]):
 
 
 @dataclass(frozen=True)
-class Handover(Whole):
+class Handover(WholeHand):
     """A hand as it is carried past a choice. Its faces are told apart only as far as the rules below do."""
 
     key: str = ""  # of the entry
@@ -71,7 +71,7 @@ class Handover(Whole):
                 hand[self.seen(face)] += count
         return self.catalogue.number(dict(sorted(hand.items())), b"")
 
-    def answer(self, table: Table) -> Array:
+    def answer(self, table: TableOfWays) -> Array:
         """Other questions about the same dice may have had the dealer tell more faces apart."""
         dealt, hand_of_row = np.unique(super().answer(table), return_inverse=True)
         return np.array([self.number_of(self.catalogue[number].items()) for number in dealt.tolist()])[hand_of_row]

@@ -15,7 +15,7 @@ from dicesweep.arrays import Array, distinct_rows
 from dicesweep.dice.exact.pools.base import ALL, Pool, Settings, Shown, Tests
 from dicesweep.dice.exact.pools.sight import Sight
 from dicesweep.dice.exact.pools.sources import Alike
-from dicesweep.dice.exact.pools.table import Table
+from dicesweep.dice.exact.pools.table import TableOfWays
 from dicesweep.dice.exact.steps import Operand, ValueOf
 from dicesweep.dice.faces import Face
 from dicesweep.dice.tree import COMPARISONS
@@ -45,10 +45,10 @@ def sets_in(shown: Shown, by_symbols: bool) -> Shown:
 class Join(Pool):
     die_by_die: ClassVar[bool] = True
 
-    def dice_wanted(self, wanted: int, table: Table) -> int:
+    def dice_wanted(self, wanted: int, table: TableOfWays) -> int:
         return wanted
 
-    def show(self, table: Table) -> Shown:
+    def show(self, table: TableOfWays) -> Shown:
         shown: Shown = {}
         for part in self.live_parts(table.settings):
             for face, counts in table.shown[part].items():
@@ -82,13 +82,13 @@ class Within(Pool):
     def sight(self, settings: Settings) -> Sight:
         return sight_of_tests(self.tests, settings)
 
-    def show(self, table: Table) -> Shown:
+    def show(self, table: TableOfWays) -> Shown:
         shown = table.shown[self.parts[0]]
         return {face: counts for face, counts in shown.items() if passes(face.number, self.tests, table.settings)}
 
 
 @dataclass(eq=False)
-class Window(Pool):
+class KeptByRank(Pool):
     """Keeps or drops the highest or lowest few.
 
     To count from the end that is dealt last, it needs the size of its part. Where that is not known, it guesses each
@@ -106,7 +106,7 @@ class Window(Pool):
     def sight(self, settings: Settings) -> Sight:
         return Sight(numbers=True, breaks_ties=True)
 
-    def must_guess(self, table: Table) -> bool:
+    def must_guess(self, table: TableOfWays) -> bool:
         return self.size is None and self.highest != table.descending
 
     def places(self, value: ValueOf, descending: bool, size: Any = None) -> tuple[Any, Any]:
@@ -117,17 +117,17 @@ class Window(Pool):
         others = np.maximum(0, (size if self.size is None else value(self.size)) - count)
         return (others, ALL) if self.keeps else (0, others)
 
-    def dice_wanted(self, wanted: int, table: Table) -> int:
+    def dice_wanted(self, wanted: int, table: TableOfWays) -> int:
         if self.must_guess(table):
             return ALL
         first, last = self.places(table.settings, table.descending)
         return int(min(first + wanted, last)) if wanted else 0
 
-    def begin(self, table: Table) -> None:
+    def begin(self, table: TableOfWays) -> None:
         if self.must_guess(table):
             _, table[self, "size"] = table.branch(np.full(len(table), table.most_dice[self] + 1))
 
-    def show(self, table: Table) -> Shown:
+    def show(self, table: TableOfWays) -> Shown:
         guessing = self.must_guess(table)
         first, last = self.places(table.settings, table.descending, table[self, "size"] if guessing else None)
         dice, shown = table.shown[self.parts[0]], {}
@@ -142,7 +142,7 @@ class Window(Pool):
             table.keep_rows(table[self] <= table[self, "size"])
         return shown
 
-    def end(self, table: Table) -> None:
+    def end(self, table: TableOfWays) -> None:
         if self.must_guess(table):
             table.keep_rows(table[self] == table[self, "size"])
 
@@ -153,7 +153,7 @@ class Minus(Pool):
 
     die_by_die: ClassVar[bool] = True
 
-    def show(self, table: Table) -> Shown:
+    def show(self, table: TableOfWays) -> Shown:
         whole, taken = (table.shown[part] for part in self.parts)
         return {face: counts - taken.get(face, 0) for face, counts in whole.items()}
 
@@ -167,7 +167,7 @@ class Without(Pool):
     def sight(self, settings: Settings) -> Sight:
         return Sight.of_equals(self.by_symbols) | Sight(breaks_ties=True)
 
-    def show(self, table: Table) -> Shown:
+    def show(self, table: TableOfWays) -> Shown:
         kept, cancelling = (dict(table.shown[part]) for part in self.parts)
         _cancel(kept, cancelling, lambda face: face.symbols)
         if not self.by_symbols:
@@ -202,7 +202,7 @@ class Distinct(Pool):
     def sight(self, settings: Settings) -> Sight:
         return Sight.of_equals(self.by_symbols)
 
-    def show(self, table: Table) -> Shown:
+    def show(self, table: TableOfWays) -> Shown:
         sets = sets_in(table.shown[self.parts[0]], self.by_symbols)
         return {face: counts.clip(0, 1) for face, counts in sets.items()}
 
@@ -221,7 +221,7 @@ class Drawn(Pool):
     def varying(self) -> Sequence[Operand]:
         return [self.count, self.size]
 
-    def begin(self, table: Table) -> None:
+    def begin(self, table: TableOfWays) -> None:
         sizes = table.per_case(self.size).clip(0)
         counts = table.per_case(self.count).clip(0, sizes)
         table.most_dice[self] = int(counts.max())
@@ -232,7 +232,7 @@ class Drawn(Pool):
             table.weights = table.weights * np.array([common // own for own in ways], object)[table.case]
             table.denominator *= common
 
-    def show(self, table: Table) -> Shown:
+    def show(self, table: TableOfWays) -> Shown:
         shown = table.shown[self] = {}
         for face in table.in_order(table.shown[self.parts[0]]):
             to_draw, here = table[self, "to draw"], table.shown[self.parts[0]][face]

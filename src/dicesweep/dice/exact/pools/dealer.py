@@ -13,13 +13,13 @@ from operator import or_
 import numpy as np
 
 from dicesweep.dice.exact.pools.base import Answers, Pool, Reader, Settings, graph_of
-from dicesweep.dice.exact.pools.changes import Join, Window
+from dicesweep.dice.exact.pools.changes import Join, KeptByRank
 from dicesweep.dice.exact.pools.piles import Pile, Tray
 from dicesweep.dice.exact.pools.questions import AnyOrder, Question, sight_of
 from dicesweep.dice.exact.pools.remakes import Poured, Remade
 from dicesweep.dice.exact.pools.sight import Sight
 from dicesweep.dice.exact.pools.sources import Alike, Settled
-from dicesweep.dice.exact.pools.table import Table
+from dicesweep.dice.exact.pools.table import TableOfWays
 from dicesweep.dice.faces import Face
 
 
@@ -42,7 +42,7 @@ class _Dealer:
             self.gather_lookalikes()
         # From the lowest up, if fewer dice then matter, as for the lowest three of a thousand.
         can_turn = all(reader.any_order for reader in (*self.pools, *questions))
-        tables = [Table(settings, sight, descending) for descending in ((True, False) if can_turn else (True,))]
+        tables = [TableOfWays(settings, sight, descending) for descending in ((True, False) if can_turn else (True,))]
         self.table = min(tables, key=self.work_in)
         self.wanted = self.dice_wanted(self.table)
         self.pass_of = self.passes()
@@ -65,7 +65,7 @@ class _Dealer:
                 if first is not source:
                     self.sizes[first], self.sizes[source] = self.sizes[first] + size, 0
 
-    def dice_wanted(self, table: Table) -> dict[Reader, int]:
+    def dice_wanted(self, table: TableOfWays) -> dict[Reader, int]:
         """How many of each pool's first dice can change an answer."""
         wanted: dict[Reader, int] = {}
         passed_on: dict[Reader, int] = {question: question.dice_wanted(table) for question in self.questions}
@@ -74,9 +74,9 @@ class _Dealer:
             passed_on[pool] = pool.dice_wanted(wanted[pool], table)
         return wanted
 
-    def work_in(self, table: Table) -> tuple[int, int]:
+    def work_in(self, table: TableOfWays) -> tuple[int, int]:
         wanted = self.dice_wanted(table)
-        guesses = sum(pool.must_guess(table) for pool in self.pools if isinstance(pool, Window))
+        guesses = sum(pool.must_guess(table) for pool in self.pools if isinstance(pool, KeptByRank))
         return guesses, sum(min(size, wanted[source]) for source, size in self.sizes.items())
 
     def passes(self) -> dict[Reader, int]:

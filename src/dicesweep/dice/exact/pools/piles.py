@@ -14,16 +14,16 @@ from dicesweep.dice.exact.joint import afford_rows
 from dicesweep.dice.exact.pools.base import ALL, Shown
 from dicesweep.dice.exact.pools.keeping import shares
 from dicesweep.dice.exact.pools.sides import Sides
-from dicesweep.dice.exact.pools.table import Table
+from dicesweep.dice.exact.pools.table import TableOfWays
 from dicesweep.dice.faces import Face
 
 
 class Pile(Protocol):
     size: int  # the most dice that it can hold
 
-    def faces(self, table: Table) -> list[Face]: ...
+    def faces(self, table: TableOfWays) -> list[Face]: ...
 
-    def deal(self, face: Face, table: Table) -> Array | None:
+    def deal(self, face: Face, table: TableOfWays) -> Array | None:
         """How many dice show this face in each row, or None if none can. It may branch the table first."""
 
 
@@ -42,7 +42,7 @@ _WORTH_CACHING = 32  # dice
 class DicePile:
     """`size` dice alike, of which only the first `wanted` to be dealt matter. The rest are never shown."""
 
-    def __init__(self, table: Table, sides: Sides, origin: int, size: int, wanted: int = ALL) -> None:
+    def __init__(self, table: TableOfWays, sides: Sides, origin: int, size: int, wanted: int = ALL) -> None:
         self.size, self.depth = size, min(size, wanted)
         weights = sides.seen_by(table.sight, origin) if self.depth else {}
         last_first = sorted(weights, reverse=not table.descending)
@@ -54,7 +54,7 @@ class DicePile:
             table.endless |= sides.numbers.endless
 
     @classmethod
-    def by_case(cls, table: Table, sides: Sides, origin: int, sizes: Array) -> DicePile:
+    def by_case(cls, table: TableOfWays, sides: Sides, origin: int, sizes: Array) -> DicePile:
         """A smaller pile is the largest one, with some of its dice taken as dealt already."""
         pile = cls(table, sides, origin, int(sizes.max()))
         table[pile] = (pile.size - sizes)[table.case]
@@ -63,7 +63,7 @@ class DicePile:
         return pile
 
     @classmethod
-    def of_any_size(cls, table: Table, sides: Sides, origin: int, sizes: Distribution) -> DicePile:
+    def of_any_size(cls, table: TableOfWays, sides: Sides, origin: int, sizes: Distribution) -> DicePile:
         """Likewise, where chance decides the size."""
         pile = cls(table, sides, origin, int(sizes.values[-1]))
         _, which = table.branch(np.full(len(table), len(sizes)))
@@ -72,10 +72,10 @@ class DicePile:
         table.endless |= sizes.endless
         return pile
 
-    def faces(self, table: Table) -> list[Face]:
+    def faces(self, table: TableOfWays) -> list[Face]:
         return list(self.weights)
 
-    def deal(self, face: Face, table: Table) -> Array | None:
+    def deal(self, face: Face, table: TableOfWays) -> Array | None:
         if face not in self.weights:
             return None
         depth, dealt = self.depth, table[self]
@@ -94,17 +94,17 @@ class DicePile:
 class KnownPile:
     """Dice whose faces are settled, as a deck's are. Each case has its own number of each."""
 
-    def __init__(self, table: Table, counts: Mapping[Face, Array]) -> None:
+    def __init__(self, table: TableOfWays, counts: Mapping[Face, Array]) -> None:
         self.counts: Shown = {}
         for face, per_case in counts.items():
             seen = table.sight.seen(face)
             self.counts[seen] = self.counts.get(seen, 0) + per_case
         self.size = int(np.max(sum(counts.values())))
 
-    def faces(self, table: Table) -> list[Face]:
+    def faces(self, table: TableOfWays) -> list[Face]:
         return list(self.counts)
 
-    def deal(self, face: Face, table: Table) -> Array | None:
+    def deal(self, face: Face, table: TableOfWays) -> Array | None:
         return self.counts[face][table.case] if face in self.counts else None
 
 
@@ -115,7 +115,7 @@ class Tray:
         self.size = wanted  # of which it keeps the first to be dealt
         self.hands: Shown = {}  # for each face, how many dice show it in each of those hands
 
-    def put(self, table: Table, shown: Shown) -> None:
+    def put(self, table: TableOfWays, shown: Shown) -> None:
         if not (shown := {face: counts for face, counts in shown.items() if counts.any()}):
             return
         examples, kinds = distinct_rows([table[self], *shown.values()], len(table))
@@ -129,15 +129,15 @@ class Tray:
             room = room - hands[face]
         self._list_anew(table, hands, len(examples), kinds)
 
-    def _list_anew(self, table: Table, hands: Shown, count: int, hand_of_row: Array) -> None:
+    def _list_anew(self, table: TableOfWays, hands: Shown, count: int, hand_of_row: Array) -> None:
         faces = sorted(hands)
         examples, kinds = distinct_rows([hands[face] for face in faces], count)
         self.hands, table[self] = {face: hands[face][examples] for face in faces}, kinds[hand_of_row]
 
-    def faces(self, table: Table) -> list[Face]:
+    def faces(self, table: TableOfWays) -> list[Face]:
         return list(self.hands)
 
-    def deal(self, face: Face, table: Table) -> Array | None:
+    def deal(self, face: Face, table: TableOfWays) -> Array | None:
         if face not in self.hands:
             return None
         counts = self.hands.pop(face)

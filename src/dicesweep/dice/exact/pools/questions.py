@@ -18,7 +18,7 @@ from dicesweep.dice.exact.pools.changes import passes, sets_in, sight_of_tests
 from dicesweep.dice.exact.pools.piles import Tray
 from dicesweep.dice.exact.pools.remakes import Poured
 from dicesweep.dice.exact.pools.sight import Sight
-from dicesweep.dice.exact.pools.table import Table
+from dicesweep.dice.exact.pools.table import TableOfWays
 from dicesweep.dice.exact.steps import Operand, Step, ValueOf, steps_in
 from dicesweep.dice.faces import Face, Symbols
 
@@ -28,13 +28,13 @@ class Question(Reader, ABC):
     parts: tuple[Pool, ...]
 
     @abstractmethod
-    def see(self, table: Table) -> None:
+    def see(self, table: TableOfWays) -> None:
         """Take in the dice that its pools now show."""
 
-    def answer(self, table: Table) -> Array:
+    def answer(self, table: TableOfWays) -> Array:
         return table[self]
 
-    def dice_wanted(self, table: Table) -> int:
+    def dice_wanted(self, table: TableOfWays) -> int:
         """How many of its pools' first dice can matter."""
         return ALL
 
@@ -67,7 +67,7 @@ class AnyOrder(Question, ABC):
     die_by_die: ClassVar[bool] = True
 
     @abstractmethod
-    def take(self, poured: Poured, table: Table) -> None: ...
+    def take(self, poured: Poured, table: TableOfWays) -> None: ...
 
     @abstractmethod
     def of_both(self, first: Array, second: Array) -> Array:
@@ -75,7 +75,7 @@ class AnyOrder(Question, ABC):
 
 
 @dataclass(frozen=True)
-class Tally(AnyOrder, ABC):
+class SumOfWorths(AnyOrder, ABC):
     """Adds up what the dice that pass its tests are worth."""
 
     tests: Tests = field(default=(), kw_only=True)
@@ -96,13 +96,13 @@ class Tally(AnyOrder, ABC):
     def worth_of_face(self, face: Face, value: ValueOf) -> int:
         return int(self.worth(np.array(face.number), face.symbols, face.origin, value))
 
-    def worth_of(self, shown: Shown, table: Table) -> Array:
+    def worth_of(self, shown: Shown, table: TableOfWays) -> Array:
         return sum((self.worth_of_face(face, table.settings) * counts for face, counts in shown.items()), table.zeros())
 
-    def see(self, table: Table) -> None:
+    def see(self, table: TableOfWays) -> None:
         table[self] = table[self] + self.worth_of(table.shown[self.parts[0]], table)
 
-    def take(self, poured: Poured, table: Table) -> None:
+    def take(self, poured: Poured, table: TableOfWays) -> None:
         worth = np.array([self.worth_of_face(face, table.settings) for face in poured.faces])
         table[self] = table[self] + worth[poured.which] * poured.counts
 
@@ -111,7 +111,7 @@ class Tally(AnyOrder, ABC):
 
 
 @dataclass(frozen=True)
-class Total(Tally):
+class Total(SumOfWorths):
     def each(self, numbers: Array, symbols: Symbols, origin: int) -> Array:
         return numbers
 
@@ -120,13 +120,13 @@ class Total(Tally):
 
 
 @dataclass(frozen=True)
-class DiceCount(Tally):
+class DiceCount(SumOfWorths):
     def each(self, numbers: Array, symbols: Symbols, origin: int) -> int:
         return 1
 
 
 @dataclass(frozen=True)
-class SymbolTotal(Tally):
+class SymbolTotal(SumOfWorths):
     symbol: str
 
     def each(self, numbers: Array, symbols: Symbols, origin: int) -> int:
@@ -137,7 +137,7 @@ class SymbolTotal(Tally):
 
 
 @dataclass(frozen=True)
-class OriginCount(Tally):
+class OriginCount(SumOfWorths):
     origin: int
 
     def each(self, numbers: Array, symbols: Symbols, origin: int) -> int:
@@ -148,7 +148,7 @@ class OriginCount(Tally):
 
 
 @dataclass(frozen=True)
-class FaceCount(Tally):
+class FaceCount(SumOfWorths):
     face: Face
 
     def each(self, numbers: Array, symbols: Symbols, origin: int) -> Array:
@@ -167,17 +167,17 @@ class Best(AnyOrder):
     def sight(self, settings: Settings) -> Sight:
         return Sight(numbers=True)
 
-    def dice_wanted(self, table: Table) -> int:
+    def dice_wanted(self, table: TableOfWays) -> int:
         return 1 if self.highest == table.descending else ALL
 
-    def see(self, table: Table) -> None:
+    def see(self, table: TableOfWays) -> None:
         for face, counts in table.shown[self.parts[0]].items():
             self._offer(np.array(face.number), counts, table)
 
-    def take(self, poured: Poured, table: Table) -> None:
+    def take(self, poured: Poured, table: TableOfWays) -> None:
         self._offer(np.array([face.number for face in poured.faces])[poured.which], poured.counts, table)
 
-    def _offer(self, numbers: Array, counts: Array, table: Table) -> None:
+    def _offer(self, numbers: Array, counts: Array, table: TableOfWays) -> None:
         better = np.where(table[self, "any"], self.of_both(table[self], numbers), numbers)
         table[self] = np.where(counts > 0, better, table[self])
         table[self, "any"] = table[self, "any"] | (counts > 0)
@@ -193,7 +193,7 @@ class LargestSet(Question):
     def sight(self, settings: Settings) -> Sight:
         return Sight.of_equals(self.by_symbols)
 
-    def see(self, table: Table) -> None:
+    def see(self, table: TableOfWays) -> None:
         for sizes in sets_in(table.shown[self.parts[0]], self.by_symbols).values():
             table[self] = np.maximum(table[self], sizes)
 
@@ -203,7 +203,7 @@ class LongestRun(Question):
     def sight(self, settings: Settings) -> Sight:
         return Sight.of_equals(by_symbols=False)
 
-    def see(self, table: Table) -> None:
+    def see(self, table: TableOfWays) -> None:
         follows = table.last_number is not None and abs(table.faces[0].number - table.last_number) == 1
         so_far = table[self, "so far"] if follows else 0
         table[self, "so far"] = (so_far + 1) * (table.size_of(table.shown[self.parts[0]]) > 0)
@@ -219,7 +219,7 @@ class PairsWon(Question):
     def sight(self, settings: Settings) -> Sight:
         return Sight.of_equals(by_symbols=False)
 
-    def see(self, table: Table) -> None:
+    def see(self, table: TableOfWays) -> None:
         mine, theirs = (table.size_of(table.shown[part]) for part in self.parts)
         ahead = table[self, "ahead"]  # how many more of my dice than of theirs were higher than these
         table[self] = table[self] + ahead.clip(0, theirs)
@@ -227,7 +227,7 @@ class PairsWon(Question):
 
 
 @dataclass(frozen=True)
-class Whole(Question):
+class WholeHand(Question):
     """The very hand, as its number in a catalogue. It is the last resort, since it lists every hand."""
 
     catalogue: Catalogue[dict[Face, int]] = field(default_factory=Catalogue, compare=False)
@@ -236,10 +236,10 @@ class Whole(Question):
     def sight(self, settings: Settings) -> Sight:
         return sight_of(self.readers, graph_of(self.readers), Settings(settings.fractions))
 
-    def see(self, table: Table) -> None:
+    def see(self, table: TableOfWays) -> None:
         table.trays.setdefault(self, Tray()).put(table, table.shown[self.parts[0]])
 
-    def answer(self, table: Table) -> Array:
+    def answer(self, table: TableOfWays) -> Array:
         tray = table.trays.get(self, Tray())
         numbers, hand_of_row = np.unique(table[tray], return_inverse=True)
         counts = np.array([counts[numbers] for counts in tray.hands.values()], int).reshape(-1, len(numbers))

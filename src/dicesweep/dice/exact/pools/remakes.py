@@ -15,13 +15,13 @@ from dicesweep.dice.exact.pools.base import Pool, Settings, Shown
 from dicesweep.dice.exact.pools.changes import sets_in
 from dicesweep.dice.exact.pools.sight import Sight
 from dicesweep.dice.exact.pools.sources import Alike, Single
-from dicesweep.dice.exact.pools.table import Table
+from dicesweep.dice.exact.pools.table import TableOfWays
 from dicesweep.dice.exact.steps import Operand, State
 from dicesweep.dice.faces import Face
 
 if TYPE_CHECKING:
-    from dicesweep.dice.exact.bodies import Body, Results
-    from dicesweep.dice.exact.pools.questions import Tally
+    from dicesweep.dice.exact.bodies import Body, BodyOutcomes
+    from dicesweep.dice.exact.pools.questions import SumOfWorths
 
 
 class Poured(NamedTuple):
@@ -45,7 +45,7 @@ Pour = Callable[[Receiver], None]
 @dataclass(eq=False)
 class Remade(Pool, ABC):
     @abstractmethod
-    def prepare(self, table: Table) -> Pour:
+    def prepare(self, table: TableOfWays) -> Pour:
         """Keep what is needed of the dice now shown, under keys that start with this pool. The rest is then dropped."""
 
 
@@ -60,7 +60,7 @@ class SetSizes(Remade):
     def symbols(self) -> frozenset[str]:
         return frozenset()
 
-    def prepare(self, table: Table) -> Pour:
+    def prepare(self, table: TableOfWays) -> Pour:
         sets = table.shown[self, "sets"] = sets_in(table.shown[self.parts[0]], self.by_symbols)
 
         def pour(receive: Receiver) -> None:
@@ -73,7 +73,7 @@ class SetSizes(Remade):
 class Neighbours(NamedTuple):
     """What a body is told of a pool around it: a tally of the dice that equal its own die, or that are above it."""
 
-    tally: Tally
+    tally: SumOfWorths
     above: bool
     state: State
 
@@ -105,7 +105,7 @@ class PerDie(Pool):
             sight |= beside.tally.sight(settings) | Sight(numbers=True, compares=True)
         return sight
 
-    def results(self, table: Table) -> dict[Face, tuple[Results, Array]]:
+    def results(self, table: TableOfWays) -> dict[Face, tuple[BodyOutcomes, Array]]:
         """For each face that its dice now show: the body's results, and which case of them each row has."""
         told = {state.name: table.per_row(outside) for outside, state in self.body.given.items()}
         for place, (beside, pool) in enumerate(zip(self.neighbours, self.parts[1:], strict=True)):
@@ -132,7 +132,7 @@ class PerDie(Pool):
 class Filtered(PerDie):
     """The dice that pass a test which rolls nothing. They keep their faces, and so their order."""
 
-    def show(self, table: Table) -> Shown:
+    def show(self, table: TableOfWays) -> Shown:
         dice, shown = table.shown[self.parts[0]], {}
         for face, (results, case) in self.results(table).items():
             shown[face] = dice[face] * results.kept()[results.face_of_outcome[case]]
@@ -165,7 +165,7 @@ class Mapped(PerDie, Remade):
     def origins(self) -> dict[int, Alike]:
         return self.parts[0].origins if self.keeps_faces else {}
 
-    def prepare(self, table: Table) -> Pour:
+    def prepare(self, table: TableOfWays) -> Pour:
         found = self.results(table)
         waiting = table.shown[self, "waiting"] = dict(table.shown[self.parts[0]])
         table.shown[self, "case"] = {face: case * (waiting[face] > 0) for face, (_, case) in found.items()}
@@ -177,7 +177,7 @@ class Mapped(PerDie, Remade):
 
         return pour
 
-    def _pour(self, face: Face, results: Results, table: Table, receive: Receiver) -> None:
+    def _pour(self, face: Face, results: BodyOutcomes, table: TableOfWays, receive: Receiver) -> None:
         waiting, cases = table.shown[self, "waiting"], table.shown[self, "case"]
         kept = results.kept()
         faces = [face if self.keeps_faces else result or face for result in results.faces]

@@ -8,8 +8,8 @@ import numpy as np
 
 from dicesweep.arrays import Array
 from dicesweep.dice.exact.pools.base import Pool, Reader, graph_of
-from dicesweep.dice.exact.pools.changes import Either, Join, Window
-from dicesweep.dice.exact.pools.questions import AnyOrder, Best, DiceCount, Question, Tally
+from dicesweep.dice.exact.pools.changes import Either, Join, KeptByRank
+from dicesweep.dice.exact.pools.questions import AnyOrder, Best, DiceCount, Question, SumOfWorths
 from dicesweep.dice.exact.pools.sources import Alike
 from dicesweep.dice.exact.steps import Step
 
@@ -20,7 +20,7 @@ _FEW_DICE = 24  # in one pool. With more, or with several pools, each size is a 
 def size_of_added_dice(questions: tuple[Question, ...]) -> Step | None:
     """Where the one question adds up some like dice, hands of every size are answered from one die."""
     tally, *others = questions
-    if others or not isinstance(tally, Tally) or not isinstance(dice := tally.parts[0], Alike):
+    if others or not isinstance(tally, SumOfWorths) or not isinstance(dice := tally.parts[0], Alike):
         return None
     if not isinstance(dice.size, Step) or tally.fixed_settings.count(dice.size) > 1:
         return None
@@ -54,7 +54,7 @@ def are_several_counts(questions: Sequence[Question]) -> bool:
 
 
 def _is_dealt_whole(source: Alike, readers: Sequence[Reader]) -> bool:
-    return any(source in reader.parts and not isinstance(reader, Join | Window | Best) for reader in readers)
+    return any(source in reader.parts and not isinstance(reader, Join | KeptByRank | Best) for reader in readers)
 
 
 def too_large_to_share(sizes: Sequence[Array]) -> list[Array]:

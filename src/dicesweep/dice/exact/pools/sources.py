@@ -18,12 +18,12 @@ from dicesweep.dice.exact.pools.base import Pool, Settings
 from dicesweep.dice.exact.pools.die import Die, Modifier, Span, sides_among, sides_of, worth_of_rolls
 from dicesweep.dice.exact.pools.piles import DicePile, KnownPile, Pile
 from dicesweep.dice.exact.pools.sides import Sides
-from dicesweep.dice.exact.pools.table import Table
+from dicesweep.dice.exact.pools.table import TableOfWays
 from dicesweep.dice.exact.steps import DieOf, Operand, ValueOf
 from dicesweep.dice.faces import NO_ORIGIN, Face, Symbols, from_counts
 
 if TYPE_CHECKING:
-    from dicesweep.dice.exact.pools.questions import Whole
+    from dicesweep.dice.exact.pools.questions import WholeHand
 
 
 @dataclass(eq=False)
@@ -59,7 +59,7 @@ class Alike(Source, ABC):
     def adds_dice(self, settings: Settings) -> bool:
         return False
 
-    def piles(self, table: Table, size: int, wanted: int) -> list[Pile]:
+    def piles(self, table: TableOfWays, size: int, wanted: int) -> list[Pile]:
         sides, origin = self.sides(table.settings), table.settings(self.origin)
         if self.size in table.settings.varying:
             return [DicePile.by_case(table, sides, origin, self.dice_by_case(table.settings))]
@@ -133,7 +133,7 @@ class Rolled(Alike):
     def adds_dice(self, settings: Settings) -> bool:
         return self.explode is not None and self.explode.kind == "!"
 
-    def piles(self, table: Table, size: int, wanted: int) -> list[Pile]:
+    def piles(self, table: TableOfWays, size: int, wanted: int) -> list[Pile]:
         """With `!`, each die ends on a face that does not explode, after some number of extra dice that did."""
         die, origin, fractions = self.die(table.settings), table.settings(self.origin), table.settings.fractions
         if not die.explode or not die.adds_dice:
@@ -221,7 +221,7 @@ class Settled(Source, ABC):
     """Dice or cards whose faces are known, though they differ from case to case."""
 
     @abstractmethod
-    def pile(self, table: Table) -> KnownPile: ...
+    def pile(self, table: TableOfWays) -> KnownPile: ...
 
 
 @dataclass(eq=False)
@@ -234,7 +234,7 @@ class Stock(Settled):
     def varying(self) -> Sequence[Operand]:
         return self.copies
 
-    def pile(self, table: Table) -> KnownPile:
+    def pile(self, table: TableOfWays) -> KnownPile:
         counts = (table.per_case(copies).clip(0, limits.CARDS) for copies in self.copies)
         return KnownPile(table, dict(zip(self.faces, counts, strict=True)))
 
@@ -248,12 +248,12 @@ class Held(Settled):
     """A pool that was rolled outside a body, and listed hand by hand because the body looks into it."""
 
     hand: Operand
-    listing: Whole
+    listing: WholeHand
 
     def varying(self) -> Sequence[Operand]:
         return [self.hand]
 
-    def pile(self, table: Table) -> KnownPile:
+    def pile(self, table: TableOfWays) -> KnownPile:
         numbers, hand_of_case = np.unique(table.per_case(self.hand), return_inverse=True)
         hands = [self.listing.catalogue[number] for number in numbers.tolist()]
         faces = sorted({face for hand in hands for face in hand})

@@ -24,7 +24,7 @@ _SECONDS_PER_ROW = 2e-7
 _SECONDS_PER_MERGE = 3e-4
 
 
-class Table:
+class TableOfWays:
     """Each row is one way, with its weight. Pools and questions keep what they must remember in its columns."""
 
     def __init__(self, settings: Settings, sight: Sight, descending: bool) -> None:

@@ -5,10 +5,10 @@ import numpy as np
 from dicesweep.arrays import Array
 from dicesweep.errors import ConfigError
 from dicesweep.models.ten_thousand.race.keeps import menu_of
-from dicesweep.models.ten_thousand.race.turns import BANKS, BUST, Played, Turns, play
+from dicesweep.models.ten_thousand.race.turns import BANKS, BUST, TurnOutlooks, Turns, play
 
 ROUNDING = 1e-13
-NEGLIGIBLE = 1e-24  # a chance that is too small to change a result
+TOO_RARE_TO_MATTER = 1e-24  # a chance that is too small to change a result
 
 
 def unsound(finding: str) -> ConfigError:
@@ -35,7 +35,7 @@ def best_worths(turns: Turns) -> Array:
 def shortfall(turns: Turns, outlooks: Array, best: Array) -> Array:
     """How far some outlooks are from the best worth, as a share of the chances and stakes that make up theirs."""
     size = (outlooks[..., :BANKS] * np.abs(turns.stakes)).sum(axis=-1)
-    return np.abs(best - turns.worth(outlooks)) / (size + NEGLIGIBLE / ROUNDING)
+    return np.abs(best - turns.worth(outlooks)) / (size + TOO_RARE_TO_MATTER / ROUNDING)
 
 
 def confirm(shortfalls: Array) -> None:
@@ -43,7 +43,7 @@ def confirm(shortfalls: Array) -> None:
         raise unsound("a change of move does better")
 
 
-def play_checked(turns: Turns) -> Played:
+def play_checked(turns: Turns) -> TurnOutlooks:
     played = play(turns)
     if turns.strategy == "optimal":
         confirm(shortfall(turns, played.outlooks, best_worths(turns)))

@@ -9,7 +9,7 @@ import numpy as np
 
 from dicesweep.arrays import Array
 from dicesweep.errors import ConfigError
-from dicesweep.models.ten_thousand.race.check import NEGLIGIBLE, play_checked
+from dicesweep.models.ten_thousand.race.check import TOO_RARE_TO_MATTER, play_checked
 from dicesweep.models.ten_thousand.race.rules import Rules
 from dicesweep.models.ten_thousand.race.turns import (
     BUST,
@@ -34,7 +34,7 @@ _BUST_COSTS = 0.5 ** np.array([*range(15), 17, 20, 25, 35, 50, 80])
 _SAME = 1e-14
 
 
-class Finish(NamedTuple):
+class PastTheGoal(NamedTuple):
     """A player who is past the goal.
 
     Each table runs by whether the other player has yet to open, then mostly by the *lead*: the steps that the other
@@ -82,7 +82,7 @@ def winning(rules: Rules, strategy: str) -> Array:
     for _ in range(_MOST_FORCED_THROWS):
         turns = _alike(rules, strategy, np.array([[0.0, -1, -1]] * 2), np.array([WON, WON]), outlooks)
         outlooks = play(turns).outlooks[1]
-        if np.allclose(outlooks[:, 0], outlooks[:, 1], rtol=1e-15, atol=NEGLIGIBLE):
+        if np.allclose(outlooks[:, 0], outlooks[:, 1], rtol=1e-15, atol=TOO_RARE_TO_MATTER):
             return outlooks[:, 1]
     raise ConfigError("the turn cannot end: hot dice are forced again and again. Set hot_dice: optional.")
 
@@ -125,9 +125,9 @@ def _more_chases(rules: Rules, chaser: str, opening: int, known: int) -> Array:
 def _banked_by_lead(rules: Rules, chaser: str, opening: int) -> Array:
     """The outlook of banking each lead, up to one that the chaser has a negligible chance to make up."""
     chase = np.zeros((0, 4))
-    while not len(chase) or chase[-1, WIN] > NEGLIGIBLE:
+    while not len(chase) or chase[-1, WIN] > TOO_RARE_TO_MATTER:
         chase = np.concatenate([chase, _more_chases(rules, chaser, opening, len(chase))])
-    chase = chase[: int((chase[:, WIN] <= NEGLIGIBLE).argmax()) + 1]
+    chase = chase[: int((chase[:, WIN] <= TOO_RARE_TO_MATTER).argmax()) + 1]
     return np.outer(chase[:, LOSE] + chase[:, BUST], WON) + np.outer(chase[:, WIN], LOST)
 
 
@@ -145,22 +145,22 @@ def _careful_play(rules: Rules, strategy: str, banked: Array) -> tuple[Array, Ar
     outlooks = play_checked(turns).outlooks[: len(banked)]
     careful = outlooks[:, :, :1]
     best, carefully = turns.worth(outlooks), turns.worth(np.broadcast_to(careful, outlooks.shape))
-    beaten = (best - carefully > _SAME * np.abs(best) + NEGLIGIBLE).any(axis=1)
+    beaten = (best - carefully > _SAME * np.abs(best) + TOO_RARE_TO_MATTER).any(axis=1)
     careful_from = np.where(beaten, np.arange(len(banked))[:, None] + 1, 0).max(axis=0)
     return careful[:, :, 0].copy(), np.broadcast_to(careful_from, _BUST_COSTS.shape)
 
 
-def finish_of(rules: Rules, player: int) -> Finish:
+def finish_of(rules: Rules, player: int) -> PastTheGoal:
     return _finish(replace(rules, goal=1), rules.strategies[player], rules.strategies[1 - player])
 
 
 @lru_cache(maxsize=32)
-def _finish(rules: Rules, strategy: str, chaser: str) -> Finish:
+def _finish(rules: Rules, strategy: str, chaser: str) -> PastTheGoal:
     if not rules.last_turn:
         outright = np.tile(winning(rules, strategy), (2, 1, 1, 1))
-        return Finish(np.tile(WON, (2, 1, 1)), outright, np.zeros((2, len(_BUST_COSTS)), np.int64))
+        return PastTheGoal(np.tile(WON, (2, 1, 1)), outright, np.zeros((2, len(_BUST_COSTS)), np.int64))
     banked = {opening: _banked_by_lead(rules, chaser, opening) for opening in {0, rules.opening}}
     leads = np.arange(max(2, *map(len, banked.values())))
     banked = {opening: outlooks.take(leads, axis=0, mode="clip") for opening, outlooks in banked.items()}
     tables = {opening: (outlooks, *_careful_play(rules, strategy, outlooks)) for opening, outlooks in banked.items()}
-    return Finish(*(np.stack(pair) for pair in zip(tables[0], tables[rules.opening], strict=True)))
+    return PastTheGoal(*(np.stack(pair) for pair in zip(tables[0], tables[rules.opening], strict=True)))

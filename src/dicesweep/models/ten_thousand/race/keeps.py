@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Breadth = Literal["all", "richest", "best"]
 
 
-class Keep(NamedTuple):
+class SetAside(NamedTuple):
     points: int
     dice: int
 
@@ -38,18 +38,18 @@ class Menu(NamedTuple):
 
 
 @lru_cache(maxsize=32)
-def keeps_of_hands(table: Table, hand_size: int, breadth: Breadth) -> list[tuple[Keep, ...]]:
+def keeps_of_hands(table: Table, hand_size: int, breadth: Breadth) -> list[tuple[SetAside, ...]]:
     """For each of `scored_hands`, its keeps: the most points first, then the fewest dice."""
     hands = scored_hands(table, hand_size)
-    found: dict[int, set[Keep]] = {}
+    found: dict[int, set[SetAside]] = {}
     for code, size, points in zip(hands.codes.tolist(), hands.sizes.tolist(), hands.whole.tolist(), strict=True):
-        found[code] = {Keep(points, size)} if points else set()
+        found[code] = {SetAside(points, size)} if points else set()
         for die in FACE_CODES[counts_of(np.array(code)) > 0].tolist():
             found[code] |= found[code - die]
     return [_narrowed(keeps, breadth) for keeps in found.values()]
 
 
-def _narrowed(keeps: set[Keep], breadth: Breadth) -> tuple[Keep, ...]:
+def _narrowed(keeps: set[SetAside], breadth: Breadth) -> tuple[SetAside, ...]:
     if breadth != "all":
         keeps = set({keep.dice: keep for keep in sorted(keeps)}.values())
     ordered = tuple(sorted(keeps, key=lambda keep: (-keep.points, keep.dice)))

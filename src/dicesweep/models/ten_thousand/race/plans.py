@@ -8,7 +8,7 @@ import numpy as np
 from dicesweep.arrays import Array, distinct_rows, starts_of
 from dicesweep.models.ten_thousand.race.positions import turns_from
 from dicesweep.models.ten_thousand.race.rules import ME, Rules
-from dicesweep.models.ten_thousand.race.turns import BANKS, Played, play
+from dicesweep.models.ten_thousand.race.turns import BANKS, TurnOutlooks, play
 
 _MOST_BYTES = 100_000_000
 
@@ -56,7 +56,7 @@ class Planner:
         return Plans(np.concatenate(plans), starts_of(sizes)[kinds], sizes[kinds] // width - 1, width)
 
 
-def _marks(played: Played) -> Array:
+def _marks(played: TurnOutlooks) -> Array:
     """Only the order of the likings matters, and ranks take a quarter of the memory."""
     liking, banks = (table.reshape(-1, table.shape[2]).T for table in (played.liking, played.outlooks[..., BANKS]))
     order = liking.argsort(axis=1)

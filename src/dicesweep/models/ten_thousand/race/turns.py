@@ -81,7 +81,7 @@ class Turns:
             yield row, count, np.minimum(from_row_0 + row * width, furthest)
 
 
-class Played(NamedTuple):
+class TurnOutlooks(NamedTuple):
     outlooks: Array
     liking: Array  # from each throw, the player takes the keep that leads to the highest
 
@@ -125,14 +125,14 @@ def batches(rules: Rules, rows: Array, margin: int) -> Iterator[Array]:
         order = order[count:]
 
 
-def play(turns: Turns) -> Played:
+def play(turns: Turns) -> TurnOutlooks:
     outlooks, menu = turns.beyond.copy(), turns.menu
     if turns.strategy == "optimal":
         must, liking = turns.must_stop, _with_ties_to_banking(turns, outlooks)
         liking_to_stop = _with_ties_to_banking(turns, turns.stopping)
     else:
         must, liking = _by_threshold(turns) if turns.strategy == "threshold" else _by_best_mean(turns)
-    played = Played(outlooks, liking)
+    played = TurnOutlooks(outlooks, liking)
     for row, count, leads_to in turns.backwards(menu):
         throwing = _throwing(menu, played, leads_to, count)
         stops = must[row, :, :count]
@@ -144,7 +144,7 @@ def play(turns: Turns) -> Played:
     return played
 
 
-def _throwing(menu: Menu, played: Played, leads_to: Array, count: int) -> Array:
+def _throwing(menu: Menu, played: TurnOutlooks, leads_to: Array, count: int) -> Array:
     """Dice left × turn, for the first `count` turns: the outlook of throwing at a row."""
     _, width, turns = played.liking.shape
     liked = played.liking.reshape(-1, turns)[leads_to, :count]
