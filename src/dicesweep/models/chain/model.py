@@ -9,19 +9,19 @@ import numpy as np
 
 from dicesweep.arrays import Array
 from dicesweep.models import columns, custom, measures, rulebook
-from dicesweep.models.base import Check, Model, PolicyRows, Sections
+from dicesweep.models.base import Check, Sections
 from dicesweep.models.cells import Cell, Cells
 from dicesweep.models.chain import checking, reading
 from dicesweep.models.chain.play import play
 from dicesweep.models.chain.wanted import Wanted
 from dicesweep.models.choices import goal
 from dicesweep.models.choices.game import ChoosingRule
-from dicesweep.models.choices.playing import Chooser
 from dicesweep.models.listing import Listing
+from dicesweep.models.own_rules import OwnRules
 from dicesweep.models.stack import Stack
 
 
-class Chain(Model):
+class Chain(OwnRules):
     game_title = "Games of several rounds"
     summary = "Any rule that repeats until it ends. Axes are your own names, and hold whole numbers or dice."
     sections: ClassVar[Mapping[str, str]] = {
@@ -38,20 +38,16 @@ class Chain(Model):
         "outcomes": f"{measures.OUTCOMES_HELP} They too are taken on the final state.",
         **goal.SECTIONS,
     }
-    single_sections = goal.GOAL_KEYS
-    nested_sections = tuple(rulebook.SECTIONS)
 
     def __init__(self, sections: Sections, axes: Mapping[str, Sequence[Any]]) -> None:
         super().__init__(sections, axes)
-        self.axes = tuple(axes)
         self.reader = reading.ChainReader(self.entries, axes)
         self.outputs, self.remarks = self.reader.outputs, self.reader.remarks
         self.endings = [name for name, _ in self.entries["until"]]
-        self.chooser = self.reader.goal and Chooser(self.reader.goal, self._choosing_rule)
-        if self.chooser:
-            self.choice_names, self.situation_names = self.reader.choice_names, goal.names_in_sight(self.entries)
+        if self.reader.goal:
+            self.play_for(self.reader.goal, self.reader.choice_names)
 
-    def _choosing_rule(self, cell: Cell) -> ChoosingRule:
+    def choosing_rule(self, cell: Cell) -> ChoosingRule:
         return ChoosingRule.of_chain(self.reader.rule_of(cell))
 
     def checks(self) -> list[Check]:
@@ -64,7 +60,7 @@ class Chain(Model):
 
     def _check_with_choices(self, cell: Cell) -> None:
         """Cutting the round at its choices compiles it, and so checks it."""
-        checking.check_rule(self._choosing_rule(cell).rule._replace(let=[], step=[]))
+        checking.check_rule(self.choosing_rule(cell).rule._replace(let=[], step=[]))
 
     def _try_many(self, cells: Cells) -> None:
         checking.play_first_rounds(self.reader.rule_of(cells.cell(0)), columns.number_columns(cells), len(cells))
@@ -90,9 +86,6 @@ class Chain(Model):
         for index, name in enumerate(self.endings):
             outputs |= {name: endings == index, f"{name}_round": rounds[endings == index]}
         return outputs
-
-    def policy(self, cell: Cell) -> list[PolicyRows]:
-        return self.chooser.policy(cell) if self.chooser else []
 
     def seconds(self, cell: Cell) -> tuple[float, float]:
         """The states are guessed from the largest number that the start or an ending mentions."""

@@ -10,13 +10,13 @@ from dicesweep.arrays import Array
 from dicesweep.dice import sampler
 from dicesweep.dice.rules import check_roll, seconds_to_roll, work_in
 from dicesweep.models import columns, custom, measures, rulebook
-from dicesweep.models.base import Check, Model, PolicyRows, Sections
+from dicesweep.models.base import Check, Sections
 from dicesweep.models.cells import Cell, Cells
 from dicesweep.models.chain.wanted import Wanted
 from dicesweep.models.choices import goal
 from dicesweep.models.choices.game import ChoosingRule
-from dicesweep.models.choices.playing import Chooser
 from dicesweep.models.listing import Listing
+from dicesweep.models.own_rules import OwnRules
 from dicesweep.models.single_roll.batching import RollBatcher
 from dicesweep.models.single_roll.reading import RollReader
 from dicesweep.models.stack import Stack
@@ -24,7 +24,7 @@ from dicesweep.models.stack import Stack
 _TRIAL_WORK = 5_000  # dice and operations to spend on trying out a group of cells, if once each takes less
 
 
-class SingleRoll(Model):
+class SingleRoll(OwnRules):
     game_title = "Single rolls"
     summary = "Any one roll. Axes are your own names, and hold whole numbers or dice."
     sections: ClassVar[Mapping[str, str]] = {
@@ -34,24 +34,20 @@ class SingleRoll(Model):
         "outcomes": measures.OUTCOMES_HELP,
         **goal.SECTIONS,
     }
-    single_sections = goal.GOAL_KEYS
-    nested_sections = tuple(rulebook.SECTIONS)
 
     def __init__(self, sections: Sections, axes: Mapping[str, Sequence[Any]]) -> None:
         super().__init__(sections, axes)
-        self.axes = tuple(axes)
         self.reader = RollReader(self.entries, axes)
         self.outputs, self.remarks = self.reader.measured.outputs, self.reader.remarks
-        self.chooser = self.reader.goal and Chooser(self.reader.goal, self._choosing_rule)
-        if self.chooser:
-            self.choice_names, self.situation_names = self.reader.choice_names, goal.names_in_sight(self.entries)
+        if self.reader.goal:
+            self.play_for(self.reader.goal, self.reader.choice_names)
 
-    def _choosing_rule(self, cell: Cell) -> ChoosingRule:
+    def choosing_rule(self, cell: Cell) -> ChoosingRule:
         return ChoosingRule.of_roll(*self.reader.roll_of(cell), custom.whole_numbers(cell))
 
     def checks(self) -> list[Check]:
         if self.chooser:
-            return [Check(self.axes, self._choosing_rule)]
+            return [Check(self.axes, self.choosing_rule)]
         return [Check(self.axes, self._check, partial(columns.suspects, self._try_many), met_in_solving=True)]
 
     def _check(self, cell: Cell) -> None:
@@ -80,9 +76,6 @@ class SingleRoll(Model):
         entries, results = (player.rule.let, player.rule.measure) if player else self.reader.roll_of(cell)
         rolled = sampler.roll_entries(entries, results.values(), custom.whole_numbers(cell), trials, rng, player)
         return self.reader.measured.simulated(dict(zip(results, rolled, strict=True)))
-
-    def policy(self, cell: Cell) -> list[PolicyRows]:
-        return self.chooser.policy(cell) if self.chooser else []
 
     def seconds(self, cell: Cell) -> tuple[float, float]:
         entries, results = self.reader.roll_of(cell)
