@@ -215,6 +215,14 @@ def test_a_counter_beside_a_streak_is_known_to_be_endless():
     assert max(chances(tables, "throws")) < 1000
 
 
+def test_a_blow_that_grows_each_round_is_followed_only_as_far_as_is_asked():
+    rule = "{start: {n: 0, hp: 1}, step: {n: n + 1, hp: hp - (n + 1 if d6 == 1 else 0)}, until: {felled: hp <= 0}}"
+    tables = chain(rule)
+    assert metric(tables, "rounds") == close(6)
+    assert max(chances(tables, "rounds")) < 1000
+    assert metric(chain(rule, measure={"crushed": "hp <= -900"}), "crushed") == close(Fraction(5, 6) ** 900)
+
+
 def test_the_rounds_of_a_rare_ending_add_up_to_its_chance():
     tables = chain("""
         start: {streak: 0, fumbled: 0}

@@ -92,9 +92,10 @@ def _along(explorer: Explorer, origin: Array, corner: Array, times_as_far: float
     if not (still_far & ~have_ended(last))[~held].any(axis=1).all():  # a cap has pulled a name back, or it must end
         return None
     reached = _after_a_round(explorer, np.hstack([one_by_one[:, : _NEAR_MOVES // last.shape[1]], probes]))
-    if known.excludes(reached)[held].any():
+    ended = have_ended(reached)
+    if known.excludes(reached[:, ~ended])[held].any():  # a harder last blow is nothing new: no game goes on from it
         return None
-    return Outlook(np.hstack([one_by_one[:, :_NEAR_MOVES], probes]), reached[:, have_ended(reached)])
+    return Outlook(np.hstack([one_by_one[:, :_NEAR_MOVES], probes]), reached[:, ended])
 
 
 def scouted(explorer: Explorer) -> Array:
