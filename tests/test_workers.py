@@ -69,6 +69,16 @@ def test_a_death_fails_its_own_task_alone(tmp_path, monkeypatch, death, said):
     assert plan.folder.is_current(quick.key, quick.fingerprint)
 
 
+def test_ctrl_c_is_not_for_a_worker_even_as_it_starts(tmp_path, capfd):
+    plan = planned(tmp_path, CONFIG)
+    with closing(Workers(1)) as workers, claimed(plan.folder):
+        workers.warm_up(())
+        (worker,) = workers._all
+        wait_until(lambda: worker.process.send_signal(signal.SIGINT) or workers._idle)
+        workers.execute(plan.tasks[0], plan.folder)
+    assert capfd.readouterr().err == ""
+
+
 def test_a_stop_ends_the_tasks_that_run_and_those_that_wait(tmp_path):
     plan = planned(tmp_path, CONFIG + ENDLESS)
     quick, *_, endless = plan.computes.values()

@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import signal
 import sys
 import threading
 from collections.abc import Sequence
@@ -45,7 +44,6 @@ def _problem_with(request: bytes) -> str | None:
 
 def serve(load_ahead: Sequence[str]) -> None:
     """The modules of `load_ahead` are loaded while there is no task."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to act on
     requests, answers = _own_pipes()
     waiting: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, waiting), daemon=True).start()

@@ -15,6 +15,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from subprocess import PIPE
 from typing import TYPE_CHECKING
 
 import psutil
@@ -45,12 +46,23 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _start_deaf_to_ctrl_c(command: list[str]) -> subprocess.Popen[bytes]:
+    """Ctrl-C is the parent's to act on. A worker could not ignore it soon enough by itself: Python starts first."""
+    environment = os.environ | _ONE_THREAD
+    if sys.platform == "win32":
+        apart = subprocess.CREATE_NEW_PROCESS_GROUP
+        return subprocess.Popen(command, stdin=PIPE, stdout=PIPE, env=environment, creationflags=apart)
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # a child inherits this
+    try:
+        return subprocess.Popen(command, stdin=PIPE, stdout=PIPE, env=environment)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+
+
 class _Worker:
     def __init__(self, load_ahead: Sequence[str]) -> None:
         self.draws = set(FOR_PLOTS) <= set(load_ahead)  # it has matplotlib, or soon will
-        command = [sys.executable, "-P", "-m", "dicesweep.pipeline.worker", *load_ahead]
-        pipe = subprocess.PIPE
-        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=os.environ | _ONE_THREAD)
+        self.process = _start_deaf_to_ctrl_c([sys.executable, "-P", "-m", "dicesweep.pipeline.worker", *load_ahead])
 
     def send(self, request: bytes) -> None:
         assert self.process.stdin
