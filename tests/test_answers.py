@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dicesweep import ConfigError, sweep
+from dicesweep.config.load import study_from_python
 from dicesweep.models.single_roll.model import SingleRoll
 from support import chances, close, from_yaml, metric, refusal, rows
 
@@ -192,6 +193,21 @@ def test_statistics_agree_with_fractions(faces, count, twentieths, bound):
 def test_formulas(formula, value):
     result = one_roll({"x": "d10", "ok": "d10 <= 3", "many": "30d6", "wild": "d6!"}, derive={"m": formula})
     assert math.isnan(metric(result, "m")) if value is None else metric(result, "m") == close(value)
+
+
+def test_a_sum_is_a_chance_only_if_its_parts_cannot_both_happen():
+    study = study_from_python(
+        from_yaml("""
+            model: chain
+            start: {x: 0}
+            step: {x: d6}
+            until: {low: x == 1, middling: x == 2, high: x > 2}
+            outcomes: {odd: x % 2, even: otherwise}
+            derive: {not_low: middling + high, twice: high + high, mixed: high + odd}"""),
+        0,
+        123,
+    )
+    assert [entry.output.is_chance for entry in study.derived] == [True, False, False]
 
 
 def test_formulas_see_parameters_and_bring_in_the_outputs_that_they_need():

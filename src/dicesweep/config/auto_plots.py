@@ -65,7 +65,7 @@ def _along_the_bottom(study: Study, varying: Sequence[str]) -> str | None:
 def _stacks(study: Study) -> Iterator[Plot]:
     x = _along_the_bottom(study, study.grid.varying)
     if x is None or len(study.grid.columns[x]) <= MOST_NAMED_MARKS:
-        for stem, chances in band_sets(study.metrics, study.recipe.model).items():
+        for stem, chances in band_sets(study.metrics).items():
             if len(chances) > 1:
                 yield Plot(stem, "stacked", chances, {"color": OUTPUT} | ({"x": x} if x else {}))
 

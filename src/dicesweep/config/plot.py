@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from dicesweep.config.answers import Find
 from dicesweep.config.grid import Grid
-from dicesweep.models.base import Model
 from dicesweep.models.declarations import Output
 
 OUTPUT = "metric"  # in place of an axis: the plot's several metrics or variables
@@ -46,12 +45,7 @@ class Plot:
         return self.find is not None and len(self.find.vary) == 1 and grid.is_whole(self.find.vary[0])
 
 
-def band_sets(outputs: Sequence[Output], model: Model) -> dict[str, tuple[Output, ...]]:
+def band_sets(outputs: Sequence[Output]) -> dict[str, tuple[Output, ...]]:
     """The sets of chances of which exactly one happens: a study's outcomes, and a chain's endings."""
-    outcomes = {name for name, _ in model.entries.get("outcomes", ())}
-    bands = [output for output in outputs if output.band]
-    sets = {
-        "outcomes": tuple(output for output in bands if output.name in outcomes),
-        "endings": tuple(output for output in bands if output.name not in outcomes),
-    }
+    sets = {name: tuple(output for output in outputs if output.one_of == name) for name in ("outcomes", "endings")}
     return {name: members for name, members in sets.items() if members}

@@ -96,7 +96,7 @@ def _read_outputs(kind: str, entries: Mapping[str, Typed], study: Study, problem
         return _named(entries["y"], "variable", study.recipe.variables, problems)
     if typed := entries.get(_GRAMMARS[kind].subject):
         return _named(typed, "metric", study.metrics, problems)
-    if sets := band_sets(study.metrics, study.recipe.model):
+    if sets := band_sets(study.metrics):
         return next(iter(sets.values()))
     raise ConfigError("this study has no `outcomes` or endings to stack. List its chances in `y`.")
 

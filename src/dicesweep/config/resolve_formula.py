@@ -75,8 +75,10 @@ class FormulaScope:
                     )
 
     def _are_distinct_bands(self, terms: Collection[tree.Node]) -> bool:
-        names = {term.name for term in terms if isinstance(term, Metric) and self.outputs[lower(term.name)].band}
-        return len(names) == len(terms)
+        """Of one set: an ending and an outcome may both happen."""
+        outputs = {self.outputs[lower(term.name)] for term in terms if isinstance(term, Metric)}
+        sets = {output.one_of for output in outputs}
+        return len(outputs) == len(terms) and len(sets) == 1 and "" not in sets
 
 
 class _FormulaResolver:

@@ -58,7 +58,7 @@ class Output(NamedTuple):
     help: str = ""
     needs: str = ""  # a parameter at whose default this one tells nothing new
     long_tailed: bool = False  # its values are scattered far and wide
-    band: bool = False  # one of a set of chances of which exactly one happens
+    one_of: str = ""  # the set of chances, such as the endings, of which exactly one happens
     # Taken over just the trials in which a condition holds. Where that cannot happen, it has no values.
     conditional: bool = False
     derived: bool = False  # worked out from other results, so it has no spread and no interval

@@ -77,7 +77,7 @@ def read_measures(scope: Scope, measures: Sequence[tree.Entry], outcomes: Sequen
     if outcomes:
         band = _band(scope, outcomes)
         for place, (name, expression) in enumerate(outcomes):
-            measured.outputs.append(Output(name, "chance", in_words(name), band=True))
+            measured.outputs.append(Output(name, "chance", in_words(name), one_of="outcomes"))
             measured.numbers[name] = replace(expression, root=_equals(band, place))
     return measured
 

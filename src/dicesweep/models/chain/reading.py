@@ -50,7 +50,7 @@ class ChainReader:
         self.remarks = list(dict.fromkeys(reading.axes.remarks))
         endings = [name for name, _ in entries["until"]]
         self.outputs = [
-            *(Output(name, "chance", custom.in_words(name), band=True) for name in endings),
+            *(Output(name, "chance", custom.in_words(name), one_of="endings") for name in endings),
             Output("rounds", "number", "rounds"),
             *(Output(f"{name}_round", "round", f"{custom.in_words(name)} in round") for name in endings),
             *self.measured.outputs,
