@@ -78,6 +78,15 @@ def test_given_and_outcomes_agree_with_every_roll():
     )
 
 
+def test_beside_outcomes_the_axis_dice_has_a_total_only_if_it_is_a_roll():
+    def metrics(dice, test):
+        study = {"model": "single_roll", "grid": {"dice": dice}, "outcomes": {"hit": test, "miss": "otherwise"}}
+        return set(sweep(study).summary["metric"])
+
+    assert metrics("1..3", "highest((dice)d6) > 4") == {"hit", "miss"}
+    assert metrics(["2d6", 7], "total > 6") == {"total", "hit", "miss"}
+
+
 def test_given_and_outcomes_in_a_chain():
     study = """
     model: chain

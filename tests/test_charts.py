@@ -54,7 +54,7 @@ studies:
     model: single_roll
     grid: {dc: 5..15}
     measure: {success: d20 >= dc}
-    find: {fair: {vary: dc, closest: {success: 65%}}}
+    find: {fair: {vary: dc, closest: {success: 65%}}, safe: {vary: dc, last: success >= 70%}}
   arms:
     model: single_roll
     grid: {weapon: {axe: {roll: d12}, sword: {roll: 2d6}, club: {roll: d4}}, armour: [0, 8]}
@@ -167,6 +167,7 @@ def test_each_find_is_plotted(figures):
     assert labels_of(figures["arms_best"]) == [["sword", "axe"]]
     (answer,), (target,) = (marks_in(figures["alone_fair"].chart, kind) for kind in (Spots, Level))
     assert (answer.x.tolist(), answer.y, answer.labels, target.y) == ([8], pytest.approx([0.65]), ["DC = 8"], 0.65)
+    assert [level.y for level in marks_in(figures["alone_safe"].chart, Level)] == [0.7]
 
 
 def test_a_policy(figures):

@@ -68,6 +68,14 @@ def test_no_trend_is_read_into_a_simulations_noise(tmp_path):
     assert [sentence[:15] for sentence in sentences] == ["runs from about"]
 
 
+@pytest.mark.parametrize(
+    ("outputs", "trend"), [("", "It falls with DC."), ("outputs: [miss]", "It rises with DC.")], ids=["both", "second"]
+)
+def test_of_two_outcomes_only_one_has_its_trend_told(tmp_path, outputs, trend):
+    lines = said(tmp_path, f"grid: {{dc: 2..9}}\noutcomes: {{hit: d20 >= dc, miss: otherwise}}\n{outputs}")
+    assert [line for line in lines if line.endswith("with DC.")] == [trend]
+
+
 def test_answers_and_best_play_come_first(tmp_path):
     study = """grid: {dc: 3..6}
 let: {first: d6, again: "choose(no, yes)"}

@@ -4,6 +4,7 @@ import pytest
 
 from dicesweep.config.load import load_config
 from dicesweep.models import MODEL_NAMES, model_class
+from dicesweep.report.rules import rules
 from dicesweep.report.settings import settings
 from support import write_config
 
@@ -43,6 +44,25 @@ def test_a_method_is_listed_only_if_its_result_is_computed(tmp_path, study, meth
 )
 def test_the_rule_of_thumb_is_listed_only_if_somebody_plays_by_it(tmp_path, study, titles):
     assert listed(tmp_path, f"model: ten_thousand_game\n{study}") & RULE_OF_THUMB == titles
+
+
+def test_the_rules_hold_all_that_a_reader_needs_to_follow_the_results(tmp_path):
+    config = """
+model: single_roll
+grid: {lands: [20, 24]}
+decks: {library: {land: lands, spell: 60 - lands}}
+let: {hand: "draw(7, library)"}
+outcomes: {short: hand.land < 2, fine: otherwise}
+derive:
+  odds: fine / short  # as a bookmaker gives them"""
+    (study,) = load_config(write_config(tmp_path, config)).studies
+    lines = [line for paragraph in rules(study) for line in paragraph.lines]
+    assert lines[1:] == [
+        ("short if hand.land < 2", ""),
+        ("fine otherwise", ""),
+        ("odds = fine / short", "as a bookmaker gives them"),
+    ]
+    assert any("land × lands; spell × (60 - lands)." in paragraph.text for paragraph in rules(study))
 
 
 @pytest.mark.parametrize("name", MODEL_NAMES)

@@ -71,6 +71,10 @@ class Study:
         return [output for output in self.outputs if output.is_metric]
 
     @property
+    def derived_entries(self) -> list[tree.Entry]:
+        return [(entry.output.name, entry.formula) for entry in self.derived]
+
+    @property
     def tables(self) -> tuple[str, ...]:
         return ("summary", "distribution", *([FOUND] if self.finds else []), *([POLICY] if self.policy else []))
 
@@ -89,7 +93,7 @@ class Study:
         grids = [_as_typed(block, recipe.model) for block in self.grid.blocks]
         baseline = {name: _typed_baseline(axis) for name, axis in recipe.baseline.items() if axis.shown[0] is not None}
         sections = {key: _typed_section(entries) for key, entries in recipe.model.entries.items()}
-        derive = {entry.output.name: str(entry.formula) for entry in self.derived}
+        derive = {name: str(formula) for name, formula in self.derived_entries}
         answers = {"derive": derive, "find": {find.name: find.as_typed() for find in self.finds}}
         optional = {"title": self.title, "notes": self.notes, "baseline": baseline, **sections, **answers}
         optional |= {"policy": self.policy}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.parquet as pq
 
-from dicesweep.config.answers import FOUND, Find, Metric
+from dicesweep.config.answers import FOUND, Find
 from dicesweep.config.grid import LABEL, Shown
 from dicesweep.config.study import Study
 from dicesweep.config.words import Words
@@ -43,10 +43,8 @@ def answers(study: Study, folder: Path) -> list[Answer]:
 class _Speaker:
     def __init__(self, study: Study, find: Find) -> None:
         self.study, self.find, self.grid, self.words = study, find, study.grid, Words(study)
-        self.name = in_words(find.name)
+        self.name, self.criterion = in_words(find.name), find.criterion_in_words
         self.varied = [LABEL] if LABEL in find.vary else list(find.vary)
-        root = find.criterion.root
-        self.criterion = in_words(root.name) if isinstance(root, Metric) else str(find.criterion)
         self.noun = listed([self.words.title(name) or "case" for name in self.varied])
         self.context = self._telling_axes()
 
@@ -60,14 +58,7 @@ class _Speaker:
         return [n for n in varying if n == LABEL or len(np.unique(self.grid.keys([LABEL, n], positions))) > labels]
 
     def question(self) -> str:
-        find = self.find
-        if find.is_by_test:
-            asked = f"the {find.way} {self.noun} at which {self.criterion}"
-        elif find.target:
-            asked = f"the {self.noun} that brings {self.criterion} closest to {find.target}"
-        else:
-            asked = f"the {self.noun} with the {find.way} {self.criterion}"
-        return f"{sentence_case(asked)}{'' if self.study.recipe.solve else ', by simulation'}."
+        return f"{sentence_case(self.find.question(self.noun))}{'' if self.study.recipe.solve else ', by simulation'}."
 
     def sentence(self, verdict: Verdict) -> str:
         context = self._describe(self.context, verdict.cell)

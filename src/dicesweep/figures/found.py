@@ -23,13 +23,6 @@ from dicesweep.writing import listed
 
 NOTHING = "none"
 _MOST_SPOTS, _MOST_LABELLED = 40, 12  # along a line
-_QUESTIONS = {
-    "first": "the first {varied} with {criterion}",
-    "last": "the last {varied} with {criterion}",
-    "highest": "the {varied} with the highest {criterion}",
-    "lowest": "the {varied} with the lowest {criterion}",
-    "closest": "the {varied} that brings {criterion} closest to {target}",
-}
 
 
 def describe_found(study: Study, plot: Plot, tables: Path) -> Chart:
@@ -50,8 +43,7 @@ def _varied(slots: Slots, find: Find) -> str:
 
 
 def _question(slots: Slots, find: Find) -> str:
-    question = _QUESTIONS[find.way].format(varied=_varied(slots, find), criterion=find.criterion, target=find.target)
-    return f"{as_heading(name_in_words(find.name))}: {question}"
+    return f"{as_heading(name_in_words(find.name))}: {find.question(_varied(slots, find))}"
 
 
 def _caption(slots: Slots, missing: str) -> str:
@@ -143,7 +135,7 @@ def _search(study: Study, plot: Plot, find: Find) -> Plot | None:
     if len(find.vary) > 1 or len(metrics) != 1:
         return None
     root = find.criterion.root
-    sides = [root, find.target.root] if find.target else root.children() if isinstance(root, tree.Comparison) else []
+    sides = [root, find.target.root] if find.target else root.operands if isinstance(root, tree.Comparison) else []
     is_direct = any(isinstance(side, Metric) for side in sides)
     lines = tuple(("", float(side.value)) for side in sides if is_direct and isinstance(side, Quantity))
     kind = "line" if study.grid.is_whole(find.vary[0]) else "bar"

@@ -10,9 +10,9 @@ from dicesweep.dice.parser import check_name
 from dicesweep.dice.resolve.definitions import Definition, Formula, LookupRow, LookupTable
 from dicesweep.errors import ConfigError, quote
 from dicesweep.models.base import rows_by_name
+from dicesweep.models.listing import OTHERWISE
 from dicesweep.text import keyword, lower, number_hint, whole_number
 
-OTHERWISE = "otherwise"
 _HEADING = re.compile(r"([^()]+)\(([^()]*)\)\s*")
 _KEYS = re.compile(r"([-+]?[0-9_]+)? *\.\. *([-+]?[0-9_]+)?")
 

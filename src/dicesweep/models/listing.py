@@ -5,8 +5,15 @@ from typing import NamedTuple
 
 from dicesweep.dice import tree
 
+OTHERWISE = "otherwise"  # the last row of a table, or the last outcome
+
 
 class Listing(NamedTuple):
     intro: str  # "Each round rolls"
     entries: Sequence[tree.Entry]
     link: str = "="  # between a name and its expression
+
+    def line(self, name: str, expression: tree.Expression) -> str:
+        if self.link == "if" and expression.root == tree.Name(OTHERWISE):
+            return f"{name} {OTHERWISE}"
+        return f"{name} {self.link} {expression}"

@@ -15,7 +15,7 @@ from dicesweep.dice.resolve.scope import Scope
 from dicesweep.errors import ConfigError, quote
 from dicesweep.models.custom import in_words, reference
 from dicesweep.models.declarations import Output
-from dicesweep.models.definitions import OTHERWISE
+from dicesweep.models.listing import OTHERWISE
 from dicesweep.models.rulebook import expect, name_roll
 from dicesweep.models.stack import Stack
 from dicesweep.text import lower

@@ -141,6 +141,12 @@ def spelled_out(entries: Sections) -> list[str | Listing]:
         if rows[0][0]:
             sentences.append(f"The table {name}: {'; '.join(f'{key} gives {result}' for key, result in rows)}.")
     for name, rows in rows_by_name(entries["decks"]).items():
-        listed = "; ".join(f"{face} × {copies}" if copies.number != 1 else face for face, copies in rows)
+        listed = "; ".join(_cards_in_words(face, copies) for face, copies in rows)
         sentences.append(f"The deck {name} holds: {listed}. Cards are drawn at random, and are not put back.")
     return sentences
+
+
+def _cards_in_words(face: str, copies: tree.Expression) -> str:
+    if copies.number == 1:
+        return face
+    return f"{face} × {copies}" if isinstance(copies.root, tree.Number | tree.Name) else f"{face} × ({copies})"

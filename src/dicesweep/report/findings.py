@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
+from dicesweep.config.plot import band_sets
 from dicesweep.config.study import POLICY, Study
 from dicesweep.config.words import as_heading, metric_title
 from dicesweep.engine.policy_words import policy_in_words
 from dicesweep.engine.sentences import answers
+from dicesweep.models.declarations import Output
 from dicesweep.report.extremes import FEW_CELLS, Extremes, extremes_of
 from dicesweep.report.trends import Trends, trends_of
 
@@ -57,9 +59,16 @@ def _answers(study: Study, tables: Path) -> Iterator[Finding]:
 def _about_metrics(study: Study, summary: Path) -> Iterator[Finding]:
     extremes, trends = extremes_of(study, summary), trends_of(study, summary)
     metrics = sorted(study.metrics, key=lambda metric: not metric.derived)  # what the user worked out comes first
-    for place, metric in enumerate(metrics):
-        sentences = _sentences(extremes[metric.name], trends.get(metric.name) if place < _FULLY_TOLD else None)
+    told = [metric for metric in metrics if metric not in _mirror_images(study)][:_FULLY_TOLD]
+    for metric in metrics:
+        sentences = _sentences(extremes[metric.name], trends.get(metric.name) if metric in told else None)
         yield Finding(as_heading(metric_title(metric)), sentences)
+
+
+def _mirror_images(study: Study) -> list[Output]:
+    """Where a game is either won or lost, the trends of losing would only say those of winning again."""
+    pairs = [chances for chances in band_sets(study.recipe.model.outputs).values() if len(chances) == 2]
+    return [second for first, second in pairs if first in study.metrics]
 
 
 def _sentences(extremes: Extremes, trends: Trends | None) -> list[str]:

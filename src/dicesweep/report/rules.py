@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from dicesweep.config.comments import rule_key
 from dicesweep.config.study import Study
+from dicesweep.models.custom import spelled_out
 
 
 class RuleLine(NamedTuple):
@@ -18,12 +19,13 @@ class Paragraph(NamedTuple):
 
 def rules(study: Study) -> list[Paragraph]:
     paragraphs = []
-    for rule in study.recipe.model.rules():
+    derived = spelled_out("Worked out from the results:", study.derived_entries)
+    for rule in [*study.recipe.model.rules(), *derived]:
         if isinstance(rule, str):
             paragraphs.append(Paragraph(rule, []))
             continue
         lines = [
-            RuleLine(f"{name} {rule.link} {expression}", study.comments.get(rule_key(name, str(expression)), ""))
+            RuleLine(rule.line(name, expression), study.comments.get(rule_key(name, str(expression)), ""))
             for name, expression in rule.entries
         ]
         paragraphs.append(Paragraph(rule.intro.rstrip(":,") + ":", lines))

@@ -25,9 +25,8 @@ class OneRoll(NamedTuple):
 class RollReader:
     def __init__(self, entries: Sections, axes: AxisValues) -> None:
         self.entries, self.book, self.let = entries, Rulebook(entries, axes), entries["let"]
-        total = ("total", tree.Expression(tree.Name(custom.DICE_AXIS), custom.DICE_AXIS))
-        self.measures = entries["measure"] or ([total] if custom.DICE_AXIS in self.book.axes else [])
         self.outcomes = entries["outcomes"]
+        self.measures = entries["measure"] or self._total_of_the_dice()
         if not self.measures and not self.outcomes:
             raise ConfigError("there is nothing to measure. Add `measure`, or an axis such as `grid: {dice: 3d6}`.")
         scope = self.book.scope_of_study()
@@ -35,6 +34,13 @@ class RollReader:
         self.remarks = list(dict.fromkeys(scope.remarks))
         self.goal = read_goal(entries, scope.entries, self.measured.outputs)
         self.choice_names = names_of_choices(scope.entries)
+
+    def _total_of_the_dice(self) -> list[tree.Entry]:
+        """Not beside outcomes in which `dice` only says how many there are."""
+        values = self.book.axes.get(custom.DICE_AXIS)
+        if values is None or (self.outcomes and all(value.number is not None for value in values)):
+            return []
+        return [("total", tree.Expression(tree.Name(custom.DICE_AXIS), custom.DICE_AXIS))]
 
     def read_into(self, scope: Scope) -> Measured:
         self.book.add_whole_decks(scope)
