@@ -76,6 +76,19 @@ def test_of_two_outcomes_only_one_has_its_trend_told(tmp_path, outputs, trend):
     assert [line for line in lines if line.endswith("with DC.")] == [trend]
 
 
+def test_what_was_searched_by_leads_and_what_is_implied_comes_last(tmp_path):
+    study = "outcomes: {hit: d20 > 9, miss: otherwise}\nmeasure: {a: d4, b: d6 + n}\ngrid: {n: 1..2}\n"
+    lines = said(tmp_path, study + "find: {most: {vary: n, highest: b}}")
+    headings = [line.partition(":")[0] for line in lines if line.startswith(("Mean", "Chance"))]
+    assert headings == ["Mean b", "Mean a", "Chance of “hit”", "Chance of “miss”"]
+
+
+@pytest.mark.parametrize("values", ["[no, yes]", "{no: 0, yes: 1}"])
+def test_yes_and_no_say_to_what(tmp_path, values):
+    lines = said(tmp_path, f"grid: {{push: {values}}}\nmeasure: {{total: d6 + push}}")
+    assert lines[1:] == ["push = yes: 4.50", "push = no: 3.50"]
+
+
 def test_answers_and_best_play_come_first(tmp_path):
     study = """grid: {dc: 3..6}
 let: {first: d6, again: "choose(no, yes)"}

@@ -7,8 +7,10 @@ from typing import Any
 
 from dicesweep.config.grid import LABEL, Shown
 from dicesweep.config.study import Study
+from dicesweep.dice.resolve.scope import TRUTHS
 from dicesweep.models.custom import in_words
 from dicesweep.models.declarations import Output
+from dicesweep.text import keyword
 from dicesweep.writing import amount, percent, points, sentence_case, share_of_trials
 
 Settings = Mapping[str, Shown]
@@ -50,6 +52,8 @@ class Words:
         if shown is None:
             return f"no {self.title(name) or LABEL}"
         column, parameter = self.grid.columns.get(name), self.model.parameter(name)
+        if not parameter and name != LABEL and keyword(str(shown)) in TRUTHS:
+            return f"{self.title(name)} = {shown}"  # "yes" alone does not say to what
         if column and column.labelled and isinstance(shown, str):
             # A label is the user's own wording. Only one as short as "A" needs to be told what it labels.
             template = parameter.phrase if parameter and len(shown) == 1 else None

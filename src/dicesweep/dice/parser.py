@@ -69,7 +69,9 @@ def check_name(name: str) -> None:
     if lower(name) in _KEYWORDS:
         raise ConfigError(f"{quote(name)} is a keyword of dice expressions. Choose another name.")
     if not _NAME.fullmatch(name):
-        raise ConfigError(f"{quote(name)} cannot be a name. Use letters, digits and _, and start with a letter.")
+        joined = "_".join(name.replace("-", " ").split())
+        fix = f"Write {joined}." if _NAME.fullmatch(joined) else "Use letters, digits and _, and start with a letter."
+        raise ConfigError(f"{quote(name)} cannot be a name. {fix}")
     if lower(name).startswith("d") and not _reads_as_a_name(name):
         raise ConfigError(f"{quote(name)} reads as dice. Choose another name, such as {name}_roll.")
 

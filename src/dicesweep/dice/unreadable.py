@@ -7,6 +7,7 @@ from dicesweep.dice.refusals import Fix, NonsenseError, RefusalError, bare_keep
 from dicesweep.errors import quote
 
 _NAME_IN_DICE = re.compile(r"(?<=[0-9)])(d(?![hlf])|[kd][hl]|(?:r[or]|cs|!!?)[<>]?=?)([^\W\d]\w*)")
+_ONE_OF = r"(not +)?in *[(\[{0-9]|between +[0-9]"
 _HINTS = (
     (r"= ?", "To compare, write ==. To name a roll, put it under `let`."),
     (r"\.[0-9]", "Only whole numbers are allowed; / rounds down."),
@@ -21,6 +22,7 @@ _HINTS = (
         "A dice term holds no spaces, and a named count needs brackets: (n)d6.",
     ),
     (r",", "Separate values go in a list: [1, 2, 3]. Write thousands with no comma."),
+    (_ONE_OF, "Name the roll, and test each value, as in `x == 7 or x == 11`, or a range, as in `7 <= x <= 11`."),
     (r"[^\W\d]", "An expression holds only dice, numbers and names; put any description in a label."),
 )
 
@@ -63,6 +65,6 @@ def unexpected(text: str, at: int) -> RefusalError:
     found = re.match(r"\w+|.", text[at:], re.DOTALL)
     hint = next((hint for pattern, hint in _HINTS if re.match(pattern, text[at:])), "")
     problem = f"{quote(found[0] if found else '')} makes no sense here. {hint}".strip()
-    if text[:at].endswith(" ") and re.match(r"[^\W\d]{3}", text[at:]):
+    if text[:at].endswith(" ") and re.match(rf"(?!{_ONE_OF})[^\W\d]{{3}}", text[at:]):
         return NonsenseError(problem, at, Fix(at, r"[^-+*/%<>=()0-9]+$", "", "to leave the words out"))
     return NonsenseError(problem, at)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
+from dicesweep.config.answers import Metric, nodes_of
 from dicesweep.config.plot import band_sets
 from dicesweep.config.study import POLICY, Study
 from dicesweep.config.words import as_heading, metric_title
@@ -58,17 +59,23 @@ def _answers(study: Study, tables: Path) -> Iterator[Finding]:
 
 def _about_metrics(study: Study, summary: Path) -> Iterator[Finding]:
     extremes, trends = extremes_of(study, summary), trends_of(study, summary)
-    metrics = sorted(study.metrics, key=lambda metric: not metric.derived)  # what the user worked out comes first
-    told = [metric for metric in metrics if metric not in _mirror_images(study)][:_FULLY_TOLD]
-    for metric in metrics:
-        sentences = _sentences(extremes[metric.name], trends.get(metric.name) if metric in told else None)
-        yield Finding(as_heading(metric_title(metric)), sentences)
+    asked, implied = _asked_about(study), _implied(study)
+    foremost = [*asked, *(metric for metric in study.metrics if metric not in (*asked, *implied))]
+    for metric in dict.fromkeys([*foremost, *study.metrics]):
+        told = trends.get(metric.name) if metric in foremost[:_FULLY_TOLD] else None
+        yield Finding(as_heading(metric_title(metric)), _sentences(extremes[metric.name], told))
 
 
-def _mirror_images(study: Study) -> list[Output]:
-    """Where a game is either won or lost, the trends of losing would only say those of winning again."""
-    pairs = [chances for chances in band_sets(study.recipe.model.outputs).values() if len(chances) == 2]
-    return [second for first, second in pairs if first in study.metrics]
+def _asked_about(study: Study) -> list[Output]:
+    """The metrics that the user worked out, or searched by."""
+    searched = {node.name for node in nodes_of((), study.finds) if isinstance(node, Metric)}
+    return [metric for metric in study.metrics if metric.derived or metric.name in searched]
+
+
+def _implied(study: Study) -> list[Output]:
+    """Chances that tell nothing new: that of a game's only ending, and that of losing beside that of winning."""
+    sets = band_sets(study.recipe.model.outputs).values()
+    return [chances[-1] for chances in sets if len(chances) <= 2 and chances[0] in study.metrics]
 
 
 def _sentences(extremes: Extremes, trends: Trends | None) -> list[str]:
