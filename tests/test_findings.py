@@ -89,6 +89,10 @@ def test_yes_and_no_say_to_what(tmp_path, values):
     assert lines[1:] == ["push = yes: 4.50", "push = no: 3.50"]
 
 
+def test_constants_do_not_crowd_out_a_trend(tmp_path):
+    assert "It rises with n." in said(tmp_path, "grid: {n: 1..9}\nmeasure: {a: d4, b: d6, c: d8, total: d6 + n}")
+
+
 def test_answers_and_best_play_come_first(tmp_path):
     study = """grid: {dc: 3..6}
 let: {first: d6, again: "choose(no, yes)"}

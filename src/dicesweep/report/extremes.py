@@ -82,6 +82,8 @@ class Extremes:
 
     @property
     def is_flat(self) -> bool:
+        if not self.highest.rows:
+            return True
         return abs(self.highest.value - self.lowest.value) <= ROUNDING * abs(self.highest.value)
 
     def worded(self, value: float) -> str:

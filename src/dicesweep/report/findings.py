@@ -61,9 +61,10 @@ def _about_metrics(study: Study, summary: Path) -> Iterator[Finding]:
     extremes, trends = extremes_of(study, summary), trends_of(study, summary)
     asked, implied = _asked_about(study), _implied(study)
     foremost = [*asked, *(metric for metric in study.metrics if metric not in (*asked, *implied))]
+    fully_told = [metric for metric in foremost if not extremes[metric.name].is_flat][:_FULLY_TOLD]
     for metric in dict.fromkeys([*foremost, *study.metrics]):
-        told = trends.get(metric.name) if metric in foremost[:_FULLY_TOLD] else None
-        yield Finding(as_heading(metric_title(metric)), _sentences(extremes[metric.name], told))
+        its_trends = trends.get(metric.name) if metric in fully_told else None
+        yield Finding(as_heading(metric_title(metric)), _sentences(extremes[metric.name], its_trends))
 
 
 def _asked_about(study: Study) -> list[Output]:
