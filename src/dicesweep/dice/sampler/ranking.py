@@ -66,7 +66,16 @@ def without(mine: Hands, theirs: Hands, by_symbols: bool, tools: Tools) -> Hands
 
 def less(hands: Hands, some: Hands, tools: Tools) -> Hands:
     """The hands, but for some of their own dice."""
+    if _are_in_their_places(some, hands):  # as a test leaves them. Matching a large pool up is far slower
+        return hands.only(~some.held)
     return _cancelled(hands, some, tools.ranks())[0]
+
+
+def _are_in_their_places(some: Hands, hands: Hands) -> bool:
+    if some.held.shape != hands.held.shape:
+        return False
+    is_same = hands.held & (hands.faces == some.faces) & (hands.layer("labels") == some.layer("labels"))
+    return bool((is_same | ~some.held).all())
 
 
 def _cancelled(mine: Hands, theirs: Hands, kind_of_label: Array) -> tuple[Hands, Hands]:
