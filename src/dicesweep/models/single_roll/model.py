@@ -30,7 +30,8 @@ class SingleRoll(OwnRules):
     sections: ClassVar[Mapping[str, str]] = {
         **rulebook.SECTIONS,
         "let": "Names rolls. Each is rolled once, and may use the axes and earlier entries. One may be a choice.",
-        "measure": f"{measures.MEASURE_HELP} Left out, the axis `dice` is measured as `total`.",
+        "measure": f"{measures.MEASURE_HELP} Left out, the axis `dice` is measured as `total`, unless it holds only "
+        "numbers and there are `outcomes`.",
         "outcomes": measures.OUTCOMES_HELP,
         **goal.SECTIONS,
     }
