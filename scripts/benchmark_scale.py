@@ -135,23 +135,23 @@ def cores() -> None:
 
 
 def ten_million() -> None:
-    grid = HUNDRED_THOUSAND | {"bonus": "0..9", "natural_1_fails": "1..10"}
-    with tempfile.TemporaryDirectory() as folder:
-        write_config(folder, json.dumps({"studies": {"study": saves(grid, 0)}}))
-        cost = run(folder, "-c2")
-        size = sum(path.stat().st_size for path in Path(folder, "results").rglob("*")) / 2**20
-        shards = len(list(Path(folder).rglob("*.summary.parquet")))
-    print(f"10,000,000 cells: {cost}; {shards} compute jobs, {size:.0f} MiB on disk")
+    print(f"10,000,000 cells: {very_many_cells(bonuses=10)}")
 
 
 def hundred_million() -> None:
-    study = saves(HUNDRED_THOUSAND | {"bonus": "0..99", "natural_1_fails": "1..10"}, 0)
-    print(f"planning 100,000,000 cells: {workflow(study, '-n')}")
+    print(f"100,000,000 cells: {very_many_cells(bonuses=100)}")
+
+
+def very_many_cells(bonuses: int) -> str:
+    """A million for each bonus."""
+    study = saves(HUNDRED_THOUSAND | {"bonus": f"0..{bonuses - 1}", "natural_1_fails": "1..10"}, 0)
     with tempfile.TemporaryDirectory() as folder:
         write_config(folder, json.dumps({"output": f"{folder}/results", "studies": {"study": study}}))
         config = load_config(Path(folder, "config", "config.yaml"))
         local, cluster = (len(Plan(config, for_cluster).computes) for for_cluster in (False, True))
-    print(f"they make {local} compute jobs, or {cluster} for a cluster")
+        cost = run(folder, "-c2")
+        size = sum(path.stat().st_size for path in Path(folder, "results").rglob("*")) / 2**20
+    return f"{cost}; {size:,.0f} MiB on disk; {local} compute jobs, or {cluster} for a cluster"
 
 
 def standard() -> None:
