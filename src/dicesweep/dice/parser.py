@@ -5,7 +5,6 @@ from functools import lru_cache
 
 from dicesweep import limits
 from dicesweep.dice import tree
-from dicesweep.dice.refusals import RefusalError
 from dicesweep.errors import ConfigError, quote
 from dicesweep.text import lower, plain
 
@@ -51,6 +50,7 @@ def parse(typed: str, line: int | None = None) -> tree.Expression:
     if common := _COMMON_DICE.fullmatch(typed):
         return tree.Expression(_common_dice(common), typed, line)
     from dicesweep.dice.grammar import build_tree  # slow to load, and jobs get their expressions ready parsed
+    from dicesweep.dice.refusals import RefusalError
 
     text = plain(typed)
     try:

@@ -10,13 +10,14 @@ from pathlib import Path
 from dicesweep.pipeline.stage import JobError
 
 PREFIX = "dicesweep: "  # starts each message that is meant for the user
+_EXTRAS = ("pandas", "pyarrow._azurefs", "pyarrow._gcsfs", "pyarrow._hdfs", "pyarrow._s3fs", "mpl_toolkits")
 
 
 class _WithoutExtras:
-    """pyarrow loads pandas wherever it is installed, and matplotlib its 3D axes. Both are slow, and unused."""
+    """pyarrow loads pandas and cloud storage if it can, and matplotlib its 3D axes. They are slow, and unused."""
 
     def find_spec(self, name: str, *_: object) -> None:
-        if name in ("pandas", "mpl_toolkits"):
+        if name in _EXTRAS:
             raise ModuleNotFoundError(name)
 
 
