@@ -12,7 +12,6 @@ import pyarrow.parquet as pq
 from dicesweep.config.check_plot import MOST_NAMED_MARKS
 from dicesweep.config.grid import Axis, Block, Grid
 from dicesweep.config.plot import Plot
-from dicesweep.config.read_where import matching
 from dicesweep.config.study import POLICY, Study
 from dicesweep.config.words import Words, name_in_words
 from dicesweep.engine import tables
@@ -60,6 +59,8 @@ def describe_policy(study: Study, plot: Plot, folder: Path) -> Chart:
 
 def _situations(study: Study, plot: Plot, folder: Path) -> pa.Table:
     """The rows of the policy table that `where` keeps."""
+    from dicesweep.config.read_where import matching  # it loads the YAML reader, which no other plot needs
+
     with pq.ParquetFile(folder / f"{POLICY}.parquet") as file:
         wanted = {*plot.slots.values(), *plot.where, *plot.situations, "choice", "best"}
         table = file.read([name for name in file.schema_arrow.names if name in wanted], use_threads=False)
