@@ -61,7 +61,7 @@ def run(race: Race) -> bool:
     agreed = all(race.agree(ours[0].answer, theirs[0].answer) for theirs in others)
     for peer, theirs in zip(race.peers, others, strict=True):
         ratio, target = times_as_fast(ours, theirs), race.targets.get(peer)
-        line += f"{peer:>18}{middle(theirs).seconds * 1e3:7,.0f} ms{ratio:8,.3g}×"
+        line += f"{peer:>18}{middle(theirs).seconds * 1e3:7,.0f} ms{ratio:8,.{2 if ratio < 10 else 0}f}×"
         line += f" {'met' if ratio >= target else 'missed'} {target:g}×" if target else ""
     print(line if agreed else f"{line}  ANSWERS DIFFER", flush=True)
     return agreed

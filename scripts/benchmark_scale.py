@@ -3,7 +3,6 @@
 import argparse
 import compileall
 import json
-import multiprocessing
 import os
 import statistics
 import subprocess
@@ -100,28 +99,13 @@ def cells() -> None:
 
 
 def trials() -> None:
-    """A virtual machine's second core may be less than a whole one, so its own gain is measured too."""
     print(f"1,000,000 trials in one cell: {workflow(saves({'saves': 3}, 10**6), '-c2')}")
     billion = saves({"saves": 3}, 10**9)
-    ones, twos, at_best = [], [], []
+    ones, twos = [], []
     for _ in range(REPEATS):
         ones.append(workflow(billion, "-c1"))
         twos.append(workflow(billion, "-c2"))
-        at_best.append(gain_of_a_second_core())
-    print(f"1,000,000,000 on one core: {middle(ones)}\non two: {middle(twos)}")
-    print(f"that is {spread(ratios(ones, twos))} as fast, where two bare processes are {spread(at_best)}")
-
-
-def gain_of_a_second_core() -> float:
-    """With nothing to start or to share: two warm processes simulate a study each, in turn and then at once."""
-    studies = [saves({"saves": 3}, 50_000_000)] * 2
-    with multiprocessing.Pool(2, sweep, [saves({"saves": 3}, 1)]) as pool:
-        pool.map(sweep, studies, chunksize=1)
-        start = time.perf_counter()
-        pool.map(sweep, studies, chunksize=2)
-        halfway = time.perf_counter()
-        pool.map(sweep, studies, chunksize=1)
-        return (halfway - start) / (time.perf_counter() - halfway)
+    print(f"1,000,000,000 on one core: {middle(ones)}\non two: {middle(twos)}; {spread(ratios(ones, twos))} as fast")
 
 
 def cores() -> None:
@@ -206,6 +190,6 @@ def watch() -> None:
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (standard, watch, cells, ten_million, hundred_million, trials, cores)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default all, about 20 minutes")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default all, about 25 minutes")
     for name in parser.parse_args().parts or parts:
         parts[name]()
