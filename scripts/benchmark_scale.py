@@ -4,12 +4,12 @@ import argparse
 import compileall
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median, median_high
 from typing import Any, NamedTuple
 
 from dicesweep import sweep
@@ -42,17 +42,13 @@ class Cost(NamedTuple):
         return f"{self.seconds / other.seconds:.2f}× the time, {self.cpu_seconds / other.cpu_seconds:.2f}× the CPU"
 
 
-def middle(costs: list[Cost]) -> Cost:
-    return sorted(costs)[len(costs) // 2]
-
-
 def ratios(costs: list[Cost], others: list[Cost]) -> list[float]:
     """Of runs that took turns, as a machine's speed drifts."""
     return [cost.seconds / other.seconds for cost, other in zip(costs, others, strict=True)]
 
 
 def spread(factors: list[float]) -> str:
-    return f"{statistics.median(factors):.2f}× ({min(factors):.2f} to {max(factors):.2f})"
+    return f"{median(factors):.2f}× ({min(factors):.2f} to {max(factors):.2f})"
 
 
 def measure(command: list[str], folder: str | Path, source: Path = ROOT) -> Cost:
@@ -105,7 +101,8 @@ def trials() -> None:
     for _ in range(REPEATS):
         ones.append(workflow(billion, "-c1"))
         twos.append(workflow(billion, "-c2"))
-    print(f"1,000,000,000 on one core: {middle(ones)}\non two: {middle(twos)}; {spread(ratios(ones, twos))} as fast")
+    print(f"1,000,000,000 on one core: {median_high(ones)}")
+    print(f"on two: {median_high(twos)}; {spread(ratios(ones, twos))} as fast")
 
 
 def cores() -> None:
@@ -158,9 +155,9 @@ def standard() -> None:
             write_config(now, text.replace("roll_time: 4}", f"roll_time: {dice}}}", 1))
             edited.append(run(now, "-c8"))
             versions.append(version())
-    print(f"`snakemake --version`: {middle(versions)}")
-    print(f"nothing to do: {middle(idle)}; {spread(ratios(idle, versions))} that")
-    print(f"after one number is edited: {middle(edited)}; {spread(ratios(edited, versions))} that")
+    print(f"`snakemake --version`: {median_high(versions)}")
+    print(f"nothing to do: {median_high(idle)}; {spread(ratios(idle, versions))} that")
+    print(f"after one number is edited: {median_high(edited)}; {spread(ratios(edited, versions))} that")
 
 
 def watch() -> None:
@@ -183,8 +180,8 @@ def watch() -> None:
                 delays.append(time.perf_counter() - start)
                 next(updates)
             watching.terminate()
-    delay = statistics.median(delays)
-    print(f"watch: a new report in {delay:.2f} s, {delay / statistics.median(versions):.2f}× `snakemake --version`")
+    delay = median(delays)
+    print(f"watch: a new report in {delay:.2f} s, {delay / median(versions):.2f}× `snakemake --version`")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from typing import Any
 
 from dicesweep.config.grid import LABEL
+from dicesweep.config.plot import band_sets
 from dicesweep.config.study import Study
 from dicesweep.dice import tree
 from dicesweep.models.cells import Constants
@@ -20,7 +21,7 @@ def is_same_in_every_cell(output: Output, study: Study) -> bool:
 
 
 def is_the_only_ending(output: Output, study: Study) -> bool:
-    return [name for name, _ in study.recipe.model.entries.get("until", ())] == [output.name]
+    return band_sets(study.recipe.model.outputs).get("endings") == (output,)
 
 
 def rolls_nothing(output: Output, study: Study) -> bool:

@@ -6,11 +6,10 @@ from contextlib import suppress
 from dicesweep.config.axes import read_range
 from dicesweep.config.grid import LABEL
 from dicesweep.config.study import Study
+from dicesweep.dice.resolve.scope import TRUTHS
 from dicesweep.errors import ConfigError, unknown
 from dicesweep.models.kinds import DiceText, Typed, scalar
 from dicesweep.text import keyword, whole_number
-
-_SWITCHES = dict.fromkeys(("yes", "on", "true"), "1") | dict.fromkeys(("no", "off", "false"), "0")
 
 
 def items(typed: Typed) -> list[str]:
@@ -46,7 +45,7 @@ def matching(typed: Sequence[str], values: Sequence[int | str]) -> list[int | st
     """The values that any of these texts names, alone or in a range."""
     spans = [span for item in typed if (span := read_range(item))]
     texts = {keyword(item) for item in typed}
-    texts |= {_SWITCHES[text] for text in texts & _SWITCHES.keys()}
+    texts |= {str(TRUTHS[text]) for text in texts & TRUTHS.keys()}
     return [
         value
         for value in values
