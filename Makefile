@@ -39,10 +39,10 @@ test-windows: .venv/windows/.made
 
 bench: .venv/.dev
 	$(PIP) --editable '.[bench]'
-	$(BIN)/python scripts/benchmark.py
+	$(BIN)/python benchmarks/benchmark.py
 
 bench-scale: .venv/.installed
-	$(BIN)/python scripts/benchmark_scale.py
+	$(BIN)/python benchmarks/benchmark_scale.py
 
 reference: .venv/.installed
 	$(BIN)/python scripts/reference.py
