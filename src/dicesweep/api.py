@@ -4,7 +4,6 @@ import math
 import warnings
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,28 +14,18 @@ from dicesweep import limits
 from dicesweep.config.answers import FIND_COLUMN
 from dicesweep.config.document import from_python
 from dicesweep.config.load import cell_from_python, study_from_python
-from dicesweep.dice.parser import parse
 from dicesweep.engine import tables
 from dicesweep.engine.aggregate import tables_in_memory
 from dicesweep.engine.check import Evidence
 from dicesweep.engine.compute import compute
 from dicesweep.engine.simulation import BLOCK
 from dicesweep.errors import ConfigError
-from dicesweep.models import MODEL_NAMES, model_class
 from dicesweep.models.death_saves import play
 from dicesweep.models.kinds import Whole
 from dicesweep.models.ten_thousand.hands import code_of, scored_hands
 from dicesweep.models.ten_thousand.scoring import FACES, Scoring
 
 Rng = np.random.Generator | int | None
-
-# Jobs load these only when they need them. Beside pandas they cost little, so here no first call has to wait for them.
-for _model in MODEL_NAMES:
-    model_class(_model)
-for _module in ("numpy.ma", "numpy.random", "pyarrow.compute", "pyarrow.pandas_compat"):
-    import_module(_module)
-parse("2d6!!>=6kh1 + f((n)d(s) >= t, -1) * 2 if d20 == 20 or not x and 1 else d{1:2, a}")  # compiles Lark's patterns
-pa.array([0])  # pyarrow imports its bridge to pandas with its first array
 
 
 class _TwoTables(NamedTuple):
