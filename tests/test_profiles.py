@@ -152,7 +152,6 @@ def test_a_spreadsheet_reads_the_same_however_it_was_saved(load, saved):
         "Zoë": {"damage": "d6+1", "save": "3", "hit_points": "2", "cost": "2.5"},
         "ogre": {"damage": "2", "cost": "10"},
     }
-    assert [path.name for path in config.sources] == ["config.yaml", "units.csv"]
 
 
 @pytest.mark.parametrize(

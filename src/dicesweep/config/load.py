@@ -1,7 +1,7 @@
 """Reads a whole config."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -25,20 +25,35 @@ from dicesweep.models.kinds import Typed
 from dicesweep.text import keyword
 
 
-def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
-    """Read a config file, or raise one ConfigError with all its problems. Overrides are `key=value` texts."""
+def _tell_nobody(_: Path) -> None:
+    """Stands in for `before_reading` where no one follows the files."""
+
+
+def load_config(
+    path: Path, overrides: Sequence[str] = (), before_reading: Callable[[Path], None] = _tell_nobody
+) -> Config:
+    """Read a config file, or raise one ConfigError with all its problems. Overrides are `key=value` texts.
+
+    `before_reading` is called with every file that is tried, even one that proves to be missing or wrong.
+    """
+    before_reading(path)
     problems = Problems(Place(str(path)))
     with problems.at():
         text = document.text_of(path)
         typed = document.read_text(text)
     if problems:
         raise problems.as_error()
-    config, lines = read_config(typed, problems, overrides), re.split(r"\r\n?|\n", text)
+    config, lines = read_config(typed, problems, overrides, before_reading), re.split(r"\r\n?|\n", text)
     studies = tuple(replace(study, comments=comments_on(study, lines)) for study in config.studies)
-    return replace(config, studies=studies, sources=(path, *config.sources))
+    return replace(config, studies=studies)
 
 
-def read_config(typed: Typed, problems: Problems, overrides: Sequence[str] = ()) -> Config:
+def read_config(
+    typed: Typed,
+    problems: Problems,
+    overrides: Sequence[str] = (),
+    before_reading: Callable[[Path], None] = _tell_nobody,
+) -> Config:
     if isinstance(typed, dict):
         typed.pop("$schema", None)  # how a JSON file names its schema for editors
         typed = _as_whole_config(typed, Path(problems.place.file))
@@ -50,7 +65,7 @@ def read_config(typed: Typed, problems: Problems, overrides: Sequence[str] = ())
     if len(named) > limits.STUDIES:
         problems.add(f"{len(named):,} studies are past the limit of {limits.STUDIES:,}.", entries["studies"])
         named = {}
-    studies, spreadsheets = [], Spreadsheets(Path(problems.place.file).parent)
+    studies, spreadsheets = [], Spreadsheets(Path(problems.place.file).parent, before_reading)
     for name, spec in named.items():
         with problems.at(name):
             keys.check_file_name(name, "study's name")
@@ -62,7 +77,7 @@ def read_config(typed: Typed, problems: Problems, overrides: Sequence[str] = ())
         raise problems.as_error()
     studies = [replace(study, remarks=remarks_on(study), warnings=doubts_about(study)) for study in studies]
     studies = [with_chosen_plots(study, stems) if study.plots is None else study for study in studies]
-    return Config(settings["output"], settings["formats"], tuple(studies), tuple(spreadsheets.texts))
+    return Config(settings["output"], settings["formats"], tuple(studies))
 
 
 def _as_whole_config(typed: dict[str, Typed], path: Path) -> dict[str, Typed]:
@@ -104,7 +119,7 @@ def study_from_python(study: Mapping[str, Any], trials: int, seed: int) -> Study
     with problems.at():
         given = problems.entries(document.from_python({"trials": trials, "seed": seed}), "setting")
         settings = problems.values(given, keys.SETTINGS)
-        found = read_study("", document.from_python(study), settings, Spreadsheets(Path()), problems)
+        found = read_study("", document.from_python(study), settings, Spreadsheets(Path(), _tell_nobody), problems)
         if found and not problems:
             return replace(found, warnings=doubts_about(found))
     raise problems.as_error()

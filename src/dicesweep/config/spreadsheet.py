@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -66,8 +66,8 @@ def refuse_date(text: str) -> None:
 class Spreadsheets:
     """The files that one config names."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, before_reading: Callable[[Path], None]) -> None:
+        self.folder, self.before_reading = folder, before_reading
         self.texts: dict[Path, str] = {}
 
     def read(self, name: str, expected: Collection[str]) -> Draft:
@@ -77,6 +77,7 @@ class Spreadsheets:
         path = self.folder / name.strip().replace("\\", "/")
         try:
             if path not in self.texts:
+                self.before_reading(path)
                 self.texts[path] = document.text_of(path)
         except ConfigError as error:
             raise ConfigError(f"{path}: {error}") from None

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from dicesweep.config.answers import FOUND, Derived, Find
@@ -113,7 +112,6 @@ class Config:
     output: str
     formats: tuple[str, ...]
     studies: tuple[Study, ...]
-    sources: tuple[Path, ...] = ()  # the config's own file, and every spreadsheet that it names
 
 
 def _typed_section(entries: Sequence[tree.Entry]) -> Any:

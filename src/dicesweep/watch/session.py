@@ -1,8 +1,6 @@
 """Reads the config at each save, and sets the work going."""
 
-import re
 from collections.abc import Set
-from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -16,7 +14,6 @@ from dicesweep.watch.update import Listener, Update, edition
 
 _SECOND_WRITE_SECONDS = 0.4  # how long the rest of a half-written file may take to come
 _WARM_WORKERS = 4
-_SPREADSHEET = re.compile(r"""[^\s"',:\[\]{}][^\n"',:\[\]{}]*\.[ct]sv""", re.IGNORECASE)
 
 
 class Session:
@@ -49,21 +46,14 @@ class Session:
         saves.wait()
 
     def _read(self) -> Plan | ConfigError:
+        tried: set[Path] = set()
+        self._sources = tried
         try:
-            plan = Plan(load_config(self.config))
+            plan = Plan(load_config(self.config, before_reading=tried.add))
             plan.check()
         except ConfigError as error:
-            self._sources = {*self._sources, *self._spreadsheets_named()}
             return error
-        self._sources = {self.config, *plan.config.sources}
         return plan
-
-    def _spreadsheets_named(self) -> list[Path]:
-        """A config that is refused lists no sources, yet the mistake may be in one, or that one is missing."""
-        with suppress(OSError):
-            text = self.config.read_bytes().replace(b"\0", b"").decode(errors="replace")
-            return [self.config.parent / name for name in _SPREADSHEET.findall(text)]
-        return []
 
     def _may_be_half_written(self, reading: Plan | ConfigError) -> bool:
         """Such a file has a mistake, or lacks studies, whose results would then be removed."""
