@@ -17,6 +17,7 @@ from contextlib import suppress
 from pathlib import Path
 from subprocess import PIPE
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
 import psutil
 
@@ -101,7 +102,8 @@ class Workers:
         self._changed = threading.Condition()
         self._all: set[_Worker] = set()
         self._idle: list[_Worker] = []
-        self._busy: set[_Worker] = set()
+        self._busy: dict[_Worker, Task] = {}
+        self._cancelled: WeakSet[Task] = WeakSet()
         self._waiting = 0
         self._stopped = False
 
@@ -112,16 +114,16 @@ class Workers:
                 self._start(modules)
 
     def execute(self, task: Task, folder: Folder) -> None:
-        """As `execute.execute`, but a crash is a JobError too. Raises StoppedError after `stop`."""
+        """As `execute.execute`, but a crash is a JobError too. Raises StoppedError after `stop` or `cancel`."""
         from dicesweep.pipeline.tasks import DrawPlot
 
         request = pickle.dumps((Path.cwd(), task, folder))
-        worker = self._take(to_draw=isinstance(task, DrawPlot))
+        worker = self._take(task, to_draw=isinstance(task, DrawPlot))
         try:
             worker.send(request)
             problem = worker.answer()
         except _GONE:
-            if self._stopped:
+            if self._is_stopped(task):
                 raise StoppedError from None
             problem = task.place.locate(ConfigError(worker.cause_of_death()))
         finally:
@@ -136,6 +138,18 @@ class Workers:
             for worker in self._busy:
                 worker.process.kill()
             self._changed.notify_all()
+
+    def cancel(self, task: Task) -> None:
+        """Kill this one task, or refuse it if it has not begun. The others go on."""
+        with self._changed:
+            self._cancelled.add(task)
+            for worker, own in self._busy.items():
+                if own is task:
+                    worker.process.kill()
+            self._changed.notify_all()
+
+    def _is_stopped(self, task: Task) -> bool:
+        return self._stopped or task in self._cancelled
 
     def resume(self) -> None:
         self._stopped = False
@@ -161,21 +175,21 @@ class Workers:
             self._idle.insert(0, worker)
             self._changed.notify_all()
 
-    def _take(self, to_draw: bool) -> _Worker:
+    def _take(self, task: Task, to_draw: bool) -> _Worker:
         """The first to be free, which may well be an old one, before a new one has loaded what the task needs."""
         with self._changed:
             self._waiting += 1
             try:
-                while not ((worker := self._best_idle(to_draw)) or self._stopped):
+                while not ((worker := self._best_idle(to_draw)) or self._is_stopped(task)):
                     if len(self._all) < min(self.most, len(self._busy) + self._waiting):
                         self._start(FOR_PLOTS if to_draw else ())
                     self._changed.wait()
             finally:
                 self._waiting -= 1
-            if self._stopped or not worker:
+            if self._is_stopped(task) or not worker:
                 raise StoppedError
             self._idle.remove(worker)
-            self._busy.add(worker)
+            self._busy[worker] = task
             worker.draws |= to_draw
             return worker
 
@@ -186,8 +200,8 @@ class Workers:
 
     def _give_back(self, worker: _Worker) -> None:
         with self._changed:
-            self._busy.remove(worker)
-            if not self._stopped and worker.is_worth_keeping():
+            task = self._busy.pop(worker)
+            if not self._is_stopped(task) and worker.is_worth_keeping():
                 self._idle.append(worker)
             else:
                 self._all.remove(worker)
