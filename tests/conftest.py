@@ -1,11 +1,13 @@
 import os
 import shutil
+import signal
+from contextlib import chdir
 
 import pytest
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
 
-from support import ROOT, snakemake
+from support import STANDARD, snakemake
 
 NO_BROWSER = (
     "these tests need Chromium or Chrome: `sudo apt-get install chromium`, `brew install chromium`, "
@@ -24,6 +26,21 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def away_from_the_checkout(tmp_path_factory):
+    """Tests work in an empty folder, so that a config's default `output` is never the checkout's results."""
+    with chdir(tmp_path_factory.mktemp("working")):
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def children_hear_ctrl_c():
+    """`make test &` starts with SIGINT ignored, which a child inherits. A signal with a handler is reset in a child."""
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, earlier)
+
+
 @pytest.fixture(scope="session")
 def standard(tmp_path_factory):
     """The standard analyses, run once by the real workflow: the folder, and what the run printed.
@@ -31,7 +48,7 @@ def standard(tmp_path_factory):
     Tests that use it belong to the xdist group "standard", so that one worker runs it.
     """
     folder = tmp_path_factory.mktemp("standard")
-    return folder, snakemake(folder, "--configfile", str(ROOT / "config" / "config.yaml"))
+    return folder, snakemake(folder, "--configfile", str(STANDARD))
 
 
 @pytest.fixture(scope="module")

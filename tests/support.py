@@ -20,6 +20,8 @@ from dicesweep.pipeline.execute import execute
 from dicesweep.pipeline.plan import Plan
 
 ROOT = Path(__file__).parents[1]
+# The standard analyses as shipped. config/config.yaml is the user's to edit; .ci/run checks that the two are the same.
+STANDARD = ROOT / "tests" / "standard.yaml"
 SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile")]
 DICESWEEP = [sys.executable, "-m", "dicesweep"]
 

@@ -11,7 +11,7 @@ from dicesweep.config.axes import read_range
 from dicesweep.config.load import load_config
 from dicesweep.pipeline.plan import Plan
 from dicesweep.pipeline.remarks import remarks
-from support import ROOT, from_yaml, write_config
+from support import ROOT, STANDARD, from_yaml, write_config
 
 TIDY = """\
 trials: 1000000
@@ -26,7 +26,6 @@ studies:
       dc: 10
       bonus: [1, -1, 2d6, d4 * 2]
 """
-STANDARD = (ROOT / "config" / "config.yaml").read_text(encoding="utf-8")
 
 
 def read(folder, content, *overrides):
@@ -73,7 +72,7 @@ def test_untidy_spellings(tmp_path, untidy):
     ],
 )
 def test_the_standard_config_as_other_editors_save_it(tmp_path, save):
-    text = STANDARD.replace("The sum of 2d6", "Les dés — “2d6”")
+    text = STANDARD.read_text(encoding="utf-8").replace("The sum of 2d6", "Les dés — “2d6”")
     assert meaning(read(tmp_path, save(text))) == meaning(read(tmp_path, text))
 
 

@@ -13,11 +13,11 @@ from dicesweep.cli import app
 from dicesweep.config.load import load_config
 from dicesweep.config.schema import json_schema
 from dicesweep.writing import amount, percent
-from support import ROOT, from_yaml, roll, run_in_process, write_config
+from support import ROOT, STANDARD, from_yaml, roll, run_in_process, write_config
 
 PAGES = [ROOT / "README.md", ROOT / "config" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 CONFIGS = [
-    ROOT / "config/config.yaml",
+    STANDARD,
     ROOT / "src/dicesweep/cli/starter.yaml",
     *sorted((ROOT / "config/examples").glob("*.yaml")),
 ]

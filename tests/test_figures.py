@@ -17,7 +17,7 @@ from dicesweep.figures.paper.sheet import on_paper
 from dicesweep.pipeline.remarks import remarks
 from dicesweep.report.rows import page_table
 from dicesweep.writing import percent
-from support import ROOT, run_in_process, write_config
+from support import ROOT, STANDARD, run_in_process, write_config
 
 AWKWARD = r"""
 trials: 100
@@ -89,7 +89,7 @@ def marks_in(chart, kind, panel=0):
 
 @pytest.mark.xdist_group("standard")
 def test_the_standard_plots(standard):
-    figures = check_figures(ROOT / "config" / "config.yaml", standard[0] / "results")
+    figures = check_figures(STANDARD, standard[0] / "results")
     chart, texts = figures["advantage"]
     assert {"after 2 failures", "after 1 success", "original rule", "Saves needed", "Chance of survival"} <= texts
     *exact, baseline = marks_in(chart, Line, panel=1)

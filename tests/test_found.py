@@ -9,7 +9,7 @@ from dicesweep import sweep
 from dicesweep.config.load import load_config
 from dicesweep.engine import find, shards
 from dicesweep.engine.sentences import answers
-from support import ROOT, from_yaml, run_in_process, snakemake, write_config
+from support import STANDARD, from_yaml, run_in_process, snakemake, write_config
 
 UNION = """
 model: single_roll
@@ -83,7 +83,7 @@ def test_a_simulated_answer_says_so_and_a_long_list_is_cut(tmp_path, monkeypatch
 
 @pytest.mark.xdist_group("standard")
 def test_the_standard_answers(standard):
-    studies = load_config(ROOT / "config" / "config.yaml").studies
+    studies = load_config(STANDARD).studies
     found = [answers(study, standard[0] / "results" / "tables" / study.name) for study in studies]
     sentences = [sentence for some in found for answer in some for sentence in answer.sentences]
     assert "With 3 dice, bank from 400 points at stake." in sentences

@@ -6,10 +6,9 @@ import runpy
 from dicesweep.config.load import load_config
 from dicesweep.config.plot_keys import PLOT
 from dicesweep.models import MODEL_NAMES
-from support import DICESWEEP, ROOT, call
+from support import DICESWEEP, ROOT, STANDARD, call
 
 GALLERY = runpy.run_path(str(ROOT / "scripts" / "gallery.py"))
-STANDARD = ROOT / "config" / "config.yaml"
 
 
 def test_every_example_model_and_kind_of_plot_is_shown(tmp_path):

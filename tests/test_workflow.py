@@ -11,7 +11,7 @@ import pytest
 
 from dicesweep import sweep
 from dicesweep.config.load import load_config
-from support import ROOT, from_yaml, jobs_run, run_in_process, snakemake, snapshot, write_config
+from support import ROOT, STANDARD, from_yaml, jobs_run, run_in_process, snakemake, snapshot, write_config
 
 STEMS = """advantage disadvantage advantage_rolltimes disadvantage_rolltimes original_compare dice_distribution
 death_save_scenarios ten_thousand_scores ten_thousand_bust keep_one_or_two throw_or_bank two_d6 opposed_tokens
@@ -43,13 +43,13 @@ def assert_equals_a_clean_run(folder, tmp_path):
 @pytest.mark.xdist_group("standard")
 def test_the_standard_run(standard):
     folder, output = standard
-    studies = load_config(ROOT / "config" / "config.yaml").studies
+    studies = load_config(STANDARD).studies
     drawn = {path.stem for path in (folder / "results" / "plots").iterdir()}
     assert drawn == {plot.stem for study in studies for plot in study.plots} >= set(STEMS)
     fanned_over = set(re.findall(r"/(\w+)=[^/]+/[0-9a-f]{16}\.summary", output))
     assert fanned_over == {"saves", "status", "reason", "roll_time", "dice_in_hand", "tokens", "method"}
     assert 60 <= jobs_run(output, "compute") + jobs_run(output, "aggregate") + jobs_run(output, "plot") <= 110
-    assert "Nothing to be done" in snakemake(folder, "--configfile", str(ROOT / "config" / "config.yaml"))
+    assert "Nothing to be done" in snakemake(folder, "--configfile", str(STANDARD))
 
 
 def test_snakemake_runs_what_is_outdated_with_or_without_its_own_records(tmp_path):
