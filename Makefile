@@ -1,14 +1,21 @@
+# Any Python will do for PYTHON, which only has to start uv.
 PYTHON ?= python3
 CORES ?= 8
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
-# Far quicker than letting pip compile, as it uses every core and skips the libraries' own tests.
-COMPILE := $(BIN)/python -m compileall -qq -j0 -x /tests/ src .venv/lib || true
+# For these Pythons, all that is in constraints.txt installs with no compiler. uv finds one, or else downloads one.
+SUPPORTED := 'cpython>=3.11,<3.14'
+UV := .uv/bin/python -m uv --cache-dir .uv/cache
+INSTALL := $(UV) pip install --quiet --compile-bytecode --constraint constraints.txt
 
-.PHONY: run setup test lint test-install test-slurm test-windows bench bench-scale reference gallery
+.PHONY: run install setup test lint test-install test-slurm test-windows bench bench-scale reference gallery
 
 run: .venv/.installed
 	$(BIN)/snakemake --cores $(CORES)
+
+# Puts the `dicesweep` command on the PATH.
+install: .uv/.installed
+	$(UV) tool install --quiet --compile-bytecode --python $(SUPPORTED) --constraints constraints.txt --editable .
+	$(UV) tool update-shell
 
 setup: .venv/.dev
 
@@ -29,8 +36,8 @@ test-install: .venv/.dev
 
 # Needs root and Slurm: see docs/performance.md.
 test-slurm: .venv/.dev
-	$(PYTHON) -m venv .venv/slurm
-	.venv/slurm/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[slurm]'
+	$(UV) venv --quiet --clear --python .venv .venv/slurm
+	$(INSTALL) --python .venv/slurm --editable '.[slurm]'
 	$(BIN)/python -m pytest -m slurm
 
 # Needs micromamba, and Debian's wine, wine64 and gcc-mingw-w64-x86-64-win32.
@@ -38,7 +45,7 @@ test-windows: .venv/windows/.made
 	$(BIN)/python -m pytest -m windows
 
 bench: .venv/.dev
-	$(PIP) --editable '.[bench]'
+	$(INSTALL) --python .venv --editable '.[bench]'
 	$(BIN)/python benchmarks/benchmark.py
 
 bench-scale: .venv/.installed
@@ -50,18 +57,21 @@ reference: .venv/.installed
 gallery: .venv/.installed
 	$(BIN)/python scripts/gallery.py
 
-.venv/.installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit("dicesweep needs Python 3.11 or later: try make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(PIP) --editable .
-	$(COMPILE)
+.uv/.installed: constraints.txt
+	$(PYTHON) -m venv --clear .uv
+	.uv/bin/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
+	touch $@
+
+# An environment that was never finished is made again, as it may have the wrong Python.
+.venv/.installed: pyproject.toml .uv/.installed
+	test -e $@ || $(UV) venv --quiet --clear --seed --no-project --python $(SUPPORTED) .venv
+	$(INSTALL) --python .venv --editable .
 	touch $@
 
 .venv/windows/.made: .venv/.dev tests/windows_setup.sh
-	$(PIP) uv
-	PATH="$(CURDIR)/$(BIN):$$PATH" bash tests/windows_setup.sh .venv/windows
+	PATH="$(CURDIR)/.uv/bin:$$PATH" bash tests/windows_setup.sh .venv/windows
 	touch $@
 
 .venv/.dev: .venv/.installed
-	$(PIP) --editable '.[dev]'
+	$(INSTALL) --python .venv --editable '.[dev]'
 	touch $@
