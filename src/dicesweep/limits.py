@@ -1,4 +1,4 @@
-"""Every limit on input, in one place. docs/guarantees.md lists them for users."""
+"""The limits on input that docs/guarantees.md lists for users. A built-in game keeps its own beside its rules."""
 
 from dicesweep.errors import TooLargeError
 
@@ -24,6 +24,7 @@ RESOLVED_DEPTH = 150
 CARDS = 10_000  # in a deck
 SYMBOLS = 200  # in a study
 SYMBOLS_ON_A_FACE = 100
+NAMED_OUTCOMES = 100  # under a study's `outcomes`
 SMALLEST_CHANCE = 1e-315  # below it, float64 has hardly a digit left
 
 OUTCOMES = 10_000_000
@@ -43,6 +44,7 @@ POLICY_ROWS = 20_000_000
 CSV_ROWS = 5_000_000
 PANELS = 144
 COLOURS = 30
+NAMED_MARKS = 200  # bars, or text values along an axis
 
 
 def afford_outcomes(count: float) -> None:

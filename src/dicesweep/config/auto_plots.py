@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from dicesweep.config.check_plot import MOST_NAMED_MARKS, check_plot
+from dicesweep import limits
+from dicesweep.config.check_plot import check_plot
 from dicesweep.config.constants import is_same_in_every_cell, is_the_only_ending, rolls_nothing
 from dicesweep.config.grid import LABEL
 from dicesweep.config.idle import is_met
@@ -64,7 +65,7 @@ def _along_the_bottom(study: Study, varying: Sequence[str]) -> str | None:
 
 def _stacks(study: Study) -> Iterator[Plot]:
     x = _along_the_bottom(study, study.grid.varying)
-    if x is None or len(study.grid.columns[x]) <= MOST_NAMED_MARKS:
+    if x is None or len(study.grid.columns[x]) <= limits.NAMED_MARKS:
         for stem, chances in band_sets(study.metrics).items():
             if len(chances) > 1:
                 yield Plot(stem, "stacked", chances, {"color": OUTPUT} | ({"x": x} if x else {}))

@@ -9,8 +9,6 @@ from dicesweep.config.study import Recipe, Study
 from dicesweep.errors import ConfigError, quote
 from dicesweep.models.declarations import mixes_units
 
-MOST_NAMED_MARKS = 200  # bars, or text values along an axis
-
 
 def _slot_sizes(plot: Plot, levels: Mapping[str, Sequence[int]]) -> dict[str, int]:
     return {slot: len(plot.outputs if name == OUTPUT else levels[name]) for slot, name in plot.slots.items()}
@@ -66,9 +64,9 @@ def _check_cells(plot: Plot, grid: Grid) -> None:
     has_bars = plot.kind in ("bar", "stacked")
     for slot in ("x", "y"):
         name = plot.slots.get(slot, OUTPUT)
-        if sizes.get(slot, 0) > MOST_NAMED_MARKS and (has_bars or name == OUTPUT or not grid.is_whole(name)):
+        if sizes.get(slot, 0) > limits.NAMED_MARKS and (has_bars or name == OUTPUT or not grid.is_whole(name)):
             raise ConfigError(
-                f"{sizes[slot]:,} values of {name} are past the limit of {MOST_NAMED_MARKS}. Use `where`."
+                f"{sizes[slot]:,} values of {name} are past the limit of {limits.NAMED_MARKS}. Use `where`."
             )
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from dicesweep import limits
 from dicesweep.arrays import Array, distinct_rows
 from dicesweep.config.answers import Find, Metric, Quantity
-from dicesweep.config.check_plot import MOST_NAMED_MARKS
 from dicesweep.config.plot import Plot
 from dicesweep.config.study import Study
 from dicesweep.config.words import as_heading, name_in_words
@@ -140,7 +140,7 @@ def _search(study: Study, plot: Plot, find: Find) -> Plot | None:
     lines = tuple(("", float(side.value)) for side in sides if is_direct and isinstance(side, Quantity))
     kind = "line" if study.grid.is_whole(find.vary[0]) else "bar"
     shown = replace(plot, kind=kind, outputs=metrics, slots={"x": find.vary[0]}, lines=lines, colors={}, dots=False)
-    return shown if kind == "line" or len(study.grid.columns[find.vary[0]]) <= MOST_NAMED_MARKS else None
+    return shown if kind == "line" or len(study.grid.columns[find.vary[0]]) <= limits.NAMED_MARKS else None
 
 
 def _answer_among_those_tried(tried: Slots, found: Slots, find: Find) -> Chart:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from dicesweep.config.check_plot import MOST_NAMED_MARKS
+from dicesweep import limits
 from dicesweep.config.grid import Axis, Block, Grid
 from dicesweep.config.plot import Plot
 from dicesweep.config.study import POLICY, Study
@@ -40,7 +40,7 @@ def describe_policy(study: Study, plot: Plot, folder: Path) -> Chart:
     squares = table.group_by(sorted(set(used.values())), use_threads=False).aggregate([("best", "min_max")])
     axes = {name: _axis(study, name, squares[name]) for name in used.values()}
     for name, axis in axes.items():
-        if len(axis) > MOST_NAMED_MARKS and isinstance(axis.shown[0], str):
+        if len(axis) > limits.NAMED_MARKS and isinstance(axis.shown[0], str):
             too_many = f"{name} has {len(axis):,} values, too many to draw. Keep fewer with `where`."
             return Chart(title, subtitle, too_many, "tiles", [])
     first, last = (pc.struct_field(squares["best_min_max"], end).to_numpy() for end in ("min", "max"))

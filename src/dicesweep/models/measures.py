@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dicesweep import limits
 from dicesweep.arrays import Array, segment_sums
 from dicesweep.dice import terms, tree
 from dicesweep.dice.resolve.resolver import resolve
@@ -28,7 +29,6 @@ OUTCOMES_HELP = (
     "Names bands of results, each with a test or `otherwise`. The first that holds wins, and each gives a chance. "
     "They may use the measures."
 )
-_MOST_OUTCOMES = 100
 _FITS_NONE = "a roll can fit none of the outcomes. Widen a test, or end them with `other: otherwise`."
 
 
@@ -115,8 +115,8 @@ def _number(term: tree.Node) -> tree.Node:
 def _band(scope: Scope, outcomes: Sequence[tree.Entry]) -> tree.Name:
     """An entry that holds the place of the first outcome to fit."""
     last = outcomes[-1][1]
-    if len(outcomes) > _MOST_OUTCOMES:
-        raise ConfigError(f"{len(outcomes):,} outcomes are past the limit of {_MOST_OUTCOMES}.", last.line)
+    if len(outcomes) > limits.NAMED_OUTCOMES:
+        raise ConfigError(f"{len(outcomes):,} outcomes are past the limit of {limits.NAMED_OUTCOMES}.", last.line)
     for name, _ in outcomes:
         scope.unseen.setdefault(
             lower(name),
