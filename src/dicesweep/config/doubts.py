@@ -16,7 +16,7 @@ _NAMING_ROLLS = ("let", "measure")  # a chain's other sections name its state, w
 
 
 def doubts_about(study: Study) -> tuple[Doubt, ...]:
-    doubts = list(dict.fromkeys([*_about_expressions(study), *_about_settings(study)]))
+    doubts = list(dict.fromkeys([*_about_expressions(study), *study.recipe.model.rule_doubts, *_about_settings(study)]))
     if len(doubts) > _MOST_SHOWN + 1:
         doubts[_MOST_SHOWN:] = [Doubt(f"there are {len(doubts) - _MOST_SHOWN:,} more warnings.")]
     return tuple(doubts)

@@ -12,10 +12,7 @@ import numpy as np
 
 from dicesweep import limits
 from dicesweep.arrays import Array, merge_rows, segment_sums, sums_before, unroll
-
-# An endless rule may be off by 1e-15. Each cut loses far less, as one rule can make many cuts.
-NEGLIGIBLE = 1e-21
-FADED = 1e-15  # where a tail was cut, the last value that is listed is less likely than this
+from dicesweep.dice import tails
 
 _FEW_PRODUCTS = 100_000
 _WORTH_KEEPING = 256  # values
@@ -266,7 +263,7 @@ class Distribution:
         """An endless rule's distribution without its negligible upper tail."""
         if not self.endless:
             return self
-        kept = len(self) - int(self.weights[::-1].cumsum().searchsorted(NEGLIGIBLE))
+        kept = len(self) - int(self.weights[::-1].cumsum().searchsorted(tails.negligible()))
         return replace(self, values=self.values[:kept], weights=self.weights[:kept])
 
 

@@ -15,7 +15,7 @@ from dicesweep.dice.other_tools.dialects import OURS
 from dicesweep.dice.other_tools.patterns import BRACKETED, TERM, split, unbracketed, unused_name
 from dicesweep.dice.other_tools.spelling import Handful, NoSpellingError
 from dicesweep.dice.plain import plain_dice
-from dicesweep.dice.refusals import touching_comparisons
+from dicesweep.dice.refusals import tests_of_each_die, touching_comparisons
 from dicesweep.dice.rules import shape_of
 from dicesweep.dice.shapes import Shape
 from dicesweep.errors import Doubt
@@ -55,6 +55,7 @@ class _Reader:
         self.root, self.text, self.entries = expression.root, expression.text, entries
         self.lowered = lower(self.text)
         self.dice_of_each = {node.variable for node in self.root.walk() if isinstance(node, tree.Each)}
+        self.about_each_die = {id(part) for test in tests_of_each_die(self.root) for part in test.walk()}
         tests = [node for node in self.root.walk() if isinstance(node, tree.Comparison)]
         self.comparisons = [link.at for test in tests for link in test.rest]
 
@@ -68,8 +69,11 @@ class _Reader:
                 yield from self.modifier_order(node, term)
             elif isinstance(node, tree.Arithmetic) and node.rest[0].symbol in "+-":
                 yield from self.added_to_itself(node)
+            elif isinstance(node, tree.Arithmetic):
+                yield from self.signed_remainder(node)
+                yield from self.rounded_factor(node)
             elif isinstance(node, tree.Call) and node.function in ("max", "min"):
-                yield from self.limited_pool(node)
+                yield from () if id(node) in self.about_each_die else self.limited_pool(node)
                 yield from self.best_of_itself(node)
 
     def term_of(self, dice: tree.Dice) -> re.Match[str] | None:
@@ -110,7 +114,9 @@ class _Reader:
             )
 
     def rolled_sides(self, dice: tree.Dice, term: re.Match[str]) -> Iterator[_Misreading]:
-        if not term["sides"].startswith("(") or _adds_zero(dice.sides) or not self.is_rolled(dice.sides):
+        if not term["sides"].startswith("(") or _adds_zero(dice.sides) or _is_capped(dice.sides):
+            return
+        if not self.is_rolled(dice.sides):
             return
         count, roll = self.typed(term, "count"), unbracketed(self.typed(term, "sides"))
         repeated = Handful(f"repeat({unbracketed(count) or 1}, {roll})", int(count) if count.isdecimal() else None)
@@ -183,6 +189,53 @@ class _Reader:
                 same=f"{len(starts)} * {factor}{between}",
             )
 
+    def signed_remainder(self, product: tree.Arithmetic) -> Iterator[_Misreading]:
+        """`skill% + luck` and `17%-5` look like a percentage and a sum. `x % -3` does not."""
+        for link in product.rest:
+            sign, end = link.operand.span
+            is_signed = link.symbol == "%" and self.text[link.at + 1 :].lstrip().startswith(("+", "-"))
+            if is_signed and not re.match(r"% +-\S", self.text[link.at :]):
+                divisor, percent = self.text[sign + 1 : end].strip(), len(self.text[: link.at].rstrip())
+                yield _Misreading(
+                    percent,
+                    end,
+                    here=f"is what remains after dividing by {self.text[sign]}{divisor}",
+                    other=f" {self.text[sign]} {divisor}",
+                    purpose="if % is a percent sign",
+                    same=f" % ({self.text[sign]}{divisor})",
+                )
+
+    def rounded_factor(self, product: tree.Arithmetic) -> Iterator[_Misreading]:
+        """`2d6 * (3/2)` and `3/2 * 2d6` both round 3/2 down before they multiply."""
+        factors = [tree.Operation("*", product.first), *product.rest]
+        if len(factors) > 2 and _is_a_fraction(product.first, product.rest[0]):
+            span = (product.first.span[0], product.rest[0].operand.span[1])
+            factors[:2] = [tree.Operation("*", tree.Arithmetic(product.first, product.rest[:1], span=span))]
+        for factor in factors:
+            match factor:
+                case tree.Operation("*" | "/", tree.Arithmetic(top, (link,))) if _is_a_fraction(top, link):
+                    others = [other for other in factors if other is not factor]
+                    if others[0].symbol == "*" and all(other.symbol != "%" for other in others):
+                        yield self.fraction_in(product, factor, others)
+
+    def fraction_in(self, product: tree.Node, fraction: tree.Operation, others: list[tree.Operation]) -> _Misreading:
+        assert isinstance(fraction.operand, tree.Arithmetic)
+        top, bottom = map(self.as_a_factor, fraction.operand.operands)
+        rest = " ".join(f"{other.symbol} {self.as_a_factor(other.operand)}" for other in others).removeprefix("* ")
+        times, divided = (top, bottom) if fraction.symbol == "*" else (bottom, top)
+        rounded = int(top) // int(bottom) if (top + bottom).isdecimal() else f"({top} / {bottom} + 0)"
+        return _Misreading(
+            *product.span,
+            here=f"rounds {top} / {bottom} down first",
+            other=f"{rest} * {times} / {divided}".replace(" * 1 / ", " / "),
+            purpose="to round only the result",
+            same=f"{rest} {fraction.symbol} {rounded}",
+        )
+
+    def as_a_factor(self, node: tree.Node) -> str:
+        text = self.text[slice(*node.span)]
+        return f"({text})" if isinstance(node, tree.Linked | tree.Logic | tree.Not | tree.Conditional) else text
+
     def arguments(self, call: tree.Call) -> tuple[int, list[str]]:
         """Where the call ends, and the text of each argument."""
         typed = re.compile(rf"\w+ *({BRACKETED})").match(self.text, call.at)
@@ -222,6 +275,21 @@ class _Reader:
 
 def _is_plain(dice: tree.Dice) -> bool:
     return isinstance(dice.sides, tree.Number) and not (dice.reroll or dice.explode or dice.successes)
+
+
+def _is_a_fraction(top: tree.Node, link: tree.Operation) -> bool:
+    """Whether it is a division such as 3/2 or share/100, which nobody writes in order to round it."""
+    if link.symbol != "/" or not isinstance(link.operand, tree.Number) or link.operand.value <= 0:
+        return False
+    if isinstance(top, tree.Number):
+        return top.value % link.operand.value != 0
+    return link.operand.value == 100
+
+
+def _is_capped(sides: tree.Node) -> bool:
+    """`d(max(1, n))` guards against a die with no sides, so it plainly means a number of sides."""
+    is_limit = isinstance(sides, tree.Call) and sides.function in ("min", "max")
+    return is_limit and any(isinstance(argument, tree.Number) for argument in sides.children())
 
 
 def _adds_zero(node: tree.Node) -> bool:

@@ -29,6 +29,10 @@ class _Part(NamedTuple):
     end: int
 
 
+def _spanning(node: tree.Node, start: int, end: int) -> _Part:
+    return _Part(replace(node, span=(start, end)), start, end)
+
+
 def _token(token: Token) -> _Part:
     start = token.start_pos or 0
     return _Part(str(token), start, start + len(token))
@@ -46,14 +50,14 @@ class _Builder:
 
     def number(self, items: list[Token]) -> _Part:
         _, start, end = _token(items[0])
-        return _Part(tree.Number(_number(items[0]), at=start), start, end)
+        return _spanning(tree.Number(_number(items[0]), at=start), start, end)
 
     def signed_number(self, items: list[Token]) -> _Part:
         return self.signed([items[0], self.number(items[1:])])
 
     def name(self, items: list[Token]) -> _Part:
         name, start, end = _token(items[0])
-        return _Part(tree.Name(name, at=start), start, end)
+        return _spanning(tree.Name(name, at=start), start, end)
 
     def group(self, items: list[Any]) -> _Part:
         return _Part(items[1].node, _token(items[0]).start, _token(items[2]).end)
@@ -62,16 +66,16 @@ class _Builder:
         (sign, at, _), operand = _token(items[0]), items[1]
         if isinstance(operand.node, tree.Number):
             value = -operand.node.value if sign == "-" else operand.node.value
-            return _Part(tree.Number(value, at=at), at, operand.end)
+            return _spanning(tree.Number(value, at=at), at, operand.end)
         link = tree.Operation(sign, operand.node, at=at)
-        return _Part(tree.Arithmetic(tree.Number(0), (link,), at=at), at, operand.end)
+        return _spanning(tree.Arithmetic(tree.Number(0), (link,), at=at), at, operand.end)
 
     def _chain(self, kind: type[tree.Linked], items: list[Any]) -> _Part:
         links = tuple(
             tree.Operation(tree.PLAIN_SYMBOLS.get(symbol, str(symbol)), operand.node, at=_token(symbol).start)
             for symbol, operand in zip(items[1::2], items[2::2], strict=True)
         )
-        return _Part(kind(items[0].node, links, at=items[0].start), items[0].start, items[-1].end)
+        return _spanning(kind(items[0].node, links, at=items[0].start), items[0].start, items[-1].end)
 
     def sum(self, items: list[Any]) -> _Part:
         return self._chain(tree.Arithmetic, items)
@@ -83,7 +87,7 @@ class _Builder:
 
     def _logic(self, word: str, items: list[_Part]) -> _Part:
         node = tree.Logic(word, tuple(item.node for item in items), at=items[0].start)
-        return _Part(node, items[0].start, items[-1].end)
+        return _spanning(node, items[0].start, items[-1].end)
 
     def any_of(self, items: list[_Part]) -> _Part:
         return self._logic("or", items)
@@ -93,24 +97,24 @@ class _Builder:
 
     def negated(self, items: list[Any]) -> _Part:
         start = _token(items[0]).start
-        return _Part(tree.Not(items[1].node, at=start), start, items[1].end)
+        return _spanning(tree.Not(items[1].node, at=start), start, items[1].end)
 
     def conditional(self, items: list[_Part]) -> _Part:
         yes, condition, no = items
-        return _Part(tree.Conditional(condition.node, yes.node, no.node, at=yes.start), yes.start, no.end)
+        return _spanning(tree.Conditional(condition.node, yes.node, no.node, at=yes.start), yes.start, no.end)
 
     def given(self, items: list[_Part]) -> _Part:
         value, condition = items
-        return _Part(tree.Given(value.node, condition.node, at=condition.start), value.start, condition.end)
+        return _spanning(tree.Given(value.node, condition.node, at=condition.start), value.start, condition.end)
 
     def interval(self, items: list[_Part]) -> _Part:
         low, high = items
-        return _Part(tree.Interval(low.node, high.node, at=low.start), low.start, high.end)
+        return _spanning(tree.Interval(low.node, high.node, at=low.start), low.start, high.end)
 
     def call(self, items: list[Any]) -> _Part:
         function, start, _ = _token(items[0])
         arguments = tuple(item.node for item in items[2:-1])
-        return _Part(tree.Call(function, arguments, at=start), start, _token(items[-1]).end)
+        return _spanning(tree.Call(function, arguments, at=start), start, _token(items[-1]).end)
 
     def each(self, items: list[Any]) -> _Part:
         name, _, body, variable, pool, test, close = items
@@ -119,11 +123,11 @@ class _Builder:
             of_a_pool = {"max": "highest", "min": "lowest"}.get(function, "size")
             raise RefusalError(f"`for` belongs in each, as in `{of_a_pool}(each(x + 1 for x in 3d6))`.", start)
         node = tree.Each(pool.node, str(variable), body.node, test and test.node, at=start)
-        return _Part(node, start, _token(close).end)
+        return _spanning(node, start, _token(close).end)
 
     def dotted(self, items: list[Any]) -> _Part:
         owner, (word, at, end) = items[0], _token(items[1])
-        return _Part(tree.Dotted(owner.node, word.removeprefix("."), at=at + 1), owner.start, end)
+        return _spanning(tree.Dotted(owner.node, word.removeprefix("."), at=at + 1), owner.start, end)
 
     def special_sides(self, items: list[Token]) -> _Part:
         sides, start, end = _token(items[0])
@@ -189,7 +193,7 @@ class _Builder:
         for modifier in modifiers:
             node = _modified(node, modifier)
         refusals.check_keep(node)
-        return _Part(node, parts[0].start, parts[-1].end)
+        return _spanning(node, parts[0].start, parts[-1].end)
 
 
 def _tidied(listed: tuple[tree.Listed, ...], at: int) -> tree.Faces:
@@ -239,6 +243,7 @@ _GRAMMAR = _parser()
 def build_tree(text: str) -> tree.Node:
     """The tree of a text in lower case, or a RefusalError."""
     refusals.check_faces(text)
+    refusals.check_percentages(text)
     try:
         root: tree.Node = _GRAMMAR.parse(text).node  # type: ignore[attr-defined]
     except UnexpectedInput as error:

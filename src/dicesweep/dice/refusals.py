@@ -12,6 +12,7 @@ from dicesweep.dice import tree
 from dicesweep.dice.other_tools.dialects import OURS, OtherNotationError
 from dicesweep.dice.other_tools.patterns import AMOUNT, BRACKETED, TERM
 from dicesweep.dice.other_tools.spelling import NoSpellingError
+from dicesweep.dice.percent import percent_signs
 
 _TESTING_EACH_DIE = ("count", "only", "reroll")
 _THOUSANDS = re.compile(r"(?<!\w)([0-9]+),(0[0-9]{2})(?![0-9])")
@@ -95,12 +96,15 @@ def check_trigger(kind: str, symbol: str, bound: tree.Node, at: int) -> None:
         )
 
 
+def tests_of_each_die(root: tree.Node) -> list[tree.Node]:
+    calls = (node for node in root.walk() if isinstance(node, tree.Call) and node.function in _TESTING_EACH_DIE)
+    return [call.arguments[0] for call in calls if call.arguments]
+
+
 def touching_comparisons(root: tree.Node, text: str) -> Iterator[tuple[tree.Dice, tree.Operation]]:
     """Dice with a comparison right after them, which Roll20 reads as a modifier. Inside count() it is clear."""
-    nodes = list(root.walk())
-    calls = [node for node in nodes if isinstance(node, tree.Call) and node.function in _TESTING_EACH_DIE]
-    clear = {id(call.arguments[0]) for call in calls if call.arguments}
-    for node in nodes:
+    clear = set(map(id, tests_of_each_die(root)))
+    for node in root.walk():
         if not isinstance(node, tree.Comparison) or id(node) in clear:
             continue
         for left, link in zip(node.operands, node.rest, strict=False):
@@ -134,6 +138,13 @@ def check_thousands(text: str) -> None:
     if split := _THOUSANDS.search(text):
         fixes = f"{split[1]}{split[2]} for one number, or {split[1]}, {int(split[2])} for two"
         raise RefusalError(f"a comma separates values here. Write {fixes}.", split.end(1))
+
+
+def check_percentages(text: str) -> None:
+    """`35% + luck` must not be read as what remains when 35 is divided by +luck."""
+    if signs := percent_signs(text):
+        problem = "this is a percentage, and a rule counts in whole numbers."
+        raise RefusalError(problem, signs[0], Fix(signs[0], "%", "", "to count in points, as on a d100"))
 
 
 def check_faces(text: str) -> None:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, Self
 
 from dicesweep.dice.faces import Symbols
 from dicesweep.errors import ConfigError
@@ -26,6 +26,7 @@ MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 @dataclass(frozen=True)
 class Node:
     at: int = field(default=0, compare=False, repr=False, kw_only=True)  # the column that errors point to
+    span: tuple[int, int] = field(default=(0, 0), compare=False, repr=False, kw_only=True)  # where its text lies
 
     def children(self) -> list[Node]:
         found = []
@@ -95,6 +96,11 @@ class Linked(Node):
     @property
     def operands(self) -> list[Node]:
         return [self.first, *(link.operand for link in self.rest)]
+
+    def with_operands(self, operands: Sequence[Node]) -> Self:
+        first, *others = operands
+        rest = tuple(replace(link, operand=operand) for link, operand in zip(self.rest, others, strict=True))
+        return replace(self, first=first, rest=rest)
 
 
 @dataclass(frozen=True)
@@ -255,14 +261,9 @@ class Expression:
         """The value, if the expression is just a whole number."""
         return self.root.value if isinstance(self.root, Number) else None
 
-    def call_at(self, at: int) -> str:
-        """The text of the call that starts at this column."""
-        depth = 0
-        for end in range(self.text.index("(", at), len(self.text)):
-            depth += (self.text[end] == "(") - (self.text[end] == ")")
-            if not depth:
-                break
-        return self.text[at : end + 1]
+    def text_of(self, node: Node) -> str:
+        """A part of the expression as it was typed, without any brackets around it."""
+        return self.text[slice(*node.span)]
 
     def error(self, problem: str, at: int) -> ConfigError:
         return ConfigError(point_at(self.text, at, problem), self.line)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dicesweep.arrays import Array, segment_sums
-from dicesweep.dice.distribution import FADED
+from dicesweep.dice.tails import FADED
 from dicesweep.engine import statistics
 from dicesweep.engine.check import Evidence
 from dicesweep.models.declarations import Output

@@ -44,7 +44,7 @@ def _warnings(result: Results) -> Iterator[str]:
     if not result.output.conditional:
         return
     if exact and not exact.sizes.all():
-        yield f"{name} is left empty wherever its condition cannot happen."
+        yield f"{name} is left empty wherever its condition cannot happen, or is too rare to work out."
     if not exact and result.counts and not result.counts.sizes.all():
         yield f"{name} is left empty wherever no trial met its condition."
 

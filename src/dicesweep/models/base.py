@@ -13,7 +13,7 @@ from dicesweep.arrays import Array
 from dicesweep.dice import tree
 from dicesweep.dice.distribution import Distribution, EndlessError
 from dicesweep.dice.rules import check_plain_dice
-from dicesweep.errors import TooLargeError
+from dicesweep.errors import Doubt, TooLargeError
 from dicesweep.models.cells import LEFT_OUT, Cell, Cells, Column
 from dicesweep.models.declarations import Output, Parameter
 from dicesweep.models.kinds import DiceText
@@ -80,6 +80,7 @@ class Model(ABC):
     single_sections: ClassVar[tuple[str, ...]] = ()  # those that hold one expression, which has no name
     outputs: Sequence[Output]
     remarks: Sequence[str] = ()  # how the user's rules were read, where that could surprise
+    rule_doubts: Sequence[Doubt] = ()  # where they probably do not say what was meant
     choice_names: tuple[str, ...] = ()  # the entries at which a player chooses
     situation_names: tuple[str, ...] = ()  # all that such a choice may depend on
 

@@ -35,8 +35,8 @@ _FITS_NONE = "a roll can fit none of the outcomes. Widen a test, or end them wit
 class Measured(NamedTuple):
     """Outputs, and the plain numbers from which they are worked out.
 
-    `x given c` takes two numbers: x where c holds and else 0, and whether c holds with an x of 0. Between them they
-    give each value's chance with no subtraction, so a rare condition costs no precision.
+    `x given c` takes three numbers: x where c holds and else 0, whether c holds with an x of 0, and whether c holds.
+    They give each value's chance with no subtraction, so a rare condition costs no precision.
     """
 
     outputs: list[Output]
@@ -44,7 +44,10 @@ class Measured(NamedTuple):
 
     def needed_for(self, wanted: Sequence[str]) -> list[str]:
         """`wanted` may name other outputs too, which are passed through, here and below."""
-        return [*wanted, *(zero for name in wanted if (zero := _zero_of(name)) in self.numbers)]
+        return [number for name in wanted for number in self.numbers_of(name)]
+
+    def numbers_of(self, name: str) -> list[str]:
+        return [name, _zero_of(name), condition_of(name)] if _zero_of(name) in self.numbers else [name]
 
     def solved(self, numbers: Mapping[str, Stack], wanted: Sequence[str]) -> dict[str, Stack]:
         return {
@@ -62,6 +65,11 @@ class Measured(NamedTuple):
 
 def _zero_of(name: str) -> str:
     return f"{name} is 0"
+
+
+def condition_of(name: str) -> str:
+    """The number that says whether the condition of a measure that ends in `given` holds."""
+    return f"the condition of {name}"
 
 
 def read_measures(scope: Scope, measures: Sequence[tree.Entry], outcomes: Sequence[tree.Entry]) -> Measured:
@@ -102,6 +110,7 @@ def _read_conditional(
     measured.outputs.append(Output(name, "chance" if shape.yes_no else "number", in_words(name), conditional=True))
     measured.numbers[name] = replace(expression, root=if_so)
     measured.numbers[_zero_of(name)] = replace(expression, root=tree.Logic("and", (holds, _equals(if_so, 0))))
+    measured.numbers[condition_of(name)] = replace(expression, root=holds)
     if lower(name) not in scope.names:
         scope.unseen[lower(name)] = (
             f"{quote(name)} ends in `given`, so some trials lack it, and nothing else can use it."

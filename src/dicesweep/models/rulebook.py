@@ -50,7 +50,7 @@ class Rulebook:
         scope = self._scope(options)
         for name, definition in self.definitions.items():  # so that one which nothing calls is checked too
             count = len(definition.parameters) if isinstance(definition, Formula) else 1
-            trial = replace(scope.part(), remarks=[])
+            trial = replace(scope.part(), repeats={})
             trial.declare("", UNKNOWN)
             resolve(tree.Expression(tree.Call(name, (tree.Name(""),) * count), name), trial, as_number=False)
         return scope

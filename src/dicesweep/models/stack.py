@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from dicesweep.arrays import Array, starts_of, unroll
-from dicesweep.dice.distribution import FADED, Distribution
+from dicesweep.dice.distribution import Distribution
+from dicesweep.dice.tails import FADED
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from dicesweep.dice import faults, terms, tree
 from dicesweep.dice.functions import BY_NAME, SIGNATURES, Choosing, Form, Function, Gives, Takes
 from dicesweep.dice.resolve import choices, die_tests, misused
 from dicesweep.dice.resolve.definitions import Formula, LookupTable
-from dicesweep.dice.resolve.scope import Known, NamedRoll, Resolved
+from dicesweep.dice.resolve.scope import Known, NamedRoll, RepeatCall, Resolved
 from dicesweep.dice.shapes import Shape, either, number_from, one_of, pool_from
 from dicesweep.errors import quote, unknown
-from dicesweep.writing import counted, listed
+from dicesweep.writing import counted
 
 if TYPE_CHECKING:
     from dicesweep.dice.resolve.resolver import Resolver
@@ -114,9 +114,12 @@ def _repeat(resolver: Resolver, node: tree.Call) -> Resolved:
         problem = "this uses what the player chose, and a choice cannot be repeated."
         fixes = "To share the one choice, list its name in same(...). To choose anew each time, use a chain."
         raise resolver.error(f"{problem} {fixes}", node)
-    if remark := _remark(resolver, node, [roll.name for roll in afresh if roll.name], list(shared)):
-        resolver.scope.remarks.append(remark)
     term = terms.Repeat(count, terms.bound([roll.binding for roll in afresh], body), at=node.at)
+    text, count_text, body_text = map(resolver.expression.text_of, [node, *node.arguments[:2]])
+    named = [roll for roll in afresh if roll.name]
+    resolver.scope.repeats[id(term)] = RepeatCall(
+        term, text, count_text, body_text, resolver.expression.line, body.free_names(), named, list(shared)
+    )
     return Resolved(term, pool_from(each_time._replace(rerollable=True), [how_many]))
 
 
@@ -130,20 +133,6 @@ def _same_names(resolver: Resolver, node: tree.Call) -> dict[str, Known]:
             typed = (name.name for name in names if isinstance(name, tree.Name))
             return {name: resolver.names[name] for name in typed if name in resolver.names}
     raise resolver.error("the names to share are listed like this: repeat(4, taken, same(blast)).", node.arguments[2])
-
-
-def _remark(resolver: Resolver, node: tree.Call, afresh: list[str], shared: list[str]) -> str:
-    """Leaving a name out of same(...) keeps the mean but changes the spread, so the user is told what was done."""
-    done = []
-    if afresh:
-        done.append(f"rolls {_names_listed(afresh)} afresh each time")
-    if shared:
-        done.append(f"shares one roll of {_names_listed(shared)}")
-    return f"`{resolver.expression.call_at(node.at)}` {', and '.join(done)}." if done else ""
-
-
-def _names_listed(names: list[str]) -> str:
-    return listed([f"`{name}`" for name in dict.fromkeys(names)])
 
 
 def _deck_name(resolver: Resolver, node: tree.Node) -> str:

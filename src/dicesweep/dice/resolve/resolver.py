@@ -13,7 +13,7 @@ from dicesweep.dice.resolve.choices import LetEntry
 from dicesweep.dice.resolve.definitions import Definition
 from dicesweep.dice.resolve.scope import TRUTHS, Known, Resolved, Scope
 from dicesweep.dice.shapes import FIXED, Shape, number_from, one_of, pool_from
-from dicesweep.errors import ConfigError, quote, unknown
+from dicesweep.errors import ConfigError, Doubt, quote, unknown
 from dicesweep.writing import listed
 
 UNKNOWN = Shape(rerollable=True)  # of something at fault: no function refuses it, so one slip gives one error
@@ -59,6 +59,9 @@ class Resolver:
         """Refuse, but carry on to find the other faults."""
         self.scope.errors.append(self.error(problem, node))
         return Resolved(tree.Number(0, at=node.at), UNKNOWN)
+
+    def doubt(self, problem: str) -> None:
+        self.scope.doubts.append(Doubt(f"in `{self.expression}`, {problem}", self.expression.line))
 
     def shape_of(self, term: tree.Node) -> Shape:
         return self.seen[id(term)].shape
@@ -116,10 +119,9 @@ class Resolver:
             case tree.Dotted():
                 return self._dotted(node)
             case tree.Arithmetic() | tree.Comparison():
-                (first, *others), shapes = self.numbers(node.operands)
-                rest = tuple(replace(link, operand=term) for link, term in zip(node.rest, others, strict=True))
+                operands, shapes = self.numbers(node.operands)
                 shape = number_from(shapes, yes_no=isinstance(node, tree.Comparison))
-                return Resolved(replace(node, first=first, rest=rest), shape)
+                return Resolved(node.with_operands(operands), shape)
             case tree.Logic():
                 return self._logic(node)
             case tree.Not():

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from dicesweep.dice import terms, tree
 from dicesweep.dice.resolve.definitions import Definition
 from dicesweep.dice.shapes import FIXED, Shape
-from dicesweep.errors import ConfigError, ManyErrors
+from dicesweep.errors import ConfigError, Doubt, ManyErrors
+from dicesweep.writing import listed
 
 TRUTHS = {"yes": 1, "on": 1, "true": 1, "no": 0, "off": 0, "false": 0}
 
@@ -36,6 +37,34 @@ class NamedRoll(NamedTuple):
     is_choice: bool = False
 
 
+@dataclass(frozen=True, eq=False)
+class RepeatCall:
+    """One `repeat`, as it was typed, and what it does with the names in it."""
+
+    term: terms.Repeat
+    text: str
+    count: str
+    body: str
+    line: int | None
+    named: set[str]  # the keys of the names that its body holds
+    afresh: list[NamedRoll]  # all that it rolls again and that the user has named, however indirectly it uses them
+    shared: list[str]
+
+    @property
+    def remark(self) -> str:
+        """Leaving a name out of same(...) keeps the mean but changes the spread, so the user is told what was done."""
+        done = []
+        if self.afresh:
+            done.append(f"rolls {_quoted_names(roll.name for roll in self.afresh)} afresh each time")
+        if self.shared:
+            done.append(f"shares one roll of {_quoted_names(self.shared)}")
+        return f"`{self.text}` {', and '.join(done)}." if done else ""
+
+
+def _quoted_names(names: Iterable[str]) -> str:
+    return listed([f"`{name}`" for name in dict.fromkeys(names)])
+
+
 @dataclass
 class Scope:
     """Names are in lower case. Errors are collected, so that they can all be shown at once."""
@@ -49,7 +78,8 @@ class Scope:
     rolls: dict[str, NamedRoll] = field(default_factory=dict)  # by key, in the order that they are rolled
     entries: list[tree.Entry] = field(default_factory=list)  # resolved, by key, for an evaluator to roll in order
     errors: list[ConfigError] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)  # what each `repeat` rolls afresh
+    doubts: list[Doubt] = field(default_factory=list)
+    repeats: dict[int, RepeatCall] = field(default_factory=dict)  # by the id of each one's term
     serials: Iterator[int] = field(default_factory=count)
     written_out: Iterator[int] = field(default_factory=count)  # counts the parts that calls of definitions have added
 
@@ -57,6 +87,11 @@ class Scope:
         """For one part of a rule, such as a chain's round, whose names and entries the other parts do not see."""
         names, decks, unseen, rolls = dict(self.names), dict(self.decks), dict(self.unseen), dict(self.rolls)
         return replace(self, names=names, decks=decks, unseen=unseen, rolls=rolls, entries=[])
+
+    @property
+    def remarks(self) -> list[str]:
+        """What each `repeat` rolls afresh."""
+        return list(dict.fromkeys(repeat.remark for repeat in self.repeats.values() if repeat.remark))
 
     def new_key(self, name: str) -> str:
         return f"{name}#{next(self.serials)}"

@@ -43,6 +43,7 @@ class Chain(OwnRules):
         super().__init__(sections, axes)
         self.reader = reading.ChainReader(self.entries, axes)
         self.outputs, self.remarks = self.reader.outputs, self.reader.remarks
+        self.measured, self.rule_doubts = self.reader.measured, self.reader.doubts
         self.endings = [name for name, _ in self.entries["until"]]
         if self.reader.goal:
             self.play_for(self.reader.goal, self.reader.choice_names)
@@ -65,24 +66,19 @@ class Chain(OwnRules):
     def _try_many(self, cells: Cells) -> None:
         checking.play_first_rounds(self.reader.rule_of(cells.cell(0)), columns.number_columns(cells), len(cells))
 
-    def solve(self, cells: Cells, wanted: Sequence[str], fractions: bool) -> Iterator[Mapping[str, Stack]]:
+    def solve_numbers(self, cells: Cells, names: Sequence[str], fractions: bool) -> Iterator[Mapping[str, Stack]]:
         from dicesweep.models.chain import batching  # SciPy is slow to import, and planning does not need it
 
-        needed = self.reader.measured.needed_for(wanted)
-        measured = [name for name in needed if name in self.reader.measured.numbers]
-        asked = Wanted(self.endings, measured, needed)
+        asked = Wanted(self.endings, [name for name in names if name in self.measured.numbers], names)
         if self.chooser:
-            pieces = self.chooser.solve(cells, asked, fractions)
-        else:
-            pieces = batching.Batcher(self.reader.rule_of, asked, fractions).solve(cells)
-        return (self.reader.measured.solved(numbers, wanted) for numbers in pieces)
+            return self.chooser.solve(cells, asked, fractions)
+        return batching.Batcher(self.reader.rule_of, asked, fractions).solve(cells)
 
     def simulate(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
         player = self.chooser.player(cell) if self.chooser else None
         rule = player.rule if player else self.reader.rule_of(cell, every_card=True)
         endings, rounds, numbers = play(rule, trials, rng, player)
-        measured = self.reader.measured
-        outputs = measured.simulated(dict(zip(measured.numbers, numbers, strict=True))) | {"rounds": rounds}
+        outputs = self.measured.simulated(dict(zip(self.measured.numbers, numbers, strict=True))) | {"rounds": rounds}
         for index, name in enumerate(self.endings):
             outputs |= {name: endings == index, f"{name}_round": rounds[endings == index]}
         return outputs

@@ -8,10 +8,11 @@ from dicesweep.dice import terms, tree
 from dicesweep.dice.exact.choices import RollWithChoices
 from dicesweep.dice.exact.pools.sight import Sight
 from dicesweep.dice.faces import Face
+from dicesweep.dice.resolve import surprises
 from dicesweep.dice.resolve.resolver import resolve
 from dicesweep.dice.resolve.scope import Scope
 from dicesweep.dice.shapes import Shape
-from dicesweep.errors import ConfigError, quote, unknown
+from dicesweep.errors import ConfigError, Doubt, quote, unknown
 from dicesweep.models import custom
 from dicesweep.models.base import Sections
 from dicesweep.models.cells import Cell
@@ -47,7 +48,8 @@ class ChainReader:
             reading = _Reading(entries, self.book, self.book.scope_of_study(), {}, self.stored)
         reading.axes.raise_errors()
         self.measured = reading.measured
-        self.remarks = list(dict.fromkeys(reading.axes.remarks))
+        self.remarks = reading.axes.remarks
+        self.doubts = [*reading.axes.doubts, *reading.doubts()]
         endings = [name for name, _ in entries["until"]]
         self.outputs = [
             *(Output(name, "chance", custom.in_words(name), one_of="endings") for name in endings),
@@ -84,30 +86,38 @@ class _Reading:
         axes.unseen.setdefault("rounds", _COUNT_THEM)
         self.decks = {deck.name: deck.resolved(axes, seen.get(deck.name, lambda face: face)) for deck in book.decks}
         self.stored = stored  # the names of the state that hold the total of a pool
-        opening, start = self._opening()
+        self.opening, start = self._opening()
         self.state = [name for name, _ in start]
-        round_scope, step = self._round()
+        self.round, step = self._round()
         until, ending = self._until(), self._with_state()
         ending.unseen |= {lower(name): f"a measure cannot use a round's roll. {_KEEP_IT}" for name, _ in entries["let"]}
         self.measured = read_measures(ending, entries["measure"], entries["outcomes"])
-        dice = axes.entries
+        self.ending, dice = ending, axes.entries
         self.rule = Rule(
             numbers={},
             dice=dice,
-            opening=[*dice, *opening],
+            opening=[*dice, *self.opening.entries],
             start=start,
-            let=round_scope.entries,
+            let=self.round.entries,
             step=step,
             until=until,
             ending=[*dice, *ending.entries],
             measure=self.measured.numbers,
         )
 
+    def doubts(self) -> list[Doubt]:
+        return [
+            *surprises.state_rolled_again(self.opening),
+            *surprises.in_a_roll(self.opening, []),
+            *surprises.in_a_roll(self.round, self.rule.step),
+            *surprises.in_a_roll(self.ending, []),
+        ]
+
     def _note_if_stored(self, name: str, shape: Shape) -> None:
         if shape.stored or (shape.pool and shape.several):
             self.stored |= {name}
 
-    def _opening(self) -> tuple[list[tree.Entry], list[tree.Entry]]:
+    def _opening(self) -> tuple[Scope, list[tree.Entry]]:
         scope = self.axes.part()
         for deck in self.book.decks:
             deck.put_in(scope, self.decks[deck.name])
@@ -119,7 +129,7 @@ class _Reading:
             for name, copies in self._copies_left(scope, deck).items():
                 start.append((name, replace(deck.written, root=copies)))
                 scope.entries.append(start[-1])
-        return scope.entries, start
+        return scope, start
 
     def _card_names(self, deck: DeckList) -> list[str]:
         """The names of the state that count each kind of card. No user's name holds a space."""

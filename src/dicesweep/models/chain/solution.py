@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from dicesweep.arrays import Array, segment_sums, starts_of
-from dicesweep.dice.distribution import FADED, NEGLIGIBLE, Distribution
+from dicesweep.dice import tails
+from dicesweep.dice.distribution import Distribution
 from dicesweep.models.base import if_it_has_fractions
 from dicesweep.models.chain import timing
 from dicesweep.models.chain.bounds import Explored
@@ -90,7 +91,7 @@ def _measure(explorer: Explorer, graph: Graph, name: str, finals: Array, denomin
 
 def with_cut_tails(measure: Stack, has_endless_dice: bool) -> Stack:
     """Endless dice leave a cut tail only where the measure follows them there, and is not capped."""
-    fades_out = measure.weights[measure.sizes.cumsum() - 1] < FADED
+    fades_out = measure.weights[measure.sizes.cumsum() - 1] < tails.FADED
     return replace(measure, endless=fades_out & has_endless_dice)
 
 
@@ -106,7 +107,7 @@ def _without_tails(measure: Stack, cells: Array) -> Stack:
 
 def _trimmed(measure: Distribution) -> Distribution:
     """A measure that is nearly always 0 lies wholly in its tail, so that is weighed against the rest that is not 0."""
-    negligible = min(NEGLIGIBLE, FADED * measure.weights[measure.values != 0].sum())
+    negligible = min(tails.negligible(), tails.FADED * measure.weights[measure.values != 0].sum())
     kept = len(measure) - int(measure.weights[::-1].cumsum().searchsorted(negligible))
     return Distribution(measure.values[:kept], measure.weights[:kept], endless=True, moments=_vast_moments(measure))
 

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from dicesweep import limits
 from dicesweep.arrays import Array, merge_rows
-from dicesweep.dice.distribution import NEGLIGIBLE
+from dicesweep.dice.tails import NEGLIGIBLE
 from dicesweep.errors import TooLargeError
 from dicesweep.models.chain.graph import Graph, ranges
 from dicesweep.models.chain.markov import Markov

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from dicesweep.dice import tree
+from dicesweep.dice.tails import cached_by_cut
 from dicesweep.errors import TooLargeError
 from dicesweep.models.base import PolicyRows, if_it_has_fractions
 from dicesweep.models.cells import Cell, Cells
@@ -48,7 +48,7 @@ class Chooser:
         return policy_rows(self.best_play(cell).policy)
 
 
-@lru_cache(maxsize=2)  # a cell is solved, simulated and put into fractions before the next is begun
+@cached_by_cut(maxsize=2)  # a cell is solved, simulated and put into fractions before the next is begun
 def _best_play(chooser: Chooser, cell: tuple[tuple[str, tree.Expression], ...]) -> BestPlay:
     from dicesweep.models.choices.solver import find_best_play
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from dicesweep import limits
 from dicesweep.arrays import Array, distinct_rows
-from dicesweep.dice.distribution import NEGLIGIBLE
+from dicesweep.dice.tails import NEGLIGIBLE
 from dicesweep.errors import TooLargeError
 from dicesweep.models.base import if_it_has_fractions
 from dicesweep.models.death_saves.games import Games, batches, without_idle_rolls

@@ -40,6 +40,7 @@ class SingleRoll(OwnRules):
         super().__init__(sections, axes)
         self.reader = RollReader(self.entries, axes)
         self.outputs, self.remarks = self.reader.measured.outputs, self.reader.remarks
+        self.measured, self.rule_doubts = self.reader.measured, self.reader.doubts
         if self.reader.goal:
             self.play_for(self.reader.goal, self.reader.choice_names)
 
@@ -63,20 +64,16 @@ class SingleRoll(OwnRules):
         repeated = {name: np.tile(values, times) for name, values in axes.items()}
         sampler.roll_entries(entries, results.values(), repeated, times * len(cells), np.random.default_rng(0))
 
-    def solve(self, cells: Cells, wanted: Sequence[str], fractions: bool) -> Iterator[Mapping[str, Stack]]:
-        measured = self.reader.measured
-        needed = measured.needed_for(wanted)
+    def solve_numbers(self, cells: Cells, names: Sequence[str], fractions: bool) -> Iterator[Mapping[str, Stack]]:
         if self.chooser:
-            pieces = self.chooser.solve(cells, Wanted([], needed, needed), fractions)
-        else:
-            pieces = RollBatcher(self.reader.roll_of, needed, fractions).solve(cells)
-        return (measured.solved(numbers, wanted) for numbers in pieces)
+            return self.chooser.solve(cells, Wanted([], names, names), fractions)
+        return RollBatcher(self.reader.roll_of, names, fractions).solve(cells)
 
     def simulate(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
         player = self.chooser.player(cell) if self.chooser else None
         entries, results = (player.rule.let, player.rule.measure) if player else self.reader.roll_of(cell)
         rolled = sampler.roll_entries(entries, results.values(), custom.whole_numbers(cell), trials, rng, player)
-        return self.reader.measured.simulated(dict(zip(results, rolled, strict=True)))
+        return self.measured.simulated(dict(zip(results, rolled, strict=True)))
 
     def seconds(self, cell: Cell) -> tuple[float, float]:
         entries, results = self.reader.roll_of(cell)

@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from dicesweep.dice import tree
+from dicesweep.dice.resolve import surprises
 from dicesweep.dice.resolve.scope import Scope
 from dicesweep.errors import ConfigError, quote
 from dicesweep.models import custom
@@ -31,7 +32,8 @@ class RollReader:
             raise ConfigError("there is nothing to measure. Add `measure`, or an axis such as `grid: {dice: 3d6}`.")
         scope = self.book.scope_of_study()
         self.measured = self.read_into(scope)
-        self.remarks = list(dict.fromkeys(scope.remarks))
+        self.remarks = scope.remarks
+        self.doubts = [*scope.doubts, *surprises.in_a_roll(scope, list(self.measured.numbers.values()))]
         self.goal = read_goal(entries, scope.entries, self.measured.outputs)
         self.choice_names = names_of_choices(scope.entries)
 

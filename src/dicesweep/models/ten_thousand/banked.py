@@ -9,7 +9,8 @@ import numpy as np
 
 from dicesweep import limits
 from dicesweep.arrays import Array, merge_rows
-from dicesweep.dice.distribution import NEGLIGIBLE, Distribution, EndlessError, weight_type
+from dicesweep.dice.distribution import Distribution, EndlessError, weight_type
+from dicesweep.dice.tails import NEGLIGIBLE
 from dicesweep.models.ten_thousand.policy import TurnPolicy
 
 _BAND = 32

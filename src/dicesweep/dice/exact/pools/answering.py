@@ -7,7 +7,7 @@ import numpy as np
 
 from dicesweep import limits
 from dicesweep.arrays import Array, merge_rows
-from dicesweep.dice.distribution import NEGLIGIBLE, Distribution
+from dicesweep.dice.distribution import Distribution
 from dicesweep.dice.exact.pools import dealer, keeping
 from dicesweep.dice.exact.pools.base import Answers, Pool, Settings, graph_of
 from dicesweep.dice.exact.pools.changes import Join, KeptByRank
@@ -19,6 +19,7 @@ from dicesweep.dice.exact.pools.sizes import are_several_counts, size_of_added_d
 from dicesweep.dice.exact.pools.sources import Alike, Rolled
 from dicesweep.dice.exact.steps import Operand, Step
 from dicesweep.dice.faces import Symbols
+from dicesweep.dice.tails import cached_by_cut, negligible
 
 _FEW_CASES = 64
 
@@ -33,7 +34,7 @@ def answer(questions: tuple[Question, ...], settings: Settings) -> Answers:
     return _answer(questions, tuple(settings.fixed.items()), varying, settings.fractions)
 
 
-@lru_cache(maxsize=256)
+@cached_by_cut(maxsize=256)
 def _answer(
     questions: tuple[Question, ...],
     fixed: tuple[tuple[Step, int], ...],
@@ -136,7 +137,7 @@ def _tallies_of_one_die(source: Alike, tallies: Sequence[SumOfWorths], settings:
     return _worth_of_one(die, settings(source.origin), tuple(tallies), bounds, settings.fractions)
 
 
-@lru_cache(maxsize=256)
+@cached_by_cut(maxsize=256)
 def _worth_of_one(
     die: Die | Sides,
     origin: int,
@@ -176,5 +177,5 @@ def _with_one_more(values: Array, weights: Array, one: Answers, questions: Seque
     pairs = zip(questions, one.values, values, strict=True)
     both = np.array([question.of_both(new[:, None], old).ravel() for question, new, old in pairs])
     rows, weights = merge_rows(list(both), np.multiply.outer(one.weights, weights).ravel())
-    likely = weights >= NEGLIGIBLE / len(weights) if one.endless else slice(None)
+    likely = weights >= negligible() / len(weights) if one.endless else slice(None)
     return both[:, rows][:, likely], weights[likely]

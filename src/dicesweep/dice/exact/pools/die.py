@@ -9,9 +9,10 @@ import numpy as np
 from dicesweep import limits
 from dicesweep.arrays import Array, merge_rows, unroll
 from dicesweep.dice import faults
-from dicesweep.dice.distribution import NEGLIGIBLE, Distribution, EndlessError
+from dicesweep.dice.distribution import Distribution, EndlessError
 from dicesweep.dice.exact.pools.sides import Sides
 from dicesweep.dice.faces import Symbols
+from dicesweep.dice.tails import cached_by_cut, negligible
 from dicesweep.dice.tree import COMPARISONS
 
 
@@ -104,7 +105,7 @@ def worth_of_rolls(die: Die, worth: Array, fractions: bool) -> tuple[Array, Arra
     if fractions:
         raise EndlessError
     extra, extra_weights = _merged(worth[:, again], roll.weights[again])
-    depth = math.ceil(math.log(NEGLIGIBLE) / math.log(extra_weights.sum()))
+    depth = math.ceil(math.log(negligible()) / math.log(extra_weights.sum()))
     limits.afford_seconds(depth * 2e-4)
     ends, rows = [(last, last_weights)], 0
     for _ in range(depth):
@@ -128,7 +129,7 @@ def _merged(totals: Array, weights: Array) -> tuple[Array, Array]:
     return totals[:, rows], weights
 
 
-@lru_cache(maxsize=128)
+@cached_by_cut(maxsize=128)
 def sides_of(die: Die, fractions: bool) -> Sides:
     """What one die shows, with any explosions added to it."""
     if die.explode:

@@ -1,0 +1,13 @@
+"""Tells a percent sign from the `%` that gives a remainder."""
+
+import re
+
+# A word of the notation can also be a user's name. It is taken for the word where a value follows it.
+_WORD = r"(?:if|else|and|or)\b|(?:for|by|step|given)(?: +(?!(?:if|else|and|or)\b)[-+]?[\w(\"'{.]|(?<=given)\()"
+_DIVISOR = rf" *(?!{_WORD})[\w(]|-[0-9]+(?![0-9%.])"
+_PERCENTAGE = re.compile(rf"[0-9]%(?!{_DIVISOR})")
+
+
+def percent_signs(text: str) -> list[int]:
+    """The columns at which a rule's `%` is a percent sign: it touches a number, and nothing to divide by follows."""
+    return [found.end() - 1 for found in _PERCENTAGE.finditer(text)]
