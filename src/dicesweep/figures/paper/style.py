@@ -46,7 +46,7 @@ def _notice_new_fonts() -> None:
     """matplotlib lists a machine's fonts once, and keeps that list for good."""
     known = {font.fname for font in font_manager.fontManager.ttflist}
     for path in sorted(set(font_manager.findSystemFonts()) - known):
-        with suppress(OSError, RuntimeError):
+        with suppress(Exception):  # as matplotlib does: an odd font can make it raise anything
             font_manager.fontManager.addfont(path)
 
 
