@@ -16,11 +16,13 @@ def kept(name: str, version: str, make: Callable[[], bytes]) -> bytes:
         if seal == _seal(version, content):
             return content
     content = make()
+    from dicesweep import held_files  # slow to load, and of no use once the cache is filled
+
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_suffix(f".{os.getpid()}")
         partial.write_bytes(_seal(version, content) + b"\n" + content)
-        partial.replace(path)
+        held_files.rename(partial, path)
     return content
 
 

@@ -17,6 +17,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from dicesweep import held_files
 from dicesweep.errors import ConfigError
 
 PRIVATE = ".dicesweep"
@@ -35,16 +36,16 @@ def _stays_inside(name: str) -> bool:
 def _move(source: Path, target: Path) -> None:
     """In one step, so that the target is never half there."""
     try:
-        source.replace(target)
+        held_files.rename(source, target)
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
         beside = target.with_name(f".{target.name}.part")  # a rename works only within one disk
         try:
             shutil.copyfile(source, beside)
-            beside.replace(target)
+            held_files.rename(beside, target)
         finally:
-            beside.unlink(missing_ok=True)
+            held_files.delete(beside)
 
 
 def _digest(path: Path) -> str | None:
@@ -161,7 +162,7 @@ class Folder:
                 self._remove(self.root / name)
 
     def _remove(self, path: Path) -> None:
-        path.unlink(missing_ok=True)
+        held_files.delete(path)
         with suppress(OSError):  # stop at the first folder that holds anything
             for parent in path.relative_to(self.root).parents[:-1]:
                 (self.root / parent).rmdir()
