@@ -1,6 +1,8 @@
 """Warm processes: they are reused, and their deaths are explained and survived."""
 
+import shlex
 import signal
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -91,3 +93,17 @@ def test_a_stop_ends_the_tasks_that_run_and_those_that_wait(tmp_path):
         workers.resume()
         workers.execute(quick, plan.folder)
     assert plan.folder.is_current(quick.key, quick.fingerprint)
+
+
+@pytest.mark.parametrize(("allowed_megabytes", "is_kept"), [(20, False), (600, True)])
+def test_behind_a_launcher_it_is_pythons_memory_that_counts(tmp_path, monkeypatch, allowed_megabytes, is_kept):
+    """In a Windows venv, python.exe is a small program that starts the real Python and waits."""
+    launcher = tmp_path / "python"
+    launcher.write_text(f'#!/bin/sh\n{shlex.quote(sys.executable)} "$@"\nexit $?\n')
+    launcher.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(launcher))
+    monkeypatch.setattr("dicesweep.pipeline.workers._BLOATED_BYTES", allowed_megabytes * 2**20)
+    plan = planned(tmp_path, CONFIG)
+    with closing(Workers(1)) as workers, claimed(plan.folder):
+        workers.execute(plan.tasks[0], plan.folder)
+        assert bool(workers._idle) == is_kept

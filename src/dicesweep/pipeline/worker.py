@@ -50,14 +50,14 @@ def serve(load_ahead: Sequence[str]) -> None:
     prepare_process()
     import_module("dicesweep.pipeline.execute")
     to_load = list(load_ahead)
-    problem = None  # the first answer only says that it is ready
+    answer: int | str | None = os.getpid()  # the first says that this process is ready, and which it is
     with suppress(BrokenPipeError):
         while True:
-            pickle.dump(problem, answers)
+            pickle.dump(answer, answers)
             answers.flush()
             while to_load and waiting.empty():
                 import_module(to_load.pop(0))
-            problem = _problem_with(waiting.get())
+            answer = _problem_with(waiting.get())
     os._exit(0)
 
 

@@ -64,6 +64,12 @@ class _Worker:
     def __init__(self, load_ahead: Sequence[str]) -> None:
         self.draws = set(FOR_PLOTS) <= set(load_ahead)  # it has matplotlib, or soon will
         self.process = _start_deaf_to_ctrl_c([sys.executable, "-P", "-m", "dicesweep.pipeline.worker", *load_ahead])
+        self.python_pid = self.process.pid
+
+    def wait_until_ready(self) -> None:
+        """In a Windows venv, the process that we started is only a launcher, so the real Python names itself."""
+        assert self.process.stdout
+        self.python_pid = pickle.load(self.process.stdout)
 
     def send(self, request: bytes) -> None:
         assert self.process.stdin
@@ -77,7 +83,7 @@ class _Worker:
 
     def is_worth_keeping(self) -> bool:
         with suppress(psutil.Error):
-            return self.process.poll() is None and psutil.Process(self.process.pid).memory_info().rss < _BLOATED_BYTES
+            return self.process.poll() is None and psutil.Process(self.python_pid).memory_info().rss < _BLOATED_BYTES
         return False
 
     def cause_of_death(self) -> str:
@@ -170,7 +176,7 @@ class Workers:
     def _await_ready(self, worker: _Worker) -> None:
         """One that died as it started is handed out too: a task then fails and says so, and none waits for ever."""
         with suppress(*_GONE):
-            worker.answer()
+            worker.wait_until_ready()
         with self._changed:
             self._idle.insert(0, worker)
             self._changed.notify_all()
