@@ -3,6 +3,7 @@
 import pytest
 
 from dicesweep.config import keys
+from dicesweep.pipeline import fingerprints
 from dicesweep.report import page
 from support import run_in_process, snapshot, write_config
 
@@ -109,6 +110,18 @@ def test_an_edit_to_one_plot_touches_no_other(rerun):
         text = text.replace(old, new)
         assert rerun(text) == ["plot", "report", "finish"]
     assert rerun(text.replace("[png]", "[svg]")) == ["plot", "plot", "finish"]  # the page draws its own
+
+
+def test_a_plot_is_drawn_again_when_its_tables_alone_change(tmp_path, monkeypatch):
+    """Here the config stays the same, and the code that makes the tables is a new version."""
+    config = write_config(tmp_path, CONFIG.replace("plots: {}", PLOTS))
+    run_in_process(config, tmp_path / "results")
+    as_released = fingerprints.code_fingerprint
+    monkeypatch.setattr(
+        fingerprints, "code_fingerprint", lambda rule: as_released(rule) + "new" * (rule == "aggregate")
+    )
+    ran = [task.rule for task in run_in_process(config, tmp_path / "results").outdated]
+    assert ran == ["aggregate", "plot", "plot", "report", "finish"]
 
 
 def test_the_report_describes_only_the_studies_that_changed(rerun, tmp_path, monkeypatch):
