@@ -10,7 +10,7 @@ INSTALL := $(UV) pip install --quiet --compile-bytecode --constraint constraints
 .PHONY: run install setup test lint test-install test-slurm test-windows bench bench-scale reference gallery
 
 run: .venv/.installed
-	$(BIN)/snakemake --cores $(CORES)
+	$(BIN)/dicesweep run --cores $(CORES)
 
 # Puts the `dicesweep` command on the PATH.
 install: .uv/.installed

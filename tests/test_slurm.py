@@ -28,13 +28,7 @@ def on_slurm(tmp_path, *flags):
     """Returns Slurm's record of the jobs."""
     assert os.geteuid() == 0, "run this as root"
     assert shutil.which("slurmd"), "apt-get install slurmd slurmctld slurm-client munge iproute2"
-    workflow = [
-        ROOT / ".venv/slurm/bin/snakemake",
-        "--snakefile",
-        ROOT / "Snakefile",
-        "--profile",
-        ROOT / "profiles/slurm",
-    ]
+    workflow = [ROOT / ".venv/slurm/bin/dicesweep", "run", "--slurm", "--"]
     with tempfile.TemporaryDirectory() as node:  # a socket's path must be short
         call(
             ["unshare", "-nm", "bash", ROOT / "tests/slurm_node.sh", node, *workflow, *NO_ACCOUNTING, *flags], tmp_path

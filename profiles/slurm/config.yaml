@@ -1,4 +1,5 @@
-# snakemake --profile profiles/slurm. Needs `pip install '.[slurm]'`, and a folder that every node can see.
+# `dicesweep run --slurm`, or in a clone `snakemake --profile profiles/slurm`.
+# Needs `pip install '.[slurm]'`, and a folder that every node can see.
 # Only `compute` and `tally` jobs are submitted. They declare their own memory and run time.
 executor: slurm
 jobs: 100

@@ -90,6 +90,7 @@ def run(
     cores: Annotated[
         int | None, typer.Option("--cores", "-c", min=1, metavar="N", help="Cores to use. Default: all.")
     ] = None,
+    slurm: Annotated[bool, typer.Option("--slurm", help="Send the heavy jobs to a Slurm cluster.")] = False,
 ) -> None:
     """Compute the tables, draw the plots and write the report.
 
@@ -102,7 +103,7 @@ def run(
     flags = list(arguments or [])
     config = Path(flags.pop(0)) if flags and not flags[0].startswith("-") else None
     with _plain_errors():
-        raise typer.Exit(run_workflow(config, cores, flags))
+        raise typer.Exit(run_workflow(config, cores, slurm, flags))
 
 
 @app.command()

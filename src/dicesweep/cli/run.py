@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from itertools import takewhile
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -18,6 +19,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from dicesweep.cli.project import plan_for
 from dicesweep.cli.terminal import console, print_headlines
 from dicesweep.errors import ConfigError
+from dicesweep.pipeline.adapter import environment_for_cache
 from dicesweep.pipeline.headlines import headlines
 from dicesweep.pipeline.job import PREFIX
 from dicesweep.pipeline.locations import CONFIG_VARIABLE, workflow_root
@@ -41,12 +43,16 @@ def _overrides(flags: list[str]) -> list[str]:
     return found
 
 
-def _snakemake(cores: int | None, flags: list[str]) -> list[str]:
+def _snakemake(cores: int | None, on_slurm: bool, flags: list[str]) -> list[str]:
     root = workflow_root()
     command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(root / "Snakefile")]
     # Named, or Snakemake would take a folder called default or profiles/default in the working folder.
     command += ["--workflow-profile", str(root / "profiles" / "default")]
-    return [*command, "--cores", str(cores or "all"), *flags]
+    if on_slurm:
+        command += ["--profile", str(root / "profiles" / "slurm")]
+    if cores or not on_slurm:  # on a cluster, "all" would hold the jobs to as many cores as this machine has
+        command += ["--cores", str(cores or "all")]
+    return [*command, *flags]
 
 
 @contextmanager
@@ -71,19 +77,26 @@ class _Ending(NamedTuple):
     worked: bool  # it had some job to run
 
 
-def run_workflow(config: Path | None, cores: int | None, flags: list[str]) -> int:
-    """Returns the exit status."""
+def run_workflow(config: Path | None, cores: int | None, on_slurm: bool, flags: list[str]) -> int:
+    """Run Snakemake, and return the exit status."""
+    if on_slurm and not find_spec("snakemake_executor_plugin_slurm"):
+        raise ConfigError(
+            "--slurm needs Snakemake's plugin for Slurm. Install dicesweep again with its extra, "
+            "as in: pip install '.[slurm]'"
+        )
     plan = plan_for(config, _overrides(flags))
     changed = {task.place.study for task in plan.outdated} - {""}
     log_path = Path(".snakemake", "log", f"dicesweep-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.log")
     with _new_log(log_path) as log:
-        ending = _supervise(_snakemake(cores, flags), plan, log)
+        ending = _supervise(_snakemake(cores, on_slurm, flags), plan, log)
     if ending.stopped:
         print("Stopped. The same command carries on from here.", file=sys.stderr)
         return 1
     if ending.failed:
         _show_failure(ending, log_path)
         return 1
+    if not plan.is_current(plan.report):
+        plan = Plan(plan.config)  # a cluster does the work in larger jobs, which a new plan takes as done
     if plan.is_current(plan.report):
         _show_answers(plan, changed)
         print("Done." if ending.worked else "Everything is up to date.", f"The full log is in {log_path}")
@@ -106,6 +119,7 @@ def _supervise(command: list[str], plan: Plan, log: BinaryIO) -> _Ending:
         PARENT_VARIABLE: str(os.getpid()),
         "PYTHONUTF8": "1",
         "PYTHONIOENCODING": "utf-8",
+        **environment_for_cache(spare=Path(".snakemake", "cache")),
     }
     with (
         _noting_stops() as stops,

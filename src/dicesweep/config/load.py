@@ -53,7 +53,9 @@ def read_config(
     problems: Problems,
     overrides: Sequence[str] = (),
     before_reading: Callable[[Path], None] = _tell_nobody,
+    other_folders: Sequence[Path] = (),
 ) -> Config:
+    """Check a config's keys and values. A spreadsheet that is not beside its file is looked for in `other_folders`."""
     if isinstance(typed, dict):
         typed.pop("$schema", None)  # how a JSON file names its schema for editors
         typed = _as_whole_config(typed, Path(problems.place.file))
@@ -65,7 +67,7 @@ def read_config(
     if len(named) > limits.STUDIES:
         problems.add(f"{len(named):,} studies are past the limit of {limits.STUDIES:,}.", entries["studies"])
         named = {}
-    studies, spreadsheets = [], Spreadsheets(Path(problems.place.file).parent, before_reading)
+    studies, spreadsheets = [], Spreadsheets([Path(problems.place.file).parent, *other_folders], before_reading)
     for name, spec in named.items():
         with problems.at(name):
             keys.check_file_name(name, "study's name")
@@ -119,7 +121,7 @@ def study_from_python(study: Mapping[str, Any], trials: int, seed: int) -> Study
     with problems.at():
         given = problems.entries(document.from_python({"trials": trials, "seed": seed}), "setting")
         settings = problems.values(given, keys.SETTINGS)
-        found = read_study("", document.from_python(study), settings, Spreadsheets(Path(), _tell_nobody), problems)
+        found = read_study("", document.from_python(study), settings, Spreadsheets([Path()], _tell_nobody), problems)
         if found and not problems:
             return replace(found, warnings=doubts_about(found))
     raise problems.as_error()

@@ -2,8 +2,9 @@
 
 import csv
 import io
+import os
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -64,17 +65,18 @@ def refuse_date(text: str) -> None:
 
 
 class Spreadsheets:
-    """The files that one config names."""
+    """The files that one config names. Each is read from the first of `folders` that has it."""
 
-    def __init__(self, folder: Path, before_reading: Callable[[Path], None]) -> None:
-        self.folder, self.before_reading = folder, before_reading
+    def __init__(self, folders: Sequence[Path], before_reading: Callable[[Path], None]) -> None:
+        self.folders, self.before_reading = folders, before_reading
         self.texts: dict[Path, str] = {}
 
     def read(self, name: str, expected: Collection[str]) -> Draft:
         """`expected` has fields that the study uses. They tell the header from any title above it."""
         if not keyword(name).endswith((".csv", ".tsv")):
             raise ConfigError(f"{quote(name)} is a workbook. Save its sheet as CSV, and name that file.")
-        path = self.folder / name.strip().replace("\\", "/")
+        paths = [folder / name.strip().replace("\\", "/") for folder in self.folders]
+        path = next(filter(os.path.exists, paths), paths[0])
         try:
             if path not in self.texts:
                 self.before_reading(path)

@@ -1,12 +1,13 @@
-"""All that dicesweep knows of Snakemake's internals. If a new Snakemake breaks something, it is here."""
+"""The one module that reaches into Snakemake's objects. If a new Snakemake breaks something, look here first."""
 
 import hashlib
 import inspect
 import os
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import wraps
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,8 @@ class Snakemake:
         self.is_module: bool = not workflow.modifier.is_main_snakefile()
         self.module_config = workflow.config if self.is_module else None
         self.snakefile_folder = Path(str(workflow.current_basedir))
+        # The Snakefile is read once for each `use rule` from a module, in the same order in a run and in its jobs.
+        self.reading: int = next(self.shared("readings").setdefault("counter", count(1)))
         deployment = workflow.deployment_settings
         conda = {method for method in deployment.deployment_method if method.name == "CONDA"}
         self.wants_conda = bool(conda)
@@ -33,6 +36,12 @@ class Snakemake:
     def config_files(self) -> list[Path]:
         """Those of --configfile. It and --config are for the main workflow, never for a module."""
         return [] if self.is_module else [Path(path) for path in self._workflow.overwrite_configfiles or ()]
+
+    @property
+    def importers_folders(self) -> list[Path]:
+        """Where a module's config may have been written: the folders of its importer's config files, and Snakefile."""
+        files = [*self._workflow.configfiles, self._workflow.main_snakefile]
+        return [Path(file).parent for file in files]
 
     @property
     def overrides(self) -> Sequence[str]:
@@ -63,6 +72,11 @@ class Snakemake:
     def shared(self, name: str) -> dict[Any, Any]:
         """Lasts from one reading of the Snakefile to the next: each `use rule` reads a module again."""
         return vars(self._workflow).setdefault(f"dicesweep_{name}", {})
+
+    def set_for_jobs(self, variable: str, value: str) -> None:
+        """Set an environment variable in every job, on a cluster too."""
+        os.environ[variable] = value
+        self._workflow.register_envvars(variable)
 
     def before_planning(self, outdated: Callable[[], Iterable[str]], spelling: Callable[[str], str]) -> None:
         """Have the jobs of `outdated` files run again wherever a target needs them, in a dry run too.
@@ -102,6 +116,9 @@ class Snakemake:
             if executor.local_exec and not self.is_module:
                 # Its timer holds up the exit by a second. A profile cannot lift it without lifting it for clusters.
                 workflow.scheduling_settings.max_jobs_per_timespan = None
+            if not self.is_module:
+                # Or a cluster's job would parse the --configfile, which may be half edited by then.
+                workflow.config_settings.configfiles = ()
             with context():
                 return execute(executor_plugin, **options)
 
@@ -144,6 +161,21 @@ def _adjust_records(persistence: Any) -> None:
 def _short_record_path(folder: str, output: str) -> str:
     """Snakemake names its marker for a file by the whole path in base64, which would use up what Windows allows."""
     return str(Path(folder, hashlib.sha256(str(output).encode()).hexdigest()[:32]))
+
+
+def environment_for_cache(spare: Path) -> dict[str, str]:
+    """The variables that move the user's cache folder to `spare`, if Snakemake could not write there.
+
+    It would stop with a traceback, before it reads the Snakefile.
+    """
+    from platformdirs import user_cache_path
+
+    folder = user_cache_path("snakemake", "snakemake") / "snakemake" / "source-cache" / "snakemake-runtime-cache"
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return {}
+    return {"WIN_PD_OVERRIDE_LOCAL_APPDATA" if os.name == "nt" else "XDG_CACHE_HOME": str(spare.absolute())}
 
 
 def shell_command(words: Iterable[str]) -> str:

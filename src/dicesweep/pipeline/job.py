@@ -10,6 +10,7 @@ from pathlib import Path
 from dicesweep.pipeline.stage import JobError
 
 PREFIX = "dicesweep: "  # starts each message that is meant for the user
+PLAN_IS_GONE = "this job's plan is gone, as the run that started it has ended. Run it again."
 _EXTRAS = ("pandas", "pyarrow._azurefs", "pyarrow._gcsfs", "pyarrow._hdfs", "pyarrow._s3fs", "mpl_toolkits")
 
 
@@ -52,7 +53,7 @@ def _run(task_file: Path, log: Path) -> None:
     try:
         task, folder = pickle.loads(task_file.read_bytes())
     except OSError:
-        sys.exit(message("this job's plan is gone, as the config changed or another run began. Run it again."))
+        sys.exit(message(PLAN_IS_GONE))
     try:
         execute(task, folder)
     except JobError as error:

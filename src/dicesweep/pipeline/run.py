@@ -21,11 +21,13 @@ from dicesweep.errors import ConfigError
 from dicesweep.pipeline import layout
 from dicesweep.pipeline.adapter import Snakemake, shell_command
 from dicesweep.pipeline.claim import claimed
+from dicesweep.pipeline.folder import Folder
 from dicesweep.pipeline.job import PREFIX, log_problem, message
 from dicesweep.pipeline.locations import CONFIG_VARIABLE, default_config, workflow_root
 from dicesweep.pipeline.plan import Plan
 from dicesweep.pipeline.portable import refuse_open_files
 from dicesweep.pipeline.remarks import remarks
+from dicesweep.pipeline.saved_plan import load_plan, save_plan, tell_jobs_of
 from dicesweep.pipeline.stage import JobError
 from dicesweep.pipeline.stopping import before_interrupt, stop_with_parent
 from dicesweep.pipeline.tasks import Heavy, Task
@@ -34,7 +36,8 @@ from dicesweep.pipeline.workers import StoppedError, Workers
 
 def _read_config(snakemake: Snakemake) -> Config:
     if snakemake.module_config:
-        return read_config(from_python(snakemake.module_config), Problems(Place("the module's config")))
+        problems = Problems(Place("the module's config"))
+        return read_config(from_python(snakemake.module_config), problems, other_folders=snakemake.importers_folders)
     if len(given := snakemake.config_files) > 1:
         raise ConfigError("give one --configfile: it replaces the whole config, and files are never merged.")
     path = given[0] if given else Path(os.environ.get(CONFIG_VARIABLE) or default_config())
@@ -57,10 +60,15 @@ class Run:
         beside = self.snakemake.snakefile_folder
         self.home = beside if (beside / "scripts").is_dir() else workflow_root()  # a module may come from a URL
         with _plain_errors():
-            self.plan = Plan(_read_config(self.snakemake), self.snakemake.is_for_cluster)
-            self.folder = self.plan.folder
-            if self.snakemake.is_main_process:
+            if snakemake.is_main_process:
+                self.plan = Plan(_read_config(snakemake), snakemake.is_for_cluster)
                 self._take_part()
+            else:
+                self.plan = load_plan(snakemake)
+
+    @property
+    def folder(self) -> Folder:
+        return self.plan.folder
 
     def _take_part(self) -> None:
         if self.snakemake.moves(self.report[0]):
@@ -68,6 +76,7 @@ class Run:
         first = self.snakemake.shared("plans").setdefault(self.folder.root.absolute(), self.plan)
         if first.finish.fingerprint != self.plan.finish.fingerprint:
             raise ConfigError(f"two modules would write to {self.folder.root}. Give each its own `output`.")
+        tell_jobs_of(first, self.snakemake)
         if first is self.plan:
             self.plan.check()
             stop_with_parent()
@@ -101,7 +110,7 @@ class Run:
             shutil.rmtree(self.folder.logs, ignore_errors=True)
 
     def _start(self) -> None:
-        """Write down every job's task, so that an edit to the config during the run cannot reach them."""
+        """Write down the plan and every job's task, so that an edit to the config during the run cannot reach them."""
         shutil.rmtree(self.folder.logs, ignore_errors=True)
         refuse_open_files(self.folder.root / name for task in self.plan.outdated for name in task.possible_files)
         lines = remarks(self.plan, self.snakemake.cores)
@@ -109,6 +118,7 @@ class Run:
             lines.append("note: dicesweep's jobs use the Python that runs Snakemake, and need no conda environment.")
         for line in lines:
             print(message(line), file=sys.stderr)
+        save_plan(self.plan)
         for task in self.plan.tasks:
             path = self._task_file(task.key)
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -201,14 +211,12 @@ class Run:
         """The files of the tasks that this one comes after."""
 
         def for_job(wildcards: Any) -> list[str]:
-            task = self._task(key, wildcards)
-            return self.plan.paths(*(self.plan.by_key[other] for other in task.after)) if task else []
+            return self.plan.paths(*(self.plan.by_key[other] for other in self._task(key, wildcards).after))
 
         return for_job
 
-    def _task(self, key: str, wildcards: Any) -> Task | None:
-        """A cluster's job may have divided the study otherwise, and not find itself. Its task's file is what counts."""
-        return self.plan.by_key.get(key.format(**wildcards))
+    def _task(self, key: str, wildcards: Any) -> Task:
+        return self.plan.by_key[key.format(**wildcards)]
 
     def command(self, key: str) -> Callable[[Any], str]:
         """The rule's script, with its task and its log."""
