@@ -10,16 +10,20 @@ permissions:
 
 jobs:
   test:
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.11", "3.x"] # the oldest, and the newest
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
-          cache: pip
-          cache-dependency-path: constraints.txt
+          python-version: ${{ matrix.python }}
       - run: bash .ci/run
+        env:
+          CC: /bin/false # a newcomer has no compiler
 
   other-systems:
     strategy:
@@ -32,10 +36,13 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
-          cache: pip
-          cache-dependency-path: constraints.txt
-      - run: python -m pip install --constraint constraints.txt --editable ".[dev]"
+          python-version: "3.x"
+      # The README's steps for Windows, with the tests' libraries too.
+      - run: python -m pip install uv
+      - run: python -m uv venv --python ">=3.11,<3.14"
+      - run: python -m uv pip install --python .venv --constraint constraints.txt --editable ".[dev]"
+      - run: Resolve-Path .venv/${{ runner.os == 'Windows' && 'Scripts' || 'bin' }} | Add-Content $env:GITHUB_PATH
+        shell: pwsh
       - run: dicesweep odds 4d6kh3
       - run: dicesweep run # the standard analyses
       - run: dicesweep init starter
@@ -56,8 +63,6 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-          cache: pip
-          cache-dependency-path: constraints.txt
       # A shard's name is a hash of all that decides it, so an older cache is always safe to start from.
       - name: Cache the shards
         uses: actions/cache@v5
