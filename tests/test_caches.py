@@ -34,7 +34,7 @@ def test_a_folder_that_cannot_be_written_does_no_harm(folder):
 def test_a_run_needs_no_cache_folder(tmp_path):
     """A file is in the folder's way, since root could write to one that is read-only."""
     (cache := tmp_path / "cache").write_text("in the way")
-    write_config(tmp_path, "{trials: 0, model: death_saves, grid: {dc: [9, 10]}}")
+    config = write_config(tmp_path, "{trials: 0, model: death_saves, grid: {dc: [9, 10]}}")
     table = "results/tables/config/summary.csv"
-    call([*DICESWEEP, "run", "--", table], tmp_path, env={"XDG_CACHE_HOME": str(cache)})
+    call([*DICESWEEP, "run", config, "--", table], tmp_path, env={"XDG_CACHE_HOME": str(cache)})
     assert "0.595125" in (tmp_path / table).read_text()
