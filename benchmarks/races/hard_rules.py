@@ -1,14 +1,14 @@
-"""The studies of hard_rules.yaml, beside icepool where it has a way to ask the same. Each gives its metrics."""
+"""icepool's side of the studies in hard_rules.yaml that it can ask. Each function has its study's name."""
 
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 import icepool
 from icepool import Deck, Die, Vector, d, d6, d10, d20, multiset_function
-from ruamel.yaml import YAML
 
-from races.race import Race, Work, exact
+
+def best_of_a_few(dice: int, sides: int) -> list[Any]:
+    """This small rule is the first call of each race."""
+    return [d(sides).highest(dice, 2).mean()]
 
 
 def best_6_of_12_scores() -> list[Any]:
@@ -78,24 +78,3 @@ def bag_of_20_chips() -> list[Any]:
         return Die({(*bag[:kind], left - 1, *bag[kind + 1 :]): left for kind, left in enumerate(bag) if left})
 
     return [icepool.map(draw, Die([full]), star=False, repeat=20).map(lambda bag: total(bag, 0), star=False).mean()]
-
-
-_ICEPOOL: list[Work] = [
-    best_6_of_12_scores,
-    sixty_attacks,
-    cancelling_11_against_11,
-    pairs_12_against_11,
-    pairs_of_ability_scores,
-    each_set_of_10d10,
-    symbols_8_against_7,
-    four_of_a_kind_in_7,
-    suits_of_13_cards,
-    twenty_deck_builds,
-    bag_of_20_chips,
-]
-_PEERS = {peer.__name__: peer for peer in _ICEPOOL}
-_STUDIES = YAML(typ="safe").load(Path(__file__).with_name("hard_rules.yaml"))["studies"]
-RACES = [
-    Race(name, partial(exact, study), {"icepool": _PEERS[name]} if name in _PEERS else {})
-    for name, study in _STUDIES.items()
-]

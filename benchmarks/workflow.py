@@ -1,0 +1,164 @@
+"""The commands that a user waits for."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from benchmarks.checkout import Checkout
+from benchmarks.timing import Cost, Wait, WorkFailedError, run
+
+DICESWEEP = [sys.executable, "-u", "-m", "dicesweep"]
+MOST_SECONDS_OF_WATCHING = 120
+POWER_ATTACK = """
+model: single_roll
+grid: {power: 1, to_hit: [5, 8], AC: 10..22}
+let:
+  natural: d20
+  hit: natural == 20 or natural > 1 and natural + to_hit - 5 * power >= AC
+  attack: (2d12 if natural == 20 else d12) + 3 + 10 * power if hit else 0
+measure: {damage: "repeat(2, attack)"}
+baseline: {power: 0}
+find: {power_attack_pays_up_to: {vary: AC, last: delta(damage) > 0}}
+"""
+MILLION_CELLS = {
+    "saves": "1..10",
+    "status": "0..9",
+    "reason": ["success", "fail"],
+    "rule": ["advantage", "disadvantage"],
+    "roll_time": "1..10",
+    "dc": "1..25",
+    "bonus": "0..9",
+}
+
+
+def _config_file(folder: Path) -> Path:
+    return folder / "config" / "config.yaml"
+
+
+def _new_project(folder: Path, config: str) -> Path:
+    """Make a folder that holds this config and no results."""
+    if folder.exists():
+        shutil.rmtree(folder)
+    _config_file(folder).parent.mkdir(parents=True)
+    _config_file(folder).write_text(config, encoding="utf-8")
+    return folder
+
+
+def _edit_one_number(folder: Path, pattern: str) -> None:
+    """Add 1 to the first number that the pattern matches, so that each edit asks something new."""
+    before = _config_file(folder).read_text(encoding="utf-8")
+    after = re.sub(pattern, lambda number: str(int(number[0]) + 1), before, count=1)
+    if after == before:
+        raise WorkFailedError(f"nothing in the config matches {pattern}")
+    _config_file(folder).write_text(after, encoding="utf-8")
+
+
+def _snakemake(folder: Path, checkout: Checkout, *flags: str, cores: int = 2) -> Cost:
+    command = [sys.executable, "-m", "snakemake", f"--snakefile={checkout.source / 'Snakefile'}", f"--cores={cores}"]
+    return run([*command, *flags], folder, checkout)
+
+
+def standard_analyses(checkout: Checkout) -> Cost:
+    config = _config_file(checkout.source).read_text(encoding="utf-8")
+    return _snakemake(_new_project(checkout.scratch / "standard", config), checkout)
+
+
+def _finished_standard_analyses(checkout: Checkout) -> Path:
+    folder = checkout.scratch / "standard"
+    if not folder.exists():
+        standard_analyses(checkout)
+    return folder
+
+
+def nothing_to_do(checkout: Checkout) -> Cost:
+    return _snakemake(_finished_standard_analyses(checkout), checkout)
+
+
+def after_an_edit(checkout: Checkout) -> Cost:
+    folder = _finished_standard_analyses(checkout)
+    _edit_one_number(folder, r"(?<=roll_time: )\d+(?=\})")
+    return _snakemake(folder, checkout)
+
+
+def command(arguments: list[str], checkout: Checkout) -> Cost:
+    """Measure a `dicesweep` command, in a folder that holds the README's example."""
+    return run([*DICESWEEP, *arguments], _new_project(checkout.scratch / "example", POWER_ATTACK), checkout)
+
+
+def death_saves(grid: dict[str, Any], checkout: Checkout, trials: int = 0, cores: int = 2) -> Cost:
+    study = {"model": "death_saves", "grid": grid, "outputs": ["survive"], "trials": trials}
+    folder = _new_project(checkout.scratch / "saves", json.dumps({"studies": {"study": study}}))
+    return _snakemake(folder, checkout, cores=cores)
+
+
+@contextmanager
+def _watching(folder: Path, checkout: Checkout) -> Iterator[subprocess.Popen[str]]:
+    arguments = [*DICESWEEP, "watch", "--no-browser"]
+    with subprocess.Popen(
+        arguments, cwd=folder, env=checkout.environment, stdout=subprocess.PIPE, encoding="utf-8"
+    ) as watch:
+        give_up = threading.Timer(MOST_SECONDS_OF_WATCHING, watch.terminate)
+        give_up.start()
+        try:
+            yield watch
+        finally:
+            give_up.cancel()
+            watch.terminate()
+
+
+def _until_up_to_date(watch: subprocess.Popen[str], start: float) -> Cost:
+    """Return the time since `start`, with all the CPU time that `watch` and its workers have used so far."""
+    if not any("Up to date" in line for line in watch.stdout or ()):
+        raise WorkFailedError("`watch` never said that it was up to date")
+    seconds = time.perf_counter() - start
+    parent = psutil.Process(watch.pid)
+    processes = [parent, *parent.children(recursive=True)]
+    times = [process.cpu_times() for process in processes]
+    cpu_seconds = sum(used.user + used.system + used.children_user + used.children_system for used in times)
+    return Cost(seconds, cpu_seconds, max(process.memory_info().rss for process in processes) / 2**20)
+
+
+def watch_starts(checkout: Checkout) -> Cost:
+    folder, start = _new_project(checkout.scratch / "example", POWER_ATTACK), time.perf_counter()
+    with _watching(folder, checkout) as watch:
+        return _until_up_to_date(watch, start)
+
+
+def watch_follows_a_save(checkout: Checkout) -> Cost:
+    folder = _new_project(checkout.scratch / "example", POWER_ATTACK)
+    with _watching(folder, checkout) as watch:
+        before = _until_up_to_date(watch, time.perf_counter())
+        _edit_one_number(folder, r"(?<=\[5, )\d+")
+        after = _until_up_to_date(watch, time.perf_counter())
+    return after._replace(cpu_seconds=after.cpu_seconds - before.cpu_seconds)
+
+
+COMMANDS = [
+    Wait("the standard analyses", standard_analyses),
+    Wait("the standard analyses, with nothing to do", nothing_to_do),
+    Wait("the standard analyses, after one number is edited", after_an_edit),
+    Wait("`dicesweep run` on the README's example", partial(command, ["run", "--cores", "2"])),
+    Wait("`dicesweep check` on it", partial(command, ["check"])),
+    Wait("`dicesweep watch` on it, until first up to date", watch_starts),
+    Wait("`dicesweep watch`, from a save until up to date", watch_follows_a_save),
+    Wait("`dicesweep odds 3d6 vs 2d10`", partial(command, ["odds", "3d6", "vs", "2d10"])),
+    Wait("a million death-save cells", partial(death_saves, MILLION_CELLS)),
+    Wait("100 million trials in one cell", partial(death_saves, {"saves": 3}, trials=10**8)),
+]
+AT_SCALE = [
+    Wait("a billion trials in one cell", partial(death_saves, {"saves": 3}, trials=10**9)),
+    Wait("a billion trials, on one core", partial(death_saves, {"saves": 3}, trials=10**9, cores=1)),
+    Wait("10 million cells", partial(death_saves, MILLION_CELLS | {"natural_1_fails": "1..10"})),
+    Wait("100 million cells", partial(death_saves, MILLION_CELLS | {"natural_1_fails": "1..10", "bonus": "0..99"})),
+]
