@@ -46,10 +46,10 @@ test-windows: .venv/windows/.made
 
 bench: .venv/.dev
 	$(INSTALL) --python .venv --editable '.[bench]'
-	$(BIN)/python benchmarks/benchmark.py
+	$(BIN)/python -m benchmarks
 
 bench-scale: .venv/.installed
-	$(BIN)/python benchmarks/benchmark_scale.py
+	$(BIN)/python -m benchmarks scale
 
 reference: .venv/.installed
 	$(BIN)/python scripts/reference.py
