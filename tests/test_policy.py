@@ -1,14 +1,13 @@
 """The policy table, and the policy in words."""
 
 import pandas as pd
-import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from dicesweep import sweep
 from dicesweep.config.load import study_from_python
 from dicesweep.engine.policy import policy_table
-from dicesweep.engine.policy_words import policy_in_words
+from dicesweep.engine.policy_words import PolicyWords
 from support import ROOT, close, from_yaml, metric, rows, run_in_process
 
 LUCKY = ROOT / "config" / "examples" / "lucky-death-saves.yaml"
@@ -20,7 +19,9 @@ def one_roll(let, goal, **more):
 
 def words(study):
     spec = study_from_python(study, 0, 1)
-    return policy_in_words(policy_table(spec), list(spec.grid.columns))
+    said = PolicyWords(spec.grid)
+    policy_table(spec, said.add)
+    return said.sentences()
 
 
 def test_a_row_for_each_cell_and_situation():
@@ -94,15 +95,76 @@ def test_a_threshold_in_words():
 def test_rerolls_in_words_are_said_once_for_all_the_cells():
     study = one_roll({"a": "(n)d6", "b": "choose_reroll(a)", "c": "choose_reroll(b)"}, "c", grid={"n": [2, 3]})
     assert words(study) == [
-        "For b, pick just the dice of a that show 1, 2, 3 or 4.",
-        "For c, pick just the dice of b that show 1, 2 or 3.",
+        "For b, reroll just the dice of a that show 1, 2, 3 or 4.",
+        "For c, reroll just the dice of b that show 1, 2 or 3.",
     ]
 
 
 def test_words_for_only_some_of_the_cells_say_so():
-    cells = list(range(500))
-    table = pa.table({"n": cells, "choice": ["again"] * 500, "best": ["yes"] * 500, "gain": [1.0] * 500})
-    assert policy_in_words(table, ["n"])[-1] == "The policy table has the rest."
+    said = words(one_roll({"a": "choose(1..n)"}, "a", grid={"n": "1..13"}))
+    assert said[-2:] == ["With n = 12: for a, always choose 12.", "The policy table has the rest."]
+
+
+def test_every_cell_is_read():
+    let = dict.fromkeys("abc", "choose(no, yes)")
+    assert words(one_roll(let, "a * (271 - 2 * n) + b + c", grid={"n": "1..140"})) == [
+        "With n from 1 to 135: for a, always choose yes.",
+        "For b, always choose yes.",
+        "For c, always choose yes.",
+        "With n from 136 to 140: for a, always choose no.",
+    ]
+
+
+def test_cells_that_no_range_describes_are_listed():
+    said = words(one_roll({"a": "choose(no, yes)"}, "a == (n == m)", grid={"n": "1..3", "m": "1..3"}))
+    assert said[0] == "With n = 1, m = 1; or n = 2, m = 2; or n = 3, m = 3: for a, always choose yes."
+    assert said[1].endswith("or n = 2, m = 3; and in 2 more cases in the policy table: for a, always choose no.")
+
+
+def test_a_tie_that_was_broken_to_end_the_game_is_part_of_the_advice():
+    study = """{model: chain, start: {aimed: 0, hit: 0, shots: 0}, let: {aim: "choose(no, yes)"}, policy: true,
+        step: {aimed: aim, hit: not aim and d20 + 2 * aimed > 10, shots: 1 - aim},
+        until: {win: hit, lose: shots}, maximise: win}"""
+    assert words(from_yaml(study)) == ["For aim, choose yes when aimed is 0, and no when aimed is 1."]
+
+
+def test_the_opponents_play_is_told_apart():
+    study = one_roll({"a": "d2", "pick": "choose(1, 2)"}, "pick", opponent_chooses={"pick": "a == 1"})
+    assert words(study) == [
+        "For pick on your side, always choose 2.",
+        "For pick on the opponent's side, always choose 1.",
+    ]
+
+
+@pytest.mark.parametrize("ending", ["won", "won and d2 == 1"])
+@pytest.mark.parametrize("first", [0, 1])
+def test_the_winner_does_not_count_on_the_loser_to_end_the_game(first, ending):
+    study = f"""{{model: chain, start: {{turn: {first}, won: 0}}, let: {{stop: "choose(no, yes)"}}, policy: true,
+        step: {{turn: 1 - turn, won: stop}}, until: {{over: won}}, measure: {{x: {ending}}}, maximise: x,
+        opponent_chooses: {{stop: turn}}}}"""
+    assert list(rows(sweep(from_yaml(study)).policy, turn=0)["best"]) == ["yes"]
+
+
+def test_the_choices_of_one_entry_are_told_apart():
+    study = one_roll({"a": "d3", "pick": "choose(1, 2) if a == 1 else choose(3, 4)"}, "pick")
+    assert sweep(study).policy.drop(columns="gain").to_dict("list") == {
+        "choice": ["pick", "pick"],
+        "branch": [1, 2],
+        "best": ["2", "4"],
+    }
+    assert words(study) == ["For pick (branch 1), always choose 2.", "For pick (branch 2), always choose 4."]
+
+
+@pytest.mark.parametrize(
+    ("let", "goal", "advice"),
+    [
+        ({"a": "3d6", "b": "choose_reroll(a)"}, "count(b >= 5)", "reroll just the dice of a that show 4 or less"),
+        ({"a": "13d2", "b": "choose_reroll(a)"}, "b", "reroll just the dice of a that show 1"),
+        ({"a": "2d6", "b": "choose_dice(a)"}, "b", "pick all of a"),
+    ],
+)
+def test_dice_in_words(let, goal, advice):
+    assert words(one_roll(let, goal)) == [f"For b, {advice}."]
 
 
 def test_a_second_name_in_words():

@@ -17,6 +17,7 @@ from dicesweep.engine.derive import Deriver
 from dicesweep.engine.find import Search
 from dicesweep.engine.jobs import Job
 from dicesweep.engine.policy import policy_table
+from dicesweep.engine.policy_words import PolicyWords
 from dicesweep.engine.summarise import Piece
 
 
@@ -57,7 +58,9 @@ def write_tables(
         take = partial(_take, file("summary", "parquet"))
         write(FOUND, chain.from_iterable(s.rows(study, take) for s in _searches(study, deriver)), found=verdicts)
     if study.policy:
-        policy = policy_table(study).replace_schema_metadata(tables.metadata(study, evidence))
+        words = PolicyWords(grid)
+        policy = policy_table(study, words.add)
+        policy = policy.replace_schema_metadata(tables.metadata(study, evidence, advice=words.sentences()))
         export.write_table([policy], policy.schema, policy.column_names, partial(file, POLICY))
     return evidence.warnings
 

@@ -1,6 +1,6 @@
 """The policy table: a row for each cell, and each situation in which a choice can be made."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -14,14 +14,19 @@ from dicesweep.models.base import POLICY_COLUMNS, PolicyRows, free_heading
 from dicesweep.text import lower
 
 CHOICE, BEST, GAIN = POLICY_COLUMNS
+_SHARED_COLUMNS = pa.schema({"cell": pa.int64(), CHOICE: pa.string(), BEST: pa.string(), GAIN: pa.float64()})
 
 
-def policy_table(study: Study) -> pa.Table:
-    """It is made whole, as which columns it has is known only once every cell is solved."""
-    no_rows = PolicyRows("", {}, np.zeros(0, object), np.zeros(0))  # gives the table its columns, even if it is empty
-    parts, rows = [_rows(study, 0, no_rows)], 0
+def policy_table(study: Study, also_tell: Callable[[int, PolicyRows], None] | None = None) -> pa.Table:
+    """It is made whole, as which columns it has is known only once every cell is solved.
+
+    `also_tell` is given each cell's position and rows, which say more than the table keeps.
+    """
+    parts, rows = [tables.empty(_SHARED_COLUMNS)], 0
     for position, choice in _policies(study):
-        parts.append(_rows(study, position, choice))
+        parts.append(_rows(position, choice))
+        if also_tell:
+            also_tell(position, choice)
         if (rows := rows + len(choice.best)) > limits.POLICY_ROWS:
             raise ConfigError(
                 f"the policy table passes the limit of {limits.POLICY_ROWS:,} rows. Use fewer cells, or leave "
@@ -36,27 +41,38 @@ def policy_table(study: Study) -> pa.Table:
 
 
 def _policies(study: Study) -> Iterator[tuple[int, PolicyRows]]:
-    model = study.recipe.model
+    model, is_first = study.recipe.model, study.grid.is_first
     for block, offset in zip(study.grid.blocks, study.grid.offsets, strict=False):
         cells = block.cells(model, np.arange(block.size))
         for position, cell in enumerate(cells, int(offset)):
+            if is_first is not None and not is_first[position]:
+                continue
             with cells.blaming(cell):
                 choices = model.policy(cell)
-            yield from ((position, choice) for choice in choices)
+            yield from ((position, _with_headings(study, choice)) for choice in choices)
 
 
-def _rows(study: Study, position: int, rows: PolicyRows) -> pa.Table:
-    typed, count = {lower(name): name for name in study.recipe.model.situation_names}, len(rows.best)
+def _with_headings(study: Study, rows: PolicyRows) -> PolicyRows:
+    """Each name becomes its column's heading: spelt as it was typed, and unlike that of any other column."""
+    typed = {lower(name): name for name in study.recipe.model.situation_names}
+
+    def heading(name: str) -> str:
+        free = free_heading(name, ["cell", *study.grid.columns])
+        return typed.get(free, free)
+
+    hands = rows.hands._replace(name=heading(rows.hands.name)) if rows.hands else None
+    return rows._replace(situations={heading(name): values for name, values in rows.situations.items()}, hands=hands)
+
+
+def _rows(position: int, rows: PolicyRows) -> pa.Table:
+    count = len(rows.best)
     columns = {
         "cell": pa.array(np.full(count, position)),
         CHOICE: pa.repeat(rows.choice, count),
         BEST: _column(rows.best),
         GAIN: pa.array(rows.gain, mask=np.isnan(rows.gain)),
     }
-    for name, values in rows.situations.items():
-        heading = free_heading(name, ["cell", *study.grid.columns])
-        columns[typed.get(heading, heading)] = _column(values)
-    return pa.table(columns)
+    return pa.table(columns | {name: _column(values) for name, values in rows.situations.items()})
 
 
 def _column(values: Array) -> pa.Array:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, ClassVar, NamedTuple
@@ -41,6 +42,14 @@ def rows_by_name(entries: Sequence[tree.Entry]) -> dict[str, list[tree.Entry]]:
     return rows
 
 
+class Hands(NamedTuple):
+    """The dice or cards of a choice among them."""
+
+    name: str  # of the situation's column that holds those on offer
+    faces: Mapping[str, Counter[str]]  # of each hand that is offered or picked, by its text
+    are_rerolled: bool
+
+
 class PolicyRows(NamedTuple):
     """One choice of one cell. Each array has an entry per situation; those of text hold objects."""
 
@@ -48,6 +57,10 @@ class PolicyRows(NamedTuple):
     situations: dict[str, Array]
     best: Array
     gain: Array
+    is_theirs: Array  # the opponent makes the choice
+    is_free: Array  # yes and no are both on offer, and either may be taken every time at no loss
+    branch: int = 0  # which of its entry's choices this is, from 1, if several are made
+    hands: Hands | None = None
 
 
 def free_heading(name: str, taken: Sequence[str] = ()) -> str:

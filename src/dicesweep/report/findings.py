@@ -11,8 +11,8 @@ from dicesweep.config.answers import Metric, nodes_of
 from dicesweep.config.plot import band_sets
 from dicesweep.config.study import POLICY, Study
 from dicesweep.config.words import as_heading, metric_title
-from dicesweep.engine.policy_words import policy_in_words
 from dicesweep.engine.sentences import answers
+from dicesweep.engine.tables import read_metadata
 from dicesweep.models.declarations import Output
 from dicesweep.report.extremes import FEW_CELLS, Extremes, extremes_of
 from dicesweep.report.trends import Trends, trends_of
@@ -52,9 +52,8 @@ def _answers(study: Study, tables: Path) -> Iterator[Finding]:
         more = [f"The table of what was found has {answer.more:,} more."] if answer.more else []
         yield Finding(answer.question, [*answer.sentences, *more], is_answer=True)
     if study.policy:
-        with pq.ParquetFile(tables / f"{POLICY}.parquet") as file:
-            advice = policy_in_words(file.read(use_threads=False), list(study.grid.columns))
-        yield Finding("Best play", advice or ["It has no simple rule: see the policy table."], is_answer=True)
+        advice = read_metadata(pq.read_schema(tables / f"{POLICY}.parquet"))["advice"]
+        yield Finding("Best play", advice or ["No choice ever comes up."], is_answer=True)
 
 
 def _about_metrics(study: Study, summary: Path) -> Iterator[Finding]:

@@ -21,6 +21,7 @@ from dicesweep.models.choices.ends import worths_of
 from dicesweep.models.choices.goal import Goal
 from dicesweep.models.choices.loops import NoWayOutError, StallingError
 from dicesweep.models.choices.options import NumberStage
+from dicesweep.models.choices.ties import Ties
 
 _AT_ONCE = 100_000
 _ALL_BUT_SURE = 0.99
@@ -33,6 +34,8 @@ class Strategy(NamedTuple):
     picks: Array
     gains: Array  # over the next best option; NaN where there is no other
     is_listed: Array  # the choice is really made there, and what is unexplored cannot change it
+    is_theirs: Array
+    is_free: Array  # another option is as good, and taking it cannot keep the game from ending
 
 
 @dataclass(frozen=True)
@@ -63,15 +66,19 @@ class Valuer:
         graph, goal = self.graph, self.goal
         # A game that never ends has no measure, so a lone player is simply held to end it.
         has_opponent = bool((self.decisions.mover == OPPONENT).any())
-        play, is_settled = self._played(goal.output.is_chance or (has_opponent and not goal.counts_rounds))
+        stalling_counts = goal.output.is_chance or (has_opponent and not goal.counts_rounds)
+        play, is_settled = self._played(stalling_counts)
         if not is_settled[graph.start > 0].all():
             return None
         if goal.output.is_chance and abs(graph.start @ play.values) > _ALL_BUT_SURE:
             self.worths = worths_of(self.explorer.game, graph, goal, by_failure=True)
             play = self._play(self.worths.least_beyond, stalling_counts=False)
+        ties = Ties(self.decisions, play)
+        if has_opponent and stalling_counts:
+            play = play._replace(moves=ties.moves_that_force_an_end(self.worths.origin))
         if (fault := values.first_fault(self.decisions, play)) is not None:
             raise RuntimeError(f"the play that was found fails its check: it can be bettered at {self._where(fault)}.")
-        strategies = {choice: self._strategy(at, play, is_settled) for at, choice in self.choices.items()}
+        strategies = {choice: self._strategy(at, play, is_settled, ties) for at, choice in self.choices.items()}
         value = goal.sign * (float(graph.start @ play.values) + self.worths.origin)
         return Policy(strategies, value, self.worths.noise)
 
@@ -122,9 +129,9 @@ class Valuer:
             node = int(graph.first_moves.searchsorted((graph.targets == node).argmax(), "right")) - 1
         return rule.describe(self.explorer.state_at(node)) if rule.step else "one of its choices"
 
-    def _strategy(self, at: int, play: values.Play, is_settled: Array) -> Strategy:
+    def _strategy(self, at: int, play: values.Play, is_settled: Array, ties: Ties) -> Strategy:
         game, choice = self.decisions, self.choices[at]
-        parts = [(np.zeros(0, int), np.zeros(0), np.zeros(0, bool))]
+        parts = [(np.zeros(0, int), np.zeros(0), *np.zeros((3, 0), bool))]
         for nodes, situations in self._situations(at):
             counts, picks = choice.options(situations)
             taken = picks[starts_of(counts) + play.moves[nodes] - game.first_moves[nodes]]
@@ -135,7 +142,8 @@ class Valuer:
             gains = np.where(others >= options.good_enough(), 0, options.best - others)
             is_sure = np.logical_and.reduceat(is_settled[game.targets[options.moves]], options.starts)
             is_listed = choice.asked(situations).is_made & is_sure
-            parts.append((taken, np.where(np.isinf(gains), np.nan, gains), is_listed))
+            is_theirs, is_free = game.mover[nodes] == OPPONENT, (gains == 0) & ~ties.can_loop[nodes]
+            parts.append((taken, np.where(np.isinf(gains), np.nan, gains), is_listed, is_theirs, is_free))
         return Strategy(self.explorer.layers[at], *map(np.concatenate, zip(*parts, strict=True)))
 
 

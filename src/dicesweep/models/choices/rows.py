@@ -1,6 +1,7 @@
 """A policy as rows that a player can read."""
 
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Container, Mapping
 from itertools import count
 
 import numpy as np
@@ -10,28 +11,48 @@ from dicesweep.dice.exact.choices import Aspect, CarriedValue
 from dicesweep.dice.exact.pools.carried import Handover
 from dicesweep.dice.exact.pools.sources import Alike, Rolled
 from dicesweep.dice.faces import Face
-from dicesweep.models.base import PolicyRows
+from dicesweep.dice.functions import Choosing
+from dicesweep.models.base import Hands, PolicyRows
 from dicesweep.models.choices.options import NumberStage
 from dicesweep.models.choices.policy import Policy, Strategy
 
 _MOST_LISTED = 12  # more dice or cards are counted instead
 _CONDITION = "if"  # an entry that decides whether the choice is made, and so is the same in all its rows
+_OTHER_BRANCH = "choice"  # an entry for a choice in a branch that was not taken
 
 
 def policy_rows(policy: Policy) -> list[PolicyRows]:
     """For each choice that is ever made."""
-    return [_rows(choice, strategy) for choice, strategy in policy.strategies.items() if strategy.is_listed.any()]
+    made = {choice: strategy for choice, strategy in policy.strategies.items() if strategy.is_listed.any()}
+    choices_made = Counter(choice.offer.term.entry for choice in made)
+    return [
+        _rows(choice, strategy, _branch(choice, policy) if choices_made[choice.offer.term.entry] > 1 else 0)
+        for choice, strategy in made.items()
+    ]
 
 
-def _rows(choice: NumberStage, strategy: Strategy) -> PolicyRows:
+def _branch(choice: NumberStage, policy: Policy) -> int:
+    """Its place among the choices of its entry, in the order written."""
+    own, others = choice.offer.term, (other.offer.term for other in policy.strategies)
+    return sum(other.entry == own.entry and other.at <= own.at for other in others)
+
+
+def _rows(choice: NumberStage, strategy: Strategy, branch: int) -> PolicyRows:
     offer, listed = choice.offer, strategy.is_listed.nonzero()[0]
     columns = strategy.situations.rows(listed)[1:]
     named: dict[str, Array] = {}
+    picks, hands = strategy.picks[listed], None
     for value, column in zip(offer.situation, columns, strict=True):
-        if name := _heading(value, offer.situation):
-            name = next(free for n in count(1) if (free := f"{name}_{n}" if n > 1 else name) not in named)
-            named[name] = _hands(value.listing, column) if value.aspect is Aspect.HAND and value.listing else column
-    picks = strategy.picks[listed]
+        name = _heading(value, offer.situation)
+        if not name or (name == _OTHER_BRANCH and not np.ptp(column)):
+            continue
+        name = _unused(name, named)
+        named[name] = _hands(value.listing, column) if value.aspect is Aspect.HAND and value.listing else column
+        if value is offer.pool and value.listing:
+            faces = (_faces(value.listing, number) for number in np.union1d(column, picks).tolist())
+            hands = Hands(name, {_hand_text(hand): hand for hand in faces}, offer.term.way is Choosing.CHOOSE_REROLL)
+    if branch:
+        named[_unused("branch", named)] = np.full(len(listed), branch)
     if offer.pool and offer.pool.listing:
         best = _hands(offer.pool.listing, picks)
     else:
@@ -40,8 +61,22 @@ def _rows(choice: NumberStage, strategy: Strategy) -> PolicyRows:
         np.unique(column, return_inverse=True)[1] if column.dtype == object else column for column in named.values()
     ]
     order = np.lexsort([listed, *reversed(sort_keys)])
-    situations = {name: column[order] for name, column in named.items()}
-    return PolicyRows(offer.term.entry, situations, best[order], strategy.gains[listed][order])
+    situations, rows = {name: column[order] for name, column in named.items()}, listed[order]
+    is_free = strategy.is_free[rows] & offer.term.yes_no
+    return PolicyRows(
+        offer.term.entry,
+        situations,
+        best[order],
+        strategy.gains[rows],
+        strategy.is_theirs[rows],
+        is_free,
+        branch,
+        hands,
+    )
+
+
+def _unused(name: str, taken: Container[str]) -> str:
+    return next(free for n in count(1) if (free := f"{name}_{n}" if n > 1 else name) not in taken)
 
 
 def _heading(value: CarriedValue, situation: list[CarriedValue]) -> str:
@@ -61,14 +96,17 @@ def _worded(numbers: Array, words: Callable[[int], str]) -> Array:
 
 
 def _hands(listing: Handover, numbers: Array) -> Array:
-    def words(number: int) -> str:
-        hand = {_face(face, listing): copies for face, copies in listing.catalogue[number].items()}
-        if sum(hand.values()) > _MOST_LISTED:
-            return ", ".join(f"{face}:{copies}" for face, copies in hand.items())
-        dice = [face for face, copies in hand.items() for _ in range(copies)]
-        return (", " if any(" " in die for die in dice) else " ").join(dice) or "none"
+    return _worded(numbers, lambda number: _hand_text(_faces(listing, number)))
 
-    return _worded(numbers, words)
+
+def _faces(listing: Handover, number: int) -> Counter[str]:
+    return Counter({_face(face, listing): copies for face, copies in listing.catalogue[number].items()})
+
+
+def _hand_text(hand: Counter[str]) -> str:
+    if hand.total() > _MOST_LISTED:
+        return ", ".join(f"{face}:{copies}" for face, copies in hand.items())
+    return (", " if any(" " in face for face in hand) else " ").join(hand.elements()) or "none"
 
 
 def _face(face: Face, listing: Handover) -> str:
