@@ -55,12 +55,28 @@ def said(folder, study):
             "grid: {n: 0..1}\nmeasure: {total: d6, never: total given total > 6}\nderive: {each: total / n}",
             ["Mean total: 3.50 in every case.", "Mean never: no value in any case."],
         ),
+        (  # it is over 50% with a bonus of 20 as well
+            "grid: {dc: 5..15, bonus: [0, 20]}\nmeasure: {hit: d20 + bonus >= dc}",
+            ["It is over 50% for DC of 10 or less (bonus = 0), for example."],
+        ),
+        (
+            "grid: {die: [2d6, d12, d100], dc: 4..11}\nmeasure: {hit: die >= dc}",
+            [
+                "Two lines cross: 2d6 is higher than d12 for DC of 7 or less, and lower for 9 or more, "
+                "with a tie between."
+            ],
+        ),
         ("measure: {all: 11d6 == 66}", ["Chance of “all”: 1 in 360 million"]),
     ],
 )
 def test_what_stands_out(tmp_path, study, sentences):
     lines = said(tmp_path, study)
     assert [sentence for sentence in sentences if sentence not in lines] == [], lines
+
+
+def test_an_axis_that_moves_only_a_rare_chance_still_makes_a_difference(tmp_path):
+    study = "grid: {easy: [0, 1], n: 14..16, idle: 1..2}\nmeasure: {hit: easy or (n)d6 == 6 * n}"
+    assert "Changing idle makes no difference." in said(tmp_path, study)
 
 
 def test_no_trend_is_read_into_a_simulations_noise(tmp_path):

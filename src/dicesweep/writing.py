@@ -10,7 +10,7 @@ _LARGE_NUMBERS = {2: "million", 3: "billion", 4: "trillion"}  # by how many thou
 
 def _rounded(number: float, decimals: int) -> Decimal:
     """Halves round up, as on paper, whichever side of the half the float's last bits fell."""
-    return Decimal(f"{number:.13g}").quantize(Decimal(10) ** -decimals, ROUND_HALF_UP)
+    return Decimal(f"{number:.13g}").quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP)
 
 
 def percent(chance: float, can_happen: bool = False) -> str:
@@ -47,13 +47,54 @@ def points(change: float) -> str:
     return "<0.0001" if 0 < change < _RARE else percent(change).removesuffix("%")
 
 
-def share_of_trials(share: float) -> str:
-    """What every trial gave may still fail, and what none gave may still happen."""
-    return "≈0%" if share == 0 else "every trial" if share == 1 else percent(share)
+def estimate(value: float, margin: float, is_chance: bool) -> str:
+    """A simulated value, rounded at the first digit of its `margin`: half the width of its 95% interval.
+
+    Every simulated value that is shown is worded here. What every trial gave may still fail, and what none gave may
+    still happen.
+    """
+    if is_chance and value in (0, 1):
+        return "every trial" if value else "≈0%"
+    if not is_chance:
+        return _rough_amount(value, margin).replace("-", "−")
+    return _rough_percent(value, margin)
 
 
-def percent_interval(low: float, high: float) -> str:
-    return f"{percent(low)} or more" if high == 1 else f"{percent(low)} to {percent(high)}"
+def estimated_interval(low: float, high: float, is_chance: bool) -> str:
+    margin = (high - low) / 2
+    if not is_chance:
+        return " to ".join(estimate(end, margin, is_chance) for end in (low, high))
+    return _rough_percent(low, margin) + (" or more" if high == 1 else f" to {_rough_percent(high, margin)}")
+
+
+def rough_margin(value: float, trials: int, is_chance: bool) -> float:
+    """Stands in for the margin of a simulated value that has no interval, such as a formula's."""
+    if is_chance:
+        return 2 * math.sqrt(max(value * (1 - value), 1 / trials) / trials)
+    return 0.0 if value.is_integer() else abs(value) / math.sqrt(trials)  # a median or a setting is shown whole
+
+
+def _decimals_of(number: float) -> int:
+    """The decimal place of a number's first digit: 1 for 0.3, and -1 for 30."""
+    return -Decimal(f"{number:.13g}").adjusted()
+
+
+def _rough_percent(chance: float, margin: float) -> str:
+    """With one more digit wherever fewer would read as 0% or 100%."""
+    if not _RARE <= chance <= 1 - _RARE:
+        return percent(chance)
+    nearest_end = round(100 * min(chance, 1 - chance), 10)
+    usual = max(1, _decimals_of(nearest_end) + 1)
+    decimals = max(min(usual, _decimals_of(100 * margin)), _decimals_of(nearest_end))
+    return f"{_rounded(100 * chance, decimals):f}%"
+
+
+def _rough_amount(number: float, margin: float) -> str:
+    if not (margin and number) or not 1e-9 <= abs(number) < 1e13:
+        return f"{number:,.0f}" if number.is_integer() and abs(number) < 1e13 else amount(number)
+    usual = len(amount(number).partition(".")[2])
+    rounded = _rounded(number, min(usual, _decimals_of(margin)))
+    return f"{rounded:,f}" if rounded else "≈0"
 
 
 def amount(number: float) -> str:

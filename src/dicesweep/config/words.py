@@ -1,5 +1,6 @@
 """A study's axes and values in a player's words, for the plots and the report."""
 
+import math
 import re
 from collections.abc import Mapping
 from functools import cached_property
@@ -11,7 +12,7 @@ from dicesweep.dice.resolve.scope import TRUTHS
 from dicesweep.models.custom import in_words
 from dicesweep.models.declarations import Output
 from dicesweep.text import keyword
-from dicesweep.writing import amount, percent, points, sentence_case, share_of_trials
+from dicesweep.writing import amount, estimate, percent, points, rough_margin, sentence_case
 
 Settings = Mapping[str, Shown]
 _ABBREVIATION = re.compile(r"\b(ac|ap|bab|bs|cr|dc|dpr|dr|dv|gm|hd|hp|mp|npc|pc|tn|vp|ws|xp)\b")
@@ -134,9 +135,10 @@ def metric_value(metric: Output, value: float) -> str:
     return percent(value) if metric.is_chance else amount(value).replace("-", "−")
 
 
-def metric_estimate(metric: Output, value: float) -> str:
-    """A simulated value."""
-    return share_of_trials(value) if metric.is_chance else metric_value(metric, value)
+def metric_estimate(metric: Output, value: float, low: float, high: float, trials: int) -> str:
+    """A simulated value, given the ends of its 95% interval, which are NaN if it has none."""
+    margin = rough_margin(value, trials, metric.is_chance) if math.isnan(low) else (high - low) / 2
+    return estimate(value, margin, metric.is_chance)
 
 
 def metric_change(metric: Output, delta: float) -> str:

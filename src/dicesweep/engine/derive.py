@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from dicesweep.arrays import Array
-from dicesweep.config.answers import Statistic, nodes_of
+from dicesweep.config.answers import Find, Metric, Statistic, nodes_of
 from dicesweep.config.study import Study
 from dicesweep.engine import statistics, tables
 from dicesweep.engine.find import Scores
@@ -20,8 +20,13 @@ class Deriver:
     def __init__(self, study: Study) -> None:
         self.study, self.recipe = study, study.recipe
         self.needs_distribution = any(isinstance(node, Statistic) for node in nodes_of(study.derived, study.finds))
-        cells = study.grid.size_with_repeats
-        self.scores = [Scores(np.empty(cells), np.empty(cells) if find.target else None) for find in study.finds]
+        self.scores = list(map(self._blank_scores, study.finds))
+
+    def _blank_scores(self, find: Find) -> Scores:
+        cells, root = self.study.grid.size_with_repeats, find.criterion.root
+        is_own_metric = isinstance(root, Metric) and all(root.name != entry.output.name for entry in self.study.derived)
+        margins = np.empty(cells) if is_own_metric and not self.recipe.solve else None
+        return Scores(np.empty(cells), np.empty(cells) if find.target else None, margins)
 
     def summary(self, positions: Array, summary: pa.Table, distribution: pa.Table) -> pa.Table:
         """From the shards' rows for the cells at these positions."""
@@ -35,6 +40,9 @@ class Deriver:
             scores.values[positions] = best.value(find.criterion.root)
             if find.target and scores.targets is not None:
                 scores.targets[positions] = best.value(find.target.root)
+            if scores.margins is not None and isinstance(root := find.criterion.root, Metric):
+                low, high = (window.metric(root.name, end) for end in ("ci_low", "ci_high"))
+                scores.margins[positions] = (high - low) / 2
         own = tables.without_baseline(summary, recipe)
         if not self.study.derived:
             return own

@@ -24,6 +24,7 @@ class Scores(NamedTuple):
 
     values: Array
     targets: Array | None
+    margins: Array | None = None  # half the width of a simulated metric's 95% interval
 
 
 class Verdict(NamedTuple):
@@ -36,13 +37,14 @@ class Verdict(NamedTuple):
     tied: Sequence[int] = ()  # the first few
     edges: Sequence[str] = ()  # the varied axes on which a better answer may lie beyond those tried
     exception: int | None = None  # a cell that fails the test after the first to pass, or before the last
+    margin: float | None = None  # of the value, where it is a simulated metric
 
 
 class Search:
     """One find over the whole grid. Its arrays run over the distinct cells, in the grid's order."""
 
     def __init__(self, find: Find, grid: Grid, scores: Scores) -> None:
-        self.find, self.grid = find, grid
+        self.find, self.grid, self.margins = find, grid, scores.margins
         self.positions = np.arange(grid.size_with_repeats) if grid.is_first is None else grid.is_first.nonzero()[0]
         self.values = scores.values[self.positions]
         self.targets = None if scores.targets is None else scores.targets[self.positions]
@@ -82,6 +84,8 @@ class Search:
             return Verdict(int(self.positions[tried[0]]), False)
         edges = [name for name in self.find.vary if self._is_at_edge(name, winner, tried)]
         verdict = Verdict(int(self.positions[winner]), True, float(self.values[winner]), edges=edges)
+        if self.margins is not None and not np.isnan(self.margins[verdict.cell]):
+            verdict = verdict._replace(margin=float(self.margins[verdict.cell]))
         if not self.find.is_by_test:
             tied = self.positions[tried[self.qualifies[tried] & (tried != winner)]]
             return verdict._replace(ties=len(tied), tied=tied[:_MOST_TIES_NAMED].tolist())
@@ -99,8 +103,8 @@ class Search:
         own = numbers[tried.searchsorted(winner)]
         if np.isin(numbers, (0, 1)).all() or (numbers == own).all():  # a switch, or a single value, is no range
             return False
-        if self.find.is_by_test:  # only on the side from which the search came can there be a better one
-            return bool(own == numbers[0 if self.find.way == "first" else -1])
+        if self.find.is_by_test and own != numbers[0 if self.find.way == "first" else -1]:
+            return False  # only on the side from which the search came can there be a better one
         if self.targets is not None and np.isclose(self.values[winner], self.targets[winner], rtol=ROUNDING, atol=0):
             return False
         return own in (np.fmin.reduce(numbers), np.fmax.reduce(numbers))

@@ -17,6 +17,8 @@ from dicesweep.engine.window import Window
 
 Leaves = Callable[[tree.Node], Array]
 
+_PARTS = 3600  # halves, thirds, tenths, 36ths and hundredths are all whole numbers of these
+
 
 def _are_whole(first: Array, second: Array) -> Array:
     return (first == np.rint(first)) & (second == np.rint(second))
@@ -26,12 +28,29 @@ def _minus(first: Array, second: Array) -> Array:
     return np.where(_are_whole(first, second), first - second, statistics.difference(first, second))
 
 
+def snapped(values: Array, step: float = 1.0) -> Array:
+    """Each value that is a multiple of `step` but for rounding becomes that multiple.
+
+    Whatever jumps at such a value must go through this first: the mean of 2d6 may be held as 6.999999999999999. A
+    floor is `np.floor(snapped(values))`, and rounding to the nearest needs a `step` of a half.
+    """
+    nearest = np.rint(values / step) * step
+    return np.where(np.abs(values - nearest) <= ROUNDING * np.abs(nearest), nearest, values)
+
+
+def _remainder(first: Array, second: Array) -> Array:
+    """A remainder keeps all the rounding of a larger number, so one that is a simple share of `second` is made so."""
+    parts = snapped(first / second * _PARTS)
+    is_simple = (parts == np.rint(parts)) & (np.abs(parts) < 2**53) & ~_are_whole(first, second)
+    return np.where(is_simple, np.mod(parts, _PARTS) / _PARTS * second, np.mod(first, second))
+
+
 _OPERATORS: dict[str, Callable[[Array, Array], Array]] = {
     "+": lambda first, second: _minus(first, -second),
     "-": _minus,
     "*": np.multiply,
     "/": np.divide,
-    "%": np.mod,
+    "%": _remainder,
 }
 
 

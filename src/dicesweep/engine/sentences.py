@@ -14,7 +14,7 @@ from dicesweep.config.words import Words
 from dicesweep.engine import tables
 from dicesweep.engine.find import Verdict
 from dicesweep.models.custom import in_words
-from dicesweep.writing import amount, counted, listed, percent, sentence_case, share_of_trials
+from dicesweep.writing import amount, counted, estimate, listed, percent, rough_margin, sentence_case
 
 # A find whose name ends in one of these runs straight on into its value.
 _LEADING_WORDS = ("from", "to", "until", "at", "above", "below", "by", "with", "on", "of", "is", "are", "than", "use")
@@ -58,7 +58,14 @@ class _Speaker:
         return [n for n in varying if n == LABEL or len(np.unique(self.grid.keys([LABEL, n], positions))) > labels]
 
     def question(self) -> str:
-        return f"{sentence_case(self.find.question(self.noun))}{'' if self.study.recipe.solve else ', by simulation'}."
+        order = ", in the order listed" if self.find.is_by_test and any(map(self._is_unsorted, self.find.vary)) else ""
+        method = "" if self.study.recipe.solve else ", by simulation"
+        return f"{sentence_case(self.find.question(self.noun))}{order}{method}."
+
+    def _is_unsorted(self, name: str) -> bool:
+        """Then "first" does not mean "lowest"."""
+        numbers = [shown for shown in self.grid.columns[name].shown if isinstance(shown, int)]
+        return self.grid.is_whole(name) and numbers != sorted(numbers)
 
     def sentence(self, verdict: Verdict) -> str:
         context = self._describe(self.context, verdict.cell)
@@ -77,7 +84,7 @@ class _Speaker:
 
     def _notes(self, verdict: Verdict) -> Iterator[str]:
         if verdict.is_found and not self.find.is_by_test:
-            yield f"{self.criterion} {self._number(verdict.value)}"
+            yield f"{self.criterion} {self._number(verdict)}"
         if verdict.ties:
             unnamed = verdict.ties - len(verdict.tied)
             yield "a tie with " + listed(
@@ -91,9 +98,13 @@ class _Speaker:
         if not self.study.recipe.solve:
             yield "by simulation"
 
-    def _number(self, value: float) -> str:
-        if self.find.is_chance:
-            return percent(value) if self.study.recipe.solve else share_of_trials(value)
+    def _number(self, verdict: Verdict) -> str:
+        value, is_chance, recipe = verdict.value, self.find.is_chance, self.study.recipe
+        if not recipe.solve:
+            margin = rough_margin(value, recipe.trials, is_chance) if verdict.margin is None else verdict.margin
+            return estimate(value, margin, is_chance)
+        if is_chance:
+            return percent(value)
         return (f"{value:,.0f}" if value.is_integer() and abs(value) < 1e13 else amount(value)).replace("-", "−")
 
     def _value(self, cell: int) -> str:

@@ -11,7 +11,7 @@ from dicesweep.figures.chart import Chart, Form, Panel, Reading, usual_size
 from dicesweep.figures.points import Points
 from dicesweep.figures.references import own_lines
 from dicesweep.figures.slots import Facet, Series, Slots
-from dicesweep.writing import percent, share_of_trials
+from dicesweep.writing import estimate, percent
 
 _MANY_VALUES = 30
 _SPIKE = 6
@@ -117,7 +117,8 @@ class DistributionChart:
     def chances_in_words(self, points: Points) -> list[str]:
         if self.slots.study.recipe.solve:
             return [percent(chance, can_happen=True) for chance in points.best.tolist()]
-        return list(map(share_of_trials, points.best.tolist()))
+        margins = (points["high"] - points["low"]) / 2
+        return [estimate(share, margin, is_chance=True) for share, margin in zip(points.best, margins, strict=True)]
 
     def marks_of(self, series: Series, x: Array) -> list[marks.Mark]:
         points = series.points

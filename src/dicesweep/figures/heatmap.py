@@ -7,9 +7,10 @@ import numpy as np
 from dicesweep.arrays import Array
 from dicesweep.figures import colours, marks, scales
 from dicesweep.figures.chart import Chart, ColourBar, Panel
+from dicesweep.figures.points import Points
 from dicesweep.figures.slots import Facet, Slots
 from dicesweep.figures.tiles import TileGrid
-from dicesweep.figures.wording import scale_title, value_words, values_in_words
+from dicesweep.figures.wording import NO_VALUE, scale_title, value_words, values_in_words
 
 _SHADES = 129  # odd, so that 0 has the middle one
 
@@ -39,8 +40,13 @@ class Heatmap:
             shares = 0.5 + np.sign(values) * np.sqrt(np.abs(values) / high) / 2
         return np.where(np.isnan(values), -1, (shares * (_SHADES - 1)).round()).astype(int)
 
+    def labels(self, points: Points) -> list[str]:
+        if self.slots.study.recipe.solve:
+            return list(map(self.label, points.best.tolist()))
+        return ["–" if text == NO_VALUE else text for text in values_in_words(self.slots, points)]
+
     def label(self, value: float) -> str:
-        """All the tiles have the same decimals, so that they can be compared at a glance."""
+        """An exact value. All the tiles have the same decimals, so that they can be compared at a glance."""
         if np.isnan(value):
             return "–"
         is_percent = self.metric.is_chance and self.plot.show != "delta"
@@ -77,7 +83,7 @@ class Heatmap:
     def panel(self, facet: Facet) -> Panel:
         grid, points = self.grid, facet.points
         table = grid.table(points, points.best, np.nan)
-        labels = grid.table(points, list(map(self.label, points.best.tolist())), "").tolist() if grid.is_written else []
+        labels = grid.table(points, self.labels(points), "").tolist() if grid.is_written else []
         # A line where the sign changes: it is the answer, and it survives printing in grey.
         levels = [y for _, y in self.plot.lines] or ([0.0] if self.two_sided and grid.is_written else [])
         drawn: list[marks.Mark] = [

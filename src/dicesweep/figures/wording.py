@@ -22,14 +22,17 @@ def scale_title(plot: Plot, metrics: Sequence[Output]) -> str:
     return as_heading(title) + (" (log scale)" if plot.log_y else "")
 
 
-def value_words(slots: Slots, metric: Output, value: float) -> str:
+def value_words(slots: Slots, metric: Output, value: float, low: float = np.nan, high: float = np.nan) -> str:
+    """`low` and `high` are the ends of a simulated value's 95% interval, if it has one."""
     if np.isnan(value):
         return NO_VALUE
     if slots.plot.show == "delta":
         return signed_change(metric, value)
-    return metric_value(metric, value) if slots.study.recipe.solve else metric_estimate(metric, value)
+    recipe = slots.study.recipe
+    return metric_value(metric, value) if recipe.solve else metric_estimate(metric, value, low, high, recipe.trials)
 
 
 def values_in_words(slots: Slots, points: Points) -> list[str]:
     metrics = [slots.plot.outputs[level] for level in points["output"]]
-    return [value_words(slots, metric, value) for metric, value in zip(metrics, points.best.tolist(), strict=True)]
+    rows = zip(metrics, points.best.tolist(), points["low"].tolist(), points["high"].tolist(), strict=True)
+    return [value_words(slots, *row) for row in rows]

@@ -12,9 +12,8 @@ import pyarrow.parquet as pq
 
 from dicesweep.arrays import Array
 from dicesweep.config.study import Study
-from dicesweep.config.words import Words, change_unit, metric_change, metric_value
+from dicesweep.config.words import Words, change_unit, metric_change, metric_estimate, metric_value
 from dicesweep.models.declarations import Output
-from dicesweep.writing import share_of_trials
 
 Row = dict[str, Any]
 ROUNDING = 1e-12  # values that differ by less than this share are a tie
@@ -86,11 +85,13 @@ class Extremes:
             return True
         return abs(self.highest.value - self.lowest.value) <= ROUNDING * abs(self.highest.value)
 
-    def worded(self, value: float) -> str:
+    def worded(self, row: Row) -> str:
+        value = row[self.column]
         if self.column == "exact":
             return metric_value(self.metric, value)
-        is_unseen = self.metric.is_chance and value in (0, 1)
-        return share_of_trials(value) if is_unseen else f"about {metric_value(self.metric, value)}"
+        low, high = (np.nan if row[end] is None else row[end] for end in ("ci_low", "ci_high"))
+        text = metric_estimate(self.metric, value, low, high, self.words.study.recipe.trials)
+        return text if text.startswith(("≈", "every")) else f"about {text}"
 
     def move(self, row: Row) -> str:
         if row["delta"] is None:
@@ -104,15 +105,15 @@ class Extremes:
         """From the highest down, with the cases that read alike together."""
         cases: dict[str, list[str]] = {}
         for row in sorted((r for r in self.rows if r[self.column] is not None), key=lambda r: -r[self.column]):
-            cases.setdefault(self.worded(row[self.column]) + self.move(row), []).append(self.words.cell(row))
+            cases.setdefault(self.worded(row) + self.move(row), []).append(self.words.cell(row))
         return [f"{'; '.join(names)}: {result}" if names[0] else result for result, names in cases.items()]
 
     def span(self) -> Iterator[str]:
         low, high = self.lowest, self.highest
         if self.is_flat:  # the lowest, as only the highest may be certain
-            yield f"{self.worded(low.value)} in every case{' that has a value' if self.blanks else ''}."
+            yield f"{self.worded(low.rows[0])} in every case{' that has a value' if self.blanks else ''}."
             return
-        ends = (f"{self.worded(end.value)} ({end.cases(self.words)})" for end in (low, high))
+        ends = (f"{self.worded(end.rows[0])} ({end.cases(self.words)})" for end in (low, high))
         yield "It runs from {} to {}.".format(*ends)
 
     def largest_moves(self) -> Iterator[str]:
@@ -127,7 +128,7 @@ def extremes_of(study: Study, summary: Path) -> Mapping[str, Extremes]:
     """By metric. The table itself may not fit in memory."""
     words = Words(study)
     found = {metric.name: Extremes(words, metric) for metric in study.metrics}
-    columns = [*study.grid.columns, "metric", "exact", "simulated", "baseline", "delta"]
+    columns = [*study.grid.columns, "metric", "exact", "simulated", "ci_low", "ci_high", "baseline", "delta"]
     with pq.ParquetFile(summary) as file:
         for batch in file.iter_batches(262_144, columns=columns, use_threads=False):
             for name, extremes in found.items():

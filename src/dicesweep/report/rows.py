@@ -25,7 +25,7 @@ from dicesweep.config.words import (
 from dicesweep.engine.policy import BEST, GAIN
 from dicesweep.figures.points import levels_among, levels_in_order
 from dicesweep.models.declarations import Output
-from dicesweep.writing import amount, percent, percent_interval, share_of_trials
+from dicesweep.writing import amount, estimate, estimated_interval, percent, rough_margin
 
 MOST_ROWS = 50_000  # of one table
 SAMPLE_ROWS = 200  # are shown of a longer one
@@ -134,7 +134,34 @@ class _Wording:
             yield _plain_column(self.table, "value", "Value")
         for name in _HEADINGS:
             if name in self.table.column_names and self.table[name].null_count < len(self.table):
-                yield self._fractions() if name == "fraction" else self._numbers(name)
+                yield self._values(name)
+
+    def _values(self, name: str) -> PageColumn:
+        if name == "fraction":
+            return self._fractions()
+        if name == "simulated":
+            return self._estimates() if self.of_metrics else self._shares_of_trials()
+        return self._numbers(name)
+
+    def _estimates(self) -> PageColumn:
+        values, low, high = (self.table[name].to_numpy() for name in ("simulated", "ci_low", "ci_high"))
+
+        def text(row: int) -> str:
+            metric = self.outputs[self.output_of_row[row]]
+            return metric_estimate(metric, values[row], low[row], high[row], self.study.recipe.trials)
+
+        return _column("simulated", _HEADINGS["simulated"], [values, high, self.output_of_row], text)
+
+    def _shares_of_trials(self) -> PageColumn:
+        shares, observed = (self.table[name].to_numpy() for name in ("simulated", "observed"))
+
+        def text(row: int) -> str:
+            share = shares[row]
+            # A measure with a condition is out of just the trials that met it.
+            trials = round(observed[row] / share) if share else self.study.recipe.trials
+            return estimate(share, rough_margin(share, trials, is_chance=True), is_chance=True)
+
+        return _column("simulated", _HEADINGS["simulated"], [shares, observed], text)
 
     def _fractions(self) -> PageColumn:
         fractions, exact = self.table["fraction"], self.table["exact"].to_numpy()
@@ -201,11 +228,7 @@ def _change(metric: Output, delta: float) -> str:
 
 
 def _interval(metric: Output, low: float, high: float) -> str:
-    return (
-        percent_interval(low, high)
-        if metric.is_chance
-        else f"{metric_value(metric, low)} to {metric_value(metric, high)}"
-    )
+    return estimated_interval(low, high, metric.is_chance)
 
 
 def _possible(_: Output, chance: float) -> str:
@@ -216,12 +239,10 @@ _OF_METRICS: Mapping[str, Callable[..., str]] = {
     "exact": metric_value,
     "baseline": metric_value,
     "delta": _change,
-    "simulated": metric_estimate,
     "ci_low": _interval,
 }
 _OF_VALUES: Mapping[str, Callable[..., str]] = {
     "exact": _possible,
     "at_least": _possible,
     "at_most": _possible,
-    "simulated": lambda _, share: share_of_trials(share),
 }

@@ -13,6 +13,7 @@ from dicesweep.arrays import Array
 from dicesweep.config.grid import Shown
 from dicesweep.config.study import Study
 from dicesweep.config.words import Words, change_unit, metric_change, metric_value
+from dicesweep.engine.spread import ROUNDING
 from dicesweep.figures.points import evenly_spaced, levels_among, levels_in_order
 from dicesweep.models.declarations import Output
 from dicesweep.writing import listed
@@ -90,7 +91,8 @@ class Trends:
                 continue
             some = turns[evenly_spaced(len(turns), _MOST_EXAMPLES)]
             examples = [self.stretch(axis, lines[tuple(at)], 1) + self.setting(at, [axis]) for at in some]
-            yield f"{opening} {listed(examples)}{', for example' if len(turns) > len(some) else ''}."
+            has_others = (lines > 0).any(axis=-1).sum() > len(some)
+            yield f"{opening} {listed(examples)}{', for example' if has_others else ''}."
 
     def crossings(self) -> Iterator[str]:
         """Two values of one axis that change places along another."""
@@ -114,6 +116,9 @@ class Trends:
         where = "" if (sides == line).all() else self.setting(turns[0], [along, rival])
         first, then = (self.stretch(along, line, side) for side in (line[0], -line[0]))
         tie = ", with a tie between" if (line == 0).any() else ""
+        if len(self.shown[rival]) > 2:  # a third may be higher than both
+            stretches = f"{self.title(along)} of {first}, and lower for {then}"
+            return f"Two lines cross{where}: {early} is higher than {late} for {stretches}{tie}."
         return (
             f"The lines cross{where}: {early} is higher for {self.title(along)} of {first}, and {late} for {then}{tie}."
         )
@@ -172,8 +177,12 @@ class Trends:
         elif (rest := np.where(top, 0, moves)).any():
             second = f"{metric_change(self.metric, rest.max())} for {self.titles(signs(rest, rest.max()) == 0)}"
             yield f"What matters most is {self.titles(top)}, which moves it by {size} on average, against {second}."
-        if not moves.all():
-            yield f"Changing {self.titles(moves == 0)} makes no difference."
+        if (is_idle := np.array([self._is_idle(axis) for axis in range(self.values.ndim)])).any():
+            yield f"Changing {self.titles(is_idle)} makes no difference."
+
+    def _is_idle(self, axis: int) -> bool:
+        """Each line is judged by its own size, as a small chance may double beside a large one that stays."""
+        return bool((np.ptp(self.values, axis) <= ROUNDING * np.abs(self.values).max(axis)).all())
 
 
 def trends_of(study: Study, summary: Path) -> Mapping[str, Trends]:
