@@ -95,12 +95,19 @@ def _between(first: int, last: int, pool: str) -> str:
         raise NoSpellingError
     if first == last:
         return f"nth({pool}, {first})"
-    return f"highest({pool}, {last})" if first == 1 else f"bottom(top({pool}, {last}), {last - first + 1})"
+    if first == 1:
+        return f"highest({pool}, {last})"
+    # Counting back from the last position is right only if there are that many dice.
+    size = re.match(rf"({_N})d|repeat\(({_N}),", pool)
+    if not size or (last := min(last, int(size[1] or size[2]))) < first:
+        raise NoSpellingError
+    return f"bottom(top({pool}, {last}), {last - first + 1})"
 
 
 def _power(power: re.Match[str]) -> str:
     base, times = power[1], int(power[2])
-    if not 1 <= times <= _MOST_FACTORS:
+    is_negated = re.search(r"(?:^|[-+*/(,<>=]) *- *$", power.string[: power.start()])  # there, -2^2 is 4
+    if is_negated or not 1 <= times <= _MOST_FACTORS:
         raise NoSpellingError
     if not patterns.TERM.search(base):
         return f"({' * '.join([base] * times)})"

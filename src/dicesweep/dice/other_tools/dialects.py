@@ -3,14 +3,16 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from dicesweep.dice.other_tools import patterns, spelling
 from dicesweep.dice.other_tools.patterns import BRACKETED, MODIFIERS, TERM, TypedModifier
 from dicesweep.dice.other_tools.spelling import KEEPS, Handful, NoSpellingError, Treatment
 
 _COSMETIC = "cosmetic"  # it colours or sorts the dice
-_HIGHEST_BY_DEFAULT = ("!", "!!", "penetrate", "explode once", "count")
-_NEEDING_A_NUMBER = ("at least", "at most", "margin", "without")
+_EXPLOSIONS = ("!", "!!", "penetrate", "explode once")
+_SCORINGS = ("count", "deduct", "subtract", "even", "odd", "margin")  # they say what a die is worth, and leave its face
+_NEEDING_A_NUMBER = ("at least", "at most", "margin", "without", "deduct", "subtract")
 _MOST_FACES_LISTED = 20
 _BRACES = re.compile(rf"(?<![\w@?%])\{{(?P<items>[^{{}}]+)\}}{MODIFIERS}")
 _SET = re.compile(rf"(?<![\w)])(?=\((?:[^(),]|{BRACKETED})*,)(?P<items>{BRACKETED}){MODIFIERS}")
@@ -29,6 +31,8 @@ class Dialect:
     group: re.Pattern[str] = _BRACES  # several rolls that share their modifiers
     includes_bounds: bool = False  # > means "or more"
     keeps_written_order: bool = True
+    merges_neighbours: bool = False  # ro1ro2 is one reroll, of 1s and 2s, and kh1kl1 keeps two dice
+    deducts_alone: bool = True  # failures can be counted where no successes are
     groups_single_dice: bool = False  # {4d6+3d8} is seven dice
     shorthands: tuple[tuple[str, str], ...] = ()  # patterns, and what they stand for
     unmatched: str = "(?!)"  # a pattern for the modifiers that we have nothing like
@@ -53,33 +57,49 @@ class Dialect:
     def spell_term(self, term: re.Match[str]) -> str:
         count, sides = self._terms(term["count"]), self._terms(term["sides"])
         steps = self.steps(term["modifiers"], sides)
-        if count.isdecimal() and any(_drops_all(step, int(count)) for step in steps):
+        if spelling.leaves_no_dice(count or "1", steps):
             raise OtherNotationError  # 3d6d6 is not meant to drop six dice
-        rerolls = [step for step in steps if step.action == "rr"]
+        rerolls = [step for step in steps if step.action in ("ro", "rr")]
         if len(rerolls) > 1 and not self.keeps_written_order:
-            sides, steps = _faces_left(sides, rerolls), [step for step in steps if step.action != "rr"]
-        elif sum(step.action in ("ro", "rr") for step in steps) > 1 and not self.keeps_written_order:
-            raise NoSpellingError
+            sides, steps = _faces_left(sides, rerolls), [step for step in steps if step not in rerolls]
         return spelling.spell_dice(count, sides, steps, rerolls_extras=not self.keeps_written_order)
 
     def steps(self, modifiers: str, sides: str) -> list[Treatment]:
         """What the modifiers do, in the order in which they do it."""
         steps = [self._step(modifier, sides) for modifier in patterns.modifiers_in(modifiers)]
         steps = [step for step in steps if step.action != _COSMETIC]
+        self._check_together(steps)
         if not self.keeps_written_order:
-            return sorted(steps, key=lambda step: spelling.STAGES.get(step.action, 3))
-        return sorted(steps, key=lambda step: step.action in ("count", "deduct"))  # counting always comes last
+            return sorted(steps, key=lambda step: (spelling.STAGES.get(step.action, 3), step.action == "deduct"))
+        return sorted(steps, key=lambda step: step.action in _SCORINGS)
+
+    def _check_together(self, steps: Sequence[Treatment]) -> None:
+        """Our spellings take one step after another, so there is none for modifiers that act as one."""
+        scorings = [step for step in steps if step.action in _SCORINGS]
+        actions = [step.action for step in scorings]
+        if "deduct" in actions and "count" not in actions and not self.deducts_alone:
+            raise OtherNotationError
+        in_order = actions if self.keeps_written_order else sorted(actions)
+        if len(scorings) > 1 and (in_order != ["count", "deduct"] or _overlap(*scorings)):
+            raise NoSpellingError
+        if not self.keeps_written_order and sum(step.action in _EXPLOSIONS for step in steps) > 1:
+            raise NoSpellingError
+        if self.merges_neighbours and any(_act_as_one(*pair) for pair in pairwise(steps)):
+            raise NoSpellingError
 
     def _step(self, modifier: TypedModifier, sides: str) -> Treatment:
         name, symbol, amount = modifier
         action = self.actions.get(name)
+        if action == _COSMETIC and name.startswith("s") and symbol:  # a sort takes no test, so this one counts
+            action = "count"
         if action is None or (action in KEEPS and symbol) or (action == "only" and not symbol):
             raise OtherNotationError
         if not amount:
             if action in _NEEDING_A_NUMBER:
                 raise OtherNotationError
             lowest = "-1" if sides == "f" and action not in KEEPS else "1"
-            return Treatment(action, "==", spelling.highest_face(sides) if action in _HIGHEST_BY_DEFAULT else lowest)
+            is_highest = action in _EXPLOSIONS or (action == "count" and name != "cf")
+            return Treatment(action, "==", spelling.highest_face(sides) if is_highest else lowest)
         if symbol in ("<", ">"):
             is_strict = not self.includes_bounds and action != "margin"
             past_the_bound = 1 if symbol == ">" else -1
@@ -94,6 +114,8 @@ class Dialect:
                 raise OtherNotationError
             return _single_dice(rolls[0], steps)
         rolls = [roll for roll in rolls if roll]
+        if spelling.leaves_no_dice(str(len(rolls)), steps):
+            raise OtherNotationError
         if not steps:
             return f"({' + '.join(rolls)})"
         if steps in ([Treatment("kh", "==", "1")], [Treatment("kl", "==", "1")]) and len(rolls) > 1:
@@ -102,20 +124,29 @@ class Dialect:
         return spelling.spell_steps(Handful(f"pool({', '.join(totals)})", len(totals)), steps)
 
 
-def _drops_all(step: Treatment, count: int) -> bool:
-    return step.action in ("dh", "dl") and step.amount.isdecimal() and int(step.amount) >= count
+def _act_as_one(first: Treatment, second: Treatment) -> bool:
+    """Whether Avrae's merging of two neighbours differs from taking them in turn."""
+    pair = {first.action, second.action}
+    if pair in ({"dh", "dl"}, {"without"}):
+        return False
+    return any(pair <= kind for kind in ({"kh", "kl", "only"}, {"dh", "dl", "without"}, {"ro"}, {"rr"}, {"!"}))
+
+
+def _overlap(first: Treatment, second: Treatment) -> bool:
+    """Whether some face passes both tests. If one does, a bound does."""
+    if not all(step.amount.removeprefix("-").isdecimal() for step in (first, second)):
+        return False
+    return any(first.passes(face) and second.passes(face) for face in (int(first.amount), int(second.amount)))
 
 
 def _faces_left(sides: str, rerolls: Sequence[Treatment]) -> str:
     """A die that is rerolled until it shows none of some faces is a die without them."""
     if not all(text.isdecimal() for text in (sides, *(step.amount for step in rerolls))):
         raise NoSpellingError
-    if int(sides) > _MOST_FACES_LISTED:
+    if int(sides) > _MOST_FACES_LISTED or any(step.action == "ro" for step in rerolls):
         raise NoSpellingError
-    faces = set(range(1, int(sides) + 1))
-    for _, symbol, amount in rerolls:
-        faces -= set(range(1 if symbol == "<=" else int(amount), 1 + int(sides if symbol == ">=" else amount)))
-    return "{" + ",".join(map(str, sorted(faces))) + "}"
+    faces = [face for face in range(1, int(sides) + 1) if not any(step.passes(face) for step in rerolls)]
+    return "{" + ",".join(map(str, faces)) + "}"
 
 
 def _single_dice(roll: str, steps: Sequence[Treatment]) -> str:
@@ -127,6 +158,8 @@ def _single_dice(roll: str, steps: Sequence[Treatment]) -> str:
         raise NoSpellingError
     counts = [re.fullmatch(r"([0-9]*)d[0-9]+", part) for part in dice]
     size = sum(int(count[1] or 1) for count in counts if count) if all(counts) else None
+    if spelling.leaves_no_dice(str(size), steps):
+        raise OtherNotationError
     pool = Handful(dice[0] if len(dice) == 1 else f"pool({', '.join(dice)})", size)
     if all(step.action in KEEPS for step in steps):
         kept = spelling.spell_steps(pool, steps)
@@ -157,6 +190,7 @@ ROLL20 = Dialect(
     functions=("floor", "ceil", "round", "abs"),
     includes_bounds=True,
     keeps_written_order=False,
+    deducts_alone=False,
     groups_single_dice=True,
     unmatched=r"d[0-9]+mt",  # counts the sets of equal dice
 )
@@ -174,6 +208,8 @@ AVRAE = Dialect(
     {"kh": "kh", "kl": "kl", "ph": "dh", "pl": "dl", "k": "only", "p": "without", "ro": "ro", "rr": "rr"}
     | {"e": "!", "mi": "at least", "ma": "at most"},
     group=_SET,
-    unmatched=r"d[0-9]+ra[0-9<>hl]|d[0-9]+(?:r[or]|e)[hl][0-9]",  # these pick dice by their rank, or just one die
+    merges_neighbours=True,
+    # These pick just one die, pick dice by their rank, and roll the tens die alone.
+    unmatched=r"d[0-9]+ra[0-9<>hl]|d[0-9]+(?:r[or]|e)[hl][0-9]|d%(?:mi|ma|e|p[hl]?)[0-9<>]",
     shorthands=((r"^1?d20\b(.*) adv$", r"2d20kh1\1"), (r"^1?d20\b(.*) dis$", r"2d20kl1\1")),
 )

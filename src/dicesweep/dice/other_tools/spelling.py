@@ -34,6 +34,11 @@ class Treatment(NamedTuple):
     def test(self) -> str:
         return f"{self.symbol} {self.amount}"
 
+    def passes(self, face: int) -> bool:
+        """The amount must be a plain number."""
+        bound = int(self.amount)
+        return {"==": face == bound, "<=": face <= bound, ">=": face >= bound}[self.symbol]
+
     def as_modifier(self, highest_face: str) -> str:
         if self.action in ("!", "!!") and self.test == f"== {highest_face}":
             return self.action
@@ -84,7 +89,7 @@ def _number(text: str) -> int | None:
 
 def _size_after(size: int | None, step: Treatment) -> int | None:
     if step.action not in KEEPS:
-        return None if step.action in ("!", "only", "without") else size
+        return None if step.action in ("!", "explode once", "penetrate", "only", "without") else size
     if (amount := _number(step.amount)) is None:
         return None
     keeps = step.action in ("kh", "kl")
@@ -93,6 +98,14 @@ def _size_after(size: int | None, step: Treatment) -> int | None:
     if size is None:
         return None
     return min(size, amount) if keeps else max(0, size - amount)
+
+
+def leaves_no_dice(count: str, steps: Sequence[Treatment]) -> bool:
+    """Whether the steps are sure to drop every die, as keeping one and then dropping one does."""
+    sizes = [_number(count)]
+    for step in steps:
+        sizes.append(_size_after(sizes[-1], step))
+    return 0 in sizes
 
 
 def spell_steps(dice: Handful, steps: Sequence[Treatment]) -> str:
