@@ -14,7 +14,7 @@ from dicesweep.figures.describe import describe
 from dicesweep.figures.draw import styled
 from dicesweep.figures.marks import Dots, Line
 from dicesweep.figures.paper.sheet import on_paper
-from dicesweep.pipeline.remarks import remarks
+from dicesweep.pipeline.remarks import remarks, routine_notes
 from dicesweep.report.rows import page_table
 from dicesweep.writing import percent
 from support import ROOT, STANDARD, run_in_process, write_config
@@ -115,7 +115,8 @@ def test_awkward_plots(tmp_path):
     assert any(text.startswith("Not solved exactly") for text in figures["estimated_total_distribution"][1])
     assert any("Each mark adds up 500,000 values" in text for text in figures["estimated_total_distribution"][1])
     assert {"one_cell_chances", "one_cell_rounds_distribution", "estimated_total"} <= figures.keys()
-    assert remarks(plan, cores=1) == [
+    assert remarks(plan, cores=1) == []
+    assert routine_notes(plan) == [
         "note: The automatic plot many_axes_survive shows only part of saves. Write `plots` to see the rest."
     ]
 

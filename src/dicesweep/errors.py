@@ -1,6 +1,7 @@
 """The ways in which input is refused, or doubted."""
 
 import difflib
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -63,6 +64,14 @@ class Doubt:
 def quote(text: str) -> str:
     """A user's text as it is shown in a message: short, and with nothing that a terminal would obey."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+# Matches what `unknown` writes, for a caller that knows more about the name.
+UNKNOWN = re.compile(
+    r"unknown (?P<what>[a-z ]+) '(?P<name>\w+)(?:\.\w+)?'\."
+    r"(?P<offer> Did you mean '[^']*'\?| There are none here\.| Choose from: .*?\.(?= |$))?",
+    re.MULTILINE,
+)
 
 
 def unknown(what: str, typed: str, known: Iterable[str]) -> str:

@@ -11,7 +11,7 @@ from dicesweep.errors import ConfigError
 from dicesweep.pipeline.locations import DEFAULT_CONFIG, config_here, default_config, workflow_root
 from dicesweep.pipeline.plan import Plan
 from dicesweep.pipeline.portable import ON_WINDOWS
-from dicesweep.pipeline.remarks import remarks
+from dicesweep.pipeline.remarks import remarks, routine_notes
 from dicesweep.writing import counted
 
 _SCHEMA = "config.schema.json"
@@ -65,7 +65,7 @@ def describe(plan: Plan) -> None:
         for study in studies
     ]
     print_table(["study", "cells", "jobs", "plots"], rows, left=[0, 3])
-    for remark in remarks(plan, cores=1):
+    for remark in [*routine_notes(plan), *remarks(plan, cores=1)]:
         print(remark)
     totals = [
         counted(len(studies), "study", "studies"),

@@ -10,7 +10,7 @@ from dicesweep.config.grid import LABEL
 from dicesweep.config.idle import is_met
 from dicesweep.config.plot import OUTPUT, Plot, band_sets
 from dicesweep.config.study import Study
-from dicesweep.errors import ConfigError
+from dicesweep.errors import ConfigError, Doubt
 from dicesweep.models.declarations import Output
 
 _MOST_METRICS, _MOST_VARIABLES = 4, 2
@@ -19,7 +19,7 @@ _ROOM = {"color": 10, "col": 5, "row": 5}  # well inside the limits, to stay rea
 
 def with_chosen_plots(study: Study, taken: set[str]) -> Study:
     """`taken` holds the stems in use, in lower case, and gains the new ones."""
-    plots, remarks = [], list(study.remarks)
+    plots, remarks, warnings = [], list(study.remarks), list(study.warnings)
     for plot in _candidates(study):
         stem = f"{study.name}_{plot.stem}"
         stem = "".join(char if char.isascii() else "_" for char in stem)[:120]
@@ -29,7 +29,7 @@ def with_chosen_plots(study: Study, taken: set[str]) -> Study:
         try:
             check_plot(plot, study)
         except ConfigError as error:
-            remarks.append(f"The automatic plot {stem} is skipped: {error}")
+            warnings.append(Doubt(f"the automatic plot {stem} is skipped: {error}"))
             continue
         if plot.where:
             remarks.append(
@@ -37,7 +37,7 @@ def with_chosen_plots(study: Study, taken: set[str]) -> Study:
             )
         taken.add(stem.lower())
         plots.append(plot)
-    return replace(study, plots=tuple(plots), remarks=tuple(remarks))
+    return replace(study, plots=tuple(plots), remarks=tuple(remarks), warnings=tuple(warnings))
 
 
 def _candidates(study: Study) -> Iterator[Plot]:

@@ -45,5 +45,6 @@ def _refusals(check: Check, model: Model, block: Block) -> list[ConfigError]:
             check.test({name: cell[name] for name in check.parameters if name in cell})
         except ConfigError as error:
             reason = re.sub(r"[0-9]", "", error.message.partition("\n")[0])
-            found.setdefault(reason, cells.blamed(cell, error))
+            if reason not in found:
+                found[reason] = cells.blamed(cell, error)
     return list(found.values())

@@ -2,19 +2,27 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 from ruamel.yaml import events
 
 from dicesweep.errors import ConfigError, quote
 
+_FURTHEST = 1000  # characters in which to look for a closing bracket
 
-def _split_at_comma(start: str, line: int | None) -> ConfigError:
+
+def _split_at_comma(event: Any, source: str, line: int | None) -> ConfigError:
+    """`event` is YAML's for the value before the comma, and `source` is the whole config."""
+    start = event.value
+    depths = accumulate((char == "(") - (char == ")") for char in source[event.end_mark.index :][:_FURTHEST])
+    if (still_open := start.count("(") - start.count(")")) > 0 and -still_open not in depths:
+        fix = "Add the missing ), and put the value in quotes if it holds a comma."
+        return ConfigError(f"the bracket ( in {quote(start)} is never closed. {fix}", line)
     return ConfigError(f"YAML split {quote(start + ', ...')} at the comma. Put the whole value in quotes.", line)
 
 
-def refuse_split_items(items: Sequence[Any]) -> None:
+def refuse_split_items(items: Sequence[Any], source: str) -> None:
     """`items` has the YAML event that starts each item of a list."""
     texts = [item.value if isinstance(item, events.ScalarEvent) and not item.style else "" for item in items]
     touching = [after.start_mark.index == before.end_mark.index + 1 for before, after in pairwise(items)]
@@ -22,7 +30,7 @@ def refuse_split_items(items: Sequence[Any]) -> None:
     for index, (item, text) in enumerate(zip(items, texts, strict=True)):
         line = item.start_mark.line + 1
         if text.count("(") > text.count(")"):
-            raise _split_at_comma(text, line)
+            raise _split_at_comma(item, source, line)
         if index and touching[index - 1] and _is_thousands_comma(texts, index, spaced):
             head = texts[index - 1]
             fixes = f"Write {head}{text} for one number, or {head}, {text} with a space for two"
@@ -41,10 +49,14 @@ def _is_thousands_comma(texts: Sequence[str], index: int, spaced: bool) -> bool:
     return spaced or falls or (len(texts) == 2 and len(head) == 1) or not head.isdigit()
 
 
-def refuse_lone_key(key: str, previous: str | None, line: int | None) -> None:
-    """Inside braces, a key with no value is what is left of a missing space or of a comma within a value."""
+def refuse_lone_key(key: str, before: Any, source: str, line: int | None) -> None:
+    """Inside braces, a key with no value is what is left of a missing space or of a comma within a value.
+
+    `before` is YAML's event for the value before it, if there is one.
+    """
+    previous = getattr(before, "value", None)
     if previous and (previous.count("(") > previous.count(")") or key[:1].isdigit()) and ":" not in key:
-        raise _split_at_comma(previous, line)
+        raise _split_at_comma(before, source, line)
     if ":" in key:
         raise ConfigError(f"YAML needs a space after the colon: write {key.replace(':', ': ', 1)}.", line)
     if previous:

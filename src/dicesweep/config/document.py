@@ -23,14 +23,20 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_YAML_HINTS = (
-    ("'\\t'", "YAML does not allow tabs here. Use spaces."),
-    ("mapping values are not allowed", "Check the indentation, and put text that holds a colon in quotes."),
-    ("flow", "Check the brackets and commas. Inside [ ] or { }, put dice that hold braces or commas in quotes."),
-    ("block", "Check the indentation, and put text that starts with a symbol in quotes."),
-    ("cannot start any token", "Put text that starts with a symbol in quotes."),
-    ("alias", "Put text that starts with * or & in quotes."),
+_CAUSES = (  # each after a clue to it in the parser's own words
+    ("escape", "within double quotes, a backslash has a meaning of its own. Write / or \\, or use single quotes."),
+    ("special characters", "this line holds an invisible control character. Type the line again."),
+    ("quoted scalar", "a quote is never closed. Add the missing one."),
+    ("directive", "a line cannot start with %. If it is a comment, start it with #."),
 )
+
+
+class NotYamlError(ConfigError):
+    """Where the parser stopped. `slips` looks for the cause, which is often on an earlier line."""
+
+    def __init__(self, line: int, cause: str = "", is_at_a_tab: bool = False) -> None:
+        super().__init__(cause or "this cannot be read. Check its brackets, commas and colons.", line)
+        self.cause, self.is_at_a_tab = cause, is_at_a_tab
 
 
 class Scalar(str):
@@ -91,41 +97,44 @@ def _decode(content: bytes) -> str:
     raise ConfigError("this is not text in a known encoding. Save it as UTF-8.")
 
 
-def read_text(text: str) -> Typed:
+def tidied(text: str) -> str:
+    """The text with plain line ends and spaces. Each line keeps its number."""
     text = re.sub(r"\r\n?", "\n", text).rstrip("\x1a")
     # Text pasted from a web page has no-break spaces where YAML needs plain ones: as indents, and after : , and -.
     text = re.sub(r"(?m)(?:^|(?<=[:,-]))[ \xa0\u202f]+", lambda gap: " " * len(gap[0]), text)
     text = re.sub(r"(?m)[ \t\xa0]+$", "", text)
     if text.lstrip().startswith("{"):  # JSON may be indented with tabs
         text = re.sub(r"(?m)^[ \t]+", " ", text)
+    return text
+
+
+def read_text(text: str) -> Typed:
+    text = tidied(text)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return _Composer(is_json=bool(re.match(r'\s*{\s*"', text))).compose(YAML(typ="safe", pure=True).parse(text))
+            return _Composer(text).compose(YAML(typ="safe", pure=True).parse(text))
     except YAMLError as error:
         raise _yaml_error(error, text) from None
     except ConfigError:
         raise
-    except (AssertionError, ValueError, OverflowError) as error:  # the YAML library's checks on escapes and versions
-        raise ConfigError(f"this is not valid YAML: {error}.") from None
+    except (AssertionError, ValueError, OverflowError):  # the YAML library's checks on escapes and versions
+        raise ConfigError("a backslash within double quotes, or a first line with %, cannot be read.") from None
 
 
-def _yaml_error(error: YAMLError, text: str) -> ConfigError:
+def _yaml_error(error: YAMLError, text: str) -> NotYamlError:
     mark = getattr(error, "problem_mark", None)
-    line = mark.line + 1 if mark else text.count("\n", 0, getattr(error, "position", 0)) + 1
-    problem = getattr(error, "problem", None) or "it holds a control character"
-    said = f"{getattr(error, 'context', '')} {problem}"
-    hint = next((hint for clue, hint in _YAML_HINTS if clue in said), "")
-    if (opened := getattr(error, "context_mark", None)) and opened.line + 1 != line and "block" not in said:
-        hint += f" The trouble starts on line {opened.line + 1}."
-    return ConfigError(f"this is not valid YAML: {problem}. {hint}".strip(), line)
+    at = mark.index if mark else getattr(error, "position", 0)
+    said = " ".join(str(getattr(error, part, "")) for part in ("context", "problem", "reason"))
+    cause = next((cause for clue, cause in _CAUSES if clue in said), "")
+    return NotYamlError(text.count("\n", 0, at) + 1, cause, text.startswith("\t", at))
 
 
 class _Composer:
     """Builds the tree from YAML's events, so that limits are enforced before any memory is spent."""
 
-    def __init__(self, is_json: bool) -> None:
-        self.is_json = is_json
+    def __init__(self, text: str) -> None:
+        self.text, self.is_json = text, bool(re.match(r'\s*{\s*"', text))
         self.anchors: dict[str, tuple[Typed, int, int]] = {}  # with its size and depth
         self.nodes = self.deepest = 0
 
@@ -151,7 +160,7 @@ class _Composer:
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self.anchors:
                 raise ConfigError(
-                    f"no anchor named {quote(event.anchor)} ends above here. If it is text, quote it.", line
+                    f"a * repeats an anchor, and none above is named {quote(event.anchor)}. Put text in quotes.", line
                 )
             node, size, height = self.anchors[event.anchor]
             self.count(size, depth + height, line)
@@ -180,7 +189,7 @@ class _Composer:
             starts.append(event)
             items.append(self.node(event, depth + 1))
         if not self.is_json:
-            refuse_split_items(starts)
+            refuse_split_items(starts, self.text)
         return items
 
     def entries(self, depth: int, line: int, in_braces: bool) -> Entries:
@@ -189,16 +198,16 @@ class _Composer:
         while not isinstance(event := next(self.events), events.MappingEndEvent):
             key = self.node(event, depth + 1)
             if not isinstance(key, str):
-                raise ConfigError("a key must be plain text, not a list or a mapping.", line_of(key))
+                raise ConfigError("a name cannot be in brackets. If it is text, put it in quotes.", line_of(key))
             value = self.node(value_event := next(self.events), depth + 1)
             if value == "":
                 value = Scalar.at("", line_of(key))  # YAML places an empty value at whatever follows it
                 if in_braces:
-                    refuse_lone_key(key, previous, line_of(key))
+                    refuse_lone_key(key, previous, self.text, line_of(key))
             if key in own:
                 raise ConfigError(f"the key {quote(key)} appears twice. Remove or rename one.", line_of(key))
             own.add(key)
-            previous = getattr(value_event, "value", None)
+            previous = value_event
             if key != "<<":
                 entries[key] = value
                 continue

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from dicesweep.arrays import Array, row_keys
 from dicesweep.config.profile import Profile
 from dicesweep.errors import ConfigError, quote
 from dicesweep.models.base import Model
-from dicesweep.models.cells import LEFT_OUT, Cells, Column
+from dicesweep.models.cells import LEFT_OUT, Cells, Column, ProfileColumn
 from dicesweep.models.declarations import Parameter
 
 LABEL = "label"  # the axis that models never see
@@ -53,6 +53,11 @@ class Axis:
             return {setting: column.values for setting, column in self.opened.items()}
         return {} if name == LABEL else {name: self.values}
 
+    def profile_name(self, place: int) -> str:
+        """One of its profiles as a message names it: by its label, and by its row if it is from a spreadsheet."""
+        profile: Profile = self.values[place]
+        return profile.named(self.shown[place])
+
     def only(self, places: Sequence[int]) -> Axis:
         if isinstance(places, range):
             return Axis(self.values[places.start : places.stop], self.shown[places.start : places.stop], self.labelled)
@@ -81,13 +86,15 @@ class Block:
     def cells(self, model: Model, positions: Array) -> Cells:
         """Where two axes set one thing, as a baseline and a profile may, the later wins."""
         given: dict[str, Column] = {}
+        profiles = []
         for name, axis in self.axes.items():
             if axis.holds_profiles:
                 places = self.codes(name, positions)
                 given |= {setting: Column(values, codes[places]) for setting, (values, codes) in axis.opened.items()}
+                profiles.append(ProfileColumn(name, tuple(axis.opened), axis.profile_name, places))
             elif name != LABEL:
                 given[name] = Column(axis.values, self.codes(name, positions))
-        return model.complete(given, len(positions))
+        return replace(model.complete(given, len(positions)), profiles=tuple(profiles))
 
     @property
     def settings(self) -> dict[str, Sequence[Any]]:

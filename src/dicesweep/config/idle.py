@@ -16,12 +16,7 @@ def is_met(need: str, study: Study) -> bool:
     return any(value != parameter.default_value for block in blocks for value in block.settings.get(need, ())[:2])
 
 
-def remarks_on(study: Study) -> tuple[str, ...]:
-    of_rules = (f"In {study.name}, {remark}" for remark in study.recipe.model.remarks)
-    return (*study.remarks, *of_rules, *_idle_axes(study))
-
-
-def _idle_axes(study: Study) -> tuple[str, ...]:
+def idle_axes(study: Study) -> tuple[str, ...]:
     """A remark on each axis that varies to no effect, which is most likely a slip."""
     model = study.recipe.model
     varying = [name for name in study.grid.varying if name != LABEL]

@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 
 from dicesweep import limits
-from dicesweep.config import document, keys
+from dicesweep.config import document, keys, slips
 from dicesweep.config.auto_plots import with_chosen_plots
 from dicesweep.config.comments import comments_on
 from dicesweep.config.doubts import doubts_about
-from dicesweep.config.idle import remarks_on
 from dicesweep.config.place import Place
 from dicesweep.config.problems import Problems
 from dicesweep.config.read_study import read_study, study_keys
@@ -37,13 +36,26 @@ def load_config(
     `before_reading` is called with every file that is tried, even one that proves to be missing or wrong.
     """
     before_reading(path)
-    problems = Problems(Place(str(path)))
-    with problems.at():
+    place = Place(str(path))
+    try:
         text = document.text_of(path)
+    except ConfigError as error:
+        raise ConfigError(place.locate(error)) from None
+
+    def read(text: str) -> Config:
+        return read_config(document.read_text(text), Problems(place), overrides, before_reading)
+
+    try:
         typed = document.read_text(text)
-    if problems:
-        raise problems.as_error()
-    config, lines = read_config(typed, problems, overrides, before_reading), re.split(r"\r\n?|\n", text)
+    except ConfigError as error:
+        raise ConfigError(place.locate(slips.hidden_slip(text, read) or slips.explained(error, text))) from None
+    try:
+        config = read_config(typed, Problems(place), overrides, before_reading)
+    except ConfigError:
+        if slip := slips.hidden_slip(text, read):
+            raise ConfigError(place.locate(slip)) from None
+        raise
+    lines = re.split(r"\r\n?|\n", text)
     studies = tuple(replace(study, comments=comments_on(study, lines)) for study in config.studies)
     return replace(config, studies=studies)
 
@@ -77,9 +89,13 @@ def read_config(
     stems = _distinct_stems(studies, problems)
     if problems:
         raise problems.as_error()
-    studies = [replace(study, remarks=remarks_on(study), warnings=doubts_about(study)) for study in studies]
+    studies = [_with_doubts(study) for study in studies]
     studies = [with_chosen_plots(study, stems) if study.plots is None else study for study in studies]
     return Config(settings["output"], settings["formats"], tuple(studies))
+
+
+def _with_doubts(study: Study) -> Study:
+    return replace(study, warnings=(*study.warnings, *doubts_about(study)))
 
 
 def _as_whole_config(typed: dict[str, Typed], path: Path) -> dict[str, Typed]:
@@ -123,7 +139,7 @@ def study_from_python(study: Mapping[str, Any], trials: int, seed: int) -> Study
         settings = problems.values(given, keys.SETTINGS)
         found = read_study("", document.from_python(study), settings, Spreadsheets([Path()], _tell_nobody), problems)
         if found and not problems:
-            return replace(found, warnings=doubts_about(found))
+            return _with_doubts(found)
     raise problems.as_error()
 
 

@@ -34,8 +34,10 @@ def setting_names(grid: Grid, model: Model) -> tuple[dict[str, str], dict[str, s
     numbers = {name: name for name, some in values.items() if any(as_number(value) is not None for value in some)}
     numbers |= {alias: name for alias, name in aliases.items() if name in numbers}
     others = [name for name in (*values, *aliases, LABEL) if name not in numbers]
-    why = "does not hold numbers, so a formula cannot use it."
-    return {lower(name): setting for name, setting in numbers.items()}, {lower(n): f"{quote(n)} {why}" for n in others}
+    whys = {lower(name): f"{quote(name)} does not hold numbers, so a formula cannot use it." for name in others}
+    for name in (name for name in others if name in grid.columns and grid.columns[name].holds_profiles):
+        whys[lower(name)] += f" {quote(name)} is a profile, so name one of its fields after a dot, as in {name}.cost."
+    return {lower(name): setting for name, setting in numbers.items()}, whys
 
 
 def setting_column(name: str, block: Block, model: Model, positions: Array) -> Column:

@@ -10,6 +10,7 @@ from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 from dicesweep import limits
 from dicesweep.config.answers import NO_DICE, Quantity
 from dicesweep.dice import tree
+from dicesweep.dice.brackets import unpaired_bracket
 from dicesweep.errors import ConfigError
 from dicesweep.text import lower, plain
 
@@ -125,9 +126,14 @@ def parse_formula(typed: str, line: int | None) -> tree.Expression:
 
 
 def _explained(error: UnexpectedInput, text: str) -> str:
-    if getattr(getattr(error, "token", None), "type", "") == "$END":
-        return tree.point_at(text, len(text), "the formula ends too soon. Check its brackets, and any `else`.")
-    at = error.pos_in_stream or 0
+    at_end = getattr(getattr(error, "token", None), "type", "") == "$END"
+    at = len(text) if at_end else error.pos_in_stream or 0
+    if bracket := unpaired_bracket(text, at):
+        return tree.point_at(text, bracket.at, ("the formula ends too soon: " if at_end else "") + bracket.problem)
+    if at_end:
+        return tree.point_at(
+            text, at, "the formula ends too soon. Each sign needs a value after it, and `if` an `else`."
+        )
     hint = next((hint for clue, hint in _HINTS if re.match(clue, lower(text[at:]))), "this makes no sense here.")
     return tree.point_at(text, at, hint)
 

@@ -1,6 +1,6 @@
 """Collects a config's errors, so that all of them are reported at once."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -19,6 +19,7 @@ _MOST_SHOWN = 50
 class Problems:
     place: Place
     found: list[tuple[int, str]] = field(default_factory=list)
+    reword: Callable[[str], str] = str  # applied to each message
 
     def __len__(self) -> int:
         return len(self.found)
@@ -38,7 +39,7 @@ class Problems:
         except ConfigError as raised:
             for error in raised.errors:
                 error.line = error.line or line_of(*near)
-                error.message = f"{key}: {error.message}" if key else error.message
+                error.message = (f"{key}: " if key else "") + self.reword(error.message)
                 self.found.append((error.line or self.place.line or 0, self.place.locate(error)))
 
     def entries(self, typed: Typed, what: str, known: Iterable[str] | None = None) -> dict[str, Typed]:

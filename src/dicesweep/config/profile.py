@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
+from dicesweep.config.place import Place
+from dicesweep.errors import quote
 from dicesweep.models.kinds import Compound, Typed
 
 
@@ -14,6 +16,11 @@ class Profile(Compound):
 
     settings: Mapping[str, Any]  # what the model gets: its parameters, or axes such as `weapon.shots`
     fields: Mapping[str, Any] = field(compare=False)  # those that it gives, and that a rule or a formula uses
+    row: Place = field(default=Place(), compare=False)  # its spreadsheet, if it has one, and the row as the line
+
+    def named(self, label: object) -> str:
+        """The profile as a message names it."""
+        return quote(str(label)) + (f" ({self.row.file}, row {self.row.line})" if self.row.file else "")
 
     def spelled_out(self) -> str:
         return ", ".join(f"{name} {_text(value)}" for name, value in self.fields.items()) or "nothing set"

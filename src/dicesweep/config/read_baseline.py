@@ -8,11 +8,13 @@ from dicesweep.config.document import line_of
 from dicesweep.config.grid import LABEL, Axis, Block, as_shown
 from dicesweep.config.problems import Problems
 from dicesweep.config.profile import Profile
+from dicesweep.config.read_profiles import fields_in
 from dicesweep.dice import tree
+from dicesweep.dice.resolve.scope import TRUTHS
 from dicesweep.errors import ConfigError, unknown
 from dicesweep.models.base import Model
 from dicesweep.models.kinds import Kind, Typed, scalar
-from dicesweep.text import keyword
+from dicesweep.text import keyword, lower
 
 _NO_PROFILE = Axis((Profile({}, {}),), (None,))
 
@@ -46,7 +48,22 @@ def _baseline_value(name: str, typed: Typed, model: type[Model], blocks: Sequenc
     if any(axis.holds_profiles for axis in axes):
         raise ConfigError(unknown("label", scalar(typed), labels))
     value = kind.read(typed)
+    if isinstance(value, tree.Expression):
+        _refuse_own_name(name, value, model)
     return Axis((value,), (kind.show(value),))
+
+
+def _refuse_own_name(name: str, value: tree.Expression, model: type[Model]) -> None:
+    used = value.root.free_names() | {f"{owner}.{field}" for owner, field, _, _ in fields_in([value])}
+    if lower(name) not in used - TRUTHS.keys():
+        return
+    problem = f"a baseline replaces {name}, so it cannot be worked out from {name} itself. Give it a fixed value."
+    if not model.is_built_in():
+        problem += (
+            f" To compare each cell with its neighbour, add the axis `change: 0`, write ({name} + change) in the "
+            "rules, and set `baseline: {change: -1}`."
+        )
+    raise ConfigError(problem)
 
 
 def _reads_as_value(text: str, kind: Kind) -> bool:

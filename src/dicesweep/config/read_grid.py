@@ -14,9 +14,9 @@ from dicesweep.config.read_profiles import ProfileReader, draft_of, fields_in
 from dicesweep.config.spreadsheet import Draft, Spreadsheets, field_name, names_a_spreadsheet
 from dicesweep.dice import tree
 from dicesweep.dice.parser import check_name
-from dicesweep.errors import ConfigError, quote
+from dicesweep.errors import ConfigError, Doubt, quote
 from dicesweep.models.base import Model
-from dicesweep.models.kinds import Typed
+from dicesweep.models.kinds import Typed, scalar
 from dicesweep.text import keyword
 
 RESULT_COLUMNS = (
@@ -40,6 +40,8 @@ class GridReader:
     def __post_init__(self) -> None:
         self.spellings = {LABEL: LABEL, "dice": "dice"}  # a user's own name keeps its first spelling
         self.remarks: list[str] = []
+        self.warnings: list[Doubt] = []
+        self.drafts: dict[str, list[Draft]] = {}  # of each axis that holds profiles, in every grid that has it
 
     def read(self, typed: Typed) -> list[Block]:
         if typed == []:
@@ -85,10 +87,12 @@ class GridReader:
         if isinstance(values, dict):
             return draft_of(values, self.problems)
         expected = {name for _, name, _, _ in fields_in([*self.rules, *self.formulas])}
-        return self.spreadsheets.read(str(values), expected | {parameter.name for parameter in self.model.parameters})
+        return self.spreadsheets.read(
+            scalar(values), expected | {parameter.name for parameter in self.model.parameters}
+        )
 
     def _with_profiles(self, grids: Sequence[Drafted]) -> list[Block]:
-        drafts: dict[str, list[Draft]] = {}
+        drafts = self.drafts
         plain: dict[str, list[Axis]] = {}
         for name, (axis, _) in (pair for grid in grids for pair in grid.items()):
             if isinstance(axis, Draft):
@@ -102,6 +106,7 @@ class GridReader:
             reader.use_in_rules([*self.rules, *_dice_of(plain)])
             reader.use_in_formulas(self.formulas)
             self.remarks += reader.remarks()
+            self.warnings += reader.warnings()
         return [self._block(grid, reader) for grid in grids]
 
     def _block(self, grid: Drafted, reader: ProfileReader) -> Block:

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from functools import partial
 from typing import Any
 
 from dicesweep.config.document import line_of
 from dicesweep.config.grid import Axis
+from dicesweep.config.place import Place
 from dicesweep.config.problems import Problems
 from dicesweep.config.profile import Profile
 from dicesweep.config.read_field import is_left_out, read_number, read_parameter, read_roll
 from dicesweep.config.spreadsheet import Draft, Field, field_name
 from dicesweep.dice import tree
-from dicesweep.errors import ConfigError, quote, unknown
+from dicesweep.errors import ConfigError, Doubt, quote, unknown
 from dicesweep.models.base import Model
 from dicesweep.models.kinds import Text, Typed
 from dicesweep.text import lower
@@ -80,10 +82,11 @@ class ProfileReader:
             self.use_in_rules(self._rolls_with_fields(axis, name))
 
     def _rolls_with_fields(self, axis: str, name: str) -> Iterator[tree.Expression]:
-        fields = (profile.get(name) for draft in self.drafts[axis] for profile in draft.profiles.values())
-        for field in (field for field in fields if field and "." in field.typed):
-            if (roll := self._read(field, self.read_roll, f"{axis}.{name}")) is not None:
-                yield roll
+        for draft in self.drafts[axis]:
+            for label, profile in draft.profiles.items():
+                if (field := profile.get(name)) and "." in field.typed:
+                    roll = self._read(field, self.read_roll, f"{axis}.{name} of {quote(label)}", draft.line)
+                    yield from [] if roll is None else [roll]
 
     def use_in_formulas(self, formulas: Iterable[tree.Expression]) -> None:
         for owner, name, formula, column in fields_in(formulas):
@@ -104,8 +107,11 @@ class ProfileReader:
         labels = [label for some in self.drafts[name] for label in some.profiles]
         is_whole = all(map(_WHOLE_LABEL.fullmatch, labels)) and len(set(map(int, labels))) == len(set(labels))
         shown = tuple(int(label) if is_whole else label for label in draft.profiles)
-        pairs = zip(shown, draft.profiles.values(), strict=True)
-        return Axis(tuple(self._profile(name, label, given, line) for label, given in pairs), shown, not is_whole, line)
+        profiles = (
+            self._profile(name, label, given, line, Place(draft.file, draft.rows.get(text)))
+            for label, (text, given) in zip(shown, draft.profiles.items(), strict=True)
+        )
+        return Axis(tuple(profiles), shown, not is_whole, line)
 
     def _refuse_strays(self, axis: str, draft: Draft, line: int | None) -> None:
         parameters = [parameter.name for parameter in self.model.parameters]
@@ -117,18 +123,20 @@ class ProfileReader:
             for name in (name for name in profile if name in self._unused(axis)):
                 self.problems.add(f"{axis}: {unknown('parameter', name, parameters)}", profile[name].typed)
 
-    def _profile(self, axis: str, label: int | str, given: Mapping[str, Field], line: int | None) -> Profile:
+    def _profile(
+        self, axis: str, label: int | str, given: Mapping[str, Field], line: int | None, row: Place
+    ) -> Profile:
         readers = self.for_formulas[axis] | self.for_model[axis]
         fields = {
-            name: self._read(field, readers[name], f"{axis}.{name}", line)
+            name: self._read(field, readers[name], f"{axis}.{name} of {quote(str(label))}", line)
             for name, field in given.items()
             if name in readers and not is_left_out(field)
         }
         names = sorted(self.for_model[axis])  # so that the order of the columns decides nothing
         if self.model.is_built_in():
-            return Profile({name: fields[name] for name in names if name in fields}, fields)
+            return Profile({name: fields[name] for name in names if name in fields}, fields, row)
         settings = {f"{axis}.{name}": fields.get(name, tree.constant(0)) for name in names}
-        return Profile(settings | ({axis: tree.constant(label)} if isinstance(label, int) else {}), fields)
+        return Profile(settings | ({axis: tree.constant(label)} if isinstance(label, int) else {}), fields, row)
 
     def _read(self, field: Field, read: FieldReader, name: str, line: int | None = None) -> Any:
         """The value, or None after noting the problem."""
@@ -152,6 +160,34 @@ class ProfileReader:
                     yield f"`{axis}.{name}` is left out, and so is 0, for {_some(without)}."
             if unused := self._unused(axis):
                 yield f"nothing uses {_some([f'`{axis}.{name}`' for name in unused])}."
+
+    def warnings(self) -> Iterator[Doubt]:
+        """Fields that are used, and that some profile seems to lack by accident. Each column gets one warning."""
+        warned: set[tuple[str, str]] = set()
+        for axis, drafts in self.drafts.items():
+            for name in self.for_model[axis] | self.for_formulas[axis]:
+                for draft in (draft for draft in drafts if name in draft.names):
+                    if (column := (draft.file or axis, name)) not in warned and (gap := self._gap(axis, name, draft)):
+                        warned.add(column)
+                        yield gap
+
+    def _gap(self, axis: str, name: str, draft: Draft) -> Doubt | None:
+        """A dash says that there is nothing, and so does leaving a field out of a profile in the config."""
+        result = "has its default" if self.model.parameter(name) else "counts as 0"
+        lacking = {label: given for label, given in draft.profiles.items() if given.get(name, Field("")).typed == ""}
+        if draft.file and lacking:
+            rows = _some([f"{draft.rows[label]} ({label})" for label in lacking])
+            where = f"{draft.file}, {draft.columns[name]}, is empty in {'rows' if len(lacking) > 1 else 'row'} {rows}"
+            return Doubt(f"{where}, and so {result} there. Fill it in, or write - if that is meant.", draft.line)
+        if empty := [label for label, given in lacking.items() if name in given]:
+            problem = f"`{axis}.{name}` is empty for {_some(empty)}, and so {result}. Fill it in, or leave it out."
+            return Doubt(problem, line_of(lacking[empty[0]][name].typed))
+        unused = self._unused(axis)
+        for label, given in lacking.items():
+            for typed in get_close_matches(name, [other for other in given if other in unused], n=1, cutoff=0.8):
+                problem = f"{quote(label)} has no `{name}`, which {result}, and nothing uses its `{typed}`."
+                return Doubt(f"{problem} Did you mean `{name}`?", line_of(given[typed].typed))
+        return None
 
 
 def _some(words: Sequence[str]) -> str:

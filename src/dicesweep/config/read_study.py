@@ -7,8 +7,10 @@ from typing import Any
 from dicesweep.config import keys
 from dicesweep.config.check_cells import check_cells
 from dicesweep.config.document import Scalar
+from dicesweep.config.faulty_profile import name_faulty_profiles
 from dicesweep.config.formula_needs import with_what_formulas_need
-from dicesweep.config.grid import Block, Grid
+from dicesweep.config.glossary import Glossary
+from dicesweep.config.grid import Axis, Block, Grid
 from dicesweep.config.plot_keys import PLOT
 from dicesweep.config.problems import Problems
 from dicesweep.config.read_answers import AnswerReader
@@ -18,9 +20,9 @@ from dicesweep.config.read_plot import read_plots
 from dicesweep.config.read_sections import read_sections
 from dicesweep.config.spreadsheet import Spreadsheets
 from dicesweep.config.study import Recipe, Study
-from dicesweep.errors import quote
+from dicesweep.errors import ConfigError, quote
 from dicesweep.models import MODEL_NAMES, model_class
-from dicesweep.models.base import POLICY_COLUMNS, Model
+from dicesweep.models.base import POLICY_COLUMNS, Model, Sections
 from dicesweep.models.cells import Constants
 from dicesweep.models.declarations import Output
 from dicesweep.models.kinds import Typed
@@ -47,17 +49,20 @@ def read_study(
     if not plain["solve"] and not trials:
         problems.add("with `solve: false` and no trials there is nothing to compute. Set `trials`.", entries["solve"])
     model_type = model_class(plain["model"])
+    glossary = Glossary(entries, model_type)
+    problems = replace(problems, reword=glossary.clarified)
     before_rules = len(problems)
     sections, answers = read_sections(entries, plain["model"], problems), AnswerReader(entries, problems)
     rules = [expression for section in sections.values() for _, expression in section]
     grid_reader = GridReader(model_type, rules, answers.formulas, spreadsheets, problems)
     blocks = grid_reader.read(entries.get("grid", {}))
+    glossary.blocks, glossary.drafts = blocks, grid_reader.drafts
     if len(problems) > before_rules:
         _check_without_grid(entries, model_type, problems)
         return None
     baseline, label = read_baseline(entries.get("baseline", {}), model_type, blocks, problems)
     with problems.at(entries.get("grid")):
-        model = model_type(sections, _values_by_axis([*blocks, Block(baseline)]))
+        model = _read_rules(model_type, sections, blocks, baseline)
         _refuse_twin_outputs(model, problems)
         grid = Grid(blocks, model)
         derived, finds = answers.resolved(model, grid, bool(baseline))
@@ -85,7 +90,8 @@ def read_study(
             split_by=split_by,
             plots=None,
             baseline_label=label,
-            remarks=tuple(f"In {name}, {remark}" for remark in grid_reader.remarks),
+            remarks=tuple(f"In {name}, {remark}" for remark in (*grid_reader.remarks, *model.remarks)),
+            warnings=tuple(grid_reader.warnings),
             derived=derived,
             finds=finds,
             policy=bool(plain["policy"]),
@@ -96,6 +102,15 @@ def read_study(
         if len(problems) == before:
             return replace(study, plots=plots)
     return None
+
+
+def _read_rules(model: type[Model], sections: Sections, blocks: Sequence[Block], baseline: dict[str, Axis]) -> Model:
+    values = _values_by_axis([*blocks, Block(baseline)])
+    try:
+        return model(sections, values)
+    except ConfigError as error:
+        name_faulty_profiles(error, blocks, lambda fewer: model(sections, {**values, **fewer}))
+        raise
 
 
 def _check_policy_table(study: Study, typed: Typed, problems: Problems) -> None:

@@ -4,7 +4,7 @@ import csv
 import io
 import os
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -40,6 +40,9 @@ class Draft(NamedTuple):
     names: list[str]  # of the fields
     profiles: dict[str, dict[str, Field]]  # by label
     file: str = ""
+    line: int | None = None  # where the config names the file
+    rows: Mapping[str, int] = {}  # by label: the number of its row in the file
+    columns: Mapping[str, str] = {}  # by field: its column, as in "column D (Hits On)"
 
 
 class SheetRow(NamedTuple):
@@ -83,7 +86,7 @@ class Spreadsheets:
                 self.texts[path] = document.text_of(path)
         except ConfigError as error:
             raise ConfigError(f"{path}: {error}") from None
-        return _SheetReader(name.strip(), self.texts[path], expected).draft()
+        return _SheetReader(name.strip(), self.texts[path], expected).draft()._replace(line=document.line_of(name))
 
 
 class _SheetReader:
@@ -118,8 +121,9 @@ class _SheetReader:
             raise ConfigError(f'{self.file}, row {number}: a quote (") opens here, and is never closed.')
 
     def _place(self, row: SheetRow, column: int) -> str:
-        heading = self.header.cells[column] if row != self.header and column < len(self.header.cells) else ""
-        return f"{self.file}, row {row.number}, column {_letters(column)}" + (f" ({heading[:30]})" if heading else "")
+        has_heading = row != self.header and column < len(self.header.cells)
+        heading = self.header.cells[column] if has_heading else ""
+        return f"{self.file}, row {row.number}, {_column_name(column, heading)}"
 
     def draft(self) -> Draft:
         rows = [row for row in self._rows(self.separator, strict=True) if row.number > self.header.number]
@@ -144,7 +148,13 @@ class _SheetReader:
                 for name, column in columns.items()
                 if column < len(row.cells)
             }
-        return Draft(list(columns), profiles, self.file)
+        return Draft(
+            list(columns),
+            profiles,
+            self.file,
+            rows={label: labelled[keyword(label)] for label in profiles},
+            columns={name: _column_name(column, self.header.cells[column]) for name, column in columns.items()},
+        )
 
     def _columns(self, start: int) -> dict[str, int]:
         columns: dict[str, int] = {}
@@ -177,6 +187,10 @@ class _SheetReader:
             return document.well_formed(label, None)
         except ConfigError as error:
             raise ConfigError(f"{self._place(row, column)}: {error}") from None
+
+
+def _column_name(column: int, heading: str) -> str:
+    return f"column {_letters(column)}" + (f" ({heading[:30]})" if heading else "")
 
 
 def _letters(column: int) -> str:

@@ -53,7 +53,7 @@ class Study:
     split_by: tuple[str, ...] | None
     plots: tuple[Plot, ...] | None  # None: choose them
     baseline_label: str = ""  # where the baseline is a labelled grid
-    remarks: tuple[str, ...] = ()  # about axes with no effect, and the plots that were chosen
+    remarks: tuple[str, ...] = ()  # routine notes on how it was read, which only `check` prints
     warnings: tuple[Doubt, ...] = ()
     derived: tuple[Derived, ...] = ()
     finds: tuple[Find, ...] = ()

@@ -2,11 +2,14 @@
 
 import re
 
+from dicesweep.dice.brackets import unpaired_bracket
 from dicesweep.dice.other_tools.patterns import BRACKETED
 from dicesweep.dice.refusals import Fix, NonsenseError, RefusalError, bare_keep
 from dicesweep.errors import quote
 
 _NAME_IN_DICE = re.compile(r"(?<=[0-9)])(d(?![hlf])|[kd][hl]|(?:r[or]|cs|!!?)[<>]?=?)([^\W\d]\w*)")
+# What makes no sense only because a bracket before it is missing.
+_AFTER_A_BRACKET = re.compile(r"[-,:)}+*/%<>]|[=!]=|\.\.|(?:if|else|and|or|for|given)\b")
 _ONE_OF = r"(not +)?in *[(\[{0-9]|between +[0-9]"
 _HINTS = (
     (r"= ?", "To compare, write ==. To name a roll, put it under `let`."),
@@ -28,8 +31,9 @@ _HINTS = (
 
 
 def cut_short(text: str) -> RefusalError:
-    hint = "If YAML split it at a comma, put it in quotes." if text.count("(") > text.count(")") else ""
-    return RefusalError(f"the expression stops too soon. {hint}".strip(), len(text.rstrip()))
+    if bracket := unpaired_bracket(text, len(text)):
+        return RefusalError(bracket.problem, bracket.at)
+    return RefusalError("the expression stops too soon.", len(text.rstrip()))
 
 
 def _with_two_readings(text: str, at: int) -> RefusalError | None:
@@ -62,6 +66,8 @@ def unexpected(text: str, at: int) -> RefusalError:
     for named in _NAME_IN_DICE.finditer(text):
         if named.start() <= at < named.end():
             return NonsenseError(f"a name within a dice term needs brackets: {named[1]}({named[2]}).", named.start(2))
+    if _AFTER_A_BRACKET.match(text, at) and (bracket := unpaired_bracket(text, at)):
+        return RefusalError(bracket.problem, bracket.at)
     found = re.match(r"\w+|.", text[at:], re.DOTALL)
     hint = next((hint for pattern, hint in _HINTS if re.match(pattern, text[at:])), "")
     problem = f"{quote(found[0] if found else '')} makes no sense here. {hint}".strip()

@@ -15,6 +15,7 @@ from dicesweep.errors import ConfigError
 
 Cell = dict[str, Any]
 LEFT_OUT = -1
+_MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,21 @@ class Column(NamedTuple):
         return Column([*self.values, *other.values], np.where(gaps, len(self.values) + other.codes, self.codes))
 
 
+class ProfileColumn(NamedTuple):
+    """Which profile of one axis each cell has. It decides no number, and is only for messages."""
+
+    axis: str
+    settings: tuple[str, ...]  # those that its profiles set
+    name_of: Callable[[int], str]
+    codes: Array  # for each cell, the profile's place along the axis
+
+
 @dataclass(frozen=True)
 class Cells:
     columns: Mapping[str, Column]
     count: int
     given: tuple[str, ...]  # the parameters that the user set; the others hold defaults
+    profiles: tuple[ProfileColumn, ...] = ()
 
     def __len__(self) -> int:
         return self.count
@@ -59,7 +70,9 @@ class Cells:
 
     def take(self, rows: Array | slice) -> Cells:
         columns = {name: Column(values, codes[rows]) for name, (values, codes) in self.columns.items()}
-        return Cells(columns, len(range(self.count)[rows]) if isinstance(rows, slice) else len(rows), self.given)
+        count = len(range(self.count)[rows]) if isinstance(rows, slice) else len(rows)
+        profiles = tuple(column._replace(codes=column.codes[rows]) for column in self.profiles)
+        return Cells(columns, count, self.given, profiles)
 
     def numbers(self, name: str, convert: Callable[[Any], int] = int) -> Array:
         """One parameter as a number for each cell."""
@@ -82,5 +95,18 @@ class Cells:
 
     def blamed(self, cell: Cell, error: ConfigError) -> ConfigError:
         if settings := ", ".join(f"{name}={cell[name]}" for name in self.given if name in cell):
-            error.message = f"in the cell {settings[:200]}: {error.message}"
+            profiles = " and ".join(filter(None, (self._profiles_of(cell, column) for column in self.profiles)))
+            error.message = f"in the cell {settings[:200]}{profiles and f', where {profiles}'}: {error.message}"
         return error
+
+    def _profiles_of(self, cell: Cell, column: ProfileColumn) -> str:
+        """Names the profiles of one axis that have the cell's settings. Several may have the same."""
+        if not (names := [name for name in column.settings if name in cell]):
+            return ""
+        alike = np.ones(self.count, bool)
+        for name in names:
+            values, codes = self.columns[name]
+            alike &= np.isin(codes, [code for code in np.unique(codes).tolist() if values[code] == cell[name]])
+        places = np.unique(column.codes[alike]).tolist()
+        more = f" or {len(places) - _MOST_NAMED:,} more" if len(places) > _MOST_NAMED else ""
+        return f"{column.axis} is {' or '.join(map(column.name_of, places[:_MOST_NAMED]))}{more}" if places else ""

@@ -83,7 +83,9 @@ def _add_axes(scope: Scope, axes: Mapping[str, Sequence[tree.Expression | None]]
     """None of them sees another."""
     scope.axes = dict(scope.names)
     for name in axes.keys() - TRUTHS.keys():
-        scope.unseen[name] = f"an axis may use only the whole-number axes, and {quote(name)} holds dice."
+        written = [value for value in axes[name] if value]
+        holds = "dice" if any(tree.Dice in value.node_types for value in written) else f"`{written[0]}`"
+        scope.unseen[name] = f"an axis may use only the axes of plain whole numbers, and {quote(name)} holds {holds}."
     options = {
         name: [resolve(value or tree.constant(0), scope, as_number=False) for value in values]
         for name, values in axes.items()

@@ -1,9 +1,10 @@
-"""What a user should know before a run begins. `dicesweep check` says the same."""
+"""What a user should know before a run begins. `dicesweep check` says the same, and adds the routine notes."""
 
 import json
 import math
 from pathlib import Path
 
+from dicesweep.config.idle import idle_axes
 from dicesweep.pipeline import layout
 from dicesweep.pipeline.plan import Plan
 from dicesweep.pipeline.portable import device_names
@@ -20,10 +21,15 @@ def remarks(plan: Plan, cores: int) -> list[str]:
     return [
         *(f"warning: {text}" for study in studies for text in study.located_warnings),
         *(f"warning: {study.place.locate(problem)}" for study in studies for problem in device_names(study)),
-        *(f"note: {remark}" for study in studies for remark in study.remarks),
+        *(f"note: {remark}" for study in studies for remark in idle_axes(study)),
         *_losses(plan),
         *_long_run(plan, cores),
     ]
+
+
+def routine_notes(plan: Plan) -> list[str]:
+    """How a sound config was read. A run leaves these out, so that its warnings get read."""
+    return [f"note: {remark}" for study in plan.config.studies for remark in study.remarks]
 
 
 def _losses(plan: Plan) -> list[str]:

@@ -180,7 +180,10 @@ class Resolver:
             if node.word in fields:
                 return self._name(tree.Name(f"{node.owner.name}.{node.word}", at=node.owner.at))
             return self.note(unknown(f"field of {node.owner.name}", node.word, fields), node)
+        errors_before = len(self.scope.errors)
         pool, shape = self.value(node.owner)
+        if len(self.scope.errors) > errors_before:  # what follows the dot may be no symbol at all
+            return Resolved(pool, UNKNOWN)
         if node.word not in self.scope.symbols:
             return self.note(unknown("symbol", node.word, sorted(self.scope.symbols)), node)
         self.need_pool(f".{node.word}", shape, node.owner)
