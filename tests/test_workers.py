@@ -81,18 +81,21 @@ def test_ctrl_c_is_not_for_a_worker_even_as_it_starts(tmp_path, capfd):
     assert capfd.readouterr().err == ""
 
 
-def test_a_stop_ends_the_tasks_that_run_and_those_that_wait(tmp_path):
+@pytest.mark.parametrize("just_one", [False, True], ids=["stop", "cancel"])
+def test_a_stop_ends_the_tasks_that_run_and_those_that_wait(tmp_path, just_one):
     plan = planned(tmp_path, CONFIG + ENDLESS)
     quick, *_, endless = plan.computes.values()
     with ThreadPoolExecutor() as threads, closing(Workers(1)) as workers, claimed(plan.folder):
         both = [threads.submit(workers.execute, endless, plan.folder) for _ in range(2)]
         wait_until(lambda: is_working(plan.folder.root))
-        workers.stop()
+        if just_one:
+            workers.cancel(endless)
+        else:
+            workers.stop()
         assert [type(task.exception(60)) for task in both] == [StoppedError] * 2
         assert workers_of(psutil.Process()) == []
-        workers.resume()
-        workers.execute(quick, plan.folder)
-    assert plan.folder.is_current(quick.key, quick.fingerprint)
+        threads.submit(workers.execute, quick, plan.folder).exception(60)
+    assert plan.folder.is_current(quick.key, quick.fingerprint) == just_one
 
 
 @pytest.mark.parametrize(("allowed_megabytes", "is_kept"), [(20, False), (600, True)])

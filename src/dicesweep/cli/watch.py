@@ -14,10 +14,10 @@ from dicesweep.cli.terminal import console, print_headlines
 from dicesweep.errors import ConfigError
 from dicesweep.pipeline.job import message
 from dicesweep.pipeline.locations import DEFAULT_CONFIG, config_here
-from dicesweep.pipeline.workers import Workers
+from dicesweep.pipeline.workers import Workers, usable_cores
 from dicesweep.watch.server import serving
-from dicesweep.watch.session import Session
-from dicesweep.watch.status import Board, Progress, ReadyStudy
+from dicesweep.watch.session import Session, first_status
+from dicesweep.watch.status import Board, Progress
 
 _QUIET_SECONDS = 10  # between lines of progress, where one cannot be rewritten
 
@@ -27,17 +27,13 @@ class _Terminal:
         self.live = live
         self._remarks: Sequence[str] = ()
         self._last_said = 0.0
-        self._shown: list[ReadyStudy] = []
 
     def _say(self, text: str) -> None:
         self.live.update("", refresh=True)
         self.live.console.print(text, soft_wrap=True)
 
-    def _show(self, studies: Sequence[ReadyStudy]) -> None:
-        for study in studies:
-            if not any(study is shown for shown in self._shown):
-                print_headlines(study.heading, study.headlines, self.live.console)
-        self._shown = list(studies)
+    def answered(self, heading: str, headlines: list[str]) -> None:
+        print_headlines(heading, headlines, self.live.console)
 
     def remarked(self, lines: Sequence[str]) -> None:
         for line in lines:
@@ -48,8 +44,7 @@ class _Terminal:
     def progressed(self, progress: Progress) -> None:
         if not progress.seconds:
             return
-        self._show(progress.ready)
-        text = f"Working: {progress.done:,} of {progress.jobs:,} jobs done, after {progress.seconds:,} s."
+        text = str(progress)
         if self.live.console.is_terminal:
             self.live.update(text, refresh=True)
         elif time.monotonic() - self._last_said >= _QUIET_SECONDS:
@@ -59,8 +54,7 @@ class _Terminal:
     def failed(self, problem: str) -> None:
         self._say(f"{message(problem)}\n{time.strftime('%X')} Not up to date. Any earlier report stays as it was.\n")
 
-    def finished(self, studies: Sequence[ReadyStudy], seconds: float) -> None:
-        self._show(studies)
+    def finished(self, seconds: float) -> None:
         self._say(f"{time.strftime('%X')} Up to date, in {seconds:.1f} s.\n")
 
 
@@ -75,11 +69,12 @@ def _config_to_watch(named: Path | None) -> Path:
 
 def watch_config(named: Path | None, open_browser: bool) -> None:
     """Until Ctrl-C."""
-    config, board = _config_to_watch(named), Board()
+    config = _config_to_watch(named)
+    board, workers = Board(first_status(config)), Workers(usable_cores() + 1)  # the schedule keeps one spare
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     live = Live("", console=console(), auto_refresh=False, transient=True)
-    with suppress(KeyboardInterrupt), closing(Workers()) as workers, serving(board) as address, live:
+    with suppress(KeyboardInterrupt), closing(workers), serving(board) as address, live:
         live.console.print(f"Watching {config}. The report is at {address}\nCtrl-C stops.\n", soft_wrap=True)
         if open_browser:  # some browsers do not return until they are closed
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-        Session(config, workers, board, _Terminal(live)).follow_saves()
+        Session(workers, board, _Terminal(live)).follow_saves()

@@ -138,7 +138,7 @@ class Workers:
             raise JobError(problem)
 
     def stop(self) -> None:
-        """Kill the tasks in progress, and refuse others until `resume`. Files appear whole or not at all."""
+        """Kill the tasks in progress, and refuse any others. Files appear whole or not at all."""
         with self._changed:
             self._stopped = True
             for worker in self._busy:
@@ -156,9 +156,6 @@ class Workers:
 
     def _is_stopped(self, task: Task) -> bool:
         return self._stopped or task in self._cancelled
-
-    def resume(self) -> None:
-        self._stopped = False
 
     def close(self) -> None:
         with self._changed:

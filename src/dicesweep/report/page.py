@@ -1,8 +1,9 @@
 """Puts the report together."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pyarrow.parquet as pq
 from markupsafe import Markup
@@ -21,35 +22,66 @@ PAGE_ROWS = 300_000  # in all of the page's tables together
 
 def write_report(studies: Sequence[Study], tables_folder: Path, path: Path, shelf: Shelf, workbooks: bool) -> None:
     """`workbooks`: each study has one, to link to."""
-    about = {s.name: tables.read_metadata(pq.read_schema(tables_folder / s.name / "summary.parquet")) for s in studies}
     has_contents = len(studies) > 1
 
-    def rendered(study: Study, rows: Mapping[str, int]) -> str:
-        folder = tables_folder / study.name
-        shown = [page_table(study, folder / f"{name}.parquet", count) for name, count in rows.items()]
-        return template("section").render(
-            section=section(study, about[study.name], folder, shown, workbooks),
-            limits={"table": MOST_ROWS, "page": PAGE_ROWS},
-            has_contents=has_contents,
-        )
+    def kept(study: Study, rows: Mapping[str, int]) -> str:
+        render = partial(_section_html, study, tables_folder, rows, has_contents, workbooks)
+        return shelf.section(study.name, (rows, has_contents, workbooks), render)
 
-    sections = (  # one at a time: a thousand studies' rows are a lot to hold
-        Markup(shelf.section(study.name, (rows, has_contents, workbooks), partial(rendered, study, rows)))
-        for study, rows in zip(studies, _rows_shown(studies, tables_folder), strict=True)
+    # One at a time: a thousand studies' rows are a lot to hold.
+    sections = map(kept, studies, _rows_shown(studies, tables_folder))
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(_page(studies, studies, tables_folder, sections, any(study.plots for study in studies)))
+
+
+def interim_report(
+    studies: Sequence[Study], ready: Sequence[Study], tables_folder: Path, kept: Mapping[str, str], workbooks: bool
+) -> str:
+    """Gives the report while only the studies in `ready` have their tables.
+
+    `kept` has sections to use as they are, by study. A study that is in neither gets just its heading.
+    """
+    sections = dict(kept)
+    for study, rows in zip(ready, _rows_shown(ready, tables_folder), strict=True):
+        if study.name not in sections:
+            sections[study.name] = _section_html(study, tables_folder, rows, len(studies) > 1, workbooks)
+    in_order = [sections.get(study.name) or template("awaited").render(study=study) for study in studies]
+    has_charts = any("<figure " in text for text in in_order)
+    return "".join(_page(studies, ready, tables_folder, in_order, has_charts))
+
+
+def _about(study: Study, tables_folder: Path) -> dict[str, Any]:
+    return tables.read_metadata(pq.read_schema(tables_folder / study.name / "summary.parquet"))
+
+
+def _section_html(
+    study: Study, tables_folder: Path, rows: Mapping[str, int], has_contents: bool, workbooks: bool
+) -> str:
+    folder = tables_folder / study.name
+    shown = [page_table(study, folder / f"{name}.parquet", count) for name, count in rows.items()]
+    return template("section").render(
+        section=section(study, _about(study, tables_folder), folder, shown, workbooks),
+        limits={"table": MOST_ROWS, "page": PAGE_ROWS},
+        has_contents=has_contents,
     )
-    page = template("report").stream(
+
+
+def _page(
+    studies: Sequence[Study], ready: Sequence[Study], tables_folder: Path, sections: Iterable[str], has_charts: bool
+) -> Iterator[str]:
+    """Yields the page in pieces. Its opening lines speak only of the studies in `ready`, which have their tables."""
+    about = {study.name: _about(study, tables_folder) for study in ready}
+    return template("report").generate(
         studies=studies,
         games=_by_game(studies),
-        sections=sections,
-        failed=[study for study in studies if about[study.name]["check"]["disagreement"]],
-        doubted=[study for study in studies if study.warnings or about[study.name]["warnings"]],
-        checked=sum(bool(about[study.name]["check"]["tests"]) for study in studies),
-        vega=Markup(vega_script()) if any(study.plots for study in studies) else "",
+        sections=map(Markup, sections),
+        failed=[study for study in ready if about[study.name]["check"]["disagreement"]],
+        doubted=[study for study in ready if study.warnings or about[study.name]["warnings"]],
+        checked=sum(bool(about[study.name]["check"]["tests"]) for study in ready),
+        vega=Markup(vega_script()) if has_charts else "",
         seed=studies[0].recipe.seed,
         version=__version__,
     )
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines(page)
 
 
 def _rows_shown(studies: Sequence[Study], tables_folder: Path) -> Iterator[dict[str, int]]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 from zipfile import ZipFile, ZipInfo
 
 from dicesweep.identity import identity
@@ -17,10 +18,16 @@ class Shelf:
 
     def section(self, study: str, setting: object, render: Callable[[], str]) -> str:
         """`setting` is all else that decides the section."""
-        name = identity(self.fingerprints[study], setting)
+        name = f"{study}/{self.fingerprints[study]}/{identity(setting)}"
         text = self.earlier.read(name).decode() if self.earlier and name in self.earlier.namelist() else render()
         self.new.writestr(ZipInfo(name), text)
         return text
+
+
+def fingerprints_in(archive: BinaryIO) -> dict[str, str]:
+    """Gives the fingerprint of each study's section, from the archive that was written with a report."""
+    with ZipFile(archive) as kept:
+        return dict(name.split("/")[:2] for name in kept.namelist() if "/" in name)  # release 1.1 named no study
 
 
 @contextmanager

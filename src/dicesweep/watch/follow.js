@@ -1,16 +1,13 @@
-// Reloads the report when there is a new one, keeping the reader's place, and shows mistakes and progress over it.
+// Keeps the page's notices up to date, and reloads it when there is a new report, keeping the reader's place.
 // It knows nothing of the report's own markup.
 (() => {
   const edition = document.currentScript.dataset.edition;
   const STORE = "dicesweep-place";
-  const banner = element("aside", { id: "watch", hidden: true });
-  const all = (selector) => [...document.querySelectorAll(selector)].filter((node) => !banner.contains(node));
-
-  function element(tag, properties, ...children) {
-    const node = Object.assign(document.createElement(tag), properties);
-    node.append(...children);
-    return node;
-  }
+  // The page asks again and again. It holds no connection open, as a browser allows one server only six.
+  const ASK_EVERY_MS = 150;
+  const ASK_SELDOM_MS = 1000;
+  const PATIENCE_MS = 10000;
+  const all = (selector) => [...document.querySelectorAll(selector)].filter((node) => !node.closest(".watch"));
 
   // An element is known by the nearest id around it, and its place among its own kind there.
   function addressOf(node) {
@@ -21,6 +18,12 @@
   function at({ id, tag, index }) {
     const home = id ? document.getElementById(id) : document.body;
     return index < 0 ? home : home?.getElementsByTagName(tag)[index];
+  }
+
+  // A column is known by its heading, since a new axis moves it along.
+  function columnIn(id, heading) {
+    const home = id ? document.getElementById(id) : document.body;
+    return [...(home?.querySelectorAll("th") ?? [])].findLast((node) => node.textContent === heading);
   }
 
   function valueOf(control) {
@@ -47,7 +50,8 @@
       anchor: anchor && scrollY ? [anchor.id, anchor.getBoundingClientRect().top] : null,
       details: all("details").map((node) => [addressOf(node), node.open]),
       controls: all("input[id], select[id], textarea[id]").map((node) => [node.id, valueOf(node)]),
-      sorted: all("[aria-sort]").map((node) => [addressOf(node), node.getAttribute("aria-sort")]),
+      sorted: all("[aria-sort]").map((node) => [addressOf(node).id, node.textContent, node.getAttribute("aria-sort")]),
+      focus: document.activeElement?.id,
       boxes: all("body div")
         .filter((node) => node.scrollTop || node.scrollLeft)
         .map((node) => [addressOf(node), node.scrollLeft, node.scrollTop]),
@@ -60,12 +64,14 @@
       const control = document.getElementById(id);
       if (control && JSON.stringify(valueOf(control)) !== JSON.stringify(value)) setValue(control, value);
     }
-    for (const [address, order] of kept.sorted) {
-      for (let clicks = 0; clicks < 2 && at(address)?.getAttribute("aria-sort") !== order; clicks++) {
-        (at(address)?.querySelector("button") ?? at(address))?.click();
+    for (const [id, heading, order] of kept.sorted) {
+      const column = columnIn(id, heading);
+      for (let clicks = 0; column && clicks < 2 && column.getAttribute("aria-sort") !== order; clicks++) {
+        (column.querySelector("button") ?? column).click();
       }
     }
     for (const [address, left, top] of kept.boxes) at(address)?.scrollTo(left, top);
+    if (kept.focus) document.getElementById(kept.focus)?.focus({ preventScroll: true });
     scrollTo(...kept.window);
     const anchor = kept.anchor && document.getElementById(kept.anchor[0]);
     if (anchor) scrollBy(0, anchor.getBoundingClientRect().top - kept.anchor[1]);
@@ -77,51 +83,44 @@
     location.reload();
   }
 
-  function show(kind, ...children) {
-    banner.className = edition ? kind : `${kind} alone`;
-    banner.hidden = !children.length;
-    banner.replaceChildren(...children);
+  // The server has escaped the user's text. A notice that is the same is left alone, so that it can be selected.
+  const shown = new Map();
+  function show(notices) {
+    for (const [id, markup] of Object.entries(notices)) {
+      if (shown.get(id) !== markup) document.getElementById(id).innerHTML = markup;
+      shown.set(id, markup);
+    }
   }
 
-  function showProblem(problem) {
-    const heading = edition ? "Not up to date. The page still shows the last good results." : "No results yet.";
-    show("problem", element("p", { role: "alert" }, heading), element("pre", {}, problem));
+  async function ask() {
+    try {
+      return await (await fetch("status", { signal: AbortSignal.timeout(PATIENCE_MS) })).json();
+    } catch {
+      return null;
+    }
   }
 
-  function showProgress({ done, jobs, seconds, ready }) {
-    if (!banner.querySelector("progress")) show("working", element("p", {}), element("progress", {}));
-    const [heading, bar, ...shown] = banner.children;
-    if (shown.length > ready.length) shown.splice(0).forEach((study) => study.remove()); // of a cancelled save
-    heading.textContent = `Working: ${done} of ${jobs} jobs done, after ${seconds} s.`;
-    Object.assign(bar, { max: jobs, value: done });
-    banner.append(...ready.slice(shown.length).map(readyStudy));
+  function pause(milliseconds) {
+    return new Promise((resume) => {
+      document.onvisibilitychange = resume;
+      setTimeout(resume, milliseconds);
+    });
   }
 
-  function readyStudy({ heading, headlines, plots }) {
-    return element(
-      "details",
-      { open: !edition },
-      element("summary", {}, `Ready: ${heading}`),
-      element("pre", {}, headlines.join("\n")),
-      ...plots.map((name) => element("img", { src: `${name}?${Date.now()}`, alt: `Plot: ${heading}` })),
-    );
+  async function follow() {
+    let wasReading = false;
+    for (;;) {
+      const status = await ask();
+      document.getElementById("watch-stopped").hidden = Boolean(status);
+      if (!status) show({ "watch-progress": "" });
+      else if (status.edition !== edition) return reload();
+      // Most saves are read at once, and marking every section for that instant would make the page flash.
+      else if (wasReading || !status.isReading) show(status.notices);
+      wasReading = status?.isReading;
+      await pause(status && !document.hidden ? ASK_EVERY_MS : ASK_SELDOM_MS);
+    }
   }
 
-  function follow() {
-    const events = new EventSource("events");
-    events.onerror = () => show("problem", element("p", {}, "dicesweep watch has stopped, so this page stays as it is."));
-    events.onmessage = (event) => {
-      const status = JSON.parse(event.data);
-      if (status.edition !== edition) {
-        events.close();
-        reload();
-      } else if (status.problem) showProblem(status.problem);
-      else if (status.progress) showProgress(status.progress);
-      else show("");
-    };
-  }
-
-  document.body.append(banner);
   addEventListener("load", () => {
     const kept = sessionStorage.getItem(STORE);
     sessionStorage.removeItem(STORE);

@@ -1,7 +1,7 @@
 """Notices when a file is saved."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,18 +22,21 @@ def _state(path: Path) -> tuple[int, bytes] | None:
 
 
 class Saves:
-    """Remembers some files as they are now. They need not exist."""
+    """Remembers some files as they were when they were added. They need not exist."""
 
-    def __init__(self, paths: Iterable[Path]) -> None:
-        self.states = {path: _state(path) for path in paths}
+    def __init__(self) -> None:
+        self.states: dict[Path, tuple[int, bytes] | None] = {}
 
-    def wait(self, seconds: float = float("inf")) -> bool:
-        """Returns True once one of them differs, or False when the time is up."""
-        deadline = time.monotonic() + seconds
+    def add(self, path: Path) -> None:
+        """Call this before the file is read, so that no save can slip between."""
+        self.states.setdefault(path, _state(path))
+
+    def wait(self, give_up: Callable[[], bool]) -> bool:
+        """Returns True once one of them differs, or False once `give_up` holds. It is asked a few times a second."""
         for _ in self._moments_to_look():
             if any(_state(path) != state for path, state in self.states.items()):
                 return True
-            if time.monotonic() >= deadline:
+            if give_up():
                 break
         return False
 

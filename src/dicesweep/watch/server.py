@@ -1,13 +1,13 @@
 """Serves the results to this machine's browser, with a script that keeps the report up to date."""
 
-import html
 import json
 import mimetypes
 import shutil
+import sys
 import threading
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
 from functools import partial
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
@@ -18,23 +18,28 @@ from urllib.parse import unquote
 
 from dicesweep.errors import ConfigError
 from dicesweep.pipeline.layout import REPORT
+from dicesweep.pipeline.plan import Plan
+from dicesweep.pipeline.tasks import Task
+from dicesweep.watch import notices
 from dicesweep.watch.status import Board
 
 _LOOPBACK = "127.0.0.1"
-_EVENTS = "events"
-_HEARTBEAT_SECONDS = 15  # only a write shows that a page was closed
-_NO_REPORT_YET = b'<!doctype html><html lang="en"><meta charset="utf-8"><title>Dice odds</title><body></body></html>'
+_STATUS = "status"
+_PORTS = range(20_000, 30_000)  # below those that systems lend to outgoing connections
+_PORTS_TRIED = 10
+
+
+class _Server(ThreadingTCPServer):
+    daemon_threads = True
+    request_queue_size = 64  # every open tab asks several times a second
+    # Without it, a port stays taken for a minute after a stop. On Windows it would let two servers share one.
+    allow_reuse_address = sys.platform != "win32"
 
 
 @contextmanager
 def serving(board: Board) -> Iterator[str]:
     """Gives the page's address."""
-    try:
-        server = ThreadingTCPServer((_LOOPBACK, 0), partial(_Request, board))
-    except OSError as error:
-        raise ConfigError(f"cannot serve the page: {error.strerror}. Use `dicesweep run` instead.") from None
-    server.daemon_threads = True
-    with server:
+    with _listening(board) as server:
         threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
         try:
             yield f"http://{_LOOPBACK}:{server.server_address[1]}/"
@@ -42,12 +47,23 @@ def serving(board: Board) -> Iterator[str]:
             server.shutdown()
 
 
-def _following(report: bytes, edition: str) -> bytes:
-    """The file itself stays as a run writes it."""
-    style, script = (Path(__file__).with_name(f"follow.{end}").read_text(encoding="utf-8") for end in ("css", "js"))
-    added = f'<style>{style}</style><script data-edition="{html.escape(edition)}">{script}</script>'
-    page, end, rest = report.rpartition(b"</body>")
-    return page + added.encode() + end + rest
+def _listening(board: Board) -> _Server:
+    """The port follows from the config's path, so that an open tab finds `watch` again after a restart."""
+    first = zlib.crc32(bytes(board.status.config.resolve()))
+    for attempt in range(_PORTS_TRIED):
+        with suppress(OSError):
+            return _Server((_LOOPBACK, _PORTS[(first + attempt) % len(_PORTS)]), partial(_Request, board))
+    try:
+        return _Server((_LOOPBACK, 0), partial(_Request, board))  # any free port
+    except OSError as error:
+        raise ConfigError(f"cannot serve the page: {error.strerror}. Use `dicesweep run` instead.") from None
+
+
+def _maker_of(name: str, plan: Plan) -> Task | None:
+    """Gives the task that writes this table, workbook or plot."""
+    if name not in plan.public_files:
+        return None
+    return next((task for task in plan.results if name in task.possible_files), None)
 
 
 class _Request(BaseHTTPRequestHandler):
@@ -67,9 +83,9 @@ class _Request(BaseHTTPRequestHandler):
         if self.headers["Host"] not in (f"{_LOOPBACK}:{port}", f"localhost:{port}"):
             self.send_error(HTTPStatus.FORBIDDEN)
         elif name in ("", REPORT):
-            self._send_report()
-        elif name == _EVENTS:
-            self._send_events()
+            self._send_text("text/html", notices.page_with_notices(self.board.status))
+        elif name == _STATUS:
+            self._send_text("application/json", json.dumps(notices.for_open_page(self.board.status)))
         else:
             self._send_file(name)
 
@@ -81,28 +97,29 @@ class _Request(BaseHTTPRequestHandler):
         self.send_header("Cross-Origin-Resource-Policy", "same-origin")
         self.end_headers()
 
-    def _send_report(self) -> None:
-        edition = self.board.status.edition  # first, so that a page never claims to be newer than it is
-        try:
-            report = self.board.files[REPORT].read_bytes()
-        except (KeyError, OSError):
-            report = _NO_REPORT_YET
-        self._begin("text/html; charset=utf-8")
-        self.wfile.write(_following(report, edition))
-
-    def _send_events(self) -> None:
-        self._begin("text/event-stream")
-        status = None
-        while True:
-            status = self.board.next_after(status, _HEARTBEAT_SECONDS)
-            self.wfile.write(f"data: {json.dumps(asdict(status))}\n\n".encode())
+    def _send_text(self, content_type: str, text: str) -> None:
+        self._begin(f"{content_type}; charset=utf-8")
+        self.wfile.write(text.encode(errors="replace"))
 
     def _send_file(self, name: str) -> None:
+        """A file of an earlier save, or of another config's run, is refused: a download cannot be marked as old."""
+        status = self.board.status
+        plan = status.plan
+        task = _maker_of(name, plan) if plan else None
+        if not (plan and task):
+            self.send_error(HTTPStatus.NOT_FOUND, explain=f"There is no such result of {status.config}")
+        elif status.mistake or not plan.is_current(task):
+            explanation = f"This file is not up to date with {status.config}. The report says why"
+            self.send_error(HTTPStatus.CONFLICT, "Not up to date", explanation)
+        else:
+            self._copy(plan.folder.root / name)
+
+    def _copy(self, path: Path) -> None:
         try:
-            file = self.board.files[name].open("rb")
-        except (KeyError, OSError):
+            file = path.open("rb")
+        except OSError:
             self.send_error(HTTPStatus.NOT_FOUND)
             return
         with file:
-            self._begin(mimetypes.guess_type(name)[0] or "application/octet-stream")
+            self._begin(mimetypes.guess_type(path.name)[0] or "application/octet-stream")
             shutil.copyfileobj(file, self.wfile)

@@ -1,55 +1,76 @@
 """Reads the config at each save, and sets the work going."""
 
-from collections.abc import Set
+import threading
+import time
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NoReturn
 
+from dicesweep.config import document, keys
 from dicesweep.config.load import load_config
+from dicesweep.config.place import Place
+from dicesweep.config.problems import Problems
 from dicesweep.errors import ConfigError
+from dicesweep.models.kinds import Typed
+from dicesweep.pipeline.folder import Folder
 from dicesweep.pipeline.plan import Plan
 from dicesweep.pipeline.workers import FOR_PLOTS, FOR_TABLES, Workers
 from dicesweep.watch.saves import Saves
-from dicesweep.watch.status import Board
-from dicesweep.watch.update import Listener, Update, edition
+from dicesweep.watch.shown import ShownReport, report_in
+from dicesweep.watch.status import Board, Status
+from dicesweep.watch.update import Listener, Updater
 
 _SECOND_WRITE_SECONDS = 0.4  # how long the rest of a half-written file may take to come
 _WARM_WORKERS = 4
 
 
+def first_status(config: Path) -> Status:
+    """Gives the status before the config is read, with any report that an earlier run has left."""
+    return Status(config, report_in(Folder(_likely_output(config))) or ShownReport())
+
+
+def _likely_output(config: Path) -> Path:
+    """Reads the `output` setting from its own line, so that a mistake elsewhere in the file cannot hide it."""
+    problems = Problems(Place())
+    entries: dict[str, Typed] = {}
+    with suppress(ConfigError):
+        for line in document.text_of(config).splitlines():
+            if line.lower().startswith("output"):
+                entries |= problems.entries(document.read_text(line), "key", keys.SETTINGS)
+    return Path(problems.values(entries, keys.SETTINGS)["output"])
+
+
 class Session:
-    def __init__(self, config: Path, workers: Workers, board: Board, listener: Listener) -> None:
-        self.config, self.workers, self.board, self.listener = config, workers, board, listener
-        self._sources: Set[Path] = {config}
-        self._update: Update | None = None
+    def __init__(self, workers: Workers, board: Board, listener: Listener) -> None:
+        self.workers, self.board, self.listener = workers, board, listener
+        self._results_deleted = threading.Event()
+        self._updater = Updater(workers, board, listener, self._results_deleted)
 
     def follow_saves(self) -> NoReturn:
-        try:
+        self._updater.start()
+        with closing(self._updater):
             while True:
                 self._answer_a_save()
-        finally:
-            self._cancel()
 
     def _answer_a_save(self) -> None:
-        """Returns at the next."""
-        saves = Saves(self._sources)  # before they are read, so that no save can slip between
-        reading = self._read()
-        if self._sources - saves.states.keys():  # it names a new file, which was read before it was watched
+        """Returns at the next, or when the results have to be made again."""
+        self.board.post(is_reading=True)
+        self._results_deleted.clear()
+        saves = Saves()
+        reading = self._read(saves)
+        deadline = time.monotonic() + _SECOND_WRITE_SECONDS
+        if self._may_be_half_written(reading) and saves.wait(give_up=lambda: time.monotonic() >= deadline):
             return
-        if self._may_be_half_written(reading) and saves.wait(_SECOND_WRITE_SECONDS):
-            return
-        if isinstance(reading, ConfigError):
-            self._cancel()
-            self.board.post(problem=str(reading), progress=None)
+        if isinstance(reading, ConfigError):  # work on the last good save goes on, as most of it will still be wanted
+            self.board.post(is_reading=False, mistake=str(reading))
             self.listener.failed(str(reading))
-        elif not self._is_under_way(reading):
+        else:
             self._begin(reading)
-        saves.wait()
+        saves.wait(give_up=self._results_deleted.is_set)
 
-    def _read(self) -> Plan | ConfigError:
-        tried: set[Path] = set()
-        self._sources = tried
+    def _read(self, saves: Saves) -> Plan | ConfigError:
         try:
-            plan = Plan(load_config(self.config, before_reading=tried.add))
+            plan = Plan(load_config(self.board.status.config, before_reading=saves.add))
             plan.check()
         except ConfigError as error:
             return error
@@ -59,24 +80,12 @@ class Session:
         """Such a file has a mistake, or lacks studies, whose results would then be removed."""
         if isinstance(reading, ConfigError):
             return True
-        return self._update is not None and bool(self._update.plan.aggregates.keys() - reading.aggregates.keys())
-
-    def _is_under_way(self, plan: Plan) -> bool:
-        """Saving again, with nothing changed, must not throw long work away."""
-        if not (self._update and self._update.is_alive()):
-            return False
-        current = self._update.plan
-        return (current.folder, current.finish.fingerprint) == (plan.folder, plan.finish.fingerprint)
+        earlier = self.board.status.plan
+        return earlier is not None and bool(earlier.aggregates.keys() - reading.aggregates.keys())
 
     def _begin(self, plan: Plan) -> None:
-        self._cancel()
-        self.workers.warm_up(*[FOR_TABLES + FOR_PLOTS] * _WARM_WORKERS)
-        pictures = [draw.files["png"] for draw in plan.draws.values()]
-        self.board.files = {name: plan.folder.root / name for name in (*plan.public_files, *pictures)}
-        self.board.post(edition=edition(plan), problem="", progress=None)
-        self._update = Update(plan, self.workers, self.board, self.listener)
-        self._update.start()
-
-    def _cancel(self) -> None:
-        if self._update:
-            self._update.cancel()
+        self.workers.warm_up(*[FOR_TABLES + FOR_PLOTS] * min(_WARM_WORKERS, self.workers.most - 1))  # not the spare
+        if self.board.status.plan is None and (report := report_in(plan.folder)):  # the folder was only guessed before
+            self.board.post(report=report)
+        self.board.post(plan=plan, is_reading=False, mistake="", failure="", is_displaced=False)
+        self._updater.follow(plan)

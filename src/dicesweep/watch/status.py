@@ -1,17 +1,12 @@
 """How things stand, as the page and the terminal show it."""
 
 import threading
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-
-@dataclass(frozen=True)
-class ReadyStudy:
-    heading: str
-    headlines: list[str]
-    plots: list[str]  # the name of a picture of each
+from dicesweep.pipeline.plan import Plan
+from dicesweep.watch.shown import ShownReport
 
 
 @dataclass(frozen=True)
@@ -19,31 +14,35 @@ class Progress:
     done: int
     jobs: int
     seconds: int
-    ready: tuple[ReadyStudy, ...] = ()
+
+    def __str__(self) -> str:
+        return f"Working: {self.done:,} of {self.jobs:,} jobs done, after {self.seconds:,} s."
 
 
 @dataclass(frozen=True)
 class Status:
-    edition: str = ""  # changes with the report; empty while there is none
-    problem: str = ""
+    config: Path
+    report: ShownReport
+    plan: Plan | None = None  # of the last save that had no mistake
+    is_reading: bool = True  # the latest save has not been read yet
+    mistake: str = ""  # in the latest save
+    failure: str = ""  # why the plan's work cannot be finished
     progress: Progress | None = None
+    is_displaced: bool = False  # another run has since replaced the plan's files
+
+    @property
+    def saved_plan(self) -> Plan | None:
+        """Gives the plan of the file as it is now saved, if that is known."""
+        return None if self.is_reading or self.mistake else self.plan
 
 
 class Board:
-    """Holds the status for any number of threads, and the files that may be served, by name."""
+    """Holds the status for any number of threads."""
 
-    def __init__(self) -> None:
-        self.status = Status()
-        self.files: Mapping[str, Path] = {}
-        self._changed = threading.Condition()
+    def __init__(self, status: Status) -> None:
+        self.status = status
+        self._lock = threading.Lock()
 
     def post(self, **changes: Any) -> None:
-        with self._changed:
+        with self._lock:
             self.status = replace(self.status, **changes)
-            self._changed.notify_all()
-
-    def next_after(self, seen: Status | None, seconds: float) -> Status:
-        """Waits for the status to differ, but no longer than this."""
-        with self._changed:
-            self._changed.wait_for(lambda: self.status != seen, seconds)
-            return self.status

@@ -1,25 +1,26 @@
-"""Brings the results up to date with one reading of the config."""
+"""Brings the results, and the report that the page shows, up to date with the latest reading of the config."""
 
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Protocol
 
 from dicesweep.errors import ConfigError
 from dicesweep.pipeline import layout
 from dicesweep.pipeline.claim import TakenError, claimed
+from dicesweep.pipeline.folder import Folder
 from dicesweep.pipeline.headlines import headlines
 from dicesweep.pipeline.plan import Plan
 from dicesweep.pipeline.portable import refuse_open_files
 from dicesweep.pipeline.remarks import remarks
-from dicesweep.pipeline.schedule import carry_out, due
-from dicesweep.pipeline.stage import JobError
-from dicesweep.pipeline.tasks import Task
+from dicesweep.pipeline.schedule import Schedule
 from dicesweep.pipeline.workers import Workers
-from dicesweep.watch.status import Board, Progress, ReadyStudy
+from dicesweep.watch.shown import report_in
+from dicesweep.watch.status import Board, Progress
 
-_LONG_SECONDS = 1  # after this, studies are shown as they become ready
+_LONG_SECONDS = 1  # after this, studies are shown as they become ready, but no more often
+_LOOK_SECONDS = 0.5  # between looks at the results folder, while there is no work
 
 
 class Listener(Protocol):
@@ -27,82 +28,165 @@ class Listener(Protocol):
 
     def remarked(self, lines: Sequence[str]) -> None: ...
     def progressed(self, progress: Progress) -> None: ...
+    def answered(self, heading: str, headlines: list[str]) -> None: ...
     def failed(self, problem: str) -> None: ...
-    def finished(self, studies: Sequence[ReadyStudy], seconds: float) -> None: ...
+    def finished(self, seconds: float) -> None: ...
 
 
-class Update(threading.Thread):
-    """It holds the folder only while it works, so a run of the workflow can come between two saves."""
+class Updater(threading.Thread):
+    """It holds the folder only while it works, so a run of the workflow can come between two saves.
 
-    def __init__(self, plan: Plan, workers: Workers, board: Board, listener: Listener) -> None:
+    It sets `results_deleted` to ask for a fresh plan.
+    """
+
+    def __init__(self, workers: Workers, board: Board, listener: Listener, results_deleted: threading.Event) -> None:
         super().__init__(daemon=True)
-        self.plan, self.workers, self.board, self.listener = plan, workers, board, listener
-        self._cancelled = threading.Event()
-        self._began = time.monotonic()
-        self._ready: dict[str, ReadyStudy] = {}
+        self.workers, self.board, self.listener, self.results_deleted = workers, board, listener, results_deleted
+        self._latest: Plan | None = None  # None before the first, and once it is closed
+        self._news = threading.Event()  # `_latest` has changed
+        self._began = 0.0
+        self._report_seen: int | None = None  # when the folder's report was written, at the last look
+        self._unanswered: set[str] = set()  # the studies that have changed, and whose headlines are not yet given
 
-    def cancel(self) -> None:
-        self._cancelled.set()
+    def follow(self, plan: Plan) -> None:
+        self._latest, self._began = plan, time.monotonic()
+        self._news.set()
+
+    def close(self) -> None:
+        self._latest = None
+        self._news.set()
         self.join()
 
     def run(self) -> None:
-        while not self._cancelled.is_set():
+        self._news.wait()
+        while plan := self._take_latest():
             try:
-                with self.plan.folder.writing(), claimed(self.plan.folder):
-                    studies = self._work()
+                self._update(plan)
             except TakenError as error:
                 self._fail(str(error))
-                self._cancelled.wait(1)
+                self._news.wait(_LOOK_SECONDS)
                 continue
-            except (ConfigError, JobError) as error:
+            except ConfigError as error:
                 self._fail(str(error))
+                self._report_seen = _report_time(plan.folder)
+            self._wait_for_news()
+
+    def _take_latest(self) -> Plan | None:
+        self._news.clear()
+        return self._latest
+
+    def _update(self, plan: Plan) -> None:
+        """Works on this plan, and on any later one for the same folder that comes meanwhile."""
+        folder = plan.folder
+        try:
+            with folder.writing(), claimed(folder), closing(Schedule(folder, self.workers)) as schedule:
+                self._work(plan, schedule)
+                while self._news.is_set():
+                    later = self._take_latest()
+                    if later is None or later.folder != folder or self._is_deleted(schedule):
+                        self._news.set()  # it is for `run` to begin anew
+                        return
+                    self._work(later, schedule)
+                self._report_seen = _report_time(folder)  # while no other run can have touched it
+        finally:
+            self.board.post(progress=None)
+        if not (schedule.left or self.board.status.mistake):
+            self.listener.finished(time.monotonic() - self._began)
+
+    def _work(self, plan: Plan, schedule: Schedule) -> None:
+        """Returns when no more can be done for this plan, or there is news."""
+        self._begin(plan, schedule)
+        next_showing = self._began + _LONG_SECONDS
+        while schedule.is_active:
+            succeeded = schedule.advance()
+            if self._news.is_set():
                 return
-            if not self._cancelled.is_set():
-                self.board.post(progress=None)
-                self.listener.finished(studies, time.monotonic() - self._began)
-            return
+            if self._is_deleted(schedule):
+                self._news.wait(_LOOK_SECONDS)  # for the deleting to end
+                self.results_deleted.set()
+                return
+            if any(task.key == plan.report.key for task in succeeded):
+                self._show_finished_report(plan)
+            if schedule.failures:
+                self._fail("\n".join(schedule.failures.values()))
+            if time.monotonic() >= next_showing and self._show_ready_studies(plan, schedule):
+                next_showing = time.monotonic() + _LONG_SECONDS
+            self._show_progress(plan, schedule)
+        self._show_ready_studies(plan, schedule)
+        self._give_headlines(plan, schedule)
+
+    def _begin(self, plan: Plan, schedule: Schedule) -> None:
+        schedule.follow(plan)
+        tasks = schedule.tasks.values()
+        refuse_open_files(plan.folder.root / name for task in tasks for name in task.possible_files)
+        self.listener.remarked(remarks(plan, self.workers.most - 1))
+        self._unanswered.update(task.place.study for task in tasks)
+        self.board.post(failure="", is_displaced=False)
+        if plan.report.key not in schedule.left:
+            self._show_finished_report(plan)
+
+    def _is_deleted(self, schedule: Schedule) -> bool:
+        return not schedule.folder.staging.exists()
 
     def _fail(self, problem: str) -> None:
-        if problem != self.board.status.problem and not self._cancelled.is_set():
-            self.board.post(problem=problem, progress=None)
+        if problem != self.board.status.failure and not self._news.is_set():
+            self.board.post(failure=problem)
             self.listener.failed(problem)
 
-    def _work(self) -> list[ReadyStudy]:
-        """Returns the studies that it has changed."""
-        plan, tasks = self.plan, due(self.plan)
-        refuse_open_files(plan.folder.root / name for task in tasks for name in task.possible_files)
-        self.listener.remarked(remarks(plan, self.workers.most))
-        self.board.post(problem="")
-        left = set(tasks)
-        with closing(carry_out(plan, tasks, self.workers)) as steps:
-            for ended in steps:
-                left.difference_update(ended)
-                if plan.report in ended:
-                    self.board.post(edition=edition(plan))
-                if self._cancelled.is_set():
-                    return []
-                self._show_progress(tasks, left)
-        return self._ready_studies(tasks, left)
+    def _show_finished_report(self, plan: Plan) -> None:
+        self.board.post(report=report_in(plan.folder) or self.board.status.report)
 
-    def _show_progress(self, tasks: Sequence[Task], left: set[Task]) -> None:
-        seconds = int(time.monotonic() - self._began)
-        ready = self._ready_studies(tasks, left) if seconds >= _LONG_SECONDS else []
-        progress = Progress(len(tasks) - len(left), len(tasks), seconds, tuple(ready))
-        if progress != self.board.status.progress:
-            self.board.post(progress=progress)
-            self.listener.progressed(progress)
+    def _show_ready_studies(self, plan: Plan, schedule: Schedule) -> bool:
+        """Puts the studies that have their tables on the page, ahead of the rest. Returns whether that changed it."""
+        is_report_near = schedule.left.isdisjoint(plan.report.after) and not schedule.failures
+        if plan.report.key not in schedule.left or is_report_near:
+            return False
+        shown, studies = self.board.status.report, plan.config.studies
+        ready = [study for study in studies if plan.aggregates[study.name].key not in schedule.left]
+        has_same_studies = shown.studies == [study.name for study in studies]
+        if has_same_studies and all(shown.is_current(study.name, plan) for study in ready):
+            return False
+        # If a section cannot be made, the old one stays, with its mark. The study's plots or the report will say why.
+        with suppress(ConfigError):
+            self.board.post(report=shown.with_results(plan, ready))
+        return True
 
-    def _ready_studies(self, tasks: Sequence[Task], left: set[Task]) -> list[ReadyStudy]:
-        done = {task.place.study for task in tasks} - {task.place.study for task in left}
-        for study in self.plan.config.studies:
-            if study.name in done and study.name not in self._ready:
-                plots = [self.plan.draws[plot.stem].files["png"] for plot in study.plots or ()]
-                self._ready[study.name] = ReadyStudy(study.heading, headlines(study, self.plan.folder), plots)
-        return list(self._ready.values())
+    def _show_progress(self, plan: Plan, schedule: Schedule) -> None:
+        jobs = len(schedule.tasks)
+        progress = Progress(jobs - len(schedule.left), jobs, int(time.monotonic() - self._began))
+        if progress == self.board.status.progress or self.board.status.mistake:
+            return
+        if progress.seconds >= _LONG_SECONDS:
+            self._give_headlines(plan, schedule)
+        self.board.post(progress=progress)
+        self.listener.progressed(progress)
+
+    def _give_headlines(self, plan: Plan, schedule: Schedule) -> None:
+        if self.board.status.mistake:  # they would pass for those of the saved file
+            return
+        ready = self._unanswered - {schedule.tasks[key].place.study for key in schedule.left}
+        self._unanswered -= ready
+        for study in plan.config.studies:
+            if study.name in ready:
+                self.listener.answered(study.heading, headlines(study, plan.folder))
+
+    def _wait_for_news(self) -> None:
+        """Meanwhile it notices if the report is deleted, or replaced by another run."""
+        if not (plan := self._latest):
+            return
+        while not self._news.wait(_LOOK_SECONDS):
+            if (now := _report_time(plan.folder)) == self._report_seen:
+                continue
+            self._report_seen = now
+            if now is not None:
+                self.board.post(is_displaced=not plan.is_current(plan.report))
+            elif not self._news.wait(_LOOK_SECONDS):  # for the deleting to end
+                self.results_deleted.set()
 
 
-def edition(plan: Plan) -> str:
-    """Tells the report that is in the folder, of whatever age, from any other."""
-    if not (plan.folder.root / layout.REPORT).exists():
-        return ""
-    return plan.folder.receipt(plan.report.key).files.get(layout.REPORT) or "unknown"
+def _report_time(folder: Folder) -> int | None:
+    """Gives the time at which the folder's report was written, if there is one."""
+    try:
+        return (folder.root / layout.REPORT).stat().st_mtime_ns
+    except OSError:
+        return None
