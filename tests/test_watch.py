@@ -52,8 +52,9 @@ studies:
 """
 ONE_DIE = "  one: {model: single_roll, title: One die, measure: {high: d20 > 13}}\n"
 ENDLESS = "  endless: {model: death_saves, trials: 1e10, split_by: [], plots: {}}\n"
-OLD = "Out of date: these are the old results."
-MISTAKE = "Out of date: the saved file has a mistake."
+OLD = "Out of date: these are old results."
+UNSURE = "May be out of date."
+MISTAKE = "Out of date: the file has a mistake."
 expect.set_options(timeout=60_000)
 
 
@@ -170,6 +171,7 @@ def test_old_numbers_are_marked_through_long_work_mistakes_and_restarts(browser,
         expect(page.locator("#watch")).to_contain_text(re.compile(r"no new results for “Endless”.*Working", re.DOTALL))
         expect_marks(page, pool="", one="", endless=OLD)
         assert first_paint(browser, watch.address)[0] == {"pool": "", "one": "", "endless": OLD}
+        expect(page.locator("#study-endless .files")).to_be_hidden()
         assert page.request.get(f"{watch.address}tables/endless/summary.csv").status == 409
         slow_job = wait_until(lambda: jobs_in_progress(results))
 
@@ -179,17 +181,18 @@ def test_old_numbers_are_marked_through_long_work_mistakes_and_restarts(browser,
         watch.config.write_text(CONFIG + ONE_DIE.replace("d20", "d100000 * d100000") + ENDLESS)
         expect(page.locator("#watch")).to_contain_text("too large")
         expect_marks(page, pool="", one=OLD, endless=OLD)
-        another = ENDLESS.replace("endless", "new").replace("1e10", "1e10, notes: waits")
+        another = "  new: {model: single_roll, trials: 1e10, split_by: [], measure: {x: 2d6 * (3/2)}}\n"
         watch.config.write_text(CONFIG + ONE_DIE.replace("13", "17") + ENDLESS + another)
         expect(page.locator("#study-one")).to_contain_text("15.0%")
         expect(page.locator("#study-one")).not_to_contain_text("35.0%")
         expect_marks(page, pool="", one="", endless=OLD, new="No results yet.")
         expect(page.locator("#study-pool .picture svg").first).to_be_visible()
+        expect(page.locator("#watch-top .warning")).to_contain_text("study 'new': 2d6 * (3/2) rounds")
         watch.until("15.0%")
         assert slow_job <= jobs_in_progress(results)
     expect(page.locator("#watch")).to_contain_text(re.compile("has stopped.*Not up to date", re.DOTALL))
     expect(page.locator("#watch")).not_to_contain_text("Working")
-    expect_marks(page, pool="", one="", endless=OLD, new="No results yet.")
+    expect_marks(page, pool=UNSURE, one=UNSURE, endless=OLD, new="No results yet.")
 
     with watching(tmp_path, f"{CONFIG}  typo: [") as again:
         assert again.address == watch.address
@@ -252,7 +255,7 @@ def test_a_report_of_the_first_release_is_found_past_a_typo_and_marked(browser, 
     with serving(board) as address:
         at_once, _ = first_paint(browser, address)
     assert len(at_once) == 9
-    assert set(at_once.values()) == {"May be out of date: reading the saved file."}
+    assert set(at_once.values()) == {UNSURE}
 
 
 def test_a_quick_study_passes_a_long_job_and_only_a_change_to_that_cancels_it(tmp_path):

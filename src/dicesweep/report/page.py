@@ -50,6 +50,11 @@ def interim_report(
     return "".join(_page(studies, ready, tables_folder, in_order, has_charts))
 
 
+def warning_html(text: str) -> Markup:
+    """Gives a warning as a section would show it."""
+    return Markup(vars(template("parts").module)["warning"](text))
+
+
 def _about(study: Study, tables_folder: Path) -> dict[str, Any]:
     return tables.read_metadata(pq.read_schema(tables_folder / study.name / "summary.parquet"))
 

@@ -92,6 +92,12 @@
     }
   }
 
+  // The other notices stay. No save is noticed from now on, so no section is known to be the saved file's.
+  function showStopped() {
+    for (const { id } of document.querySelectorAll(".watch-mark:empty")) show({ [id]: "<span>May be out of date.</span>" });
+    show({ "watch-progress": "" });
+  }
+
   async function ask() {
     try {
       return await (await fetch("status", { signal: AbortSignal.timeout(PATIENCE_MS) })).json();
@@ -112,7 +118,7 @@
     for (;;) {
       const status = await ask();
       document.getElementById("watch-stopped").hidden = Boolean(status);
-      if (!status) show({ "watch-progress": "" });
+      if (!status) showStopped();
       else if (status.edition !== edition) return reload();
       // Most saves are read at once, and marking every section for that instant would make the page flash.
       else if (wasReading || !status.isReading) show(status.notices);

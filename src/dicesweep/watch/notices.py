@@ -12,6 +12,7 @@ from typing import Any
 from markupsafe import Markup
 
 from dicesweep.config.study import Study
+from dicesweep.report.page import warning_html
 from dicesweep.watch.shown import SECTION_START
 from dicesweep.watch.status import Status
 from dicesweep.writing import listed
@@ -59,8 +60,7 @@ def _top_lines(status: Status) -> Iterator[Markup]:
             "Save {config} to make its own files again.</p>"
         ).format(folder=status.plan.folder.root, config=status.config)
     for study in _awaited(status):  # the others have their warnings in their sections
-        for warning in study.located_warnings:
-            yield Markup('<p class="warning"><b>Warning:</b> {}</p>').format(warning)
+        yield from map(warning_html, study.located_warnings)
 
 
 def _awaited(status: Status) -> list[Study]:
@@ -82,18 +82,18 @@ def _mark(status: Status, study: str) -> Markup:
     if study not in status.report.fingerprints:
         words = "No results yet."
     elif status.is_reading:
-        words = "May be out of date: reading the saved file."
+        words = "May be out of date."
     elif not plan:
-        words = "Out of date: the saved file has a mistake."
+        words = "Out of date: the file has a mistake."
     elif study not in plan.report.sections:
         words = "Out of date: not in the saved file."
     else:
-        words = "Out of date: these are the old results."
+        words = "Out of date: these are old results."
     return Markup("<span>{}</span>").format(words)
 
 
 def _state(status: Status) -> Markup:
-    """Says whether the page's numbers are those of the saved file, and what stands in the way."""
+    """Says why the page's numbers are not those of the saved file, or nothing if they are and all is well."""
     plan, report = status.saved_plan, status.report
     problem = "" if status.is_reading else status.mistake or status.failure
     if status.is_reading:
@@ -109,7 +109,7 @@ def _state(status: Status) -> Markup:
     elif problem:
         heading, rest = "The work did not finish.", ""
     else:
-        return Markup("<p>The numbers on this page are up to date.</p>" if _progress(status) else "")
+        return Markup("")
     details = Markup("<pre>{}</pre>").format(problem) if problem else ""
     return Markup("<p><b>{}</b> {}</p>{}").format(heading, rest, details)
 
@@ -124,4 +124,6 @@ def _progress(status: Status) -> Markup:
     progress = status.progress
     if not (progress and progress.seconds) or status.mistake:  # quick work needs no announcing
         return Markup("")
-    return Markup('<p>{}</p><progress max="{}" value="{}"></progress>').format(progress, progress.jobs, progress.done)
+    assurance = "" if _state(status) else "The numbers on this page are already up to date."
+    markup = Markup('<p>{} {}</p><progress max="{}" value="{}"></progress>')
+    return markup.format(progress, assurance, progress.jobs, progress.done)
