@@ -216,6 +216,10 @@ def test_advise_plays_to_win_once_it_has_the_scores():
     assert racing[1:] == ["1 throw 2 dice 300 30.0%", "1 bank 300 29.0%"]
 
 
+def test_advise_does_not_say_bank_below_the_opening():
+    assert advise("1 --hot-dice none --goal 1000 --opening 500")[1].startswith("1 score nothing 100 ")
+
+
 def test_advise_in_a_last_turn_knows_that_a_tie_loses():
     ranked = advise("1 5 3 --me 9900 --them 10000 --last-turn")
     assert (ranked[1], ranked[-2:]) == ("1 5 bank 150 100%", ["1 bank 100 0%", "5 bank 50 0%"])

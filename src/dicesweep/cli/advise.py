@@ -56,17 +56,22 @@ def _own_table(typed: str) -> Typed:
     return read_text(typed if typed.startswith("{") else f"{{{typed}}}")
 
 
-def _show_moves(cell: Cell, rated: list[tuple[Move, str]], rating: str) -> None:
+def _show_moves(cell: Cell, rated: list[tuple[Move, str]], rating: str, opening: int = 0) -> None:
+    """A turn that ends below the `opening` scores nothing."""
     if not rated:
         lost = f", and the {cell['turn_total']:,} points at stake are lost" if cell["turn_total"] else ""
         print(f"Nothing scores: this throw is a bust{lost}.")
         return
-    rows = [(" ".join(map(str, move.kept)), _in_words(move.dice), f"{move.total:,}", worth) for move, worth in rated]
+    rows = [
+        (" ".join(map(str, move.kept)), _in_words(move, opening), f"{move.total:,}", worth) for move, worth in rated
+    ]
     print_table(["set aside", "then", "turn total", rating], rows, left=[0, 1])
 
 
-def _in_words(dice: int) -> str:
-    return f"throw {counted(dice, 'die', 'dice')}" if dice else "bank"
+def _in_words(move: Move, opening: int) -> str:
+    if move.dice:
+        return f"throw {counted(move.dice, 'die', 'dice')}"
+    return "bank" if move.total >= opening else "score nothing"
 
 
 def _show_moves_by_mean(cell: Cell, faces: list[int]) -> None:
@@ -88,8 +93,10 @@ def _chance_to_win(win: float, lose: float) -> str:
 
 
 def _show_moves_to_win(cell: Cell, faces: list[int]) -> None:
-    rated = race.ranked_moves(Rules.of(cell), cell["my_score"], cell["their_score"], faces, cell["turn_total"])
-    _show_moves(cell, [(move, _chance_to_win(win, lose)) for move, win, lose in rated], "chance to win")
+    rules, mine = Rules.of(cell), cell["my_score"]
+    rated = race.ranked_moves(rules, mine, cell["their_score"], faces, cell["turn_total"])
+    chances = [(move, _chance_to_win(win, lose)) for move, win, lose in rated]
+    _show_moves(cell, chances, "chance to win", int(rules.opening_at(mine)))
 
 
 def _show_when_to_bank_to_win(cell: Cell) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from dicesweep.arrays import Array, distinct_rows
 from dicesweep.config.grid import Grid
-from dicesweep.models.base import Hands, PolicyRows
+from dicesweep.models.base import OfferedHands, PolicyRows
 from dicesweep.writing import counted, listed
 
 _MOST_SENTENCES = 12
@@ -41,7 +41,7 @@ class _Situations(NamedTuple):
     names: dict[str, _Column]
     best: _Column
     is_free: Array  # per row: any option that another row has will do as well
-    hands: Hands | None
+    hands: OfferedHands | None
 
     def where(self, rows: Array) -> "_Situations":
         names = {name: column.where(rows) for name, column in self.names.items()}
@@ -189,7 +189,7 @@ def _band(values: list[int | str], first: int, last: int) -> str:
     return f"{values[first]} or more" if last == len(values) - 1 else f"from {values[first]} to {values[last]}"
 
 
-def _by_faces(best: _Column, offered: _Column, hands: Hands) -> _Advice:
+def _by_faces(best: _Column, offered: _Column, hands: OfferedHands) -> _Advice:
     """As in "reroll just the dice of first that show 1, 2 or 3"."""
     picked, left = set[str](), set[str]()
     for row in distinct_rows([offered.codes, best.codes], len(best.codes))[0]:

@@ -42,7 +42,7 @@ def rows_by_name(entries: Sequence[tree.Entry]) -> dict[str, list[tree.Entry]]:
     return rows
 
 
-class Hands(NamedTuple):
+class OfferedHands(NamedTuple):
     """The dice or cards of a choice among them."""
 
     name: str  # of the situation's column that holds those on offer
@@ -60,7 +60,7 @@ class PolicyRows(NamedTuple):
     is_theirs: Array  # the opponent makes the choice
     is_free: Array  # yes and no are both on offer, and either may be taken every time at no loss
     branch: int = 0  # which of its entry's choices this is, from 1, if several are made
-    hands: Hands | None = None
+    hands: OfferedHands | None = None
 
 
 def free_heading(name: str, taken: Sequence[str] = ()) -> str:

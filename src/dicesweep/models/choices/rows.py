@@ -12,7 +12,7 @@ from dicesweep.dice.exact.pools.carried import Handover
 from dicesweep.dice.exact.pools.sources import Alike, Rolled
 from dicesweep.dice.faces import Face
 from dicesweep.dice.functions import Choosing
-from dicesweep.models.base import Hands, PolicyRows
+from dicesweep.models.base import OfferedHands, PolicyRows
 from dicesweep.models.choices.options import NumberStage
 from dicesweep.models.choices.policy import Policy, Strategy
 
@@ -50,7 +50,9 @@ def _rows(choice: NumberStage, strategy: Strategy, branch: int) -> PolicyRows:
         named[name] = _hands(value.listing, column) if value.aspect is Aspect.HAND and value.listing else column
         if value is offer.pool and value.listing:
             faces = (_faces(value.listing, number) for number in np.union1d(column, picks).tolist())
-            hands = Hands(name, {_hand_text(hand): hand for hand in faces}, offer.term.way is Choosing.CHOOSE_REROLL)
+            hands = OfferedHands(
+                name, {_hand_text(hand): hand for hand in faces}, offer.term.way is Choosing.CHOOSE_REROLL
+            )
     if branch:
         named[_unused("branch", named)] = np.full(len(listed), branch)
     if offer.pool and offer.pool.listing:
