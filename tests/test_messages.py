@@ -37,7 +37,7 @@ WHAT_IT_IS = {
     "twice": "'twice' is a definition",
     "pile": "'pile' is a deck",
     "hp": "'hp' is part of the state",
-    "hit": "roll|'hit' is an entry of `let`",
+    "hit": "roll, not the state|a round's roll|entries of `let`|'hit' is an entry of `let`",
     "dead": "'dead' is an ending",
     "dead_round": "'dead_round' is the round",
     "rounds": "is a result",

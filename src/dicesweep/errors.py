@@ -68,7 +68,7 @@ def quote(text: str) -> str:
 
 # Matches what `unknown` writes, for a caller that knows more about the name.
 UNKNOWN = re.compile(
-    r"unknown (?P<what>[a-z ]+) '(?P<name>\w+)(?:\.\w+)?'\."
+    r"unknown (?P<what>[a-z ]+) '(?P<name>\w+)(?P<field>\.\w+)?'\."
     r"(?P<offer> Did you mean '[^']*'\?| There are none here\.| Choose from: .*?\.(?= |$))?",
     re.MULTILINE,
 )

@@ -70,7 +70,8 @@ class Glossary:
         return UNKNOWN.sub(self._clarified, message, count=1)
 
     def _clarified(self, said: re.Match[str]) -> str:
-        wanted, meanings = said["what"], list(self._meanings(keyword(said["name"])))
+        look_up = self._in_profiles if said["field"] else self._meanings
+        wanted, meanings = said["what"], list(look_up(keyword(said["name"])))
         if not meanings or any(wanted in meaning.serves_as for meaning in meanings):
             return said[0]
         meaning, name = meanings[0], quote(said["name"])

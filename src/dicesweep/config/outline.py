@@ -13,7 +13,7 @@ _HOLD_ENTRIES = (*HOLD_MAPPINGS, *HOLD_RULES, "grid", "baseline", "define", "dec
 QUOTED = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'(?!'))"""
 _KEY = re.compile(rf"""({QUOTED}|[^\s\[{{"'#](?:(?! [#\[{{]|:[\[{{"']).)*?) *:(?:\s+|$)""")
 _ANCHOR = re.compile(r"&[\w-]+(?: +|$)")
-_BLOCK_OF_TEXT = re.compile(r"[|>][-+0-9]* *(#.*)?")
+BLOCK_OF_TEXT = re.compile(r"[|>][-+0-9]* *(#.*)?")
 _TOUCHING_COLON = re.compile(r"[\w .(),+-]+:\S")
 # Within brackets, a quote opens text only at the start of a value.
 _IN_BRACKETS = re.compile(rf"""(?<=[\[{{,:])\s*(?:{QUOTED}|(?P<quote>["']))|\s#.*|(?P<bracket>[][{{}}])""")
@@ -105,7 +105,7 @@ def _further_lines(entry: Entry, lines: Sequence[str], start: int) -> int:
         if _is_blank(line := lines[place]):
             continue
         is_deeper, has_key = indent_of(line) > entry.indent, bool(_KEY.match(line.lstrip()))
-        if _BLOCK_OF_TEXT.fullmatch(entry.value):
+        if BLOCK_OF_TEXT.fullmatch(entry.value):
             belongs = is_deeper
         elif value[0] in "[{":
             is_open = bool(brackets_of(value).unclosed)

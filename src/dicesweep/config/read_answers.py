@@ -95,7 +95,7 @@ class AnswerReader:
         for name, _ in model.entries.get("let", ()):
             unseen.setdefault(
                 lower(name),
-                f"{quote(name)} is an entry of `let`, and a formula sees only results. Name it in `measure` too.",
+                f"a formula sees only results, not entries of `let`. Name {quote(name)} in `measure` too.",
             )
         for section, what in _NOT_RESULTS.items():
             for heading, _ in model.entries.get(section, ()):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from dicesweep.config.document import NotYamlError, tidied
 from dicesweep.config.indents import first_out_of_line, reindents
-from dicesweep.config.outline import DASH, QUOTED, Entry, brackets_of, indent_of, outline
+from dicesweep.config.outline import BLOCK_OF_TEXT, DASH, QUOTED, Entry, brackets_of, indent_of, outline
 from dicesweep.dice.brackets import CLOSERS
 from dicesweep.errors import ConfigError
 
@@ -77,9 +77,14 @@ def _mendings(entries: list[Entry], lines: list[str]) -> Iterator[tuple[_Slip, l
 
 
 def _likeliest(earlier: list[Entry], entries: list[Entry], stop: int) -> Iterator[_Slip]:
-    yield from filter(None, map(_within, earlier))
-    if out_of_line := first_out_of_line(earlier):
-        for moved, _, problem in reindents(entries, unreadable=True):
+    out_of_line = first_out_of_line(earlier)
+    for above, entry in zip([None, *earlier], earlier, strict=False):
+        if out_of_line and entry.line > out_of_line:
+            break
+        if slip := (above and _fallen_out(entry, above)) or _within(entry):
+            yield slip
+    if out_of_line:
+        for moved, _, problem in reindents([entry for entry in entries if entry.key], unreadable=True):
             if moved[0] <= stop:
                 yield _Slip(moved[0], problem)
         yield _Slip(out_of_line, _OUT_OF_LINE)
@@ -95,8 +100,10 @@ def _within(entry: Entry) -> _Slip | None:
         return _without_key(entry)
     if re.match(r"-[^\W\d]", entry.key):
         return _Slip(entry.line, f"a space is missing after the dash. Write `- {entry.key[1:]}: ...`.")
-    if not entry.value or re.match(r"[|>][-+0-9]* *(#.*)?(\n|$)|\*[\w-]+\s*(#.*)?$", entry.value):
-        return None  # a block of text, or an alias
+    if _is_block_of_text(entry):
+        return _uneven_text(entry)
+    if not entry.value or re.fullmatch(r"\*[\w-]+\s*(#.*)?", entry.value):  # an alias
+        return None
     if slip := _unclosed(entry):
         return slip
     if entry.value[0] in "[{":
@@ -116,6 +123,30 @@ def _within(entry: Entry) -> _Slip | None:
     fix = f"Put the whole value in quotes: `{_with_key(entry, _in_quotes(text))}`"
     other = "; or, if it is an entry of its own, give it its own line" if "colon" in problem else ""
     return _Slip(entry.line, f"{problem}. {fix}{other}.")
+
+
+def _is_block_of_text(entry: Entry) -> bool:
+    return bool(BLOCK_OF_TEXT.fullmatch(entry.value.partition("\n")[0]))
+
+
+def _fallen_out(entry: Entry, above: Entry) -> _Slip | None:
+    """A line of a value that runs over several, with too small an indent to belong to it."""
+    if entry.key is None and _is_block_of_text(above) and not re.match(r"\w+:", entry.value):
+        problem = f"this line is not indented enough. To go on with `{above.key}`, indent it further than that name."
+        return _Slip(entry.line, problem)
+    return None
+
+
+def _uneven_text(entry: Entry) -> _Slip | None:
+    """In a value that runs over several lines, none may start left of the first."""
+    lines = enumerate(entry.value.split("\n")[1:], entry.line + 1)
+    indents = {number: indent_of(line) for number, line in lines if line.strip() and line.lstrip()[0] != "#"}
+    if not indents or (least := min(indents.values())) == indents[first := min(indents)]:
+        return None
+    lowest = [number for number, indent in indents.items() if indent == least]
+    if len(lowest) > 1:
+        return _Slip(first, f"this line is indented too far. Line it up with line {lowest[0]}.")
+    return _Slip(lowest[0], f"this line is not indented enough. Line it up with line {first}.")
 
 
 def _without_key(entry: Entry) -> _Slip:
