@@ -191,7 +191,8 @@ def test_ten_thousand_rows(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     lines = (f"unit {n},d{4 + n % 3},{n},,2" for n in range(10_000))
     (tmp_path / "units.csv").write_text("\n".join(["name,damage,save,hit points,cost", *lines]))
-    result = sweep(from_yaml(UNITS))
+    with pytest.warns(UserWarning, match=r"column D \(hit points\), is empty in rows 2 .* and 9,992 more"):
+        result = sweep(from_yaml(UNITS))
     assert list(rows(result.summary, metric="value")["exact"]) == pytest.approx(
         [((5 + n % 3) / 2 + 10 * n) / 2 for n in range(10_000)]
     )
