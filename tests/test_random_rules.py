@@ -1,55 +1,54 @@
-"""Random rules of every form: the exact evaluator and the simulation against brute force."""
+"""Random studies of every form: the solver and the simulation against the naive interpreter."""
 
-from fractions import Fraction
+import json
+from collections import Counter
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import settings
 
-import brute_force
+import naive
 import random_rules
 from dicesweep import ConfigError, sweep
-from random_rules import AXIS, AXIS_VALUES, DECKS
-from support import chances, close, from_yaml
+from naive_comparison import assert_same_results
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # such rules are often not what a person would mean
 
-
-def study_of(rule):
-    let = {"symbols": "d{hit, crit}"} | {name: roll.text for name, roll in rule.let.items()}
-    sections = {"define": rule.define, "decks": {"deck": from_yaml(rule.deck)} if rule.deck else {}, "let": let}
-    measure = {"x": f"0 + ({rule.result.text})"}
-    return {"model": "single_roll", "grid": {AXIS: AXIS_VALUES}, **sections, "measure": measure, "fractions": True}
+MOST_WORK = 12_000  # a study that costs the naive interpreter more is passed over
+REASONS = "zero|negative|counts from 1|no row|never end|no options"
 
 
-def outcomes_by_cell(rule, result):
-    cards = DECKS.get(rule.deck, lambda _: ())
-    return {k: brute_force.enumerate_rule(rule.let, result, {AXIS: k}, cards(k)) for k in AXIS_VALUES}
-
-
-def assert_agrees_with_brute_force(rule):
+def compare(study, trials):
+    """Hold dicesweep to the naive interpreter, and say what kind of study it was."""
     try:
-        outcomes_by_cell(rule, brute_force.number(0))
-    except (brute_force.CannotRollError, brute_force.TooManyError):
-        assume(False)
-    try:
-        expected = outcomes_by_cell(rule, rule.result)
-    except brute_force.TooManyError:
-        assume(False)
-    except brute_force.CannotRollError:
-        with pytest.raises(ConfigError, match="zero|negative|counts from 1|no row"):
-            sweep(study_of(rule))
-        return
-    tables = sweep(study_of(rule), trials=2000)  # raises if the simulation disagrees
-    for k, outcomes in expected.items():
-        assert chances(tables, "x", **{AXIS: k}) == close(dict(outcomes))
-        assert {value: Fraction(text) for value, text in chances(tables, "x", "fraction", k=k).items()} == outcomes
+        answers = naive.solve(study, MOST_WORK)
+    except naive.TooLargeError:
+        return "too large"
+    except naive.RefusedError:
+        with pytest.raises(ConfigError, match=REASONS):
+            sweep(study)
+        return "refused"
+    assert_same_results(study, sweep(study, trials=trials), answers)  # sweep raises if its simulation disagrees
+    main_measure = "score" if "score" in study["measure"] else "x"
+    return "varied" if any(len(answer.odds[main_measure]) > 1 for answer in answers) else "constant"
 
 
-@given(random_rules.dice_rules())
-def test_dice(rule):
-    assert_agrees_with_brute_force(rule)
-
-
-@given(random_rules.card_rules())
-def test_cards_in_every_order(rule):
-    assert_agrees_with_brute_force(rule)
+@pytest.mark.parametrize(
+    ("write", "share"),
+    [
+        (random_rules.single_roll, 0.8),
+        (random_rules.cards, 0.4),
+        (random_rules.choices, 0.25),
+        (random_rules.chain, 0.25),
+        (random_rules.chain_with_choices, 0.15),
+    ],
+)
+def test_random_studies(write, share):
+    kinds = Counter()
+    for seed in range(max(20, round(share * settings().max_examples))):
+        study = write(seed)
+        try:
+            kinds[compare(study, trials=1000 if seed % 3 == 0 else 0)] += 1
+        except BaseException as error:
+            error.add_note(f"random_rules.{write.__name__}({seed}) is {json.dumps(study, indent=2)}")
+            raise
+    assert kinds["varied"] > kinds.total() / 2, kinds

@@ -1,0 +1,321 @@
+"""What an expression means. These functions are experiments: each plays out one way that the dice can fall."""
+
+import operator
+from dataclasses import dataclass, field, replace
+from itertools import combinations, pairwise
+
+from naive import pools
+from naive.chance import RefusedError, give_up, odds_of, pick, pick_evenly, remembered
+from naive.die_tests import DIE, POOL, split_test
+from naive.pools import Die, Kind, as_one_die, dice_of, hand, how_many, total
+from naive.study import Cell, Function, Table
+from naive.syntax import Node
+
+YES_AND_NO = {"yes": 1, "on": 1, "true": 1, "no": 0, "off": 0, "false": 0}
+ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv, "%": operator.mod}
+COMPARE = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+KEEP = {
+    "kh": pools.top,
+    "kl": pools.bottom,
+    "dh": lambda dice, count: pools.less(dice, pools.top(dice, count)),
+    "dl": lambda dice, count: pools.less(dice, pools.bottom(dice, count)),
+}
+RAREST_EXPLOSION = 1e-7  # a longer run of explosions than this is left out of the odds
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What an expression can see."""
+
+    cell: Cell
+    values: dict  # the axes, the state, the entries above, and the cards left in each deck
+    rules: dict  # the rule of each name that `repeat` rolls again, in the order written
+    variables: dict = field(default_factory=dict)  # a definition's arguments, and the die of each `each` around
+    arguments: dict = field(default_factory=dict)  # in a definition's body, the rule of each argument
+    caller: "Scope | None" = None  # and the scope of those rules
+
+    def visible(self):
+        return YES_AND_NO | self.values | self.variables
+
+    def contents(self):
+        """List all that a value could depend on, as pairs of a name and what it holds."""
+        call = self.caller and (tuple(self.arguments.values()), self.caller.contents())
+        return (*self.values.items(), *self.variables.items(), ("the call", call))
+
+    def adding(self, variables):
+        return replace(self, variables=self.variables | variables)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The value of an entry whose player has yet to choose."""
+
+    options: tuple  # in the order that breaks ties
+    rerolled_from: tuple | None = None  # the pool, if the options are dice of it to roll again
+
+    def take(self, option):
+        return option if self.rerolled_from is None else pools.roll_again(self.rerolled_from, option)
+
+
+def evaluate(node, scope):
+    """Give the expression's value. To save time, its odds are listed once for each setting of the names it uses."""
+    if node.kind in ("number", "name") or "draw" in node.names:  # a draw changes the deck, so it must really be made
+        return _meaning(node, scope)
+    used = remembered(("names", node), _names_behind, node, scope.cell)
+    seen = tuple((name, value) for name, value in scope.contents() if name in used or "repeat" in used)
+    return pick(remembered((node, seen), odds_of, _meaning, node, scope))
+
+
+def number(node, scope):
+    return total(evaluate(node, scope))
+
+
+def _names_behind(node, cell):
+    """Find the names that an expression uses, also by way of the definitions that it calls."""
+    names = set(node.names)
+    for called in node.names & cell.definitions.keys():
+        match cell.definitions[called]:
+            case Function(parameters, body):
+                names |= _names_behind(body, cell) - set(parameters)
+            case Table() as table:
+                names = names.union(*(_names_behind(rule, cell) for rule in table.rules()))
+    return names
+
+
+def _meaning(node, scope):
+    match node:
+        case Node("number", [value]):
+            return value
+        case Node("name", [name]):
+            return scope.visible()[name]
+        case Node("dot", [Node("name", [profile]), name]) if f"{profile}.{name}" in scope.values:
+            return scope.values[f"{profile}.{name}"]
+        case Node("dot", [pool, symbol]):
+            return as_one_die(evaluate(pool, scope)).symbols.count(symbol)
+        case Node("dice"):
+            return _dice(node, scope)
+        case Node("arithmetic", [sign, left, right]):
+            a, b = number(left, scope), number(right, scope)
+            if sign in "/%" and b == 0:
+                raise RefusedError("a division by zero")
+            return ARITHMETIC[sign](a, b)
+        case Node("compare", [signs, *sides]):
+            pairs = pairwise([number(side, scope) for side in sides])
+            return int(all(COMPARE[sign](a, b) for sign, (a, b) in zip(signs, pairs, strict=True)))
+        case Node("not", [test]):
+            return int(not number(test, scope))
+        case Node("and", [left, right]):
+            return int(number(left, scope) != 0 and number(right, scope) != 0)
+        case Node("or", [left, right]):
+            return int(number(left, scope) != 0 or number(right, scope) != 0)
+        case Node("if", [test, yes, no]):
+            return evaluate(yes if number(test, scope) else no, scope)
+        case Node("given", [measure, condition]):
+            return number(measure, scope) if number(condition, scope) else None
+        case Node("call", [name, *arguments]) if name in scope.cell.definitions:
+            return _call(scope.cell.definitions[name], arguments, scope)
+        case Node("call", [name, *arguments]) if name in pools.FUNCTIONS:
+            return pools.FUNCTIONS[name](*[evaluate(argument, scope) for argument in arguments])
+        case Node("call", [name, *arguments]):
+            return _FORMS[name](scope, *arguments)
+    raise AssertionError(f"a {node.kind} cannot stand here")
+
+
+def _call(definition, arguments, scope):
+    if isinstance(definition, Function):
+        rules = dict(zip(definition.parameters, arguments, strict=True))
+        variables = {name: evaluate(rule, scope) for name, rule in rules.items()}
+        return evaluate(definition.body, replace(scope, variables=variables, arguments=rules, caller=scope))
+    key = number(*arguments, scope)
+    rule = next((rule for low, high, rule in definition.rows if low <= key <= high), definition.otherwise)
+    if rule is None:
+        raise RefusedError(f"a table has no row for {key}")
+    return evaluate(rule, Scope(scope.cell, scope.values, scope.rules))
+
+
+# Dice terms
+
+
+def faces_of(listed, scope):
+    """List a die's faces, or a deck's cards."""
+    faces, numbered = [], any(face.parts[0] for face in listed)
+    for face in listed:
+        low, high, symbols, copies = face.parts
+        first = number(low, scope) if low else 0
+        last = number(high, scope) if high else first
+        shown = tuple(sorted(symbols, reverse=True))
+        faces += [Die(value, shown, numbered) for value in range(first, last + 1)] * how_many(evaluate(copies, scope))
+    if not faces:
+        raise RefusedError("a die has no sides")
+    return faces
+
+
+def _dice(node, scope):
+    """Roll a dice term. Its modifiers apply in the order reroll, explode, keep, count."""
+    count, listed, modifiers = node.parts
+    count, faces = how_many(evaluate(count, scope)), faces_of(listed, scope)
+    triggers, keeps = {}, []  # a trigger is a comparison and a number
+    for letters, sign, amount in modifiers:
+        if letters in KEEP:
+            keeps.append((KEEP[letters], number(amount, scope) if amount else 1))
+        else:
+            triggers[letters] = sign, number(amount, scope) if amount else max(face.number for face in faces)
+
+    def sets_off(letters, die):
+        return letters in triggers and COMPARE[triggers[letters][0]](die.number, triggers[letters][1])
+
+    def throw():
+        die = pick_evenly([face for face in faces if not sets_off("rr", face)])
+        return pick_evenly(faces) if sets_off("ro", die) else die
+
+    def explodes(die):
+        return sets_off("!", die) or sets_off("!!", die)
+
+    def with_extra_rolls(odds):
+        again = sum(chance for die, chance in odds.items() if explodes(die))
+        dice = [pick(odds)]
+        while explodes(dice[-1]):
+            if again == 1:
+                raise RefusedError("a die explodes for ever")
+            if again ** len(dice) < RAREST_EXPLOSION:
+                give_up()
+            dice.append(pick(odds))
+        return hand(dice)
+
+    term = node, tuple(faces), tuple(triggers.items())
+    one_die = remembered(("one die", term), lambda: odds_of(with_extra_rolls, odds_of(throw)))
+    if "!" in triggers:
+        dice = pick(remembered((count, term), pools.join_rolls, [one_die] * count))
+    else:
+        kind = remembered(("kind", term), Kind, lambda: as_one_die(pick(one_die)), node.written)
+        dice = pools.roll([kind] * count)
+    for keep, amount in keeps:
+        dice = keep(dice, amount)
+    return sum(sets_off("cs", die) for die in dice) if "cs" in triggers else dice
+
+
+# Rolling again, and going through a pool
+
+
+def _rolled_afresh(scope, names, shared):
+    """Give the scope once these names, and all that they are made from, are rolled again, except for the shared."""
+    afresh = names - shared - scope.variables.keys()
+    if scope.caller:
+        rules = {name: rule for name, rule in scope.arguments.items() if name in names - shared}
+        behind = afresh.union(*(_names_behind(rule, scope.cell) for rule in rules.values()))
+        caller = _rolled_afresh(scope.caller, behind, shared - scope.variables.keys())
+        variables = {name: evaluate(rule, caller) for name, rule in rules.items()}
+        return replace(scope.adding(variables), values=caller.values, caller=caller)
+    for name, rule in reversed(scope.rules.items()):
+        if name in afresh:
+            afresh |= _names_behind(rule, scope.cell) - shared
+    values = dict(scope.values)
+    for name, rule in scope.rules.items():
+        if name in afresh:
+            values[name] = evaluate(rule, Scope(scope.cell, values, scope.rules))
+    return replace(scope, values=values)
+
+
+def _repeat(scope, count, body, same=None):
+    def once():
+        afresh = _rolled_afresh(scope, _names_behind(body, scope.cell), same.names if same else set())
+        return as_one_die(evaluate(body, afresh))
+
+    times = how_many(evaluate(count, scope))
+    if not times:
+        return ()
+    return pools.roll([remembered(("repeat", body, scope.contents()), Kind, once, body.written)] * times)
+
+
+def _each(scope, loop):
+    body, variable, source, test = loop.parts
+
+    def result(die):
+        own = scope.adding({variable: (die,)})
+        if test and not number(test, own):
+            return ()
+        only_filters = body.kind == "name" and body.parts == (variable,)
+        return (die,) if only_filters else (as_one_die(evaluate(body, own)),)
+
+    dice = dice_of(evaluate(source, scope))
+    return pick(remembered((loop, dice, scope.contents()), pools.join_rolls, (odds_of(result, die) for die in dice)))
+
+
+def _tested(scope, test):
+    """Give the pool that a test is about, and the dice of it that pass."""
+    pool_names = frozenset(name for name, value in scope.visible().items() if isinstance(value, tuple))
+    of_one_die, parts = remembered((test, pool_names), split_test, test, scope.cell.definitions, pool_names)
+    shared = {name: evaluate(part, scope) for name, part in parts.items()}
+    dice = dice_of(shared[POOL])
+    return dice, tuple(die for die in dice if number(of_one_die, scope.adding(shared | {DIE: (die,)})))
+
+
+def _reroll(scope, test, most=None):
+    dice, passing = _tested(scope, test)
+    return pools.roll_again(dice, pools.bottom(passing, evaluate(most, scope)) if most else passing)
+
+
+# Cards
+
+
+def _draw(scope, count, deck):
+    (name,) = deck.parts
+    count = how_many(evaluate(count, scope))
+    cards = scope.values[name]
+    drawn = pick(remembered(("draw", count, cards), odds_of, pools.draw, count, cards))
+    scope.values[name] = pools.less(cards, drawn)
+    return drawn
+
+
+# Choices
+
+
+def _listed(node, scope):
+    """List the numbers that a range, or a single number, stands for."""
+    if node.kind == "range":
+        low, high = node.parts
+        return list(range(number(low, scope), number(high, scope) + 1))
+    return [number(node, scope)]
+
+
+def _handfuls(dice, sizes):
+    """List the ways to pick so many dice: the fewest first, and then the lowest."""
+    ways = (hand(picked) for size in sizes if size >= 0 for picked in combinations(dice[::-1], size))
+    return tuple(dict.fromkeys(ways))
+
+
+def _choose(scope, *options):
+    return Choice(tuple(value for option in options for value in _listed(option, scope)))
+
+
+def _choose_dice(scope, pool, sizes=None):
+    dice = dice_of(evaluate(pool, scope))
+    return Choice(_handfuls(dice, _listed(sizes, scope) if sizes else range(len(dice) + 1)))
+
+
+def _choose_reroll(scope, pool, most=None):
+    dice = dice_of(evaluate(pool, scope))
+    most = how_many(evaluate(most, scope)) if most else len(dice)
+    return Choice(_handfuls(dice, range(most + 1)), rerolled_from=dice)
+
+
+# These functions decide for themselves when their arguments are worked out.
+_FORMS = {
+    "repeat": _repeat,
+    "each": _each,
+    "count": lambda scope, test: len(_tested(scope, test)[1]),
+    "only": lambda scope, test: _tested(scope, test)[1],
+    "reroll": _reroll,
+    "draw": _draw,
+    "left": lambda scope, deck: evaluate(deck, scope),
+    "choose": _choose,
+    "choose_dice": _choose_dice,
+    "choose_reroll": _choose_reroll,
+}

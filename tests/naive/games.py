@@ -1,0 +1,144 @@
+"""What happens in a single roll, and in a chain. Each is a game that goes from state to state, a round at a time.
+
+A state is a tuple of names with their values. A game has:
+
+    start()          an experiment that gives the first state
+    ending(state)    the name of the ending that holds there, or None
+    round(state)     the tree of all that can happen in a round from there
+    results(state)   an experiment that gives the value of each ending, measure and outcome, in a final state
+
+A tree is a Luck, a Decision, or the state to which the round has led.
+"""
+
+from dataclasses import dataclass
+
+from naive.chance import RefusedError, odds_of
+from naive.evaluate import Choice, Scope, evaluate, faces_of, number
+from naive.pools import hand, total
+
+
+@dataclass
+class Luck:
+    branches: list  # each is a chance and a tree
+
+
+@dataclass
+class Decision:
+    options: list  # each is a tree
+    opponents: bool  # whether it is the opponent who decides
+    taken: int = 0  # the option that is played, which the solver improves
+
+
+class _Game:
+    """What single rolls and chains share. Each supplies `after_let`, an experiment that gives the next state."""
+
+    def __init__(self, cell):
+        self.cell = cell
+        self.let, self.measures = cell.section("let"), cell.section("measure")
+        self.outcomes, self.opponent_chooses = cell.section("outcomes"), cell.section("opponent_chooses")
+        self.rolled = cell.axes | self.let  # the entries of a round, in order
+
+    def play_out(self, entries, values, rules):
+        """Work out entries that hold no choice, in order, each seeing those above it."""
+        scope = Scope(self.cell, dict(values), rules | entries)
+        for name, rule in entries.items():
+            scope.values[name] = evaluate(rule, scope)
+        return scope
+
+    def full_decks(self):
+        axes = self.play_out(self.cell.axes, {}, {})
+        return {name: hand(faces_of(cards, axes)) for name, cards in self.cell.decks.items()}
+
+    def round(self, state):
+        return self._tree(list(self.rolled), state)
+
+    def _tree(self, entries, known):
+        """List what can follow, when these entries are still to come and `known` holds all that is above them."""
+        if not entries:
+            return Luck([(chance, state) for state, chance in odds_of(self.after_let, known).items()])
+        name, *later = entries
+
+        def entry():
+            scope = Scope(self.cell, dict(known), self.rolled)
+            value = evaluate(self.rolled[name], scope)
+            test = self.opponent_chooses.get(name)
+            opponents = isinstance(value, Choice) and test is not None and number(test, scope) != 0
+            return value, opponents, tuple(scope.values.items())  # a draw has changed the values
+
+        def onwards(value, opponents, now):
+            if not isinstance(value, Choice):
+                return self._tree(later, (*now, (name, value)))
+            if not value.options:
+                raise RefusedError("a choice has no options")
+            options = [odds_of(value.take, option) for option in value.options]
+            trees = [[(chance, onwards(got, False, now)) for got, chance in odds.items()] for odds in options]
+            return Decision([Luck(branches) for branches in trees], opponents)
+
+        return Luck([(chance, onwards(*rolled)) for rolled, chance in odds_of(entry).items()])
+
+    def measured(self, values, rules):
+        """Take the measures, and find the first outcome that holds. A measure is None where its `given` fails."""
+        scope = self.play_out(self.measures, values, rules)
+        results = {name: total(scope.values[name]) for name in self.measures}
+        if self.outcomes:
+            tests = self.outcomes.items()
+            first = next((name for name, test in tests if test.parts == ("otherwise",) or number(test, scope)), None)
+            if first is None:
+                raise RefusedError("a roll fits no outcome")
+            results |= {name: int(name == first) for name in self.outcomes}
+        return tuple(results.items())
+
+
+class SingleRoll(_Game):
+    """A game of one round, whose final state is its results."""
+
+    OVER = ("the roll is made", 1)
+
+    def start(self):
+        return tuple(self.full_decks().items())
+
+    def ending(self, state):
+        return "over" if self.OVER in state else None
+
+    def after_let(self, known):
+        return (self.OVER, *self.measured(known, self.rolled))
+
+    def results(self, state):
+        return state[1:]
+
+
+class Chain(_Game):
+    """A game whose state is the names of `start`, and the cards left in each deck."""
+
+    def __init__(self, cell):
+        super().__init__(cell)
+        self.first, self.step = cell.section("start"), cell.section("step")
+        self.until, self.reshuffle = cell.section("until"), cell.section("reshuffle")
+
+    def _state(self, values):
+        numbers = [(name, total(values[name])) for name in self.first]
+        return (*numbers, *((deck, values[deck]) for deck in self.cell.decks))
+
+    def start(self):
+        return self._state(self.play_out(self.cell.axes | self.first, self.full_decks(), {}).values)
+
+    def ending(self, state):
+        def first_that_holds():
+            scope = self.play_out(self.cell.axes, state, {})
+            return next((name for name, test in self.until.items() if number(test, scope)), None)
+
+        (ending,) = odds_of(first_that_holds)
+        return ending
+
+    def after_let(self, known):
+        scope = Scope(self.cell, dict(known), self.rolled)
+        stepped = {name: number(rule, scope) for name, rule in self.step.items()}
+        refilled = {deck: self.full_decks()[deck] for deck, test in self.reshuffle.items() if number(test, scope)}
+        return self._state(scope.values | stepped | refilled)
+
+    def results(self, state):
+        endings = [(name, int(name == self.ending(state))) for name in self.until]
+        return (*endings, *self.measured(self.play_out(self.cell.axes, state, {}).values, self.cell.axes))
+
+
+MODELS = {"single_roll": SingleRoll, "chain": Chain}

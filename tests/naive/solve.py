@@ -1,0 +1,171 @@
+"""Finds where a game ends, under best play, and what its results are there."""
+
+from collections import Counter, defaultdict
+from fractions import Fraction
+from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
+
+from naive.chance import RefusedError, begin, mean, mix, odds_of, spend
+from naive.games import MODELS, Chain, Decision, Luck
+from naive.study import cells_of
+
+ROUNDS = "rounds"
+ROUNDS_LISTED = 5  # a game may go on for ever, so the round in which it ends is listed only this far
+
+
+class Answer(NamedTuple):
+    """The results of one cell."""
+
+    labels: dict  # the value of each axis
+    odds: dict  # the odds of each ending, measure and outcome; empty where a `given` cannot happen
+    means: dict  # the mean of each of those, or None, and of a chain's `rounds`
+    first_rounds: dict  # the odds of `rounds` and of each `<ending>_round`, up to ROUNDS_LISTED
+    left_out: Fraction  # how far a chance may be off, since very long explosions are not followed
+    loops: bool  # whether play can come back to a state
+
+
+def solve(study, most_work=1_000_000):
+    """Give an Answer for each cell. Where there are choices, the game must end however it is played."""
+    begin(most_work)
+    return [_answer(MODELS[study["model"]](cell)) for cell in cells_of(study)]
+
+
+def _answer(game):
+    starts = odds_of(game.start)
+    trees, finals = _explore(game, starts)
+    results = {state: odds_of(game.results, state) for state in finals}
+    _play_best(game.cell.study, trees, results)
+    moves = {state: _leads_to(tree) for state, tree in trees.items()}
+    futures = _futures(moves, finals)
+    ends = mix((chance, futures[state]) for state, chance in starts.items())
+    rounds = ends.pop(ROUNDS, 0)
+
+    joint = mix((chance, results[state]) for state, chance in ends.items())
+    missing = left_out = 1 - joint.total()
+    odds = {}
+    for name, whole in _by_name(joint).items():
+        counted = {value: chance for value, chance in whole.items() if value is not None}
+        share = sum(counted.values()) if None in whole else 1  # the chance that its `given` holds
+        odds[name] = {value: chance / share for value, chance in counted.items()}
+        left_out = max(left_out, missing / share) if share else left_out
+    means = {name: mean(its_odds) if its_odds else None for name, its_odds in odds.items()}
+    if not isinstance(game, Chain):
+        return Answer(game.cell.labels, odds, means, {}, left_out, loops=False)
+    first_rounds = _first_rounds(starts, moves, finals)
+    return Answer(game.cell.labels, odds, means | {ROUNDS: rounds}, first_rounds, left_out, _loops(moves))
+
+
+def _by_name(joint):
+    """Turn the odds of all the results together into the odds of each."""
+    odds = defaultdict(Counter)
+    for results, chance in joint.items():
+        for name, value in results:
+            odds[name][value] += chance
+    return odds
+
+
+def _explore(game, starts):
+    """Find every state that any play can reach. Give the tree of each that plays on, and the ending of each other."""
+    trees, finals, waiting = {}, {}, list(starts)
+    while waiting:
+        state = waiting.pop()
+        if state in trees or state in finals:
+            continue
+        if ending := game.ending(state):
+            finals[state] = ending
+        else:
+            trees[state] = game.round(state)
+            waiting += [part for part in _parts(trees[state]) if isinstance(part, tuple)]
+    return trees, finals
+
+
+def _parts(tree):
+    """List everything in a tree, with each part after all that can follow it."""
+    match tree:
+        case Luck(branches):
+            for _, branch in branches:
+                yield from _parts(branch)
+        case Decision(options):
+            for option in options:
+                yield from _parts(option)
+    yield tree
+
+
+def _leads_to(tree):
+    """Find the odds of the next state, when each decision is played as it now stands."""
+    match tree:
+        case Luck(branches):
+            return mix((chance, _leads_to(branch)) for chance, branch in branches)
+        case Decision(options, _, taken):
+            return _leads_to(options[taken])
+    return {tree: 1}
+
+
+def _futures(moves, finals):
+    """Find, from each state, the chance of each final state and the mean number of ROUNDS.
+
+    A state's future is one round, and then the futures of the states that it moves to. These equations are solved by
+    Gauss-Jordan elimination: each state in turn is replaced, wherever it occurs, by the right side of its own.
+    """
+    futures = {state: {**odds, ROUNDS: 1} for state, odds in moves.items()}
+    for state in reversed(moves):
+        stays = futures[state].pop(state, 0)
+        if stays == 1:
+            raise RefusedError("the game may never end")
+        futures[state] = mix([(1 / Fraction(1 - stays), futures[state])])
+        for other, future in futures.items():
+            if state in future:
+                spend(len(future) / 5)  # five terms take about as long as one run
+                futures[other] = mix([(future.pop(state), futures[state]), (1, future)])
+    return futures | {state: {state: 1} for state in finals}
+
+
+def _first_rounds(starts, moves, finals):
+    odds, now = defaultdict(Counter), starts
+    for played in range(ROUNDS_LISTED + 1):
+        for state in now.keys() & finals.keys():
+            odds[ROUNDS][played] += now[state]
+            odds[f"{finals[state]}_round"][played] += now[state]
+        now = mix((chance, moves[state]) for state, chance in now.items() if state in moves)
+    return odds
+
+
+def _loops(moves):
+    try:
+        TopologicalSorter(moves).prepare()
+    except CycleError:
+        return True
+    return False
+
+
+def _play_best(study, trees, results):
+    """Set each decision to its first best option, by strategy iteration (Hoffman and Karp).
+
+    The opponent's play is improved until it is the best reply. Then the player's is improved once, and so on.
+    """
+    decisions = [part for tree in trees.values() for part in _parts(tree) if isinstance(part, Decision)]
+    if not decisions:
+        return
+    (key,) = study.keys() & {"maximise", "maximize", "minimise", "minimize"}
+    goal, sign = study[key].lower(), 1 if key.startswith("max") else -1
+    prizes = {state: sign * mean(_by_name(odds)[goal]) for state, odds in results.items()}
+    prizes[ROUNDS] = sign if goal == ROUNDS else 0
+
+    while True:
+        futures = _futures({state: _leads_to(tree) for state, tree in trees.items()}, results)
+        worth = {state: sum(prizes[end] * share for end, share in future.items()) for state, future in futures.items()}
+        scored = [(decision, _scores(decision, worth)) for decision in decisions]
+        mistakes = [(decision, scores) for decision, scores in scored if scores[decision.taken] < max(scores)]
+        opponents = [(decision, scores) for decision, scores in mistakes if decision.opponents]
+        for decision, scores in opponents or mistakes or scored:  # with no mistakes left, this only settles the ties
+            decision.taken = scores.index(max(scores))
+        if not mistakes:
+            return
+
+
+def _scores(decision, worth):
+    """Find what each option is worth to whoever decides."""
+    sign = -1 if decision.opponents else 1
+    return [
+        sign * sum(chance * worth[state] for state, chance in _leads_to(option).items()) for option in decision.options
+    ]
