@@ -85,13 +85,18 @@ def _tested_position(resolver: Resolver, form: Form, test: tree.Comparison) -> i
     return position
 
 
+def _may_be_pool(shape: Shape) -> bool:
+    """A definition is first checked with no call. Its arguments' shapes are then unknown, and only `rerollable`."""
+    return shape.pool or shape.rerollable
+
+
 def _subjects(resolver: Resolver, form: Form, test: tree.Node) -> Iterator[tree.Node]:
     """The pools that a test looks into, in the order written."""
     if isinstance(test, tree.Logic | tree.Not):
         for operand in test.children():
             yield from _subjects(resolver, form, operand)
     elif isinstance(test, tree.Comparison) and _is_short(test):
-        if _symbol_counts(test) or any(resolver.shape_of(operand).pool for operand in test.operands):
+        if _symbol_counts(test) or any(_may_be_pool(resolver.shape_of(operand)) for operand in test.operands):
             yield _dice_of(test.operands[_tested_position(resolver, form, test)])
     else:
         yield from (found.pool for found in _symbol_counts(test))
