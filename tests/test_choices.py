@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from dicesweep import ConfigError, limits, sweep
 from dicesweep.models.chain.loops import LargeLoop
 from dicesweep.models.choices import decisions, equations, values
-from dicesweep.models.choices.subsets import count_ways, ways_to_pick
+from dicesweep.models.choices.subsets import ways_to_pick
 from support import chances, close, from_yaml, metric, refusal
 
 D6 = range(1, 7)
@@ -293,8 +293,12 @@ def test_shut_the_box():
 def test_dice_are_offered_fewest_first_and_then_lowest(counts, fewest, most):
     dice = [face for face, count in enumerate(counts) for _ in range(count)]
     picks = dict.fromkeys(p for size in range(max(0, fewest), most + 1) for p in combinations(dice, size))
-    assert list(ways_to_pick(counts, fewest, most)) == [tuple(map(p.count, range(len(counts)))) for p in picks]
-    assert count_ways(counts, fewest, most) == len(picks)
+    hands = np.array([counts, counts], np.uint8).reshape(2, -1).T
+    offer = hands, np.full(2, fewest), np.full(2, most)
+    hand_of_way, picked = ways_to_pick(*offer, room=2 * len(picks))
+    assert picked.T.tolist() == 2 * [list(map(p.count, range(len(counts)))) for p in picks]
+    assert hand_of_way.tolist() == len(picks) * [0] + len(picks) * [1]
+    assert not (picks and dice) or ways_to_pick(*offer, room=2 * len(picks) - 1) is None
 
 
 # Games whose states never run out.

@@ -1,4 +1,4 @@
-"""Numbers for things that are not numbers, so that a column of outcomes can hold a whole die or a whole hand."""
+"""Numbers for things that are not numbers, so that a column of outcomes can hold a whole die."""
 
 import hashlib
 from typing import Generic, TypeVar

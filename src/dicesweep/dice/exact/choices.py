@@ -22,7 +22,8 @@ from dicesweep.dice.exact.cutting import restated
 from dicesweep.dice.exact.operators import GREATEST, LEAST
 from dicesweep.dice.exact.pool_maker import Value
 from dicesweep.dice.exact.pools.base import Pool
-from dicesweep.dice.exact.pools.carried import Carried, HandList, Handover
+from dicesweep.dice.exact.pools.carried import Carried, Handover
+from dicesweep.dice.exact.pools.hands import HandList
 from dicesweep.dice.exact.pools.questions import Total
 from dicesweep.dice.exact.pools.sight import Sight
 from dicesweep.dice.exact.pools.sources import Held

@@ -22,6 +22,10 @@ Positions = Sequence[Array]
 Axes = Mapping[str, Array]  # each whole-number axis, by cell
 
 
+class TooLargeInAnyPartError(TooLargeError):
+    """Taking fewer positions at a time would not help."""
+
+
 class Outcomes(NamedTuple):
     """Every outcome of a roll in each of some positions, one position's after another's."""
 
@@ -89,8 +93,8 @@ class RoundStage:
         """The outcomes, in as many parts as it takes to stay within the limit on memory."""
         try:
             whole = self.outcomes(positions, axes)
-        except TooLargeError:
-            if not (half := len(positions[0]) // 2):
+        except TooLargeError as error:
+            if isinstance(error, TooLargeInAnyPartError) or not (half := len(positions[0]) // 2):
                 raise
         else:
             yield whole

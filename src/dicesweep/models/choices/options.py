@@ -9,11 +9,16 @@ import numpy as np
 from dicesweep import limits
 from dicesweep.arrays import Array, distinct_rows, starts_of, unroll
 from dicesweep.dice.exact.choices import Aspect, CarriedValue, Offer
-from dicesweep.dice.exact.pools.carried import Hand, HandList
-from dicesweep.errors import TooLargeError
+from dicesweep.dice.exact.pools.hands import HandList, HandTable
 from dicesweep.models.chain.graph import ranges
-from dicesweep.models.chain.stage import Axes, Outcomes, Positions, RoundStage, passed_on
-from dicesweep.models.choices.subsets import count_ways, ways_to_pick
+from dicesweep.models.chain.numbering import Numbering
+from dicesweep.models.chain.stage import Axes, Outcomes, Positions, RoundStage, TooLargeInAnyPartError, passed_on
+from dicesweep.models.choices.subsets import ways_to_pick
+
+_FEWER_PICKS = (
+    "Offer fewer or smaller dice, allow fewer to be picked, or choose a number instead, such as how many of the lowest "
+    "dice to take"
+)
 
 
 class Options(NamedTuple):
@@ -77,53 +82,42 @@ class DiceStage(NumberStage):
         assert offer.pool
         self.hands, self.hand_column = hands, offer.pool.column
         self.new = [value for value in offer.onward if value.column not in self.names]
-        self._picks: dict[tuple[int, ...], Array] = {}
-        self._results: dict[tuple[int, int], list[int]] = {}
-        self._listed = 0
+        self._offers = Numbering(3)  # each is a hand, and the fewest and the most dice that may be picked from it
+        self._listed = Options(np.zeros(0, np.int64), np.zeros(0, np.int64))  # by the number of the offer
 
     def options(self, situations: Positions) -> Options:
         asked = self.asked(situations)
-        columns = [situations[1 + self.names.index(self.hand_column)], asked.lows[:, 0], asked.highs[:, 0]]
-        examples, kinds = distinct_rows(columns, len(asked.is_made))
-        lists = [self._picks_from(*row) for row in np.array(columns)[:, examples].T.tolist()]
-        sizes = np.array([len(picks) for picks in lists])
-        limits.afford_outcomes(sizes[kinds].sum())
-        return Options(sizes[kinds], np.concatenate(lists)[ranges(starts_of(sizes)[kinds], sizes[kinds])])
+        hands = situations[1 + self.names.index(self.hand_column)]
+        offers = self._offers.number([hands, asked.lows[:, 0], asked.highs[:, 0]])
+        if self._offers.count > len(self._listed.counts):
+            self._list_picks(*self._offers.rows(slice(len(self._listed.counts), None)))
+        counts, picks = self._listed
+        limits.afford_outcomes(counts[offers].sum())
+        return Options(counts[offers], picks[ranges(starts_of(counts)[offers], counts[offers])])
 
-    def _picks_from(self, number: int, fewest: int, most: int) -> Array:
-        if (key := (number, fewest, most)) not in self._picks:
-            hand = self.hands[number]
-            counts = list(hand.values())
-            if (listed := self._listed + count_ways(counts, fewest, most)) > limits.PICKS:
-                reason = f"its hands can be picked from in more than {limits.PICKS:,} ways. Offer fewer dice"
-                raise self.offer.site.blamed(TooLargeError(reason))
-            picks = (
-                {face: count for face, count in zip(hand, way, strict=True) if count}
-                for way in ways_to_pick(counts, fewest, most)
-            )
-            self._picks[key], self._listed = np.array([self.hands.number(pick) for pick in picks]), listed
-        return self._picks[key]
+    def _list_picks(self, hands: Array, fewest: Array, most: Array) -> None:
+        faces, counts = self.hands.hands(hands)
+        if (ways := ways_to_pick(counts, fewest, most, limits.PICKS - len(self._listed.picks))) is None:
+            reason = f"its hands can be picked from in more than {limits.PICKS:,} ways. {_FEWER_PICKS}"
+            raise self.offer.site.blamed(TooLargeInAnyPartError(reason))
+        hand_of_way, picked = ways
+        more = np.bincount(hand_of_way, minlength=len(hands)), self.hands.numbers(HandTable(faces, picked))
+        self._listed = Options(*map(np.concatenate, zip(self._listed, more, strict=True)))
 
     def _new_columns(self, known: dict[str, Array], picks: Array) -> dict[str, Array]:
         # The hand matters only for the dice that are left in it.
         hands = known[self.hand_column] if any(value.is_rest for value in self.new) else picks
         examples, kinds = distinct_rows([hands, picks], len(picks))
-        pairs = zip(hands[examples].tolist(), picks[examples].tolist(), strict=True)
-        results = np.array([self._result(*pair) for pair in pairs], np.int64)
-        return {value.column: results[kinds, place] for place, value in enumerate(self.new)}
-
-    def _result(self, hand: int, pick: int) -> list[int]:
-        if (hand, pick) not in self._results:
-            picked = self.hands[pick]
-            rest = {face: count - picked.get(face, 0) for face, count in self.hands[hand].items()}
-            self._results[hand, pick] = [_aspect(value, rest if value.is_rest else picked) for value in self.new]
-        return self._results[hand, pick]
+        faces, counts = self.hands.hands(np.concatenate([hands[examples], picks[examples]]))
+        whole, picked = np.hsplit(counts, 2)
+        dice = {False: HandTable(faces, picked), True: HandTable(faces, whole - picked)}
+        return {value.column: _aspect(value, dice[value.is_rest])[kinds] for value in self.new}
 
 
-def _aspect(value: CarriedValue, dice: Hand) -> int:
+def _aspect(value: CarriedValue, dice: HandTable) -> Array:
     if value.aspect is Aspect.HAND and value.listing:
-        return value.listing.number_of(dice.items())
-    return sum(count * (1 if value.aspect is Aspect.SIZE else face.number) for face, count in dice.items())
+        return value.listing.numbers_of(dice)
+    return dice.sums(lambda face: 1 if value.aspect is Aspect.SIZE else face.number)
 
 
 def stage_of(offer: Offer, hands: HandList) -> NumberStage:

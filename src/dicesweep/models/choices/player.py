@@ -8,6 +8,7 @@ from dicesweep.arrays import Array, distinct_rows
 from dicesweep.dice import terms
 from dicesweep.dice.exact.choices import Aspect, CarriedValue
 from dicesweep.dice.exact.pools.carried import Handover
+from dicesweep.dice.exact.pools.hands import HandTable
 from dicesweep.dice.faces import NO_ORIGIN, Face
 from dicesweep.dice.sampler.hands import Hands, Value, as_hands
 from dicesweep.dice.sampler.tools import Tools
@@ -36,8 +37,7 @@ class PolicyPlayer:
         places = kinds[hands.held] * hands.trials + hands.held.nonzero()[1]
         counts = np.bincount(places, minlength=len(faces) * hands.trials).reshape(len(faces), hands.trials)
         examples, hand_of_trial = distinct_rows(list(counts), hands.trials)
-        distinct = (zip(faces, hand, strict=True) for hand in counts[:, examples].T.tolist())
-        return np.array([carried.listing.number_of(hand) for hand in distinct])[hand_of_trial]
+        return carried.listing.numbers_of(HandTable(faces, counts[:, examples]))[hand_of_trial]
 
     def _kinds(self, hands: Hands, listing: Handover, tools: Tools) -> tuple[list[Face], Array]:
         """The faces that the policy tells apart, and which of them each die shows."""
@@ -59,10 +59,8 @@ class PolicyPlayer:
         faces, kinds = self._kinds(hands, listing, tools)
         if not faces:
             return hands
-        numbers, pick_of_trial = np.unique(picks, return_inverse=True)
-        wanted = np.array([[self.roll.hands[n].get(face, 0) for face in faces] for n in numbers.tolist()])[
-            pick_of_trial
-        ]
+        picked = dict(zip(*self.roll.hands.hands(picks), strict=True))
+        wanted = np.column_stack([picked.get(face, np.zeros(hands.trials)) for face in faces]).astype(np.int64)
         taken, trials = np.zeros_like(hands.held), np.arange(hands.trials)
         for place in reversed(range(len(taken))):
             taken[place] = hands.held[place] & (wanted[trials, kinds[place]] > 0)

@@ -1,30 +1,36 @@
-"""The ways to pick some dice from a hand."""
+"""The ways to pick some dice, from many hands at once.
 
-from collections.abc import Iterator
-from itertools import accumulate
+`counts` is face × hand, from the lowest face up. `fewest` and `most` say how many dice may be picked from each hand.
+"""
 
+import numpy as np
 
-def ways_to_pick(counts: list[int], fewest: int, most: int) -> Iterator[tuple[int, ...]]:
-    """How many to take of each face, from the lowest up. The fewest dice come first, and then the lowest."""
-    from_here_on = list(accumulate(reversed(counts), initial=0))[::-1]
-
-    def picks(first: int, size: int) -> Iterator[tuple[int, ...]]:
-        if not size:
-            yield (0,) * (len(counts) - first)
-            return
-        for face in range(first, len(counts)):
-            for taken in range(min(size, counts[face]), max(0, size - from_here_on[face + 1] - 1), -1):
-                start = (0,) * (face - first) + (taken,)
-                yield from (start + rest for rest in picks(face + 1, size - taken))
-
-    for size in range(max(0, fewest), min(most, from_here_on[0]) + 1):
-        yield from picks(0, size)
+from dicesweep.arrays import Array, unroll
 
 
-def count_ways(counts: list[int], fewest: int, most: int) -> int:
-    """How many `ways_to_pick` would give."""
-    by_size = [1] + [0] * min(most, sum(counts))
-    for count in counts:
-        below = list(accumulate(by_size, initial=0))
-        by_size = [below[size + 1] - below[max(0, size - count)] for size in range(len(by_size))]
-    return sum(by_size[max(0, fewest) :])
+def ways_to_pick(counts: Array, fewest: Array, most: Array, room: int) -> tuple[Array, Array] | None:
+    """Each way's hand, and a table of face × way of the dice that it takes. None if there are over `room` ways.
+
+    One hand's ways come after another's. The fewest dice come first, and then the lowest.
+    """
+    # A hand shows few of the faces, so step through its own: its lowest, its next lowest, and so on.
+    own_faces = (counts == 0).argsort(axis=0, kind="stable")[: np.count_nonzero(counts, axis=0).max()]
+    later = counts.sum(axis=0, dtype=np.int64)
+    hand = (np.maximum(fewest, 0) <= np.minimum(most, later)).nonzero()[0]
+    size, steps = np.zeros(len(hand), np.int64), []
+    for here in np.take_along_axis(counts, own_faces, axis=0).astype(np.int64):
+        later = later - here
+        high = np.minimum(here[hand], most[hand] - size)
+        branches = high - (fewest[hand] - size - later[hand]).clip(0) + 1
+        if branches.sum() > room:  # every branch leads to at least one way
+            return None
+        parent, fewer = unroll(branches)
+        taken = high[parent] - fewer
+        hand, size = hand[parent], size[parent] + taken
+        steps.append((parent.astype(np.int32), taken.astype(counts.dtype)))
+    way = np.lexsort([size, hand])
+    picked, columns = np.zeros((len(counts), len(way)), counts.dtype), np.arange(len(way))
+    for faces, (parent, taken) in zip(own_faces[::-1], reversed(steps), strict=True):
+        picked[faces[hand], columns] = taken[way]
+        way = parent[way]
+    return hand, picked

@@ -2,42 +2,18 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from operator import or_
 
-import numpy as np
-
 from dicesweep.arrays import Array
-from dicesweep.dice.exact.catalogue import Catalogue
 from dicesweep.dice.exact.pools.base import Settings
+from dicesweep.dice.exact.pools.hands import HandTable
 from dicesweep.dice.exact.pools.questions import WholeHand
 from dicesweep.dice.exact.pools.sight import Sight
 from dicesweep.dice.exact.pools.sources import Held
-from dicesweep.dice.exact.pools.table import TableOfWays
 from dicesweep.dice.exact.steps import Operand
 from dicesweep.dice.faces import Face
-
-Hand = dict[Face, int]  # how many dice show each face, from the lowest up
-
-
-class HandList(Catalogue[Hand]):
-    """Numbers hands as they are met, so that the numbers stay small. It serves one cell alone."""
-
-    def __init__(self) -> None:
-        self._hands: list[Hand] = []
-        self._numbers: dict[tuple[tuple[Face, int], ...], int] = {}
-
-    def number(self, item: Hand, content: bytes = b"") -> int:
-        number = self._numbers.setdefault(tuple(item.items()), len(self._hands))
-        if number == len(self._hands):
-            self._hands.append(item)
-        return number
-
-    def __getitem__(self, number: int) -> Hand:
-        return self._hands[number]
 
 
 @dataclass(frozen=True)
@@ -64,17 +40,9 @@ class Handover(WholeHand):
             self._seen[face] = self.seen_by.seen(face)
         return self._seen[face]
 
-    def number_of(self, dice: Iterable[tuple[Face, int]]) -> int:
-        hand: Counter[Face] = Counter()
-        for face, count in dice:
-            if count:
-                hand[self.seen(face)] += count
-        return self.catalogue.number(dict(sorted(hand.items())), b"")
-
-    def answer(self, table: TableOfWays) -> Array:
+    def numbers_of(self, hands: HandTable) -> Array:
         """Other questions about the same dice may have had the dealer tell more faces apart."""
-        dealt, hand_of_row = np.unique(super().answer(table), return_inverse=True)
-        return np.array([self.number_of(self.catalogue[number].items()) for number in dealt.tolist()])[hand_of_row]
+        return super().numbers_of(hands.seen_as(self.seen))
 
 
 @dataclass(eq=False)

@@ -98,14 +98,14 @@ class KnownPile:
         self.counts: Shown = {}
         for face, per_case in counts.items():
             seen = table.sight.seen(face)
-            self.counts[seen] = self.counts.get(seen, 0) + per_case
-        self.size = int(np.max(sum(counts.values())))
+            self.counts[seen] = np.add(self.counts.get(seen, 0), per_case, dtype=np.int32)
+        self.size = int(np.max(sum(self.counts.values())))
 
     def faces(self, table: TableOfWays) -> list[Face]:
         return list(self.counts)
 
     def deal(self, face: Face, table: TableOfWays) -> Array | None:
-        return self.counts[face][table.case] if face in self.counts else None
+        return self.counts[face][table.case].astype(np.int64) if face in self.counts else None
 
 
 class Tray:
@@ -120,7 +120,8 @@ class Tray:
             return
         examples, kinds = distinct_rows([table[self], *shown.values()], len(table))
         afford_rows(len(examples), len(self.hands) + len(shown))
-        hands = {face: counts[table[self][examples]] for face, counts in self.hands.items()}
+        earlier = table[self][examples]
+        hands = {face: counts[earlier] for face, counts in self.hands.items()}
         for face, counts in shown.items():
             hands[face] = hands.get(face, 0) + counts[examples]
         room = np.full(len(examples), self.size)

@@ -11,11 +11,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from dicesweep.arrays import Array
-from dicesweep.dice.exact.catalogue import Catalogue
+from dicesweep.arrays import Array, distinct_rows
 from dicesweep.dice.exact.pools.base import ALL, Pool, Reader, Settings, Shown, Tests, graph_of
 from dicesweep.dice.exact.pools.changes import passes, sets_in, sight_of_tests
-from dicesweep.dice.exact.pools.piles import Tray
+from dicesweep.dice.exact.pools.hands import HandList, HandsByContent, HandTable
 from dicesweep.dice.exact.pools.remakes import Poured
 from dicesweep.dice.exact.pools.sight import Sight
 from dicesweep.dice.exact.pools.table import TableOfWays
@@ -230,18 +229,18 @@ class PairsWon(Question):
 class WholeHand(Question):
     """The very hand, as its number in a catalogue. It is the last resort, since it lists every hand."""
 
-    catalogue: Catalogue[dict[Face, int]] = field(default_factory=Catalogue, compare=False)
+    catalogue: HandList = field(default_factory=HandsByContent, compare=False)
     readers: list[Question] = field(default_factory=list, compare=False)  # those that will look into the hand
 
     def sight(self, settings: Settings) -> Sight:
         return sight_of(self.readers, graph_of(self.readers), Settings(settings.fractions))
 
     def see(self, table: TableOfWays) -> None:
-        table.trays.setdefault(self, Tray()).put(table, table.shown[self.parts[0]])
+        table[self] = table.hands[self].add(table[self], table.shown[self.parts[0]])
 
     def answer(self, table: TableOfWays) -> Array:
-        tray = table.trays.get(self, Tray())
-        numbers, hand_of_row = np.unique(table[tray], return_inverse=True)
-        counts = np.array([counts[numbers] for counts in tray.hands.values()], int).reshape(-1, len(numbers))
-        hands = ({face: n for face, n in zip(tray.hands, row, strict=True) if n} for row in counts.T.tolist())
-        return np.array([self.catalogue.number(hand, repr(hand).encode()) for hand in hands])[hand_of_row]
+        examples, hand_of_row = distinct_rows([table[self]], len(table))
+        return self.numbers_of(table.hands[self].written_out(table[self][examples]))[hand_of_row]
+
+    def numbers_of(self, hands: HandTable) -> Array:
+        return self.catalogue.numbers(hands)

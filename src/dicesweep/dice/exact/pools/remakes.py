@@ -113,8 +113,12 @@ class PerDie(Pool):
             told[beside.state.name] = table[self, place] if beside.above else here
             if beside.above:
                 table[self, place] = table[self, place] + here
-        examples, kinds = distinct_rows(list(told.values()), len(table))
-        states = {name: values[examples] for name, values in told.items()}
+        # A row with no such dice may have any case, so the body is not run for it. But there must be one case.
+        has_dice = table.size_of(table.shown[self.parts[0]]) > 0
+        rows = has_dice.nonzero()[0] if has_dice.any() else np.zeros(1, np.intp)
+        kinds = table.zeros()
+        examples, kinds[rows] = distinct_rows([values[rows] for values in told.values()], len(rows))
+        states = {name: values[rows[examples]] for name, values in told.items()}
         found = {}
         for face in table.shown[self.parts[0]]:
             own = {name: np.full(len(examples), value) for name, value in self._describe(face).items()}

@@ -254,10 +254,8 @@ class Held(Settled):
         return [self.hand]
 
     def pile(self, table: TableOfWays) -> KnownPile:
-        numbers, hand_of_case = np.unique(table.per_case(self.hand), return_inverse=True)
-        hands = [self.listing.catalogue[number] for number in numbers.tolist()]
-        faces = sorted({face for hand in hands for face in hand})
-        return KnownPile(table, {f: np.array([hand.get(f, 0) for hand in hands])[hand_of_case] for f in faces})
+        faces, counts = self.listing.catalogue.hands(table.per_case(self.hand)).seen_as(table.sight.seen)
+        return KnownPile(table, dict(zip(faces, counts, strict=True)))
 
     @cached_property
     def symbols(self) -> frozenset[str]:

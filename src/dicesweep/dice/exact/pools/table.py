@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from dicesweep.arrays import Array, merge_rows, unroll
 from dicesweep.dice.distribution import weight_type
 from dicesweep.dice.exact.joint import afford_rows
 from dicesweep.dice.exact.pools.base import Settings, Shown
+from dicesweep.dice.exact.pools.hands import GrowingHands
 from dicesweep.dice.exact.pools.sight import Sight
 from dicesweep.dice.exact.steps import Operand
 from dicesweep.dice.faces import Face
@@ -35,6 +37,7 @@ class TableOfWays:
         self.memory: dict[Hashable, Array] = {}
         self.shown: dict[Hashable, Shown] = {}  # for the faces now being dealt
         self.trays: dict[Hashable, Tray] = {}
+        self.hands: dict[Hashable, GrowingHands] = defaultdict(GrowingHands)  # for questions that list every hand
         self.most_dice: dict[Hashable, int] = {}  # no pool can hold more than this
         self.faces: list[Face] = []  # those faces, in the order of dealing
         self.last_number: int | None = None  # of the faces before them
@@ -82,6 +85,8 @@ class TableOfWays:
         seconds = _SECONDS_PER_MERGE + _SECONDS_PER_ROW * len(self)
         self.seconds += seconds
         limits.afford_seconds(self.seconds + seconds * more_to_come)
+        if (self.case[1:] > self.case[:-1]).all():  # no case has two rows, as when every die is known
+            return
         shown = (counts for dice in self.shown.values() for counts in dice.values())
         self._take(*merge_rows([self.case, *self.memory.values(), *shown], self.weights))
 
