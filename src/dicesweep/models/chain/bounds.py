@@ -20,7 +20,7 @@ from dicesweep import limits
 from dicesweep.arrays import Array
 from dicesweep.dice import faults, tree
 from dicesweep.errors import ConfigError, TooLargeError
-from dicesweep.models.chain import refusals
+from dicesweep.models.chain import counting, refusals
 from dicesweep.models.chain.explore import Explorer, OutOfRoomError, Size
 from dicesweep.models.chain.game import CompiledChain
 from dicesweep.models.chain.lookahead import Outlook, look_ahead, runs_away
@@ -32,6 +32,8 @@ LIMIT = Size(limits.LEVELS, limits.STATES, limits.MOVES)
 SHARED_LIMIT = Size(levels=limits.LEVELS // 16, states=1_000_000, moves=3_000_000)  # for cells that share a batch
 
 _FIRST_PAUSE = Size(levels=512, states=250_000, moves=4_000_000)
+_MOVES_OF_A_THIN_LEVEL = 64
+_MARGIN = 1.01  # for the first few levels, which are smaller than the rest
 _UNEXPLORED = 1e-18  # under 1e-15, with room for the means that large values weigh on
 _UNEXPLORED_AT_OVERFLOW = 1e-40  # even the square of the largest number weighs little then
 _SHARE_OF_RAREST = 1e-14
@@ -50,7 +52,8 @@ class Explored(NamedTuple):
 
 
 def take_stock(explorer: Explorer) -> Explored:
-    markov = Markov(explorer.graph())
+    levels, _, moves = explorer.size  # no batch is this long, so a cell is solved the same way in any
+    markov = Markov(explorer.graph(), is_long=levels > SHARED_LIMIT.levels and moves < _MOVES_OF_A_THIN_LEVEL * levels)
     if (trap := markov.trap()) is not None:
         raise refusals.trapped(explorer, trap)
     return Explored(explorer, markov, markov.visits(markov.graph.start), np.zeros(explorer.cell_count, bool))
@@ -63,6 +66,7 @@ def explore_together(game: CompiledChain, axes: Axes, cell_count: int, for_fract
     """
     explorer = Explorer(game, axes, cell_count, SHARED_LIMIT)
     pause, faded = SHARED_LIMIT._replace(levels=_FIRST_PAUSE.levels), np.zeros(cell_count, bool)
+    counting.explore_unless_too_many(explorer, pause, LIMIT)
     while True:
         explorer.explore(pause)
         stock = take_stock(explorer)
@@ -80,10 +84,17 @@ def explore_alone(game: CompiledChain, for_fractions: bool) -> Explored:
     """Explore one cell as far as the limits allow, or refuse it."""
     explorer = Explorer(game, {}, 1, LIMIT, foresees=True)
     before, hopeful = 1.0, False  # the chance left at the last pause, and whether it should vanish within the limits
+    size_before = explorer.size
     try:
         for pauses in _pauses(explorer):
             if pauses and not hopeful and _is_wide_but_bounded(explorer):
                 continue  # taking stock could not stop it, and would double the work
+            if pauses and not explorer.has_met_an_ending:  # so all of the chance is left, with no need to work it out
+                if runs_away(explorer, 0):
+                    raise refusals.runaway(explorer)
+                _refuse_if_steady_and_too_long(explorer, size_before)
+                size_before = explorer.size
+                continue
             stock = take_stock(explorer)
             if not for_fractions and _has_faded(stock, 0):
                 return stock._replace(faded=np.array([True]))
@@ -107,6 +118,8 @@ def _pauses(explorer: Explorer) -> Iterator[int]:
     pause = _FIRST_PAUSE
     for pauses in count():
         try:
+            if not pauses:
+                counting.explore_unless_too_many(explorer, pause, LIMIT)
             explorer.explore(pause)
         except TooLargeError as error:
             raise refusals.round_too_large(error) from None
@@ -119,6 +132,16 @@ def _pauses(explorer: Explorer) -> Iterator[int]:
 
 def _is_wide_but_bounded(explorer: Explorer) -> bool:
     return explorer.levels < _FIRST_PAUSE.levels and look_ahead(explorer, 0, _horizon(explorer)) is None
+
+
+def _refuse_if_steady_and_too_long(explorer: Explorer, before: Size) -> None:
+    """Where each level is as large as the last, it is known which will pass the limit. No ending may come before it."""
+    now = explorer.size
+    if not before.levels:
+        return
+    growth = [size / earlier for size, earlier in zip(now, before, strict=True)]
+    if max(growth) < _MARGIN * min(growth) and runs_away(explorer, 0, int(_MARGIN * _horizon(explorer))):
+        raise OutOfRoomError(Size(*(math.ceil(size * _room(explorer)) + 1 for size in now)))
 
 
 def _has_faded(stock: Explored, cell: int) -> bool:

@@ -1,14 +1,17 @@
 """Finds the states that a game can reach, and the chance of each move on the way."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from dicesweep import limits
-from dicesweep.arrays import Array, distinct_rows, row_keys
+from dicesweep.arrays import Array, distinct_rows, row_keys, segment_sums, starts_of
 from dicesweep.dice.distribution import on_common_denominator
+from dicesweep.errors import ConfigError
+from dicesweep.models.chain import pattern
 from dicesweep.models.chain.game import CompiledChain
 from dicesweep.models.chain.graph import GOING_ON, Graph
 from dicesweep.models.chain.numbering import Numbering
@@ -18,6 +21,10 @@ _MOVES_AT_ONCE = 250_000
 _WORTH_A_SAMPLE = 5_000
 _SAMPLE = 32
 _SECONDS_PER_OUTCOME = 2e-7  # of the most that a roll holds at once
+_FIRST_LEAP = 512  # the level from which a narrow chain is explored many levels at a time
+_NARROW = 5_000  # moves in a level
+_SHORT_LEAP = 32  # levels
+_MOVES_IN_A_LEAP = 1_000_000
 
 
 class Size(NamedTuple):
@@ -61,7 +68,9 @@ class Explorer:
         foresees: bool = False,
         start: Outcomes | None = None,
     ) -> None:
-        """One that `foresees` gives up as soon as the positions in hand promise to take it past the limit."""
+        """One that `foresees` has a cell to itself. It leaps ahead where it can, and gives up as soon as the positions
+        in hand promise to take it past the limit.
+        """
         self.foresees = foresees
         self.game, self.axes, self.cell_count, self.limit = game, axes, cell_count, limit
         self.layers = [Numbering(1 + len(stage.names)) for stage in game.stages]  # the positions before each stage
@@ -77,22 +86,35 @@ class Explorer:
         # A refusal can cut a level short. The graph holds just what the whole levels found.
         self.layer_sizes = [layer.count for layer in self.layers]
         self._indexed_levels = -1
+        self._moves_per_state = 1.0  # in the latest level
+        self._next_leap, self._leap_length = _FIRST_LEAP, _SHORT_LEAP
 
     @property
     def size(self) -> Size:
         return Size(self.levels, sum(layer.count for layer in self.layers), self.move_count)
 
-    def explore(self, stop: Size) -> None:
-        """Go on until nothing is left, or a level ends at one of these sizes."""
+    @property
+    def has_met_an_ending(self) -> bool:
+        return len(self.going_on()) < self.layer_sizes[0]
+
+    def explore(self, stop: Size, short_of_moves: float = np.inf) -> None:
+        """Go on until nothing is left, or a level ends at one of these sizes, or the next may pass so many moves."""
         while len(self.frontier) and not (self.levels and self.size.reaches(stop)):
-            self._explore_level()
+            next_moves = len(self.frontier) * self._moves_per_state
+            if self.levels and self.move_count + next_moves > short_of_moves:
+                return
+            if self.foresees and self.levels >= self._next_leap and next_moves <= _NARROW:
+                room = min(_MOVES_IN_A_LEAP, (self.limit.moves - self.move_count) // 2) / next_moves
+                self._leap(int(min(self._leap_length, room, min(stop.levels, self.limit.levels) - self.levels)))
+            else:
+                self._explore_level()
 
     def give_up(self, cells: Sequence[int]) -> None:
         """Explore these cells no further."""
         self.frontier = self.frontier[~np.isin(self.states.rows(self.frontier)[0], cells)]
 
     def _explore_level(self) -> None:
-        positions, found = self.frontier, []
+        positions, found, moves_before = self.frontier, [], self.move_count
         for stage in range(len(self.layers)):
             onward = self.layers[(stage + 1) % len(self.layers)]
             known = onward.count
@@ -103,11 +125,77 @@ class Explorer:
             some = slice(start, start + _MOVES_AT_ONCE)
             endings[some] = self.game.endings_of(self.states.rows(positions[some]), self.axes)
         self.endings.append(endings)
+        self._moves_per_state = (self.move_count - moves_before) / len(self.frontier)
         self.frontier = positions[endings == GOING_ON]
         for moves, more in zip(self.moves, found, strict=True):
             moves += more
         self.layer_sizes = [layer.count for layer in self.layers]
         self.levels += 1
+
+    def _leap(self, levels: int) -> None:
+        """Explore up to so many levels at once, as a level of a few states costs as much as one of a thousand."""
+        start = self.levels
+        while levels > 1 and (right := self._try_leap(levels)) < levels:
+            levels = right
+        if self.levels == start:
+            self._explore_level()
+        gained = self.levels - start
+        self._leap_length = max(_SHORT_LEAP, 2 * gained)
+        if gained < _SHORT_LEAP:  # there is no pattern just now, so do not look for one at every level
+            self._next_leap = self.levels + 4 * _SHORT_LEAP
+
+    def _try_leap(self, levels: int) -> int:
+        """Guess the states of the levels after the frontier, and explore them with it as if they were all one level.
+
+        Gives the number of levels that came out right. Unless that is all of them, the exploring is undone.
+        """
+        guessed, sizes = pattern.continued(*self._latest_levels(), levels - 1)
+        before, parts_before = copy(self), [len(parts) for parts in self.moves]
+        first = self.states.count
+        try:
+            is_right = self.game.endings_of(list(guessed), self.axes) == GOING_ON
+            is_right &= self.states.number(list(guessed)) == first + np.arange(len(is_right))
+            if is_right.all():
+                self.frontier = np.concatenate([self.frontier, first + np.arange(len(is_right))])
+                self.endings = [*self.endings, *(np.full(size, GOING_ON, np.int32) for size in sizes.tolist())]
+                self._explore_level()
+                right = self._levels_confirmed(before, parts_before, sizes)
+            else:
+                right = int(starts_of(sizes).searchsorted(is_right.argmin(), "right"))
+        except (ConfigError, OutOfRoomError):  # the state at fault may be a wrong guess
+            right = levels // 2
+        if right == levels:
+            self.levels = before.levels + levels
+            return levels
+        for layer, size, parts, count in zip(self.layers, before.layer_sizes, self.moves, parts_before, strict=True):
+            layer.forget_from(size)
+            del parts[count:]
+        vars(self).update(vars(before))
+        return right
+
+    def _latest_levels(self) -> tuple[Array, Array]:
+        """Column × state for the states of the latest levels that go on, and how many each level has."""
+        endings = self.endings[-pattern.LEVELS_COMPARED :]
+        goes_on = np.concatenate(endings) == GOING_ON
+        states = np.array(self.states.rows(self.states.count - len(goes_on) + goes_on.nonzero()[0]))
+        return states, segment_sums(goes_on.astype(int), np.array([len(level) for level in endings]))
+
+    def _levels_confirmed(self, before: "Explorer", parts_before: list[int], sizes: Array) -> int:
+        """After a leap: for how many levels the moves that were found lead to just the states that were guessed.
+
+        Levels are counted from the old frontier, which is 0.
+        """
+        levels, first = 1 + len(sizes), before.layer_sizes[0]
+        guessed = np.arange(1, levels).repeat(sizes)
+        earliest = np.concatenate([np.zeros(first, int), guessed])  # per position: the first level that leads to it
+        for stage, parts in enumerate(self.moves):
+            onward = np.full(self.layers[(stage + 1) % len(self.layers)].count, levels)
+            for part in parts[parts_before[stage] :]:
+                np.minimum.at(onward, part.targets, earliest[part.sources].repeat(part.counts))
+            earliest = onward
+        expected = np.concatenate([guessed, np.full(len(self.frontier), levels)])
+        found = 1 + np.concatenate([earliest[first : first + len(guessed)], earliest[self.frontier]])
+        return int(np.minimum(expected, found)[expected != found].min(initial=levels))
 
     def _moves(self, stage: int, sources: Array, onward: Numbering) -> Iterator[_StageMoves]:
         if self.foresees and len(sources) > _WORTH_A_SAMPLE:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse import csgraph
+from scipy.sparse import csgraph, linalg
 
 from dicesweep.arrays import Array, distinct, starts_of
 from dicesweep.errors import ConfigError
@@ -15,6 +15,7 @@ from dicesweep.models.chain.graph import Graph, ranges
 from dicesweep.models.chain.loops import LargeLoop
 
 _NUMBERS_AT_ONCE = 2_000_000
+_SMALL_LOOP = 8  # nodes
 
 
 class Wave(NamedTuple):
@@ -33,15 +34,19 @@ class Markov:
     solved once, when all that flows into it is known. Its first node is its *leader*, and stands for it.
     """
 
-    def __init__(self, graph: Graph) -> None:
-        """The graph's moves are taken over, and those to the same end are merged in place, to spare memory."""
-        self.graph = graph
+    def __init__(self, graph: Graph, is_long: bool = False) -> None:
+        """The graph's moves are taken over, and those to the same end are merged in place, to spare memory.
+
+        One that `is_long` has many thousands of groups in a row, too many to take a few at a time.
+        """
+        self.graph, self.is_long = graph, is_long
         self.moves = sparse.csr_array((graph.weights, graph.targets, graph.first_moves), (len(graph.cell),) * 2)
         # Sorting shuffles the moves that are to be added up, so it must not depend on whether other cells need it.
         self.moves.has_sorted_indices = False
         self.moves.sum_duplicates()
         self.move_counts = np.diff(self.moves.indptr)
-        self.leader = _leaders(self.moves)
+        _, self._group = csgraph.connected_components(self.moves, connection="strong")
+        self.leader = _leaders(self._group)
         into = self.leader[self.moves.indices]
         self.leaves = into != self.leader.repeat(self.move_counts)  # per move
         self.entrances = np.zeros(len(self.leader), np.int32)  # per leader: the moves into its group
@@ -95,6 +100,8 @@ class Markov:
 
     def visits(self, arrivals: Array) -> Array:
         """How often each moving node is visited, and the chance of coming to rest in each other one."""
+        if self.is_long and self.loop_sizes.max() <= _SMALL_LOOP and self._groups_descend():
+            return finite(self._visits_at_once(arrivals))
         flow = arrivals.copy()
         with np.errstate(all="ignore"):
             for nodes, loops, moves, targets in self.waves():
@@ -103,6 +110,28 @@ class Markov:
                 moving = flow[nodes].repeat(self.move_counts[nodes]) * self.moves.data[moves]
                 np.add.at(flow, targets, moving * self.leaves[moves] if len(loops) else moving)
         return finite(flow)
+
+    def _groups_descend(self) -> bool:
+        """Whether no move leads to a group with a higher number. SciPy numbers them so, but does not promise to."""
+        return bool((self._group[self.moves.indices] <= self._group.repeat(self.move_counts)).all())
+
+    def _visits_at_once(self, arrivals: Array) -> Array:
+        """With the groups in order, what enters each node is a triangular system: forward substitution solves it."""
+        size = len(arrivals)
+        plain = (~self.in_loop).nonzero()[0]
+        entries = [(plain, plain, np.ones(len(plain)))]
+        with np.errstate(all="ignore"):
+            for members in self.tables_of(self.loop_sizes.nonzero()[0]):
+                table = np.broadcast_arrays(members[:, :, None], members[:, None, :], self.visits_matrices(members))
+                entries.append((table[0].ravel(), table[1].ravel(), table[2].ravel()))
+        entered, visited, times = map(np.concatenate, zip(*entries, strict=True))
+        within = sparse.csr_array((times, (entered, visited)), (size, size))
+        leaving = sparse.csr_array((self.moves.data * self.leaves, self.moves.indices, self.moves.indptr), (size, size))
+        order = (-self._group).argsort(kind="stable")
+        onward = (within @ leaving)[order][:, order]
+        entering = np.empty(size)
+        entering[order] = linalg.spsolve_triangular(-onward.T, arrivals[order], unit_diagonal=True, overwrite_A=True)
+        return np.asarray(entering @ within)
 
     def _moves_from(self, nodes: Array) -> Array:
         return ranges(self.moves.indptr[nodes], self.move_counts[nodes])
@@ -155,9 +184,8 @@ def finite(amounts: Array) -> Array:
     return amounts
 
 
-def _leaders(moves: sparse.csr_array) -> Array:
-    """Per node: the first of those that it can reach and be reached from."""
-    count, group = csgraph.connected_components(moves, connection="strong")
-    first = np.empty(count, np.int32)
+def _leaders(group: Array) -> Array:
+    """Per node: the first of those in its group."""
+    first = np.empty(group.max() + 1, np.int32)
     first[group[::-1]] = np.arange(len(group))[::-1]
     return first[group]

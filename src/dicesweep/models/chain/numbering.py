@@ -61,6 +61,11 @@ class Numbering:
         fields = self._fields if columns is None else [self._fields[column] for column in columns]
         return [(words[field.word] >> field.shift & 2**field.bits - 1) + field.low for field in fields]
 
+    def forget_from(self, count: int) -> None:
+        """Keep only so many rows."""
+        self.count, self._table = count, np.zeros(len(self._table), np.int32)
+        self._place(self._rows[:, 1 : count + 1], 1)
+
     def _append(self, keys: Array) -> None:
         """Write them after the numbered rows."""
         first = self.count + 1

@@ -16,7 +16,7 @@ from dicesweep.errors import ConfigError, Doubt, quote, unknown
 from dicesweep.models import custom
 from dicesweep.models.base import Sections
 from dicesweep.models.cells import Cell
-from dicesweep.models.chain.rule import Rule
+from dicesweep.models.chain.rule import COPIES_OF, Rule
 from dicesweep.models.choices.goal import names_of_choices, read_goal
 from dicesweep.models.decks import DeckList
 from dicesweep.models.declarations import Output
@@ -136,7 +136,7 @@ class _Reading:
         words = (
             " ".join([*([] if deck.numberless else [str(f.number)]), *f.symbols]) for f in self.decks[deck.name].faces
         )
-        return [f"copies of {kind or 'other cards'} left in {deck.name}" for kind in words]
+        return [f"{COPIES_OF}{kind or 'other cards'} left in {deck.name}" for kind in words]
 
     def _copies_left(self, scope: Scope, deck: DeckList) -> dict[str, tree.Node]:
         cards = scope.named_cards(deck.name)

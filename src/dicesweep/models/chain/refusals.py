@@ -9,10 +9,11 @@ from dicesweep.arrays import Array
 from dicesweep.errors import ConfigError, TooLargeError
 from dicesweep.models.chain.explore import Explorer, Size
 from dicesweep.models.chain.lookahead import look_ahead, scouted
-from dicesweep.models.chain.rule import Rule
+from dicesweep.models.chain.rule import COPIES_OF, Rule
 
 _SAMPLE = 200_000
 _NAMES_SHOWN = 8
+_IF_IT_ENDS = "If it has an end, bring that nearer, as by counting in hundreds"
 
 
 def trapped(explorer: Explorer, node: int) -> ConfigError:
@@ -29,7 +30,7 @@ def runaway(explorer: Explorer) -> ConfigError:
     return ConfigError(
         f"{growth} with no end in sight, so this rule may never end within the limits of {limits.STATES:,} states "
         f"and {limits.LEVELS:,} rounds to reach one. "
-        "Bound it with min or max, or add an ending under `until`. If it does end, add `solve: false` to the study "
+        f"Bound it with min or max, or add an ending under `until`. {_IF_IT_ENDS}, or add `solve: false` to the study "
         "to simulate it instead.",
         line,
     )
@@ -39,7 +40,7 @@ def endless_choices(explorer: Explorer) -> ConfigError:
     growth, line = _growth(explorer)
     return ConfigError(
         f"best play need never end: {growth}, and playing on may still pay. Bound it with min or max, or add an ending "
-        "under `until`.",
+        f"under `until`. {_IF_IT_ENDS}.",
         line,
     )
 
@@ -51,7 +52,7 @@ def past_the_limit(explorer: Explorer, size: Size) -> TooLargeError:
     rule = explorer.game.rule
     if explorer.levels >= limits.LEVELS or (explorer.levels > 2 and look_ahead(explorer, 0, limits.LEVELS)):
         growth, line = _growth(explorer)
-        return TooLargeError(f"{passed}, and {growth}. Bound it with min or max", line)
+        return TooLargeError(f"{passed}, and {growth}. Bound it with min or max. {_IF_IT_ENDS}", line)
     return TooLargeError(f"{passed}. {_how_to_shrink(explorer)}", rule.start[0][1].line)
 
 
@@ -67,7 +68,12 @@ def _how_to_shrink(explorer: Explorer) -> str:
     shown = ", ".join(f"{name}: {counts[name]:,}" for name in widest[:_NAMES_SHOWN])
     shown += " and more" if len(widest) > _NAMES_SHOWN else ""
     advice = f"Every combination of values is a state, and its names take at least this many values ({shown}). "
-    if len(widest) > 2:
+    if sum(name.startswith(COPIES_OF) for name in widest) > len(widest) / 2:
+        advice += (
+            "What is left in a deck is part of the state, so draw fewer cards, use fewer kinds of card, `reshuffle` "
+            "sooner, or roll a die in place of the deck"
+        )
+    elif len(widest) > 2:
         advice += "Use fewer names, such as one total for each side, or smaller numbers and dice"
     else:
         advice += "Use smaller numbers and dice, as by counting in fives"

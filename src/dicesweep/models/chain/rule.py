@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from dicesweep.dice import tree
 
+COPIES_OF = "copies of "  # begins each name of the state that counts a kind of card
+
 
 class Rule(NamedTuple):
     """Expressions are resolved, and names are in lower case. A deck is some more names of the state."""

@@ -10,6 +10,7 @@ from dicesweep import limits
 from dicesweep.arrays import Array, merge_rows
 from dicesweep.dice.tails import NEGLIGIBLE
 from dicesweep.errors import TooLargeError
+from dicesweep.models.chain import window
 from dicesweep.models.chain.graph import Graph, ranges
 from dicesweep.models.chain.markov import Markov
 
@@ -34,12 +35,14 @@ def by_round(markov: Markov, chances: Array, endless: Array) -> Timing:
     most = min(limits.TABULATED_ROUNDS, int(_MOVES_PER_MINUTE / work))
     enough = _negligible(chances, endless)
 
-    states_of_cell = sparse.csr_array((np.ones(states), (cells, np.arange(states))), (graph.cell_count, states))
+    states_of_cell = _states_of_cell(cells, graph.cell_count)
     starting = graph.start.nonzero()[0]
     mass = np.bincount(place[starting], graph.start[starting], states + chances.size)
     ended, playing = [mass[states:].copy()], graph.cell_count
+    windows = window.Windows(stages) if markov.is_long else None
+    followed = slice(0, states)  # those that `mass` is about
     while True:
-        mass = mass[:states]
+        mass = mass[: len(cells)]
         left = states_of_cell @ mass
         if (still_playing := int(np.count_nonzero(left > enough))) < playing:
             mass, playing = mass * (left > enough)[cells], still_playing
@@ -47,12 +50,22 @@ def by_round(markov: Markov, chances: Array, endless: Array) -> Timing:
             break
         if graph.cell_count > 1 and len(ended) * work > _SHARED_MOVES:
             raise TooLargeError("these cells are too slow to follow together")
+        if windows and len(ended) % window.ROUNDS == 1:
+            everywhere = np.pad(mass, (followed.start, states - followed.stop))
+            followed, stages = windows.around(everywhere.nonzero()[0])
+            mass, cells = everywhere[followed], graph.cell[followed]
+            states_of_cell = _states_of_cell(cells, graph.cell_count)
         for stage in stages:
             mass = stage @ mass
-        ended.append(mass[states:].copy())
+        ended.append(mass[len(cells) :].copy())
     unfinished = np.zeros(len(place))
-    unfinished[:states] = mass * (left > _ACCURACY * endless)[cells]
+    unfinished[followed] = mass * (left > _ACCURACY * endless)[cells]
     return Timing(_by_cell(graph, np.array(ended)), unfinished)
+
+
+def _states_of_cell(cells: Array, cell_count: int) -> sparse.csr_array:
+    """Cell × state: 1 where the state is that cell's."""
+    return sparse.csr_array((np.ones(len(cells)), (cells, np.arange(len(cells)))), (cell_count, len(cells)))
 
 
 def _work_per_round(markov: Markov, cell_count: int) -> int:

@@ -11,7 +11,7 @@ from dicesweep import limits
 from dicesweep.dice import faults
 from dicesweep.dice.distribution import EndlessError
 from dicesweep.errors import ConfigError, TooLargeError
-from dicesweep.models.chain import bounds, refusals, solution
+from dicesweep.models.chain import bounds, counting, refusals, solution
 from dicesweep.models.chain.explore import NO_LIMIT, Explorer, OutOfRoomError, Size
 from dicesweep.models.chain.lookahead import look_ahead
 from dicesweep.models.chain.wanted import Wanted
@@ -72,6 +72,8 @@ def find_best_play(rule: ChoosingRule, goal: Goal) -> BestPlay:
     pause = _FIRST_PAUSE
     while True:
         try:
+            if not explorer.levels:
+                counting.explore_unless_too_many(explorer, pause, _LIMIT)
             explorer.explore(pause)
         except OutOfRoomError as error:
             raise _too_large(explorer, error.passed) from None
