@@ -30,6 +30,7 @@ PARTS = {
     "hard-races": Part("a hard rule that icepool can ask", races=catalogue.HARD_RACES),
     "hard": Part("a hard rule", waits=catalogue.HARD_RULES),
     "fights": Part("a large fight", waits=catalogue.LARGE_FIGHTS),
+    "too-large": Part("a rule that is refused", waits=catalogue.TOO_LARGE),
     "workflow": Part("a command", waits=workflow.COMMANDS),
     "scale": Part("a very large study", waits=workflow.AT_SCALE),
 }

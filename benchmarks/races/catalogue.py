@@ -164,10 +164,10 @@ BUILT_IN = [
 ]
 
 
-def _studies(file_name: str) -> dict[str, Call]:
+def _studies(file_name: str, function: str = "exact") -> dict[str, Call]:
     """Read a config, and return the call that solves each of its studies."""
     studies = YAML(typ="safe").load(HERE / file_name)["studies"]
-    return {name: Call("exact", {"study": study}) for name, study in studies.items()}
+    return {name: Call(function, {"study": study}) for name, study in studies.items()}
 
 
 def _alone(name: str, call: Call) -> Wait:
@@ -189,3 +189,4 @@ _ICEPOOL_CAN_ASK = {
 HARD_RACES = [_hard_race(name, call) for name, call in _HARD.items() if name in _ICEPOOL_CAN_ASK]
 HARD_RULES = [_alone(name, call) for name, call in _HARD.items() if name not in _ICEPOOL_CAN_ASK]
 LARGE_FIGHTS = [_alone(name, call) for name, call in _studies("large_fights.yaml").items()]
+TOO_LARGE = [_alone(name, call) for name, call in _studies("too_large.yaml", "refused").items()]

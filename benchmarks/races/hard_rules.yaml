@@ -94,6 +94,11 @@ studies:
     until: {bust: whites > 7}
     measure: {reached: distance}
     outputs: [reached]
+  neighbours_in_12d12:
+    model: single_roll
+    let: {p: 12d12}
+    measure: {neighbours: each(count(p == x + 1) for x in p)}
+  counting_to_100000: {model: chain, start: {n: 0}, step: {n: n + 1}, until: {done: n >= 100000}}
   race_to_10000: {model: ten_thousand_game, grid: {their_score: 0..300 step 50}}
   pig_for_two_to_100:
     model: chain
@@ -132,3 +137,8 @@ studies:
       stuck: shut != roll
     until: {lost: stuck, won: t1 + t2 + t3 + t4 + t5 + t6 + t7 + t8 + t9 == 0}
     maximise: won
+  rerolling_5d20:
+    model: single_roll
+    let: {final: choose_reroll(5d20)}
+    measure: {alike: matches(final)}
+    maximise: alike

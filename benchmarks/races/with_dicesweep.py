@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from dicesweep import sweep
+from dicesweep import ConfigError, sweep
 
 Axis = Sequence[int]
 
@@ -12,6 +12,17 @@ def exact(study: Mapping[str, Any], metric: str = "") -> list[float]:
     """Return one metric, or all of them, in each cell."""
     summary = sweep(study).summary
     return (summary["exact"][summary["metric"] == metric] if metric else summary["exact"]).tolist()
+
+
+def refused(study: Mapping[str, Any]) -> None:
+    """Fail unless the study is refused for its size."""
+    try:
+        sweep(study)
+    except ConfigError as error:
+        if "too large to solve" not in error.message:
+            raise
+    else:
+        raise AssertionError("the study was solved, not refused")
 
 
 def _single_roll(grid: dict[str, Axis], result: str, **let: str) -> list[float]:

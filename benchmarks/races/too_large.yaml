@@ -1,0 +1,24 @@
+# Rules past a limit. Each must be refused within ten seconds and 1 GiB.
+studies:
+  drawing_to_100:
+    model: chain
+    decks: {cards: ["1..13:4"]}
+    start: {total: 0}
+    step: {total: "total + draw(1, cards)"}
+    until: {done: total >= 100}
+  counting_to_131073: {model: chain, start: {n: 0}, step: {n: n + 1}, until: {done: n >= 131073}}
+  adding_up_d20s: {model: chain, start: {n: 0}, step: {n: n + d20}, until: {done: n >= 2200000}}
+  rerolling_6d20:
+    model: single_roll
+    let: {final: choose_reroll(6d20)}
+    measure: {alike: matches(final)}
+    maximise: alike
+  picking_from_30d6:
+    model: single_roll
+    let: {picked: choose_dice(30d6)}
+    measure: {fifty: picked == 50}
+    maximise: fifty
+  neighbours_in_20d20:
+    model: single_roll
+    let: {p: 20d20}
+    measure: {neighbours: each(count(p == x + 1) for x in p)}
