@@ -11,7 +11,7 @@ _DOUBLINGS = 9
 ROUNDS = 2**_DOUBLINGS  # for which one window serves
 
 
-class Window(NamedTuple):
+class ChainWindow(NamedTuple):
     states: slice
     stages: list[sparse.csc_array]  # cut down to those states. The last also leads to the tallies of the endings
 
@@ -38,7 +38,7 @@ class Windows:
             ahead = ahead[ahead]
         return ahead
 
-    def around(self, occupied: Array) -> Window:
+    def around(self, occupied: Array) -> ChainWindow:
         """The window that holds all that these states, which ascend, can lead to within its rounds."""
         states = slice(int(self.first_in_reach[occupied[0]]), int(self.last_in_reach[occupied[-1]]) + 1)
         parts = [self.stages[0][:, states]]
@@ -47,4 +47,4 @@ class Windows:
             used.append(np.unique(parts[-1].indices))
             parts.append(stage[:, used[-1]])
         used.append(np.r_[states, self.state_count : self.stages[-1].shape[0]])
-        return Window(states, [part[rows] for part, rows in zip(parts, used, strict=True)])
+        return ChainWindow(states, [part[rows] for part, rows in zip(parts, used, strict=True)])
