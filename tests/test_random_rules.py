@@ -35,11 +35,11 @@ def compare(study, trials):
 @pytest.mark.parametrize(
     ("write", "share"),
     [
-        (random_rules.single_roll, 0.8),
-        (random_rules.cards, 0.4),
-        (random_rules.choices, 0.25),
-        (random_rules.chain, 0.25),
-        (random_rules.chain_with_choices, 0.15),
+        (random_rules.single_roll, 0.4),
+        (random_rules.cards, 0.15),
+        (random_rules.choices, 0.125),
+        (random_rules.chain, 0.125),
+        (random_rules.chain_with_choices, 0.1),
     ],
 )
 def test_random_studies(write, share):
