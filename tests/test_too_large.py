@@ -117,6 +117,12 @@ def test_a_counter_just_past_the_limit_is_refused_without_a_batch_for_each_round
     assert len(explorers[-1].batches) < 1_000
 
 
+def test_a_counter_that_is_capped_just_short_of_the_limit_is_solved(monkeypatch):
+    monkeypatch.setattr(bounds, "LIMIT", Size(limits.LEVELS, 3_500, limits.MOVES))
+    rule = "start: {n: 0, m: 0}, step: {n: 'min(n + 1, 3000)', m: m + (n == 3000)}, until: {done: m == 5}"
+    assert metric(sweep(from_yaml(f"{{model: chain, {rule}}}")), "rounds") == 3_005
+
+
 def test_a_counter_with_too_many_moves_is_refused_as_soon_as_it_is_steady(explorers):
     message = refusal("{model: chain, start: {n: 0}, step: {n: n + d20}, until: {done: n >= 2200000}}")
     assert all(words in message for words in ("40,000,000 moves", "counting in"))

@@ -23,7 +23,7 @@ from dicesweep.errors import ConfigError, TooLargeError
 from dicesweep.models.chain import counting, refusals
 from dicesweep.models.chain.explore import Explorer, OutOfRoomError, Size
 from dicesweep.models.chain.game import CompiledChain
-from dicesweep.models.chain.lookahead import Outlook, look_ahead, runs_away
+from dicesweep.models.chain.lookahead import Outlook, keeps_its_course, look_ahead, runs_away
 from dicesweep.models.chain.markov import Markov
 from dicesweep.models.chain.rule import Rule
 from dicesweep.models.chain.stage import Axes
@@ -140,7 +140,7 @@ def _refuse_if_steady_and_too_long(explorer: Explorer, before: Size) -> None:
     if not before.levels:
         return
     growth = [size / earlier for size, earlier in zip(now, before, strict=True)]
-    if max(growth) < _MARGIN * min(growth) and runs_away(explorer, 0, int(_MARGIN * _horizon(explorer))):
+    if max(growth) < _MARGIN * min(growth) and keeps_its_course(explorer, 0, int(_MARGIN * _horizon(explorer))):
         raise OutOfRoomError(Size(*(math.ceil(size * _room(explorer)) + 1 for size in now)))
 
 

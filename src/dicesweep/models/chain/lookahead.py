@@ -41,8 +41,11 @@ class _Extent(NamedTuple):
         return (states < self.low) | (states > self.high)
 
 
-def look_ahead(explorer: Explorer, cell: int, rounds: int) -> Outlook | None:
-    """None if the cell's states may well run out within so many rounds, or if something new happens there."""
+def look_ahead(explorer: Explorer, cell: int, rounds: int, kept: float = 0.5) -> Outlook | None:
+    """None if the cell's states may well run out within so many rounds, or if something new happens there.
+
+    A name is taken to have a cap if a round from the furthest state leaves it under the share `kept` of the way there.
+    """
     states, levels, going_on = explorer.history(cell)
     early, known = _Extent.of(states[:, levels <= explorer.levels // 2]), _Extent.of(states)
     recent = states[:, going_on & (levels >= explorer.levels - explorer.levels // 8)][:, ::-1]
@@ -54,7 +57,7 @@ def look_ahead(explorer: Explorer, cell: int, rounds: int) -> Outlook | None:
             continue
         origin = np.where(growing, states[:, :1], corner)
         try:
-            line = _along(explorer, origin, corner, max(2, rounds / explorer.levels), known)
+            line = _along(explorer, origin, corner, max(2, rounds / explorer.levels), known, kept)
         except ConfigError:  # these states are only guesses, so their faults prove nothing
             return None
         if line is None:
@@ -71,7 +74,15 @@ def runs_away(explorer: Explorer, cell: int, rounds: int = limits.LEVELS) -> boo
     return outlook is not None and not outlook.ended.size
 
 
-def _along(explorer: Explorer, origin: Array, corner: Array, times_as_far: float, known: _Extent) -> Outlook | None:
+def keeps_its_course(explorer: Explorer, cell: int, rounds: int) -> bool:
+    """As `runs_away`, but even a cap in the last of those rounds is noticed."""
+    outlook = look_ahead(explorer, cell, rounds, kept=0.995)
+    return outlook is not None and not outlook.ended.size
+
+
+def _along(
+    explorer: Explorer, origin: Array, corner: Array, times_as_far: float, known: _Extent, kept: float
+) -> Outlook | None:
     """The outlook on the line from the origin through one corner of the explored states. Both are single columns."""
     heading = corner - origin
     distance, held = int(np.abs(heading).max()), heading[:, 0] == 0
@@ -88,7 +99,7 @@ def _along(explorer: Explorer, origin: Array, corner: Array, times_as_far: float
     if have_ended(one_by_one).any() or have_ended(probes).any():
         return None
     last = _after_a_round(explorer, probes[:, -1:])
-    still_far = np.abs(last - origin) > np.abs(probes[:, -1:] - origin) // 2
+    still_far = np.abs(last - origin) > np.floor(kept * np.abs(probes[:, -1:] - origin))
     if not (still_far & ~have_ended(last))[~held].any(axis=1).all():  # a cap has pulled a name back, or it must end
         return None
     reached = _after_a_round(explorer, np.hstack([one_by_one[:, : _NEAR_MOVES // last.shape[1]], probes]))
