@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 
 from dicesweep.dice import tree
 from dicesweep.models.custom import in_words
@@ -14,15 +13,8 @@ WAYS = ("first", "last", "highest", "lowest", "closest")
 NO_DICE = "a formula rolls no dice. Roll them in `measure`, and use that name here."
 
 
-# A formula is a tree of the notation's own operators, with these leaves in place of names, dice and numbers.
-
-
-@dataclass(frozen=True)
-class Quantity(tree.Node):
-    """A number that need not be whole."""
-
-    value: Fraction
-    is_percent: bool = False
+# A formula is a tree of the notation's own operators, with these leaves in place of names. Every number is a
+# `Quantity`.
 
 
 @dataclass(frozen=True)

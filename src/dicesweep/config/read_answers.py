@@ -14,7 +14,7 @@ from dicesweep.config.problems import Problems
 from dicesweep.config.read_profiles import fields_in
 from dicesweep.config.resolve_formula import FormulaScope
 from dicesweep.dice import tree
-from dicesweep.dice.parser import check_name
+from dicesweep.dice.parser import check_name, parse_formula
 from dicesweep.errors import ConfigError, quote
 from dicesweep.models.base import Model
 from dicesweep.models.custom import in_words
@@ -27,8 +27,6 @@ _EXAMPLE = "`{vary: dc, closest: {success: 65%}}`"
 
 
 def _formula(typed: Typed) -> tree.Expression:
-    from dicesweep.config.parse_formula import parse_formula  # slow to load, and most studies have no formula
-
     return parse_formula(scalar(typed), line_of(typed))
 
 

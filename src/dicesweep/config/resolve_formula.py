@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from dicesweep.config.answers import NO_DICE, Metric, Quantity, Setting, Statistic, UnderBaseline, Value
+from dicesweep.config.answers import NO_DICE, Metric, Setting, Statistic, UnderBaseline, Value
 from dicesweep.dice import tree
 from dicesweep.dice.resolve.scope import TRUTHS
 from dicesweep.errors import quote, unknown
@@ -54,7 +54,7 @@ class FormulaScope:
                 return all(map(self.is_chance, node.arguments))
             case tree.Conditional():
                 return self.is_chance(node.yes) and self.is_chance(node.no)
-            case tree.Arithmetic(first=Quantity(value=1), rest=(tree.Operation(symbol="-", operand=other),)):
+            case tree.Arithmetic(first=tree.Quantity(value=1), rest=(tree.Operation(symbol="-", operand=other),)):
                 return self.is_chance(other)
             case tree.Arithmetic():
                 terms, symbols = [node.first, *(link.operand for link in node.rest)], {x.symbol for x in node.rest}
@@ -69,7 +69,7 @@ class FormulaScope:
         """`success >= 90` would quietly never hold."""
         if any(map(self.is_chance, compared)):
             for node in compared:
-                if isinstance(node, Quantity) and node.value > 1 and not node.is_percent:
+                if isinstance(node, tree.Quantity) and node.value > 1 and not node.is_percent:
                     raise formula.error(
                         f"a chance is at most 1. For a percentage, write {float(node.value):g}%.", node.at
                     )
@@ -88,6 +88,10 @@ class _FormulaResolver:
 
     def resolve(self, node: tree.Node) -> tree.Node:
         match node:
+            case tree.Number():
+                return tree.Quantity(Fraction(node.value), at=node.at)
+            case tree.Quantity():
+                return node
             case tree.Name():
                 return self._name(node.name, node.at)
             case tree.Dotted(owner=tree.Name(name=owner)):
@@ -95,8 +99,7 @@ class _FormulaResolver:
             case tree.Call():
                 return self._call(node)
             case tree.Arithmetic() | tree.Comparison():
-                rest = tuple(replace(link, operand=self.resolve(link.operand)) for link in node.rest)
-                resolved = replace(node, first=self.resolve(node.first), rest=rest)
+                resolved = node.with_operands([self.resolve(operand) for operand in node.operands])
                 if isinstance(resolved, tree.Comparison):
                     self.scope.check_percentages(self.formula, resolved.operands)
                 return resolved
@@ -106,7 +109,11 @@ class _FormulaResolver:
                 return replace(node, operand=self.resolve(node.operand))
             case tree.Conditional():
                 return tree.Conditional(*map(self.resolve, (node.condition, node.yes, node.no)))
-        return node
+            case tree.Given():
+                raise self.formula.error(
+                    "`given` ends a measure. Name that in `measure`, and use its name here.", node.at
+                )
+        raise self.formula.error(NO_DICE, node.at)
 
     def _name(self, name: str, at: int) -> tree.Node:
         scope = self.scope
@@ -124,9 +131,7 @@ class _FormulaResolver:
         if name in scope.unseen:
             raise self.formula.error(scope.unseen[name], at)
         if name in TRUTHS:
-            return Quantity(Fraction(TRUTHS[name]))
-        if name[0] == "d" and name[1:2].isdigit():
-            raise self.formula.error(NO_DICE, at)
+            return tree.Quantity(Fraction(TRUTHS[name]))
         raise self.formula.error(unknown("name", name, [*scope.outputs, *scope.settings]), at)
 
     def _call(self, call: tree.Call) -> tree.Node:
@@ -146,7 +151,7 @@ class _FormulaResolver:
             case "chance":
                 return self._chance(call)
             case "median":
-                return Statistic("percentile", self._variable(call), Quantity(Fraction(50)))
+                return Statistic("percentile", self._variable(call), tree.Quantity(Fraction(50)))
             case "percentile":
                 return Statistic("percentile", self._variable(call), of_the_cell._percentage(call.arguments[1]))
         return Statistic(call.function, self._variable(call))
@@ -177,16 +182,16 @@ class _FormulaResolver:
         names = [output.name for output in self.scope.outputs.values() if output.is_variable]
         return f"Choose from: {', '.join(names[:20])}." if names else "This study has none."
 
-    def _percentage(self, node: tree.Node) -> tree.Node:
-        if not isinstance(node, Quantity):
-            return self.resolve(node)
+    def _percentage(self, typed: tree.Node) -> tree.Node:
+        if not isinstance(node := self.resolve(typed), tree.Quantity):
+            return node
         percentage = node.value * (100 if node.is_percent else 1)
         if percentage > 100:
             raise self.formula.error("a percentile runs from 0 to 100.", node.at)
         if 0 < percentage < 1 and not node.is_percent:
             fixes = f"{float(percentage * 100):g}, or {float(percentage):g}% if that is meant"
             raise self.formula.error(f"a percentile runs from 0 to 100. Write {fixes}.", node.at)
-        return Quantity(percentage)
+        return tree.Quantity(percentage)
 
     def _chance(self, call: tree.Call) -> tree.Node:
         tested: list[str] = []

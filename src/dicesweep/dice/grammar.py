@@ -2,7 +2,10 @@
 
 import sys
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
+from fractions import Fraction
+from functools import cache, partial
 from io import BytesIO
 from itertools import pairwise
 from pathlib import Path
@@ -15,10 +18,13 @@ from dicesweep import limits
 from dicesweep.caches import kept
 from dicesweep.dice import refusals, tree, unreadable
 from dicesweep.dice.faces import in_order
+from dicesweep.dice.percent import PERCENT_SIGN, marked_in_formula
 from dicesweep.dice.refusals import RefusalError
 
 _SPECIAL_SIDES: dict[str, tree.Node] = {"%": tree.Number(100), "f": tree.Faces.of_numbers({-1: 1, 0: 1, 1: 1})}
 _SLOTS = {"ro": "reroll", "rr": "reroll", "!": "explode", "!!": "explode", "cs": "successes"}
+_LONGEST_NUMBER = 100
+_TOO_LARGE = "this number is past the limit of ±2^53."
 
 
 class _Part(NamedTuple):
@@ -41,7 +47,7 @@ def _token(token: Token) -> _Part:
 def _number(token: Token) -> int:
     digits = token.replace("_", "").lstrip("0") or "0"
     if len(digits) > 16 or int(digits) > limits.NUMBER:
-        raise RefusalError("this number is past the limit of ±2^53.", _token(token).start)
+        raise RefusalError(_TOO_LARGE, _token(token).start)
     return int(digits)
 
 
@@ -51,6 +57,13 @@ class _Builder:
     def number(self, items: list[Token]) -> _Part:
         _, start, end = _token(items[0])
         return _spanning(tree.Number(_number(items[0]), at=start), start, end)
+
+    def quantity(self, items: list[Token]) -> _Part:
+        typed, start, end = _token(items[0])
+        digits, is_percent = typed.rstrip(f" {PERCENT_SIGN}"), typed.endswith(PERCENT_SIGN)
+        if len(digits) > _LONGEST_NUMBER or float(digits) > limits.NUMBER:
+            raise RefusalError(_TOO_LARGE, start)
+        return _spanning(tree.Quantity(Fraction(digits) / (100 if is_percent else 1), is_percent, at=start), start, end)
 
     def signed_number(self, items: list[Token]) -> _Part:
         return self.signed([items[0], self.number(items[1:])])
@@ -226,6 +239,7 @@ def _modified(dice: tree.Dice, modifier: tree.Keep | tree.Trigger) -> tree.Dice:
     return replace(dice, **change)
 
 
+@cache
 def _parser() -> Lark:
     """Working out its tables would hold up every run."""
     rules = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
@@ -237,20 +251,30 @@ def _parser() -> Lark:
     return Lark.load(BytesIO(kept("grammar", f"{lark.__version__} {sys.version} {rules}", tables)))
 
 
-_GRAMMAR = _parser()
+def _read(text: str, explain: Callable[[int], RefusalError]) -> tree.Node:
+    """`explain` is given the column at which the text stops making sense, which is its length if it ends too soon."""
+    try:
+        root: tree.Node = _parser().parse(text).node  # type: ignore[attr-defined]
+    except UnexpectedInput as error:
+        ended = isinstance(error, UnexpectedToken) and error.token.type == "$END"
+        raise explain(len(text) if ended else error.pos_in_stream or 0) from None
+    refusals.check_depth(root, text)
+    return root
 
 
 def build_tree(text: str) -> tree.Node:
-    """The tree of a text in lower case, or a RefusalError."""
+    """The tree of a rule in lower case, or a RefusalError."""
     refusals.check_faces(text)
     refusals.check_percentages(text)
-    try:
-        root: tree.Node = _GRAMMAR.parse(text).node  # type: ignore[attr-defined]
-    except UnexpectedInput as error:
-        if isinstance(error, UnexpectedToken) and error.token.type == "$END":
-            raise unreadable.cut_short(text) from None
-        raise unreadable.unexpected(text, error.pos_in_stream or 0) from None
+    root = _read(text, partial(unreadable.in_rule, text))
+    for node in root.walk():
+        if isinstance(node, tree.Quantity):
+            raise RefusalError("only whole numbers are allowed; / rounds down.", node.at)
     refusals.check_thousands(text)
-    refusals.check_depth(root, text)
     refusals.check_comparisons(root, text)
     return root
+
+
+def build_formula(text: str) -> tree.Node:
+    """The tree of a formula in lower case, or a RefusalError. No other tool has a reading of it to be refused for."""
+    return _read(marked_in_formula(text), partial(unreadable.in_formula, text))

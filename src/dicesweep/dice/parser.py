@@ -5,13 +5,14 @@ from functools import lru_cache
 
 from dicesweep import limits
 from dicesweep.dice import tree
+from dicesweep.dice.grammar import build_formula, build_tree
+from dicesweep.dice.hints import explain
+from dicesweep.dice.refusals import RefusalError
 from dicesweep.errors import ConfigError, quote
 from dicesweep.text import lower, plain
 
 _KEYWORDS = ("if", "else", "and", "or", "not")
 _NAME = re.compile(r"[^\W\d]\w*")
-# A grid may list hundreds of these, and the grammar takes longer to read one than the solver takes to solve it.
-_COMMON_DICE = re.compile(r"([0-9]{0,6})d([0-9]{1,6})(?:([kd][hl])([0-9]{1,6}))?")
 
 
 def _tidy(text: str, root: tree.Node) -> str:
@@ -27,41 +28,30 @@ def _tidy(text: str, root: tree.Node) -> str:
     return "".join(tree.PLAIN_SYMBOLS.get(char, char) for char in chars)
 
 
-def _common_dice(common: re.Match[str]) -> tree.Dice:
-    keeps = (_keep(common[3], common[4], common.start(3)),) if common[3] else ()
-    return tree.Dice(_number(common[1], 0), _number(common[2], common.start(2)), keeps=keeps)
-
-
-@lru_cache(maxsize=256)
-def _number(digits: str, at: int) -> tree.Number:
-    return tree.Number(int(digits or 1), at=at)
-
-
-@lru_cache(maxsize=256)
-def _keep(kind: str, digits: str, at: int) -> tree.Keep:
-    return tree.Keep(kind, _number(digits, at + len(kind)), at=at)
-
-
 @lru_cache(maxsize=4096)
 def parse(typed: str, line: int | None = None) -> tree.Expression:
     """The expression that `typed` spells, or a ConfigError that points at the column."""
     if len(typed) > limits.EXPRESSION_LENGTH:
         raise ConfigError(f"an expression is limited to {limits.EXPRESSION_LENGTH:,} characters.", line)
-    if common := _COMMON_DICE.fullmatch(typed):
-        return tree.Expression(_common_dice(common), typed, line)
-    from dicesweep.dice.grammar import build_tree  # slow to load, and jobs get their expressions ready parsed
-    from dicesweep.dice.refusals import RefusalError
-
     text = plain(typed)
     try:
         root = build_tree(lower(text))
     except RefusalError as refusal:
-        from dicesweep.dice.hints import explain
-
         raise ConfigError(explain(text, refusal), line) from None
     tidy = _tidy(text, root)
     # ≥ and its kin widen when tidied, so read the tidy text again to keep the columns true.
     return tree.Expression(root, tidy, line) if len(tidy) == len(text) else parse(tidy, line)
+
+
+def parse_formula(typed: str, line: int | None) -> tree.Expression:
+    """The same for a formula of `derive` or `find`, which is worked out from results and not rolled."""
+    if len(typed) > limits.EXPRESSION_LENGTH:
+        raise ConfigError(f"a formula is limited to {limits.EXPRESSION_LENGTH:,} characters.", line)
+    text = plain(typed).strip()
+    try:
+        return tree.Expression(build_formula(lower(text)), text, line)
+    except RefusalError as refusal:
+        raise ConfigError(tree.point_at(text, refusal.at, refusal.problem), line) from None
 
 
 def check_name(name: str) -> None:

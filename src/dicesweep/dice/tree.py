@@ -1,10 +1,11 @@
-"""The syntax tree of a dice expression, as it was typed. Trees are equal whatever the spacing and letter case."""
+"""The syntax tree of a rule or a formula, as it was typed. Trees are equal whatever the spacing and letter case."""
 
 from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
@@ -60,6 +61,14 @@ class Node:
 @dataclass(frozen=True)
 class Number(Node):
     value: int
+
+
+@dataclass(frozen=True)
+class Quantity(Node):
+    """A number that need not be whole: `1.5`, or `35%`, whose value is 7/20."""
+
+    value: Fraction
+    is_percent: bool = False
 
 
 @dataclass(frozen=True)

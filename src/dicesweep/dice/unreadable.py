@@ -30,7 +30,30 @@ _HINTS = (
 )
 
 
-def cut_short(text: str) -> RefusalError:
+_FORMULA_HINTS = (
+    (r"=[<>]", "write >= or <=."),
+    (r"=", "write == to compare."),
+    (r",[0-9]", "write a number with no comma, as in 0.5 or 1000."),
+    (r"[*^]", "a formula has no powers. Write x * x."),
+    (r"&|\|", "write `and` or `or`."),
+)
+
+
+def in_rule(text: str, at: int) -> RefusalError:
+    return _cut_short(text) if at == len(text) else _unexpected(text, at)
+
+
+def in_formula(text: str, at: int) -> RefusalError:
+    ended = "the formula ends too soon" if at == len(text) else ""
+    if bracket := unpaired_bracket(text, at):
+        return RefusalError(f"{ended}: {bracket.problem}" if ended else bracket.problem, bracket.at)
+    if ended:
+        return RefusalError(f"{ended}. Each sign needs a value after it, and `if` an `else`.", at)
+    hints = (hint for clue, hint in _FORMULA_HINTS if re.match(clue, text[at:]))
+    return RefusalError(next(hints, "this makes no sense here."), at)
+
+
+def _cut_short(text: str) -> RefusalError:
     if bracket := unpaired_bracket(text, len(text)):
         return RefusalError(bracket.problem, bracket.at)
     return RefusalError("the expression stops too soon.", len(text.rstrip()))
@@ -60,7 +83,7 @@ def _with_two_readings(text: str, at: int) -> RefusalError | None:
     return None
 
 
-def unexpected(text: str, at: int) -> RefusalError:
+def _unexpected(text: str, at: int) -> RefusalError:
     if refusal := _with_two_readings(text, at):
         return refusal
     for named in _NAME_IN_DICE.finditer(text):

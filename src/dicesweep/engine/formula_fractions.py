@@ -10,7 +10,7 @@ import numpy as np
 
 from dicesweep import limits
 from dicesweep.arrays import Array
-from dicesweep.config.answers import Metric, Quantity, Setting, Statistic, UnderBaseline
+from dicesweep.config.answers import Metric, Setting, Statistic, UnderBaseline
 from dicesweep.dice import tree
 from dicesweep.engine import statistics
 from dicesweep.engine.formulas import View, truth
@@ -56,7 +56,7 @@ class FractionView:
 
     def _value(self, node: tree.Node) -> Fractions:
         match node:
-            case Quantity():
+            case tree.Quantity():
                 return [node.value] * len(self.window.positions)
             case Metric() if node.name in self.derived:
                 return self.derived[node.name]

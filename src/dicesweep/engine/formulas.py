@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from dicesweep.arrays import Array
-from dicesweep.config.answers import Metric, Quantity, Setting, Statistic, UnderBaseline, Value
+from dicesweep.config.answers import Metric, Setting, Statistic, UnderBaseline, Value
 from dicesweep.dice import tree
 from dicesweep.engine import statistics, tables
 from dicesweep.engine.spread import ROUNDING, Spread
@@ -128,7 +128,7 @@ class View:
 
     def _leaf(self, node: tree.Node) -> Array:
         match node:
-            case Quantity():
+            case tree.Quantity():
                 return np.full(len(self.window.positions), float(node.value))
             case Metric():
                 return self.derived[node.name] if node.name in self.derived else self._metric(node.name)

@@ -7,7 +7,7 @@ import numpy as np
 
 from dicesweep import limits
 from dicesweep.arrays import Array, distinct_rows
-from dicesweep.config.answers import Find, Metric, Quantity
+from dicesweep.config.answers import Find, Metric
 from dicesweep.config.plot import Plot
 from dicesweep.config.study import Study
 from dicesweep.config.words import as_heading, name_in_words
@@ -137,7 +137,7 @@ def _search(study: Study, plot: Plot, find: Find) -> Plot | None:
     root = find.criterion.root
     sides = [root, find.target.root] if find.target else root.operands if isinstance(root, tree.Comparison) else []
     is_direct = any(isinstance(side, Metric) for side in sides)
-    lines = tuple(("", float(side.value)) for side in sides if is_direct and isinstance(side, Quantity))
+    lines = tuple(("", float(side.value)) for side in sides if is_direct and isinstance(side, tree.Quantity))
     kind = "line" if study.grid.is_whole(find.vary[0]) else "bar"
     shown = replace(plot, kind=kind, outputs=metrics, slots={"x": find.vary[0]}, lines=lines, colors={}, dots=False)
     return shown if kind == "line" or len(study.grid.columns[find.vary[0]]) <= limits.NAMED_MARKS else None
