@@ -206,13 +206,8 @@ def test_any_text_gives_an_expression_or_a_config_error(text):
         assert parse(str(expression)) == expression
 
 
-@given(st.from_regex(r"[0-9]{0,3}d[0-9]{1,3}([kd][hl][0-9]{1,2})?", fullmatch=True))
-def test_the_shortcut_for_common_dice_reads_them_as_the_grammar_does(text):
-    assert parse(text) == parse(f"({text})")
-
-
 @given(st.from_regex(r"[0-9]d[1-9]([kd][hl][0-9])?", fullmatch=True))
-def test_the_shortcut_for_plain_dice_solves_them_as_the_compiler_does(text):
+def test_plain_dice_are_solved_alike_alone_and_within_a_rule(text):
     quick, slow = (exact.solve(parse(form), fractions=True) for form in (text, f"pool({text}) + 0"))
     assert quick.values.tolist() == slow.values.tolist()
     assert (quick.weights * slow.denominator).tolist() == (slow.weights * quick.denominator).tolist()

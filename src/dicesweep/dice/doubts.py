@@ -14,7 +14,6 @@ from dicesweep.dice.other_tools import spelling
 from dicesweep.dice.other_tools.dialects import OURS
 from dicesweep.dice.other_tools.patterns import BRACKETED, TERM, split, unbracketed, unused_name
 from dicesweep.dice.other_tools.spelling import Handful, NoSpellingError
-from dicesweep.dice.plain import plain_dice
 from dicesweep.dice.refusals import tests_of_each_die, touching_comparisons
 from dicesweep.dice.rules import shape_of
 from dicesweep.dice.shapes import Shape
@@ -36,8 +35,6 @@ class _Misreading(NamedTuple):
 
 def doubts_in(expression: tree.Expression, entries: Sequence[tree.Entry] = ()) -> list[Doubt]:
     """`entries` name the rolls that the expression can see."""
-    if plain_dice(expression):
-        return []
     found = sorted(_Reader(expression, entries).misreadings())
     return [Doubt(_worded(expression.text, misreading), expression.line) for misreading in found]
 

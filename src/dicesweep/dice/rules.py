@@ -7,7 +7,6 @@ import numpy as np
 from dicesweep.dice import exact, sampler, terms, tree
 from dicesweep.dice.exact.compiler import Compiler
 from dicesweep.dice.exact.steps import Checked
-from dicesweep.dice.plain import plain_dice
 from dicesweep.dice.resolve import standalone
 from dicesweep.dice.resolve.resolver import resolve
 from dicesweep.dice.resolve.scope import Scope, symbols_in
@@ -40,7 +39,7 @@ def check_roll(entries: Sequence[tree.Entry], results: Sequence[tree.Expression]
 
 def check_plain_dice(expression: tree.Expression) -> None:
     """Check an expression that may use no names."""
-    if expression.number is None and not plain_dice(expression) and isinstance(exact.compiled(expression), Checked):
+    if expression.number is None and isinstance(exact.compiled(expression), Checked):
         check_roll([], [standalone(expression)], {})
 
 
