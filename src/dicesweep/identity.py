@@ -74,7 +74,7 @@ def _fields(kind: Any, wording: bool) -> tuple[str, ...] | None:
     elif issubclass(kind, tuple) and hasattr(kind, "_fields"):
         names = list(kind._fields)
     elif issubclass(kind, Model):  # all else in a model or a grid is worked out from these
-        names = ["entries"]
+        names = ["written"]
     elif issubclass(kind, Grid):
         names = ["blocks"]
     else:

@@ -15,7 +15,7 @@ def comments_on(study: Study, lines: Sequence[str]) -> dict[str, str]:
     at_line: dict[int | None, str] = {}  # where several share a line, its comment goes with the last
     if not study.recipe.model.parameters:  # a built-in game explains its own settings
         at_line |= {axis.line: name for name, axis in study.grid.blocks[0].axes.items()}
-    for entries in (*study.recipe.model.entries.values(), study.derived_entries):
+    for entries in (*study.recipe.model.written.by_key.values(), study.derived_entries):
         at_line |= {expression.line: rule_key(name, str(expression)) for name, expression in entries}
     found = {key: _comment_at(lines, line - 1) for line, key in at_line.items() if line and line <= len(lines)}
     return {key: comment for key, comment in found.items() if comment}

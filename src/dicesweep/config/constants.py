@@ -31,9 +31,9 @@ def rolls_nothing(output: Output, study: Study) -> bool:
 
 def _rules_behind(output: Output, study: Study) -> set[tree.Expression] | None:
     """Every expression that a measure is made from. None where that cannot be told by following its names."""
-    entries = study.recipe.model.entries
-    measures = dict(entries.get("measure", ()))
-    if output.name not in measures or any(entries[key] for key in entries.keys() - _PLAIN_SECTIONS):
+    written = study.recipe.model.written
+    measures = dict(written.measure)
+    if output.name not in measures or written.by_key.keys() - _PLAIN_SECTIONS:
         return None
     if study.recipe.model.choice_names:  # a choice follows the goal, wherever that leads
         return None
@@ -55,7 +55,7 @@ def _meanings(study: Study) -> dict[str, list[Any]]:
         for name, column in study.grid.columns.items()
         if name != LABEL and not isinstance(column.values, Constants)
     }
-    for section in study.recipe.model.entries.values():
+    for section in study.recipe.model.written.by_key.values():
         for name, expression in section:
             meanings.setdefault(lower(name), []).append(expression)
     return meanings

@@ -29,11 +29,11 @@ def _about_expressions(study: Study) -> Iterator[Doubt]:
         for dice in _dice_among(values):
             axes.setdefault(name, []).append(dice)
             yield from doubts_in(dice)
-    if not study.recipe.model.entries:
+    if study.recipe.model.is_built_in():
         return
     # Of an axis's values, the one with the most to misread stands for it.
     scope = [(name, max(values, key=_room_for_doubt)) for name, values in axes.items()]
-    for section, entries in study.recipe.model.entries.items():
+    for section, entries in study.recipe.model.written.by_key.items():
         for name, expression in entries:
             yield from doubts_in(expression, scope)
             if section in _NAMING_ROLLS:

@@ -3,7 +3,6 @@
 from dicesweep.config.answers import Setting, nodes_of
 from dicesweep.config.grid import LABEL, Block
 from dicesweep.config.study import Study
-from dicesweep.dice.tree import Expression
 from dicesweep.models.custom import DICE_AXIS
 from dicesweep.text import lower
 
@@ -29,10 +28,10 @@ def idle_axes(study: Study) -> tuple[str, ...]:
 
 
 def _names_used(study: Study) -> set[str]:
-    entries = study.recipe.model.entries
-    rules: list[Expression] = [expression for section in entries.values() for _, expression in section]
+    written = study.recipe.model.written
+    rules = written.expressions
     for values in (values for block in study.grid.blocks for values in block.settings.values()):
         rules += values if isinstance(values, tuple) else ()
     in_formulas = (node.name for node in nodes_of(study.derived, study.finds) if isinstance(node, Setting))
     used = {name for rule in rules for name in rule.names} | {lower(name).partition(".")[0] for name in in_formulas}
-    return used | (set() if entries["measure"] else {DICE_AXIS})
+    return used | (set() if written.measure else {DICE_AXIS})

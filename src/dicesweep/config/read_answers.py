@@ -1,6 +1,5 @@
 """Reads a study's `derive` and `find`: first as they are typed, and then in the light of its model and grid."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -22,7 +21,6 @@ from dicesweep.models.declarations import Output
 from dicesweep.models.kinds import Typed, scalar
 from dicesweep.text import keyword, lower
 
-_NOT_RESULTS = {"start": "part of the state", "decks": "a deck", "define": "a definition"}
 _EXAMPLE = "`{vary: dc, closest: {success: 65%}}`"
 
 
@@ -90,16 +88,19 @@ class AnswerReader:
         for owner, field, _, _ in fields_in(self.formulas):  # the grid's reader has seen that each exists
             if owner in axes and f"{owner}.{field}" not in unseen:
                 numbers.setdefault(f"{owner}.{field}", f"{axes[owner]}.{field}")
-        for name, _ in model.entries.get("let", ()):
+        for name, _ in model.written.let:
             unseen.setdefault(
                 lower(name),
                 f"a formula sees only results, not entries of `let`. Name {quote(name)} in `measure` too.",
             )
-        for section, what in _NOT_RESULTS.items():
-            for heading, _ in model.entries.get(section, ()):
-                name = re.split("[(:]", heading)[0].strip()  # less a definition's arguments, or a table's row
-                fix = "Use it in `measure`, and name that measure here."
-                unseen.setdefault(lower(name), f"{quote(name)} is {what}, and a formula sees only results. {fix}")
+        not_results = [
+            *((name, "part of the state") for name, _ in model.written.start),
+            *((deck.heading, "a deck") for deck in model.written.decks),
+            *((definition.name, "a definition") for definition in model.written.define),
+        ]
+        for name, what in not_results:
+            fix = "Use it in `measure`, and name that measure here."
+            unseen.setdefault(lower(name), f"{quote(name)} is {what}, and a formula sees only results. {fix}")
         for name in self.derive:
             unseen[lower(name)] = f"{quote(name)} is not derived yet: an entry sees only those above it."
         return numbers, unseen

@@ -22,10 +22,11 @@ from dicesweep.config.spreadsheet import Spreadsheets
 from dicesweep.config.study import Recipe, Study
 from dicesweep.errors import ConfigError, quote
 from dicesweep.models import MODEL_NAMES, model_class
-from dicesweep.models.base import POLICY_COLUMNS, Model, Sections
+from dicesweep.models.base import POLICY_COLUMNS, Model
 from dicesweep.models.cells import Constants
 from dicesweep.models.declarations import Output
 from dicesweep.models.kinds import Typed
+from dicesweep.models.written import WrittenRules
 from dicesweep.text import keyword
 
 
@@ -52,9 +53,8 @@ def read_study(
     glossary = Glossary(entries, model_type)
     problems = replace(problems, reword=glossary.clarified)
     before_rules = len(problems)
-    sections, answers = read_sections(entries, plain["model"], problems), AnswerReader(entries, problems)
-    rules = [expression for section in sections.values() for _, expression in section]
-    grid_reader = GridReader(model_type, rules, answers.formulas, spreadsheets, problems)
+    written, answers = read_sections(entries, plain["model"], problems), AnswerReader(entries, problems)
+    grid_reader = GridReader(model_type, written.expressions, answers.formulas, spreadsheets, problems)
     blocks = grid_reader.read(entries.get("grid", {}))
     glossary.blocks, glossary.drafts = blocks, grid_reader.drafts
     if len(problems) > before_rules:
@@ -62,7 +62,7 @@ def read_study(
         return None
     baseline, label = read_baseline(entries.get("baseline", {}), model_type, blocks, problems)
     with problems.at(entries.get("grid")):
-        model = _read_rules(model_type, sections, blocks, baseline)
+        model = _read_rules(model_type, written, blocks, baseline)
         _refuse_twin_outputs(model, problems)
         grid = Grid(blocks, model)
         derived, finds = answers.resolved(model, grid, bool(baseline))
@@ -104,12 +104,12 @@ def read_study(
     return None
 
 
-def _read_rules(model: type[Model], sections: Sections, blocks: Sequence[Block], baseline: dict[str, Axis]) -> Model:
+def _read_rules(model: type[Model], written: WrittenRules, blocks: Sequence[Block], baseline: dict[str, Axis]) -> Model:
     values = _values_by_axis([*blocks, Block(baseline)])
     try:
-        return model(sections, values)
+        return model(written, values)
     except ConfigError as error:
-        name_faulty_profiles(error, blocks, lambda fewer: model(sections, {**values, **fewer}))
+        name_faulty_profiles(error, blocks, lambda fewer: model(written, {**values, **fewer}))
         raise
 
 
@@ -151,9 +151,8 @@ def _refuse_twin_outputs(model: Model, problems: Problems) -> None:
     names: dict[str, Output] = {}
     for output in model.outputs:
         if names.setdefault(keyword(output.name), output) is not output:
-            lines = [
-                e.line for entries in model.entries.values() for n, e in entries if keyword(n) == keyword(output.name)
-            ]
+            entries = (entry for section in model.written.by_key.values() for entry in section)
+            lines = [rule.line for name, rule in entries if keyword(name) == keyword(output.name)]
             problem = f"two outputs are named {quote(output.name)}. Rename one."
             problems.add(problem, Scalar.at("", lines[-1] if lines else None))
 

@@ -12,6 +12,7 @@ from dicesweep.config.plot_keys import PLOT
 from dicesweep.models import MODEL_NAMES, model_class
 from dicesweep.models.base import Model
 from dicesweep.models.kinds import Choice, Flag, Kind
+from dicesweep.models.written import GOAL_KEYS
 
 Schema = dict[str, Any]
 _SCALAR: Schema = {"type": ["string", "number", "boolean"]}
@@ -51,11 +52,11 @@ def _axis(value: Schema) -> Schema:
     return {"anyOf": [*_one_or_list(value)["anyOf"], {"type": "object"}]}
 
 
-def _section(model: type[Model], key: str) -> Schema:
-    if key in model.single_sections:
+def _section(key: str) -> Schema:
+    if key in GOAL_KEYS:
         return _SCALAR
     rows = {"anyOf": [*_one_or_list(_SCALAR)["anyOf"], _named(_SCALAR)]}
-    return _named(rows if key in model.nested_sections else _SCALAR)
+    return _named(rows if key in ("define", "decks") else _SCALAR)
 
 
 def _study_of(model: type[Model]) -> Schema:
@@ -72,7 +73,7 @@ def _study_of(model: type[Model]) -> Schema:
     own = {
         "grid": _one_or_list(grid),
         "baseline": {"type": "object", "properties": {name: {} for name in (*axes, "label")}},
-        **{key: {**_section(model, key), "description": text} for key, text in model.sections.items()},
+        **{key: {**_section(key), "description": text} for key, text in model.sections.items()},
     }
     study = _object({name: {} for name in (*keys.STUDY, *keys.SETTINGS, "$schema")} | own, description=model.summary)
     # `outputs` may also name what `derive` makes.

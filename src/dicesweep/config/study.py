@@ -1,6 +1,6 @@
 """A validated config: what to compute, and what to draw."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +11,7 @@ from dicesweep.config.plot import Plot
 from dicesweep.config.profile import typed_value
 from dicesweep.dice import tree
 from dicesweep.errors import Doubt
-from dicesweep.models.base import Model, rows_by_name
+from dicesweep.models.base import Model
 from dicesweep.models.declarations import Output
 from dicesweep.writing import sentence_case
 
@@ -91,7 +91,7 @@ class Study:
         recipe = self.recipe
         grids = [_as_typed(block, recipe.model) for block in self.grid.blocks]
         baseline = {name: _typed_baseline(axis) for name, axis in recipe.baseline.items() if axis.shown[0] is not None}
-        sections = {key: _typed_section(entries) for key, entries in recipe.model.entries.items()}
+        sections = recipe.model.written.as_typed()
         derive = {name: str(formula) for name, formula in self.derived_entries}
         answers = {"derive": derive, "find": {find.name: find.as_typed() for find in self.finds}}
         optional = {"title": self.title, "notes": self.notes, "baseline": baseline, **sections, **answers}
@@ -112,12 +112,6 @@ class Config:
     output: str
     formats: tuple[str, ...]
     studies: tuple[Study, ...]
-
-
-def _typed_section(entries: Sequence[tree.Entry]) -> Any:
-    texts = {name: {row: str(expression) for row, expression in rows} for name, rows in rows_by_name(entries).items()}
-    typed = {name: rows.get("", rows) for name, rows in texts.items()}
-    return typed.get("", typed)
 
 
 def _typed_baseline(axis: Axis) -> Any:

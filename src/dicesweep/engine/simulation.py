@@ -32,7 +32,7 @@ def rules_digest(recipe: Recipe, cell: Cell) -> int:
 @lru_cache(maxsize=16)
 def _entries(model: Model) -> Spelled:
     """Less the sections that are not used, so that a new kind of section changes nobody's counts."""
-    used = [(key, [(keyword(n), e) for n, e in entries]) for key, entries in model.entries.items() if entries]
+    used = [(key, [(keyword(n), e) for n, e in entries]) for key, entries in model.written.by_key.items()]
     return Spelled(spelled(used))
 
 

@@ -11,7 +11,6 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from dicesweep.arrays import Array
-from dicesweep.dice import tree
 from dicesweep.dice.distribution import Distribution, EndlessError
 from dicesweep.dice.rules import check_plain_dice
 from dicesweep.errors import Doubt, TooLargeError
@@ -20,26 +19,11 @@ from dicesweep.models.declarations import Output, Parameter
 from dicesweep.models.kinds import DiceText
 from dicesweep.models.listing import Listing
 from dicesweep.models.stack import Stack, no_fraction
+from dicesweep.models.written import WrittenRules
 from dicesweep.text import lower
 
 VALUES_AT_ONCE = 250_000  # a model hands its distributions over in pieces of about this size
 POLICY_COLUMNS = ("choice", "best", "gain")
-
-Sections = Mapping[str, Sequence[tree.Entry]]
-
-
-def entry_of_row(name: str, row: str, expression: tree.Expression) -> tree.Entry:
-    """Each row of a table or a deck is an entry of its own, so that a section is always a plain list of them."""
-    return f"{name}: {row}", expression
-
-
-def rows_by_name(entries: Sequence[tree.Entry]) -> dict[str, list[tree.Entry]]:
-    """The entries' names, each with its rows. An entry that is no row is one row, with no text."""
-    rows: dict[str, list[tree.Entry]] = {}
-    for text, expression in entries:
-        name, _, row = text.partition(": ")
-        rows.setdefault(name, []).append((row, expression))
-    return rows
 
 
 class OfferedHands(NamedTuple):
@@ -89,17 +73,15 @@ class Model(ABC):
     summary: ClassVar[str]
     parameters: ClassVar[tuple[Parameter, ...]] = ()
     sections: ClassVar[Mapping[str, str]] = {}  # study keys that hold named expressions, with their help
-    nested_sections: ClassVar[tuple[str, ...]] = ()  # those in which a name may hold rows: see `entry_of_row`
-    single_sections: ClassVar[tuple[str, ...]] = ()  # those that hold one expression, which has no name
     outputs: Sequence[Output]
     remarks: Sequence[str] = ()  # how the user's rules were read, where that could surprise
     rule_doubts: Sequence[Doubt] = ()  # where they probably do not say what was meant
     choice_names: tuple[str, ...] = ()  # the entries at which a player chooses
     situation_names: tuple[str, ...] = ()  # all that such a choice may depend on
 
-    def __init__(self, sections: Sections, axes: Mapping[str, Sequence[Any]]) -> None:
+    def __init__(self, written: WrittenRules, axes: Mapping[str, Sequence[Any]]) -> None:
         """`axes` has each axis's values (of a range, just one), for models whose axes the user names."""
-        self.entries = {key: tuple(sections.get(key, ())) for key in self.sections}
+        self.written = written
 
     @classmethod
     def is_built_in(cls) -> bool:

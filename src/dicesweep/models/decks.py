@@ -15,7 +15,6 @@ from dicesweep.dice.resolve.resolver import resolve
 from dicesweep.dice.resolve.scope import Resolved, Scope
 from dicesweep.dice.shapes import Shape
 from dicesweep.errors import ConfigError, quote
-from dicesweep.models.base import rows_by_name
 from dicesweep.text import lower
 
 
@@ -33,6 +32,8 @@ class DeckList(NamedTuple):
     rows: tuple[Cards, ...]
     numberless: bool
     written: tree.Expression  # the whole deck as text, for errors to show
+    heading: str  # its name as it was typed
+    typed_rows: tuple[tree.Entry, ...]
 
     @property
     def symbols(self) -> set[str]:
@@ -63,24 +64,17 @@ def _added_up(counts: list[tree.Node]) -> tree.Node:
     return tree.Arithmetic(first, tuple(tree.Operation("+", count) for count in others)) if others else first
 
 
-def read_decks(entries: Sequence[tree.Entry], errors: list[ConfigError]) -> list[DeckList]:
-    """Any that is at fault is noted in `errors`."""
-    decks = []
-    for name, rows in rows_by_name(entries).items():
-        line = rows[0][1].line
-        try:
-            if not rows[0][0]:
-                raise ConfigError(
-                    f"a deck lists its cards, as in `{name}: {{land: 24, spell: 36}}` or `[1..6, skull]`."
-                )
-            listed = [(item, copies) for face, copies in rows for item in _listed(face, copies.line)]
-            cards = tuple(Cards(tuple(_faces(item)), _times(item, copies)) for item, copies in listed)
-            text = f"{name}: {{{', '.join(f'{face}: {copies}' for face, copies in rows)}}}"
-            numberless = all(item.low is None for item, _ in listed)
-            decks.append(DeckList(lower(name), cards, numberless, tree.Expression(tree.Number(0), text, line)))
-        except ConfigError as error:
-            errors.append(ConfigError(f"the deck {quote(name)}: {error.message}", error.line or line))
-    return decks
+def read_deck(name: str, typed: Sequence[tree.Entry]) -> DeckList:
+    """Read a deck from its rows, each of which has a card as it was typed, and its number of copies."""
+    line = typed[0][1].line
+    try:
+        listed = [(item, copies) for face, copies in typed for item in _listed(face, copies.line)]
+        cards = tuple(Cards(tuple(_faces(item)), _times(item, copies)) for item, copies in listed)
+    except ConfigError as error:
+        raise ConfigError(f"the deck {quote(name)}: {error.message}", error.line or line) from None
+    text = f"{name}: {{{', '.join(f'{face}: {copies}' for face, copies in typed)}}}"
+    numberless = all(item.low is None for item, _ in listed)
+    return DeckList(lower(name), cards, numberless, tree.Expression(tree.Number(0), text, line), name, tuple(typed))
 
 
 def _listed(face: str, line: int | None) -> tuple[tree.Listed, ...]:

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dicesweep.dice import tree
-
-OTHERWISE = "otherwise"  # the last row of a table, or the last outcome
+from dicesweep.dice.resolve.definitions import OTHERWISE
 
 
 class Listing(NamedTuple):

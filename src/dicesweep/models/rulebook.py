@@ -6,16 +6,14 @@ from dataclasses import replace
 from dicesweep import limits
 from dicesweep.dice import tree
 from dicesweep.dice.resolve.choices import LetEntry
-from dicesweep.dice.resolve.definitions import Formula
+from dicesweep.dice.resolve.definitions import LookupTable, UserFunction
 from dicesweep.dice.resolve.resolver import UNKNOWN, resolve
 from dicesweep.dice.resolve.scope import TRUTHS, Known, Scope, symbols_in
 from dicesweep.dice.shapes import either
-from dicesweep.errors import ConfigError, ManyErrors, quote
+from dicesweep.errors import ConfigError, quote
 from dicesweep.models import custom
-from dicesweep.models.base import Sections, rows_by_name
-from dicesweep.models.decks import read_decks
-from dicesweep.models.definitions import read_definitions
 from dicesweep.models.listing import Listing
+from dicesweep.models.written import WrittenRules
 from dicesweep.text import lower
 
 SECTIONS = {
@@ -29,18 +27,14 @@ CellDice = Iterable[tuple[str, tree.Expression | None]]  # each axis of a cell; 
 
 
 class Rulebook:
-    def __init__(self, entries: Sections, axes: AxisValues) -> None:
+    def __init__(self, written: WrittenRules, axes: AxisValues) -> None:
         self.axes = {lower(name): values for name, values in axes.items()}
-        errors: list[ConfigError] = []
-        self.definitions = read_definitions(entries["define"], errors)
-        self.decks = read_decks(entries["decks"], errors)
-        written = [expression for section in entries.values() for _, expression in section]
-        in_dice = symbols_in([*written, *(value for values in axes.values() for value in values)])
+        self.definitions = {definition.name: definition for definition in written.define}
+        self.decks = written.decks
+        in_dice = symbols_in([*written.expressions, *(value for values in axes.values() for value in values)])
         self.symbols = in_dice.union(*(deck.symbols for deck in self.decks))
         if len(self.symbols) > limits.SYMBOLS:
-            errors.append(ConfigError(f"{len(self.symbols):,} symbols are past the limit of {limits.SYMBOLS} a study."))
-        if errors:
-            raise ManyErrors(errors)
+            raise ConfigError(f"{len(self.symbols):,} symbols are past the limit of {limits.SYMBOLS} a study.")
 
     def scope_of_study(self) -> Scope:
         """For checking the rules once: each axis stands for any of its values."""
@@ -49,7 +43,7 @@ class Rulebook:
         }
         scope = self._scope(options)
         for name, definition in self.definitions.items():  # so that one which nothing calls is checked too
-            count = len(definition.parameters) if isinstance(definition, Formula) else 1
+            count = len(definition.parameters) if isinstance(definition, UserFunction) else 1
             trial = replace(scope.part(), repeats={})
             trial.declare("", UNKNOWN)
             resolve(tree.Expression(tree.Call(name, (tree.Name(""),) * count), name), trial, as_number=False)
@@ -127,24 +121,23 @@ def name_numbers(scope: Scope, entries: Sequence[tree.Entry]) -> dict[str, Known
     return {name: name_roll(scope, name, number, as_number=True) for name, number in _new_names(scope, entries)}
 
 
-def read_let(scope: Scope, entries: Sections) -> None:
+def read_let(scope: Scope, written: WrittenRules) -> None:
     """Likewise for `let`, whose entries may be pools, or choices."""
-    opponent = {lower(name): test for name, test in entries["opponent_chooses"]}
-    for name, expression in _new_names(scope, entries["let"]):
+    opponent = {lower(name): test for name, test in written.opponent_chooses}
+    for name, expression in _new_names(scope, written.let):
         name_roll(scope, name, expression, as_number=False, entry=LetEntry(name, opponent.get(lower(name))))
 
 
-def spelled_out(entries: Sections) -> list[str | Listing]:
+def spelled_out(written: WrittenRules) -> list[str | Listing]:
     """The definitions and the decks, for the report."""
-    defined = rows_by_name(entries["define"])
-    functions = [(name, rows[0][1]) for name, rows in defined.items() if not rows[0][0]]
+    functions = [(item.heading, item.body) for item in written.define if isinstance(item, UserFunction)]
     sentences: list[str | Listing] = [*custom.spelled_out("Defined:", functions, "means")]
-    for name, rows in defined.items():
-        if rows[0][0]:
-            sentences.append(f"The table {name}: {'; '.join(f'{key} gives {result}' for key, result in rows)}.")
-    for name, rows in rows_by_name(entries["decks"]).items():
-        listed = "; ".join(_cards_in_words(face, copies) for face, copies in rows)
-        sentences.append(f"The deck {name} holds: {listed}. Cards are drawn at random, and are not put back.")
+    for table in (item for item in written.define if isinstance(item, LookupTable)):
+        rows = "; ".join(f"{row.key} gives {row.result}" for row in table.rows)
+        sentences.append(f"The table {table.heading}: {rows}.")
+    for deck in written.decks:
+        listed = "; ".join(_cards_in_words(face, copies) for face, copies in deck.typed_rows)
+        sentences.append(f"The deck {deck.heading} holds: {listed}. Cards are drawn at random, and are not put back.")
     return sentences
 
 

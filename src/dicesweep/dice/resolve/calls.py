@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, assert_never
 from dicesweep.dice import faults, terms, tree
 from dicesweep.dice.functions import BY_NAME, SIGNATURES, Choosing, Form, Function, Gives, Takes
 from dicesweep.dice.resolve import choices, die_tests, misused
-from dicesweep.dice.resolve.definitions import Formula, LookupTable
+from dicesweep.dice.resolve.definitions import LookupTable, UserFunction
 from dicesweep.dice.resolve.scope import Known, NamedRoll, RepeatCall, Resolved
 from dicesweep.dice.shapes import Shape, either, number_from, one_of, pool_from
 from dicesweep.errors import quote, unknown
@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 
 def call(resolver: Resolver, node: tree.Call) -> Resolved:
     match resolver.definitions.get(node.function):
-        case Formula() as formula:
-            return _formula(resolver, node, formula)
-        case LookupTable() as chart:
-            return _chart(resolver, node, chart)
+        case UserFunction() as defined:
+            return _user_function(resolver, node, defined)
+        case LookupTable() as table:
+            return _table(resolver, node, table)
     if (function := BY_NAME.get(node.function)) is None:
         return resolver.note(misused.no_such_function(resolver, node), node)
     if not SIGNATURES[function].accepts(len(node.arguments)):
@@ -173,27 +173,27 @@ def _within_definition(resolver: Resolver, name: str, body: tree.Expression, nam
     return Resolved(terms.Quoted(term, body), shape)
 
 
-def _formula(resolver: Resolver, node: tree.Call, formula: Formula) -> Resolved:
-    if len(node.arguments) != len(formula.parameters):
-        usage = f"{node.function}({', '.join(formula.parameters)})"
-        takes = counted(len(formula.parameters), "argument")
+def _user_function(resolver: Resolver, node: tree.Call, defined: UserFunction) -> Resolved:
+    if len(node.arguments) != len(defined.parameters):
+        usage = f"{node.function}({', '.join(defined.parameters)})"
+        takes = counted(len(defined.parameters), "argument")
         raise resolver.error(f"{quote(node.function)} takes {takes}: {usage}.", node)
     arguments = [resolver.value(argument) for argument in node.arguments]
     names, bindings = {}, []
-    for parameter, (term, shape) in zip(formula.parameters, arguments, strict=True):
+    for parameter, (term, shape) in zip(defined.parameters, arguments, strict=True):
         names[parameter] = Known(resolver.scope.new_key(parameter), shape)
         bindings.append(terms.Binding(names[parameter].key, terms.Quoted(term, resolver.expression)))
         if shape.rolled:
             resolver.scope.rolls[bindings[-1].name] = NamedRoll(parameter, bindings[-1])
-    body, shape = _within_definition(resolver, node.function, formula.body, names)
+    body, shape = _within_definition(resolver, node.function, defined.body, names)
     return Resolved(replace(terms.bound(bindings, body), at=node.at) if bindings else body, shape)
 
 
-def _chart(resolver: Resolver, node: tree.Call, chart: LookupTable) -> Resolved:
+def _table(resolver: Resolver, node: tree.Call, table: LookupTable) -> Resolved:
     if len(node.arguments) != 1:
         raise resolver.error(f"{quote(node.function)} is a table, so it takes one number: {node.function}(2d6).", node)
     key, looked_up = resolver.number(node.arguments[0])
-    results = [_within_definition(resolver, node.function, row.result, {}) for row in chart.rows]
-    rows = tuple(terms.Row(row.low, row.high, result.term) for row, result in zip(chart.rows, results, strict=True))
+    results = [_within_definition(resolver, node.function, row.result, {}) for row in table.rows]
+    rows = tuple(terms.Row(row.low, row.high, result.term) for row, result in zip(table.rows, results, strict=True))
     lookup = terms.Lookup(key, rows, faults.no_row(node.function), at=node.at)
     return Resolved(lookup, one_of((result.shape for result in results), looked_up))

@@ -9,7 +9,7 @@ import numpy as np
 
 from dicesweep.arrays import Array
 from dicesweep.models import columns, custom, measures, rulebook
-from dicesweep.models.base import Check, Sections
+from dicesweep.models.base import Check
 from dicesweep.models.cells import Cell, Cells
 from dicesweep.models.chain import checking, reading
 from dicesweep.models.chain.play import play
@@ -19,6 +19,7 @@ from dicesweep.models.choices.game import ChoosingRule
 from dicesweep.models.listing import Listing
 from dicesweep.models.own_rules import OwnRules
 from dicesweep.models.stack import Stack
+from dicesweep.models.written import WrittenRules
 
 
 class Chain(OwnRules):
@@ -39,12 +40,12 @@ class Chain(OwnRules):
         **goal.SECTIONS,
     }
 
-    def __init__(self, sections: Sections, axes: Mapping[str, Sequence[Any]]) -> None:
-        super().__init__(sections, axes)
-        self.reader = reading.ChainReader(self.entries, axes)
+    def __init__(self, written: WrittenRules, axes: Mapping[str, Sequence[Any]]) -> None:
+        super().__init__(written, axes)
+        self.reader = reading.ChainReader(self.written, axes)
         self.outputs, self.remarks = self.reader.outputs, self.reader.remarks
-        self.measured, self.rule_doubts = self.reader.measured, self.reader.doubts
-        self.endings = [name for name, _ in self.entries["until"]]
+        self.measures, self.rule_doubts = self.reader.measures, self.reader.doubts
+        self.endings = [name for name, _ in self.written.until]
         if self.reader.goal:
             self.play_for(self.reader.goal, self.reader.choice_names)
 
@@ -66,10 +67,10 @@ class Chain(OwnRules):
     def _try_many(self, cells: Cells) -> None:
         checking.play_first_rounds(self.reader.rule_of(cells.cell(0)), columns.number_columns(cells), len(cells))
 
-    def solve_numbers(self, cells: Cells, names: Sequence[str], fractions: bool) -> Iterator[Mapping[str, Stack]]:
+    def solve_columns(self, cells: Cells, names: Sequence[str], fractions: bool) -> Iterator[Mapping[str, Stack]]:
         from dicesweep.models.chain import batching  # SciPy is slow to import, and planning does not need it
 
-        asked = Wanted(self.endings, [name for name in names if name in self.measured.numbers], names)
+        asked = Wanted(self.endings, [name for name in names if name in measures.columns_of_all(self.measures)], names)
         if self.chooser:
             return self.chooser.solve(cells, asked, fractions)
         return batching.Batcher(self.reader.rule_of, asked, fractions).solve(cells)
@@ -78,7 +79,7 @@ class Chain(OwnRules):
         player = self.chooser.player(cell) if self.chooser else None
         rule = player.rule if player else self.reader.rule_of(cell, every_card=True)
         endings, rounds, numbers = play(rule, trials, rng, player)
-        outputs = self.measured.simulated(dict(zip(self.measured.numbers, numbers, strict=True))) | {"rounds": rounds}
+        outputs = self.simulated_measures(numbers) | {"rounds": rounds}
         for index, name in enumerate(self.endings):
             outputs |= {name: endings == index, f"{name}_round": rounds[endings == index]}
         return outputs
@@ -86,25 +87,25 @@ class Chain(OwnRules):
     def seconds(self, cell: Cell) -> tuple[float, float]:
         """The states are guessed from the largest number that the start or an ending mentions."""
         numbers = custom.whole_numbers(cell)
-        bounds = [expression for key in ("start", "until") for _, expression in self.entries[key]]
+        bounds = [expression for _, expression in (*self.written.start, *self.written.until)]
         mentioned = [int(digits) for bound in bounds for digits in re.findall("[0-9]{1,9}", bound.text)]
         mentioned += [abs(numbers.get(name, 0)) for bound in bounds for name in bound.names]
-        states = max([1, *mentioned]) ** min(len(self.entries["start"]), 3)
+        states = max([1, *mentioned]) ** min(len(self.written.start), 3)
         if self.chooser:
             return 0.1 + min(1e-5 * states, 10), 1e-5
         return (0.002 if numbers else 0.02) + min(5e-6 * states, 1), 2e-6
 
     def rules(self) -> list[str | Listing]:
         return [
-            *rulebook.spelled_out(self.entries),
-            *custom.spelled_out("It starts with", self.entries["start"]),
+            *rulebook.spelled_out(self.written),
+            *custom.spelled_out("It starts with", self.written.start),
             *custom.spelled_out(
-                "Before each round, it ends at the first of these that holds:", self.entries["until"], "if"
+                "Before each round, it ends at the first of these that holds:", self.written.until, "if"
             ),
-            *custom.spelled_out("Each round rolls", self.entries["let"]),
-            *custom.spelled_out("Then, all at once,", self.entries["step"], "becomes"),
-            *custom.spelled_out("A deck is made whole again:", self.entries["reshuffle"], "if"),
-            *custom.spelled_out("Measured at the end:", self.entries["measure"]),
-            *custom.spelled_out("The outcome is the first of these that holds:", self.entries["outcomes"], "if"),
-            *goal.spelled_out(self.reader.goal, self.entries),
+            *custom.spelled_out("Each round rolls", self.written.let),
+            *custom.spelled_out("Then, all at once,", self.written.step, "becomes"),
+            *custom.spelled_out("A deck is made whole again:", self.written.reshuffle, "if"),
+            *custom.spelled_out("Measured at the end:", self.written.measure),
+            *custom.spelled_out("The outcome is the first of these that holds:", self.written.outcomes, "if"),
+            *goal.spelled_out(self.reader.goal, self.written),
         ]

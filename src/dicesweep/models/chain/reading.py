@@ -14,14 +14,14 @@ from dicesweep.dice.resolve.scope import Scope
 from dicesweep.dice.shapes import Shape
 from dicesweep.errors import ConfigError, Doubt, quote, unknown
 from dicesweep.models import custom
-from dicesweep.models.base import Sections
 from dicesweep.models.cells import Cell
 from dicesweep.models.chain.rule import COPIES_OF, Rule
 from dicesweep.models.choices.goal import names_of_choices, read_goal
 from dicesweep.models.decks import DeckList
 from dicesweep.models.declarations import Output
-from dicesweep.models.measures import read_measures
+from dicesweep.models.measures import columns_of_all, read_measures
 from dicesweep.models.rulebook import AxisValues, CellDice, Rulebook, name_numbers, read_let
+from dicesweep.models.written import WrittenRules
 from dicesweep.text import lower
 
 _EXAMPLES = {"start": "{failed: 0}", "step": "{failed: failed + (d20 < 10)}", "until": "{dead: failed >= 3}"}
@@ -37,27 +37,27 @@ Seen = Mapping[str, Callable[[Face], Face]]  # for each deck, the kind that a ca
 class ChainReader:
     """Refuses sections that are missing, or use names that they cannot see."""
 
-    def __init__(self, entries: Sections, axes: AxisValues) -> None:
+    def __init__(self, written: WrittenRules, axes: AxisValues) -> None:
         for key, example in _EXAMPLES.items():
-            if not entries[key]:
+            if key not in written.by_key:
                 raise ConfigError(f"a chain needs `{key}`, as in `{key}: {example}`.")
-        self.entries, self.book = entries, Rulebook(entries, axes)
-        reading = _Reading(entries, self.book, self.book.scope_of_study(), {}, frozenset())
+        self.written, self.book = written, Rulebook(written, axes)
+        reading = _Reading(written, self.book, self.book.scope_of_study(), {}, frozenset())
         self.stored = reading.stored
         if self.stored:  # only once the steps are read is it known which names are ever set to a pool
-            reading = _Reading(entries, self.book, self.book.scope_of_study(), {}, self.stored)
+            reading = _Reading(written, self.book, self.book.scope_of_study(), {}, self.stored)
         reading.axes.raise_errors()
-        self.measured = reading.measured
+        self.measures = reading.measures
         self.remarks = reading.axes.remarks
         self.doubts = [*reading.axes.doubts, *reading.doubts()]
-        endings = [name for name, _ in entries["until"]]
+        endings = [name for name, _ in written.until]
         self.outputs = [
             *(Output(name, "chance", custom.in_words(name), one_of="endings") for name in endings),
             Output("rounds", "number", "rounds"),
             *(Output(f"{name}_round", "round", f"{custom.in_words(name)} in round") for name in endings),
-            *self.measured.outputs,
+            *(measure.output for measure in self.measures),
         ]
-        self.goal = read_goal(entries, reading.rule.let, self.outputs)
+        self.goal = read_goal(written, reading.rule.let, self.outputs)
         self.choice_names = names_of_choices(reading.rule.let)
 
     def rule_of(self, cell: Cell, every_card: bool = False) -> Rule:
@@ -68,7 +68,7 @@ class ChainReader:
 @lru_cache(maxsize=256)
 def _rule(reader: ChainReader, dice: CellDice, every_card: bool) -> Rule:
     def read(seen: Seen) -> _Reading:
-        reading = _Reading(reader.entries, reader.book, reader.book.scope_of_cell(dice), seen, reader.stored)
+        reading = _Reading(reader.written, reader.book, reader.book.scope_of_cell(dice), seen, reader.stored)
         reading.axes.raise_errors()
         return reading
 
@@ -81,8 +81,8 @@ def _rule(reader: ChainReader, dice: CellDice, every_card: bool) -> Rule:
 class _Reading:
     """One pass over the sections. Errors are noted in the scope of the axes, which all the parts share."""
 
-    def __init__(self, entries: Sections, book: Rulebook, axes: Scope, seen: Seen, stored: frozenset[str]) -> None:
-        self.entries, self.book, self.axes = entries, book, axes
+    def __init__(self, written: WrittenRules, book: Rulebook, axes: Scope, seen: Seen, stored: frozenset[str]) -> None:
+        self.written, self.book, self.axes = written, book, axes
         axes.unseen.setdefault("rounds", _COUNT_THEM)
         self.decks = {deck.name: deck.resolved(axes, seen.get(deck.name, lambda face: face)) for deck in book.decks}
         self.stored = stored  # the names of the state that hold the total of a pool
@@ -90,8 +90,8 @@ class _Reading:
         self.state = [name for name, _ in start]
         self.round, step = self._round()
         until, ending = self._until(), self._with_state()
-        ending.unseen |= {lower(name): f"a measure cannot use a round's roll. {_KEEP_IT}" for name, _ in entries["let"]}
-        self.measured = read_measures(ending, entries["measure"], entries["outcomes"])
+        ending.unseen |= {lower(name): f"a measure cannot use a round's roll. {_KEEP_IT}" for name, _ in written.let}
+        self.measures = read_measures(ending, written.measure, written.outcomes)
         self.ending, dice = ending, axes.entries
         self.rule = Rule(
             numbers={},
@@ -102,7 +102,7 @@ class _Reading:
             step=step,
             until=until,
             ending=[*dice, *ending.entries],
-            measure=self.measured.numbers,
+            measure=columns_of_all(self.measures),
         )
 
     def doubts(self) -> list[Doubt]:
@@ -121,7 +121,7 @@ class _Reading:
         scope = self.axes.part()
         for deck in self.book.decks:
             deck.put_in(scope, self.decks[deck.name])
-        named = name_numbers(scope, self.entries["start"])
+        named = name_numbers(scope, self.written.start)
         for name, known in named.items():
             self._note_if_stored(lower(name), known.shape)
         start = [(known.key, dict(scope.entries)[known.key]) for known in named.values()]
@@ -145,7 +145,7 @@ class _Reading:
 
     def _with_state(self) -> Scope:
         scope = self.axes.part()
-        for name, _ in self.entries["start"]:
+        for name, _ in self.written.start:
             scope.declare(lower(name), Shape(stored=lower(name) in self.stored))
         for deck in self.book.decks:
             copies = tuple(map(tree.Name, self._card_names(deck)))
@@ -154,10 +154,10 @@ class _Reading:
 
     def _round(self) -> tuple[Scope, list[tree.Expression]]:
         scope = self._with_state()
-        read_let(scope, self.entries)
+        read_let(scope, self.written)
         step = {name: tree.Expression(tree.Name(name), name) for name in self.state}
-        own_names = [name for name, _ in self.entries["start"]]
-        for name, expression in self.entries["step"]:
+        own_names = [name for name, _ in self.written.start]
+        for name, expression in self.written.step:
             if lower(name) not in step:
                 problem = unknown("state name", name, own_names) + " `start` names the state."
                 scope.errors.append(ConfigError(problem, expression.line))
@@ -168,7 +168,7 @@ class _Reading:
 
     def _decks_after_the_round(self, scope: Scope) -> dict[str, tree.Expression]:
         reshuffled: dict[str, tree.Node] = {}
-        for name, test in self.entries["reshuffle"]:
+        for name, test in self.written.reshuffle:
             if lower(name) not in self.decks:
                 scope.errors.append(ConfigError("reshuffle: " + unknown("deck", name, self.decks), test.line))
             holds, _ = resolve(test, scope)
@@ -185,9 +185,9 @@ class _Reading:
 
     def _until(self) -> list[tree.Expression]:
         tests = []
-        for name, expression in self.entries["until"]:
+        for name, expression in self.written.until:
             scope, problem = self._with_state(), f"the ending {quote(name)} tests a roll, not the state. {_KEEP_IT}"
-            scope.unseen |= dict.fromkeys((lower(roll) for roll, _ in self.entries["let"]), problem)
+            scope.unseen |= dict.fromkeys((lower(roll) for roll, _ in self.written.let), problem)
             test, shape = resolve(expression, scope)
             if shape.rolled:
                 scope.errors.append(ConfigError(problem, expression.line))
@@ -196,7 +196,7 @@ class _Reading:
 
     def kinds_of_card(self, axes: list[str]) -> Seen:
         """Compiles all of the rule but the decks' own bookkeeping, to learn what it asks about their cards."""
-        rule, own = self.rule, len(self.entries["start"])
+        rule, own = self.rule, len(self.written.start)
         opening = [entry for entry in rule.opening if not isinstance(entry[1].root, terms.Copies)]
         parts = [
             (opening, [custom.reference(*entry) for entry in rule.start[:own]]),

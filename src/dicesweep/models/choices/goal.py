@@ -6,13 +6,13 @@ from typing import NamedTuple
 from dicesweep.dice import terms, tree
 from dicesweep.errors import ConfigError, quote, unknown
 from dicesweep.models import custom
-from dicesweep.models.base import Sections, free_heading, rows_by_name
+from dicesweep.models.base import free_heading
 from dicesweep.models.declarations import Output
 from dicesweep.models.listing import Listing
+from dicesweep.models.written import WrittenRules
 from dicesweep.text import lower
 
 _GOALS = "an ending, an outcome, a measure, or a chain's `rounds`"
-GOAL_KEYS = ("maximise", "minimise", "maximize", "minimize")
 SECTIONS = {
     "maximise": f"What the player's choices aim to make greatest: {_GOALS}. Every other output follows that play.",
     "minimise": "Likewise, what they aim to make least.",
@@ -35,11 +35,11 @@ def choices_in(entries: Sequence[tree.Entry]) -> list[tuple[terms.Choose, tree.E
     return [(entry.root, entry) for _, entry in entries if isinstance(entry.root, terms.Choose)]
 
 
-def read_goal(entries: Sections, resolved: Sequence[tree.Entry], outputs: Sequence[Output]) -> Goal | None:
+def read_goal(written: WrittenRules, resolved: Sequence[tree.Entry], outputs: Sequence[Output]) -> Goal | None:
     """None for a rule that has no choice, and no goal either."""
     choices = choices_in(resolved)
-    given = [(key, expression) for key in GOAL_KEYS for _, expression in entries[key]]
-    _check_opponent(entries["opponent_chooses"], [choice.entry for choice, _ in choices])
+    given = written.goals
+    _check_opponent(written.opponent_chooses, [choice.entry for choice, _ in choices])
     if not given and not choices:
         return None
     if not given:
@@ -53,7 +53,7 @@ def read_goal(entries: Sections, resolved: Sequence[tree.Entry], outputs: Sequen
     if not choices:
         fix = f"Add one under `let`, as in `hold: choose(no, yes)`, or leave `{key}` out."
         raise ConfigError(f"`{key}` names a goal, but the player has no choice to make. {fix}", named.line)
-    output, endings = _output_named(key, named, outputs), [name for name, _ in entries.get("until", ())]
+    output, endings = _output_named(key, named, outputs), [name for name, _ in written.until]
     ending = endings.index(output.name) if output.name in endings else -1
     return Goal(
         output, 1 if key.startswith("max") else -1, named.line, ending, bool(endings) and output.name == "rounds"
@@ -84,12 +84,13 @@ def names_of_choices(resolved: Sequence[tree.Entry]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(choice.entry for choice, _ in choices_in(resolved)))
 
 
-def names_in_sight(entries: Sections) -> tuple[str, ...]:
+def names_in_sight(written: WrittenRules) -> tuple[str, ...]:
     """The names that a choice may depend on, as they were typed."""
-    return tuple(free_heading(name) for key in ("start", "let", "decks") for name in rows_by_name(entries.get(key, ())))
+    names = [*(name for name, _ in (*written.start, *written.let)), *(deck.heading for deck in written.decks)]
+    return tuple(map(free_heading, names))
 
 
-def spelled_out(goal: Goal | None, entries: Sections) -> list[str | Listing]:
+def spelled_out(goal: Goal | None, written: WrittenRules) -> list[str | Listing]:
     """For the report."""
     if goal is None:
         return []
@@ -97,5 +98,5 @@ def spelled_out(goal: Goal | None, entries: Sections) -> list[str | Listing]:
     return [
         f"Each choice sees all that comes before it, and is made so that {what} is as "
         f"{'high' if goal.sign > 0 else 'low'} as it can be. Of equally good options, the first is taken.",
-        *custom.spelled_out("An opponent, who wants the opposite, chooses", entries["opponent_chooses"], "if"),
+        *custom.spelled_out("An opponent, who wants the opposite, chooses", written.opponent_chooses, "if"),
     ]

@@ -10,7 +10,7 @@ from dicesweep.arrays import Array
 from dicesweep.dice import sampler
 from dicesweep.dice.rules import check_roll, seconds_to_roll, work_in
 from dicesweep.models import columns, custom, measures, rulebook
-from dicesweep.models.base import Check, Sections
+from dicesweep.models.base import Check
 from dicesweep.models.cells import Cell, Cells
 from dicesweep.models.chain.wanted import Wanted
 from dicesweep.models.choices import goal
@@ -20,6 +20,7 @@ from dicesweep.models.own_rules import OwnRules
 from dicesweep.models.single_roll.batching import RollBatcher
 from dicesweep.models.single_roll.reading import RollReader
 from dicesweep.models.stack import Stack
+from dicesweep.models.written import WrittenRules
 
 _TRIAL_WORK = 5_000  # dice and operations to spend on trying out a group of cells, if once each takes less
 
@@ -36,11 +37,11 @@ class SingleRoll(OwnRules):
         **goal.SECTIONS,
     }
 
-    def __init__(self, sections: Sections, axes: Mapping[str, Sequence[Any]]) -> None:
-        super().__init__(sections, axes)
-        self.reader = RollReader(self.entries, axes)
-        self.outputs, self.remarks = self.reader.measured.outputs, self.reader.remarks
-        self.measured, self.rule_doubts = self.reader.measured, self.reader.doubts
+    def __init__(self, written: WrittenRules, axes: Mapping[str, Sequence[Any]]) -> None:
+        super().__init__(written, axes)
+        self.reader = RollReader(self.written, axes)
+        self.outputs, self.remarks = self.reader.outputs, self.reader.remarks
+        self.measures, self.rule_doubts = self.reader.measures, self.reader.doubts
         if self.reader.goal:
             self.play_for(self.reader.goal, self.reader.choice_names)
 
@@ -64,7 +65,7 @@ class SingleRoll(OwnRules):
         repeated = {name: np.tile(values, times) for name, values in axes.items()}
         sampler.roll_entries(entries, results.values(), repeated, times * len(cells), np.random.default_rng(0))
 
-    def solve_numbers(self, cells: Cells, names: Sequence[str], fractions: bool) -> Iterator[Mapping[str, Stack]]:
+    def solve_columns(self, cells: Cells, names: Sequence[str], fractions: bool) -> Iterator[Mapping[str, Stack]]:
         if self.chooser:
             return self.chooser.solve(cells, Wanted([], names, names), fractions)
         return RollBatcher(self.reader.roll_of, names, fractions).solve(cells)
@@ -73,7 +74,7 @@ class SingleRoll(OwnRules):
         player = self.chooser.player(cell) if self.chooser else None
         entries, results = (player.rule.let, player.rule.measure) if player else self.reader.roll_of(cell)
         rolled = sampler.roll_entries(entries, results.values(), custom.whole_numbers(cell), trials, rng, player)
-        return self.measured.simulated(dict(zip(results, rolled, strict=True)))
+        return self.simulated_measures(rolled)
 
     def seconds(self, cell: Cell) -> tuple[float, float]:
         entries, results = self.reader.roll_of(cell)
@@ -83,13 +84,13 @@ class SingleRoll(OwnRules):
         return len(results) * (5e-5 + 2e2 * one_trial), one_trial
 
     def rules(self) -> list[str | Listing]:
-        if not any(self.entries.values()):
+        if not self.written.by_key:
             return ["The dice are rolled once, and added up."]
         return [
             "One roll is made. Dice with a name are rolled once, and shared by everything that uses that name.",
-            *rulebook.spelled_out(self.entries),
-            *custom.spelled_out("Rolled:", self.entries["let"]),
-            *custom.spelled_out("Measured:", self.reader.measures),
-            *custom.spelled_out("The outcome is the first of these that holds:", self.entries["outcomes"], "if"),
-            *goal.spelled_out(self.reader.goal, self.entries),
+            *rulebook.spelled_out(self.written),
+            *custom.spelled_out("Rolled:", self.written.let),
+            *custom.spelled_out("Measured:", self.reader.written_measures),
+            *custom.spelled_out("The outcome is the first of these that holds:", self.written.outcomes, "if"),
+            *goal.spelled_out(self.reader.goal, self.written),
         ]

@@ -8,11 +8,11 @@ from dicesweep.dice.resolve import surprises
 from dicesweep.dice.resolve.scope import Scope
 from dicesweep.errors import ConfigError, quote
 from dicesweep.models import custom
-from dicesweep.models.base import Sections
 from dicesweep.models.cells import Cell
 from dicesweep.models.choices.goal import names_of_choices, read_goal
-from dicesweep.models.measures import Measured, read_measures
+from dicesweep.models.measures import Measure, columns_of_all, read_measures
 from dicesweep.models.rulebook import AxisValues, CellDice, Rulebook, read_let
+from dicesweep.models.written import WrittenRules
 from dicesweep.text import lower
 
 
@@ -20,21 +20,22 @@ class OneRoll(NamedTuple):
     """Resolved, for all the cells that have the same dice in their axes."""
 
     entries: list[tree.Entry]
-    results: dict[str, tree.Expression]  # the numbers of `Measured`
+    results: dict[str, tree.Expression]  # the columns of the measures
 
 
 class RollReader:
-    def __init__(self, entries: Sections, axes: AxisValues) -> None:
-        self.entries, self.book, self.let = entries, Rulebook(entries, axes), entries["let"]
-        self.outcomes = entries["outcomes"]
-        self.measures = entries["measure"] or self._total_of_the_dice()
-        if not self.measures and not self.outcomes:
+    def __init__(self, written: WrittenRules, axes: AxisValues) -> None:
+        self.written, self.book, self.let = written, Rulebook(written, axes), written.let
+        self.outcomes = written.outcomes
+        self.written_measures = written.measure or self._total_of_the_dice()
+        if not self.written_measures and not self.outcomes:
             raise ConfigError("there is nothing to measure. Add `measure`, or an axis such as `grid: {dice: 3d6}`.")
         scope = self.book.scope_of_study()
-        self.measured = self.read_into(scope)
+        self.measures = self.read_into(scope)
+        self.outputs = [measure.output for measure in self.measures]
         self.remarks = scope.remarks
-        self.doubts = [*scope.doubts, *surprises.in_a_roll(scope, list(self.measured.numbers.values()))]
-        self.goal = read_goal(entries, scope.entries, self.measured.outputs)
+        self.doubts = [*scope.doubts, *surprises.in_a_roll(scope, list(columns_of_all(self.measures).values()))]
+        self.goal = read_goal(written, scope.entries, self.outputs)
         self.choice_names = names_of_choices(scope.entries)
 
     def _total_of_the_dice(self) -> list[tree.Entry]:
@@ -44,16 +45,16 @@ class RollReader:
             return []
         return [("total", tree.Expression(tree.Name(custom.DICE_AXIS), custom.DICE_AXIS))]
 
-    def read_into(self, scope: Scope) -> Measured:
+    def read_into(self, scope: Scope) -> list[Measure]:
         self.book.add_whole_decks(scope)
         unseen = dict(scope.unseen)
-        only_measured = {lower(name) for name, _ in self.measures} - {lower(name) for name, _ in self.let}
+        only_measured = {lower(name) for name, _ in self.written_measures} - {lower(name) for name, _ in self.let}
         scope.unseen |= {
             name: f"`let` cannot use a measure. Move {quote(name)} up, into `let`." for name in only_measured
         }
-        read_let(scope, self.entries)
+        read_let(scope, self.written)
         scope.unseen = unseen
-        measured = read_measures(scope, self.measures, self.outcomes)
+        measured = read_measures(scope, self.written_measures, self.outcomes)
         scope.raise_errors()
         return measured
 
@@ -64,4 +65,4 @@ class RollReader:
 @lru_cache(maxsize=256)
 def _roll(reader: RollReader, dice: CellDice) -> OneRoll:
     scope = reader.book.scope_of_cell(dice)
-    return OneRoll(scope.entries, reader.read_into(scope).numbers)
+    return OneRoll(scope.entries, columns_of_all(reader.read_into(scope)))
