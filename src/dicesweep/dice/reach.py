@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from dicesweep.dice import terms, tree
 from dicesweep.dice.distribution import Distribution
+from dicesweep.dice.statements import Let
 
 
 class Reach(NamedTuple):
@@ -23,17 +24,17 @@ class Reach(NamedTuple):
 _YES, _NO, _EITHER = Reach(1, 1), Reach(0, 0), Reach(0, 1)
 
 
-def is_settled(result: tree.Expression, entries: Sequence[tree.Entry], numbers: Mapping[str, int]) -> bool:
+def is_settled(result: tree.Expression, entries: Sequence[Let], numbers: Mapping[str, int]) -> bool:
     """Whether a resolved roll can have only one value."""
     known = {axis: _total(number, number) for axis, number in numbers.items()}
-    for entry, expression in entries:
-        known[entry] = _reach(expression.root, known)
+    for entry in entries:
+        known[entry.key] = _reach(entry.value.root, known)
     reach = _reach(result.root, known)
     return reach.least == reach.most
 
 
 def settled(
-    roll: Distribution, result: tree.Expression, entries: Sequence[tree.Entry], numbers: Mapping[str, int]
+    roll: Distribution, result: tree.Expression, entries: Sequence[Let], numbers: Mapping[str, int]
 ) -> Distribution:
     """The result's distribution, no longer marked endless if its cut tail cannot change it."""
     return replace(roll, endless=not is_settled(result, entries, numbers)) if roll.endless and len(roll) == 1 else roll

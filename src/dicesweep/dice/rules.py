@@ -11,6 +11,7 @@ from dicesweep.dice.resolve import standalone
 from dicesweep.dice.resolve.resolver import resolve
 from dicesweep.dice.resolve.scope import Scope, symbols_in
 from dicesweep.dice.shapes import Shape
+from dicesweep.dice.statements import Statement, expressions_in
 from dicesweep.text import lower
 
 _PROBE_DICE = 20_000
@@ -28,7 +29,7 @@ def shape_of(expression: tree.Expression, entries: Sequence[tree.Entry] = ()) ->
     return resolve(expression, scope, as_number=False)[1]
 
 
-def check_roll(entries: Sequence[tree.Entry], results: Sequence[tree.Expression], numbers: Mapping[str, int]) -> None:
+def check_roll(entries: Sequence[Statement], results: Sequence[tree.Expression], numbers: Mapping[str, int]) -> None:
     """Refuse a resolved roll that always goes wrong, or often does. Rarer faults are found when it is solved."""
     compiler = Compiler(numbers).define(entries)
     compiled = [compiler.result(result) for result in results]
@@ -43,7 +44,7 @@ def check_plain_dice(expression: tree.Expression) -> None:
         check_roll([], [standalone(expression)], {})
 
 
-def work_in(results: Sequence[tree.Expression], entries: Sequence[tree.Entry], numbers: Mapping[str, int]) -> int:
+def work_in(results: Sequence[tree.Expression], entries: Sequence[Statement], numbers: Mapping[str, int]) -> int:
     """Roughly how many dice and operations one trial takes."""
 
     def times(count: tree.Node) -> int:
@@ -61,11 +62,11 @@ def work_in(results: Sequence[tree.Expression], entries: Sequence[tree.Entry], n
                 return work(pool) + _DICE_IF_ROLLED * work(body)
         return 1 + sum(map(work, node.children()))
 
-    return sum(work(expression.root) for expression in (*(entry for _, entry in entries), *results))
+    return sum(work(expression.root) for expression in (*expressions_in(entries), *results))
 
 
 def seconds_to_roll(
-    results: Sequence[tree.Expression], entries: Sequence[tree.Entry] = (), numbers: Mapping[str, int] | None = None
+    results: Sequence[tree.Expression], entries: Sequence[Statement] = (), numbers: Mapping[str, int] | None = None
 ) -> float:
     """Roughly how long the sampler takes for one trial."""
     return 1e-8 * work_in(results, entries, numbers or {})

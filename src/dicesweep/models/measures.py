@@ -11,6 +11,7 @@ from dicesweep.dice import terms, tree
 from dicesweep.dice.resolve.definitions import OTHERWISE
 from dicesweep.dice.resolve.resolver import resolve
 from dicesweep.dice.resolve.scope import Scope
+from dicesweep.dice.statements import Let
 from dicesweep.errors import ConfigError, quote
 from dicesweep.models.custom import in_words, reference
 from dicesweep.models.declarations import Output
@@ -67,7 +68,7 @@ def _equals(term: tree.Node, number: int) -> tree.Node:
 
 def _entry(scope: Scope, what: str, expression: tree.Expression, term: tree.Node) -> tree.Name:
     name = tree.Name(scope.new_key(what))
-    scope.entries.append((name.name, replace(expression, root=term)))
+    scope.entries.append(Let(name.name, replace(expression, root=term), what))
     return name
 
 

@@ -30,6 +30,7 @@ from dicesweep.dice.exact.pools.sources import Held
 from dicesweep.dice.exact.schedule import needed_by
 from dicesweep.dice.exact.steps import Ask, Operand, Refuse, Site, State, Step, steps_in
 from dicesweep.dice.functions import Choosing
+from dicesweep.dice.statements import Let, Statement
 
 _UNNAMED = (
     "this roll decides what some dice are, and they are rolled again after a choice. Give it a name of its own under "
@@ -50,6 +51,7 @@ class CarriedValue(NamedTuple):
     aspect: Aspect
     listing: Handover | None = None
     is_rest: bool = False  # of a choice of dice: it is about those that were not picked
+    label: str = ""  # what a player would call it, if anything
 
     @property
     def column(self) -> str:
@@ -87,17 +89,20 @@ class _Cut:
 
 
 class RollWithChoices(Compiler):
-    def __init__(self, entries: Iterable[tree.Entry], numbers: Mapping[str, int], state: Sequence[str] = ()) -> None:
+    def __init__(self, statements: Iterable[Statement], numbers: Mapping[str, int], state: Sequence[str] = ()) -> None:
         super().__init__(numbers, state)
         self.state, self.hands = list(state), HandList()
         self.origin_of: dict[int, int] = {}  # by the id of the term that rolls the dice
         self._cuts: list[_Cut] = []
-        for key, expression in entries:
-            if isinstance(term := expression.root, terms.Choose):
-                with self.builder.at(term.at, expression):
-                    self._cut(key, term)
+        self._labels = {name: name for name in state}
+        for statement in statements:
+            if isinstance(statement, Let):
+                self._labels[statement.key] = statement.label
+            if isinstance(statement, Let) and isinstance(term := statement.value.root, terms.Choose):
+                with self.builder.at(term.at, statement.value):
+                    self._cut(statement.key, term)
             else:
-                self.define([(key, expression)])
+                self.define([statement])
 
     def value(self, node: tree.Node) -> Value:
         value = super().value(node)
@@ -124,7 +129,7 @@ class RollWithChoices(Compiler):
         self.names[key] = self._picked(key, term)
 
     def _column(self, value: CarriedValue) -> State:
-        self._cuts[-1].carried[value.column] = value
+        self._cuts[-1].carried[value.column] = value._replace(label=self._labels[value.key])
         return self.column(value.column)
 
     def _carried(self, key: str, pool: Pool, size: Operand | None = None, is_rest: bool = False) -> Carried:

@@ -19,6 +19,7 @@ from dicesweep.dice.exact.pools.remakes import SetSizes
 from dicesweep.dice.exact.pools.sources import OpenModifier, OpenSpan
 from dicesweep.dice.exact.steps import Calculate, Checked, Operand, Refuse, State
 from dicesweep.dice.functions import Function
+from dicesweep.dice.statements import Let, Statement, Update
 
 
 class Compiler:
@@ -32,11 +33,16 @@ class Compiler:
         self.refusals_of: dict[str, list[Refuse]] = {}  # what must be ruled out wherever each entry is used
         self.refusals: dict[Refuse, None] = {}  # the same, for the expression now being compiled
 
-    def define(self, entries: Iterable[tree.Entry]) -> Compiler:
-        for name, expression in entries:
-            with self.builder.at(0, expression):
-                self.names[name] = self.value(expression.root)
-            self.refusals_of[name] = self._take_refusals()
+    def define(self, statements: Iterable[Statement]) -> Compiler:
+        for statement in statements:
+            match statement:
+                case Let(key, value):
+                    with self.builder.at(0, value):
+                        self.names[key] = self.value(value.root)
+                    self.refusals_of[key] = self._take_refusals()
+                case Update(changes):
+                    self.names |= {name: self.result(value) for name, value in changes.items()}
+                    self.refusals_of |= {name: [] for name in changes}  # each result has ruled out its own
         return self
 
     def result(self, expression: tree.Expression) -> Operand:

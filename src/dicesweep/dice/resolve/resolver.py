@@ -13,6 +13,7 @@ from dicesweep.dice.resolve.choices import LetEntry
 from dicesweep.dice.resolve.definitions import Definition
 from dicesweep.dice.resolve.scope import TRUTHS, Known, Resolved, Scope
 from dicesweep.dice.shapes import FIXED, Shape, number_from, one_of, pool_from
+from dicesweep.dice.statements import Let
 from dicesweep.errors import ConfigError, Doubt, quote, unknown
 from dicesweep.writing import listed
 
@@ -220,7 +221,7 @@ class Resolver:
         return any(isinstance(part, tree.Call) and part.function in hoisted for node in nodes for part in node.walk())
 
     def _settled_first(self, condition: tree.Node, shape: Shape) -> tree.Node:
-        return self.hoisted("if", self.where_taken(condition), shape)
+        return self.hoisted("", self.where_taken(condition), shape)
 
     def _where(self, condition: tree.Node) -> Resolver:
         return replace(self, guard=tree.Logic("and", (self.guard, condition)) if self.guard else condition)
@@ -229,9 +230,9 @@ class Resolver:
         """The number, or 0 where this branch is not taken."""
         return tree.Conditional(self.guard, number, tree.Number(0), at=number.at) if self.guard else number
 
-    def hoisted(self, what: str, term: tree.Node, shape: Shape) -> tree.Name:
-        name = tree.Name(self.scope.new_key(what), at=term.at)
-        self.scope.add_entry(name.name, replace(self.expression, root=term), shape)
+    def hoisted(self, label: str, term: tree.Node, shape: Shape) -> tree.Name:
+        name = tree.Name(self.scope.new_key(label), at=term.at)
+        self.scope.add_entry(Let(name.name, replace(self.expression, root=term), label), shape)
         self.seen[id(name)] = Resolved(name, shape)
         return name
 

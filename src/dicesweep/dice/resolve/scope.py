@@ -10,6 +10,7 @@ from typing import NamedTuple
 from dicesweep.dice import terms, tree
 from dicesweep.dice.resolve.definitions import Definition
 from dicesweep.dice.shapes import FIXED, Shape
+from dicesweep.dice.statements import Let
 from dicesweep.errors import ConfigError, Doubt, ManyErrors
 from dicesweep.writing import listed
 
@@ -76,7 +77,7 @@ class Scope:
     decks: dict[str, Resolved] = field(default_factory=dict)  # the cards that are left in each
     unseen: dict[str, str] = field(default_factory=dict)  # names that exist but cannot be used here, and why
     rolls: dict[str, NamedRoll] = field(default_factory=dict)  # by key, in the order that they are rolled
-    entries: list[tree.Entry] = field(default_factory=list)  # resolved, by key, for an evaluator to roll in order
+    entries: list[Let] = field(default_factory=list)  # for an evaluator to roll in order
     errors: list[ConfigError] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
     repeats: dict[int, RepeatCall] = field(default_factory=dict)  # by the id of each one's term
@@ -104,22 +105,24 @@ class Scope:
         """Name a resolved expression. Returns its key."""
         key = self.new_key(name) if name in self.names else name
         self.names[name] = Known(key, shape)
-        self.add_entry(key, expression, shape, name)
+        self.add_entry(Let(key, expression, name), shape, name)
         return key
 
-    def add_entry(self, key: str, expression: tree.Expression, shape: Shape, name: str = "") -> None:
-        self.entries.append((key, expression))
+    def add_entry(self, entry: Let, shape: Shape, name: str = "") -> None:
+        self.entries.append(entry)
         if shape.rolled:
-            binding = terms.Binding(key, terms.Quoted(expression.root, expression))
-            root = expression.root
-            self.rolls[key] = NamedRoll(name, binding, isinstance(root, terms.Draw), isinstance(root, terms.Choose))
+            root = entry.value.root
+            binding = terms.Binding(entry.key, terms.Quoted(root, entry.value))
+            self.rolls[entry.key] = NamedRoll(
+                name, binding, isinstance(root, terms.Draw), isinstance(root, terms.Choose)
+            )
 
     def named_cards(self, deck: str) -> tree.Node:
         """What is left of a deck, as an entry: several terms may then share the one pack."""
         cards, shape = self.decks[deck]
         if isinstance(cards, terms.Quoted):
             name = tree.Name(self.new_key(deck))
-            self.entries.append((name.name, replace(cards.source, root=cards.term)))
+            self.entries.append(Let(name.name, replace(cards.source, root=cards.term), deck))
             self.decks[deck] = Resolved(name, shape)
         return self.decks[deck].term
 

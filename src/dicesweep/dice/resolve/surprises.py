@@ -20,7 +20,7 @@ def _axes_seen_by_choices(scope: Scope, results: Sequence[tree.Expression]) -> I
     """An axis's dice are rolled before all else, so a choice sees them even if the rule first uses them below it."""
     unused = {known.key: name for name, known in scope.axes.items() if known.shape.rolled}
     choice = ""
-    for expression in [*(entry for key, entry in scope.entries if key not in unused), *results]:
+    for expression in [*(entry.value for entry in scope.entries if entry.key not in unused), *results]:
         for key in sorted(expression.names & unused.keys()):
             name = unused.pop(key)
             if choice:
@@ -36,7 +36,7 @@ def _axes_seen_by_choices(scope: Scope, results: Sequence[tree.Expression]) -> I
 
 def state_rolled_again(scope: Scope) -> Iterator[Doubt]:
     """Within `start`, an earlier entry is still a roll. Only from the first round on is it state."""
-    state = {key for key, _ in scope.entries}
+    state = {entry.key for entry in scope.entries}
     for repeat in scope.repeats.values():
         for roll in repeat.afresh:
             if roll.binding.name in state & repeat.named:
@@ -53,7 +53,10 @@ def _repeats_rolled_apart(scope: Scope, results: Sequence[tree.Expression]) -> I
     """Two repeats that ask different things of one name, as many times each, look like two views of the same rolls."""
     behind: dict[str, set[int]] = {}  # for each entry, the ids of the repeats that it depends on
     judged: set[tuple[RepeatCall, RepeatCall]] = set()
-    for key, expression in [*scope.entries, *(("", result) for result in results)]:
+    for key, expression in [
+        *((entry.key, entry.value) for entry in scope.entries),
+        *(("", result) for result in results),
+    ]:
         behind[key] = _outermost_repeats(expression.root, behind)
         repeats = [repeat for term, repeat in scope.repeats.items() if term in behind[key]]
         for first, second in combinations(repeats[:_MOST_COMPARED], 2):

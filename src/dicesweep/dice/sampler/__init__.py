@@ -13,19 +13,20 @@ from dicesweep.dice.sampler.hands import Value
 from dicesweep.dice.sampler.roller import Roller
 from dicesweep.dice.sampler.throwing import random_sides
 from dicesweep.dice.sampler.tools import CrowdedError, Player, Tools
+from dicesweep.dice.statements import Let, Statement, expressions_in
 
 
 def roll_entries(
-    entries: Iterable[tree.Entry],
+    entries: Iterable[Statement],
     results: Iterable[tree.Expression],
     numbers: Mapping[str, int | Array],
     trials: int,
     rng: np.random.Generator,
     player: Player | None = None,
 ) -> list[Array]:
-    """Roll each resolved entry once, in order, then each of `results`. `numbers` may differ from trial to trial."""
+    """Carry out the statements in order, then roll each of `results`. `numbers` may differ from trial to trial."""
     entries, results = list(entries), list(results)
-    rerolls = any(map(_rerolls, (*dict(entries).values(), *results)))
+    rerolls = any(map(_rerolls, (*expressions_in(entries), *results)))
     parts: list[list[Array]] = []
     done, at_once = 0, trials
     while done < trials or not parts:
@@ -36,14 +37,20 @@ def roll_entries(
             for name, value in numbers.items()
         }
         try:
-            for name, expression in entries:
-                names[name] = Roller(expression, names, size, tools).value(expression.root)
+            for statement in entries:
+                names |= _named_by(statement, names, size, tools)
             parts.append([Roller(result, names, size, tools).number(result.root) for result in results])
             done += size
         except CrowdedError:
             # Start over: keeping the parts that did fit would favour rolls of few dice.
             parts, done, at_once = [], 0, max(1, at_once // 8)
     return parts[0] if len(parts) == 1 else [np.concatenate(column) for column in zip(*parts, strict=True)]
+
+
+def _named_by(statement: Statement, names: dict[str, Value], trials: int, tools: Tools) -> Mapping[str, Value]:
+    if isinstance(statement, Let):
+        return {statement.key: Roller(statement.value, names, trials, tools).value(statement.value.root)}
+    return {name: Roller(new, names, trials, tools).number(new.root) for name, new in statement.changes.items()}
 
 
 def _rerolls(expression: tree.Expression) -> bool:

@@ -18,7 +18,7 @@ import numpy as np
 
 from dicesweep import limits
 from dicesweep.arrays import Array
-from dicesweep.dice import faults, tree
+from dicesweep.dice import faults
 from dicesweep.errors import ConfigError, TooLargeError
 from dicesweep.models.chain import counting, refusals
 from dicesweep.models.chain.explore import Explorer, OutOfRoomError, Size
@@ -211,8 +211,7 @@ def _short_of_overflow(explorer: Explorer, error: ConfigError) -> Explored:
 
 def vet_long_trials(rule: Rule, state: Sequence[int], trials: int) -> None:
     """Refuse now, rather than millions of rounds later, if trials in this state cannot end within the limit."""
-    start = [(name, tree.constant(value)) for name, value in zip(rule.names, state, strict=True)]
-    game = CompiledChain(rule._replace(opening=start, start=start), [], [], fractions=False)
+    game = CompiledChain(rule.starting_at(state), [], [], fractions=False)
     explorer = Explorer(game, {}, 1, LIMIT._replace(moves=limits.MOVES // 8))
     try:
         explorer.explore(Size(levels=1_000, states=50_000, moves=2_000_000))

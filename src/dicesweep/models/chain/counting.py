@@ -40,7 +40,7 @@ class _Round(NamedTuple):
 def explore_unless_too_many(explorer: Explorer, stop: Size, limit: Size) -> None:
     """Explore while that is cheap. Then raise OutOfRoomError if the first or last cell left must pass the limit."""
     explorer.explore(stop, short_of_moves=_WORTH_COUNTING)
-    if not len(explorer.frontier) or len(explorer.game.rule.names) < _FEWEST_SUPPLIES:
+    if not len(explorer.frontier) or len(explorer.game.rule.state.names) < _FEWEST_SUPPLIES:
         return
     cells = explorer.states.rows(explorer.frontier, [0])[0]
     for cell in {int(cells.min()), int(cells.max())}:

@@ -9,18 +9,17 @@ import numpy as np
 
 from dicesweep import limits
 from dicesweep.arrays import Array, merge_rows
-from dicesweep.dice import tree
 from dicesweep.dice.distribution import on_common_denominator
 from dicesweep.dice.exact.compiler import Compiler
 from dicesweep.dice.exact.cutting import restated
 from dicesweep.dice.exact.schedule import needed_by
 from dicesweep.dice.exact.steps import Operand, State, Step, steps_in
+from dicesweep.dice.statements import Statement
 from dicesweep.models.chain.cuts import cuts
 from dicesweep.models.chain.graph import GOING_ON
 from dicesweep.models.chain.overkill import Overkill, overkills
 from dicesweep.models.chain.rule import Rule
 from dicesweep.models.chain.stage import Axes, Outcomes, Positions, RoundStage
-from dicesweep.models.custom import reference
 
 
 class CompiledChain:
@@ -28,12 +27,14 @@ class CompiledChain:
 
     def __init__(self, rule: Rule, axes: Sequence[str], measures: Sequence[str], fractions: bool) -> None:
         self.rule, self.axis_names, self.fractions = rule, list(axes), fractions
-        starter = Compiler(rule.numbers, axes).define(rule.opening)
-        self.opening = RoundStage([], [starter.result(reference(*entry)) for entry in rule.start], fractions)
-        self.until = RoundStage(rule.names, [self._compiler(rule.dice).first_that_holds(rule.until, GOING_ON)], False)
-        used = {name for _, measure in rule.ending for name in measure.names} if measures else set()
+        starter = Compiler(rule.numbers, axes).define(rule.start)
+        self.opening = RoundStage([], list(map(starter.result, rule.state.values)), fractions)
+        self.until = RoundStage(
+            rule.state.names, [self._compiler(rule.dice).first_that_holds(rule.until, GOING_ON)], False
+        )
+        used = {name for entry in rule.ending for name in entry.value.names} if measures else set()
         # Ended states that agree in these columns, and in their ending, are alike to every output.
-        self.measured_columns = [0, *(place for place, name in enumerate(rule.names, 1) if name in used)]
+        self.measured_columns = [0, *(place for place, name in enumerate(rule.state.names, 1) if name in used)]
         self.measures = {name: self._measure(name) for name in measures}
         self.stages = self._stages()
 
@@ -47,25 +48,28 @@ class CompiledChain:
     def has_axes_of_the_start(self) -> bool:
         return bool(set(self.opening.program.names) - self.axes_in_play)
 
-    def _compiler(self, entries: Sequence[tree.Entry]) -> Compiler:
-        return Compiler(self.rule.numbers, [*self.rule.names, *self.axis_names]).define(entries)
+    def _compiler(self, statements: Sequence[Statement]) -> Compiler:
+        return Compiler(self.rule.numbers, [*self.rule.state.names, *self.axis_names]).define(statements)
 
     def _measure(self, name: str) -> RoundStage:
         rule = self.rule
         result = self._compiler(rule.ending).result(rule.measure[name])
-        return RoundStage(rule.names, [result], self.fractions)
+        return RoundStage(rule.state.names, [result], self.fractions)
 
     def _stages(self) -> list[RoundStage]:
-        rule, compiler = self.rule, self._compiler([*self.rule.dice, *self.rule.let])
-        results = [compiler.result(expression) for expression in rule.step]
-        return staged(rule.names, results, self.fractions, self._overkills(results))
+        rule, compiler = self.rule, self._compiler(self.rule.round)
+        results = list(map(compiler.result, rule.state.values))
+        return staged(rule.state.names, results, self.fractions, self._overkills(results))
 
     def _overkills(self, results: Sequence[Operand]) -> dict[Operand, Overkill]:
         """For the new values that nothing else in the round uses. Cells that share a batch are too small to need it."""
         if self.axis_names:
             return {}
         rule, compiler = self.rule, self._compiler(self.rule.dice)
-        state, until = list(_steps_of(rule.names, compiler)), compiler.first_that_holds(rule.until, GOING_ON)
+        state, until = (
+            steps_in(map(compiler.result, rule.state.values)),
+            compiler.first_that_holds(rule.until, GOING_ON),
+        )
         compiler.define(rule.ending)
         of_name = overkills(state, until, [compiler.result(rule.measure[name]) for name in self.measures])
         uses = Counter([*results, *(used for step in needed_by(steps_in(results)) for used in step.inputs)])
@@ -108,11 +112,6 @@ def staged(
         names = {step: str(place) for place, step in enumerate(steps_in(after))}
         columns = list(names.values())
     return stages
-
-
-def _steps_of(names: Sequence[str], compiler: Compiler) -> dict[Step, str]:
-    steps = steps_in(compiler.result(reference(name, tree.constant(0))) for name in names)
-    return dict(zip(steps, names, strict=True))
 
 
 def _is_rolled(operand: Operand) -> bool:

@@ -62,7 +62,7 @@ class Chain(OwnRules):
 
     def _check_with_choices(self, cell: Cell) -> None:
         """Cutting the round at its choices compiles it, and so checks it."""
-        checking.check_rule(self.choosing_rule(cell).rule._replace(let=[], step=[]))
+        checking.check_rule(self.choosing_rule(cell).rule._replace(round=[]))
 
     def _try_many(self, cells: Cells) -> None:
         checking.play_first_rounds(self.reader.rule_of(cells.cell(0)), columns.number_columns(cells), len(cells))

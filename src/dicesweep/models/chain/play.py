@@ -9,9 +9,9 @@ from dicesweep import limits
 from dicesweep.arrays import Array
 from dicesweep.dice import sampler, tree
 from dicesweep.dice.sampler.tools import Player
+from dicesweep.dice.statements import Statement, expressions_in
 from dicesweep.errors import ConfigError
 from dicesweep.models.chain.rule import Rule
-from dicesweep.models.custom import reference
 
 _LONG_ROUNDS = 1024
 
@@ -25,11 +25,11 @@ class Played(NamedTuple):
 class _RepeatedRoll:
     """Some rolls that are made in many rounds, and the few names that they need."""
 
-    def __init__(self, rule: Rule, entries: Sequence[tree.Entry], results: Sequence[tree.Expression]) -> None:
-        used = frozenset().union(*(entry.names for _, entry in entries), *(result.names for result in results))
+    def __init__(self, rule: Rule, entries: Sequence[Statement], results: Sequence[tree.Expression]) -> None:
+        used = frozenset().union(*(expression.names for expression in (*expressions_in(entries), *results)))
         self.entries, self.results = entries, results
         self.numbers = {name: number for name, number in rule.numbers.items() if name in used}
-        self.rows = {name: row for row, name in enumerate(rule.names) if name in used}
+        self.rows = {name: row for row, name in enumerate(rule.state.names) if name in used}
 
     def roll(self, state: Array, rng: np.random.Generator, player: Player | None = None) -> list[Array]:
         known = self.numbers | {name: state[row] for name, row in self.rows.items()}
@@ -38,11 +38,10 @@ class _RepeatedRoll:
 
 def play(rule: Rule, trials: int, rng: np.random.Generator, player: Player | None = None) -> Played:
     tests = [
-        _RepeatedRoll(rule, [entry for entry in rule.dice if entry[0] in test.names], [test]) for test in rule.until
+        _RepeatedRoll(rule, [entry for entry in rule.dice if entry.key in test.names], [test]) for test in rule.until
     ]
-    step = _RepeatedRoll(rule, [*rule.dice, *rule.let], rule.step)
-    opening = [reference(*entry) for entry in rule.start]
-    state = np.array(sampler.roll_entries(rule.opening, opening, rule.numbers, trials, rng))
+    step = _RepeatedRoll(rule, rule.round, rule.state.values)
+    state = np.array(sampler.roll_entries(rule.start, rule.state.values, rule.numbers, trials, rng))
     finished: list[tuple[int, int, Array]] = []
     for rounds in range(limits.SIMULATED_ROUNDS + 1):
         for ending, test in enumerate(tests):
@@ -57,7 +56,7 @@ def play(rule: Rule, trials: int, rng: np.random.Generator, player: Player | Non
     else:
         raise ConfigError(
             f"a simulated trial ran past the limit of {limits.SIMULATED_ROUNDS:,} rounds, and stood at "
-            f"{rule.describe(state[:, 0].tolist())}. Set `trials: 0` on the study, or make the rule end sooner."
+            f"{rule.state.describe(state[:, 0].tolist())}. Set `trials: 0` on the study, or make the rule end sooner."
         )
     endings, lengths, states = zip(*finished, strict=True)
     sizes = [part.shape[1] for part in states]

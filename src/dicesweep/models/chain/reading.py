@@ -1,6 +1,6 @@
 """Checks that a chain's sections fit together, and turns them into a `Rule`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -12,10 +12,12 @@ from dicesweep.dice.resolve import surprises
 from dicesweep.dice.resolve.resolver import resolve
 from dicesweep.dice.resolve.scope import Scope
 from dicesweep.dice.shapes import Shape
+from dicesweep.dice.statements import Let, Statement, Update
 from dicesweep.errors import ConfigError, Doubt, quote, unknown
 from dicesweep.models import custom
 from dicesweep.models.cells import Cell
-from dicesweep.models.chain.rule import COPIES_OF, Rule
+from dicesweep.models.chain.rule import Rule
+from dicesweep.models.chain.state import CardCount, StateLayout, StateNumber
 from dicesweep.models.choices.goal import names_of_choices, read_goal
 from dicesweep.models.decks import DeckList
 from dicesweep.models.declarations import Output
@@ -57,8 +59,8 @@ class ChainReader:
             *(Output(f"{name}_round", "round", f"{custom.in_words(name)} in round") for name in endings),
             *(measure.output for measure in self.measures),
         ]
-        self.goal = read_goal(written, reading.rule.let, self.outputs)
-        self.choice_names = names_of_choices(reading.rule.let)
+        self.goal = read_goal(written, reading.rule.round, self.outputs)
+        self.choice_names = names_of_choices(reading.rule.round)
 
     def rule_of(self, cell: Cell, every_card: bool = False) -> Rule:
         """The state tells a deck's cards apart only as far as the rules do, unless `every_card` is to be followed."""
@@ -86,9 +88,9 @@ class _Reading:
         axes.unseen.setdefault("rounds", _COUNT_THEM)
         self.decks = {deck.name: deck.resolved(axes, seen.get(deck.name, lambda face: face)) for deck in book.decks}
         self.stored = stored  # the names of the state that hold the total of a pool
+        self.state = StateLayout((*(StateNumber(lower(name)) for name, _ in written.start), *self._card_counts()))
         self.opening, start = self._opening()
-        self.state = [name for name, _ in start]
-        self.round, step = self._round()
+        self.round, self.step = self._round()
         until, ending = self._until(), self._with_state()
         ending.unseen |= {lower(name): f"a measure cannot use a round's roll. {_KEEP_IT}" for name, _ in written.let}
         self.measures = read_measures(ending, written.measure, written.outcomes)
@@ -96,10 +98,9 @@ class _Reading:
         self.rule = Rule(
             numbers={},
             dice=dice,
-            opening=[*dice, *self.opening.entries],
-            start=start,
-            let=self.round.entries,
-            step=step,
+            state=self.state,
+            start=[*dice, *self.opening.entries, start],
+            round=[*dice, *self.round.entries, self.step],
             until=until,
             ending=[*dice, *ending.entries],
             measure=columns_of_all(self.measures),
@@ -109,7 +110,7 @@ class _Reading:
         return [
             *surprises.state_rolled_again(self.opening),
             *surprises.in_a_roll(self.opening, []),
-            *surprises.in_a_roll(self.round, self.rule.step),
+            *surprises.in_a_roll(self.round, list(self.step.changes.values())),
             *surprises.in_a_roll(self.ending, []),
         ]
 
@@ -117,54 +118,50 @@ class _Reading:
         if shape.stored or (shape.pool and shape.several):
             self.stored |= {name}
 
-    def _opening(self) -> tuple[Scope, list[tree.Entry]]:
+    def _card_counts(self) -> list[CardCount]:
+        decks = self.book.decks
+        return [
+            CardCount(deck.name, face, not deck.numberless) for deck in decks for face in self.decks[deck.name].faces
+        ]
+
+    def _opening(self) -> tuple[Scope, Update]:
         scope = self.axes.part()
         for deck in self.book.decks:
             deck.put_in(scope, self.decks[deck.name])
-        named = name_numbers(scope, self.written.start)
-        for name, known in named.items():
-            self._note_if_stored(lower(name), known.shape)
-        start = [(known.key, dict(scope.entries)[known.key]) for known in named.values()]
+        named, start = name_numbers(scope, self.written.start), {}
+        for name, expression in self.written.start:
+            self._note_if_stored(lower(name), named[name].shape)
+            start[lower(name)] = custom.reference(named[name].key, expression)
         for deck in self.book.decks:
-            for name, copies in self._copies_left(scope, deck).items():
-                start.append((name, replace(deck.written, root=copies)))
-                scope.entries.append(start[-1])
-        return scope, start
-
-    def _card_names(self, deck: DeckList) -> list[str]:
-        """The names of the state that count each kind of card. No user's name holds a space."""
-        words = (
-            " ".join([*([] if deck.numberless else [str(f.number)]), *f.symbols]) for f in self.decks[deck.name].faces
-        )
-        return [f"{COPIES_OF}{kind or 'other cards'} left in {deck.name}" for kind in words]
+            start |= {name: replace(deck.written, root=left) for name, left in self._copies_left(scope, deck).items()}
+        return scope, Update(start)
 
     def _copies_left(self, scope: Scope, deck: DeckList) -> dict[str, tree.Node]:
         cards = scope.named_cards(deck.name)
-        pairs = zip(self._card_names(deck), self.decks[deck.name].faces, strict=True)
-        return {name: terms.Copies(cards, face) for name, face in pairs}
+        return {count.name: terms.Copies(cards, count.face) for count in self.state.cards_of(deck.name)}
 
     def _with_state(self) -> Scope:
         scope = self.axes.part()
         for name, _ in self.written.start:
             scope.declare(lower(name), Shape(stored=lower(name) in self.stored))
         for deck in self.book.decks:
-            copies = tuple(map(tree.Name, self._card_names(deck)))
+            copies = tuple(tree.Name(count.name) for count in self.state.cards_of(deck.name))
             deck.put_in(scope, replace(self.decks[deck.name], copies=copies, whole=False))
         return scope
 
-    def _round(self) -> tuple[Scope, list[tree.Expression]]:
+    def _round(self) -> tuple[Scope, Update]:
         scope = self._with_state()
         read_let(scope, self.written)
-        step = {name: tree.Expression(tree.Name(name), name) for name in self.state}
+        step = {}
         own_names = [name for name, _ in self.written.start]
         for name, expression in self.written.step:
-            if lower(name) not in step:
+            if lower(name) not in map(lower, own_names):
                 problem = unknown("state name", name, own_names) + " `start` names the state."
                 scope.errors.append(ConfigError(problem, expression.line))
             step[lower(name)], shape = resolve(expression, scope)
             self._note_if_stored(lower(name), shape)
         step |= self._decks_after_the_round(scope)
-        return scope, [step[name] for name in self.state]
+        return scope, Update({name: step[name] for name in self.state.names if name in step})
 
     def _decks_after_the_round(self, scope: Scope) -> dict[str, tree.Expression]:
         reshuffled: dict[str, tree.Node] = {}
@@ -173,7 +170,7 @@ class _Reading:
                 scope.errors.append(ConfigError("reshuffle: " + unknown("deck", name, self.decks), test.line))
             holds, _ = resolve(test, scope)
             reshuffled[lower(name)] = tree.Name(key := scope.new_key("reshuffle"))
-            scope.entries.append((key, replace(holds, root=tree.Logic("and", (holds.root,)))))
+            scope.entries.append(Let(key, replace(holds, root=tree.Logic("and", (holds.root,)))))
         step = {}
         for deck in self.book.decks:
             for (name, left), whole in zip(
@@ -194,18 +191,27 @@ class _Reading:
             tests.append(test)
         return tests
 
+    def _without_decks(self, statements: list[Statement]) -> list[Statement]:
+        counts = {count.name for count in self._card_counts()}
+        return [
+            Update({name: new for name, new in statement.changes.items() if name not in counts})
+            if isinstance(statement, Update)
+            else statement
+            for statement in statements
+        ]
+
     def kinds_of_card(self, axes: list[str]) -> Seen:
         """Compiles all of the rule but the decks' own bookkeeping, to learn what it asks about their cards."""
-        rule, own = self.rule, len(self.written.start)
-        opening = [entry for entry in rule.opening if not isinstance(entry[1].root, terms.Copies)]
-        parts = [
-            (opening, [custom.reference(*entry) for entry in rule.start[:own]]),
-            ([*rule.dice, *rule.let], [*rule.step[:own], *rule.until]),
+        rule, own = self.rule, [tree.Expression(tree.Name(lower(name)), name) for name, _ in self.written.start]
+        parts: list[tuple[Sequence[Statement], list[tree.Expression]]] = [
+            (self._without_decks(rule.start), own),
+            (self._without_decks(rule.round), own),
+            (rule.dice, rule.until),
             (rule.ending, list(rule.measure.values())),
         ]
         sights = dict.fromkeys(self.decks, Sight())
-        for entries, results in parts:
-            compiler = RollWithChoices(entries, {}, [*axes, *self.state])
+        for statements, results in parts:
+            compiler = RollWithChoices(statements, {}, [*axes, *self.state.names])
             compiler.split([compiler.result(result) for result in results])
             sights = {
                 name: sights[name] | compiler.asker.sight_of_deck(deck.faces) for name, deck in self.decks.items()

@@ -9,7 +9,8 @@ from dicesweep.arrays import Array
 from dicesweep.errors import ConfigError, TooLargeError
 from dicesweep.models.chain.explore import Explorer, Size
 from dicesweep.models.chain.lookahead import look_ahead, scouted
-from dicesweep.models.chain.rule import COPIES_OF, Rule
+from dicesweep.models.chain.rule import Rule
+from dicesweep.models.chain.state import CardCount
 
 _SAMPLE = 200_000
 _NAMES_SHOWN = 8
@@ -19,7 +20,7 @@ _IF_IT_ENDS = "If it has an end, bring that nearer, as by counting in hundreds"
 def trapped(explorer: Explorer, node: int) -> ConfigError:
     rule, state = explorer.game.rule, explorer.state_at(node)
     return ConfigError(
-        f"this rule may never end: it can reach {rule.describe(state)}, from where no ending can be reached. "
+        f"this rule may never end: it can reach {rule.state.describe(state)}, from where no ending can be reached. "
         "Add an ending under `until` that covers it.",
         rule.until[0].line,
     )
@@ -53,7 +54,7 @@ def past_the_limit(explorer: Explorer, size: Size) -> TooLargeError:
     if explorer.levels >= limits.LEVELS or (explorer.levels > 2 and look_ahead(explorer, 0, limits.LEVELS)):
         growth, line = _growth(explorer)
         return TooLargeError(f"{passed}, and {growth}. Bound it with min or max. {_IF_IT_ENDS}", line)
-    return TooLargeError(f"{passed}. {_how_to_shrink(explorer)}", rule.start[0][1].line)
+    return TooLargeError(f"{passed}. {_how_to_shrink(explorer)}", rule.start_line)
 
 
 def round_too_large(error: TooLargeError) -> TooLargeError:
@@ -62,13 +63,17 @@ def round_too_large(error: TooLargeError) -> TooLargeError:
 
 
 def _how_to_shrink(explorer: Explorer) -> str:
-    names, states = explorer.game.rule.names, np.hstack([_sample(explorer, explorer.going_on()), scouted(explorer)[1:]])
+    names, states = (
+        explorer.game.rule.state.names,
+        np.hstack([_sample(explorer, explorer.going_on()), scouted(explorer)[1:]]),
+    )
     counts = {name: len(np.unique(values)) for name, values in zip(names, states, strict=True)}
     widest = [name for name in sorted(names, key=lambda name: -counts[name]) if counts[name] > 1] or names
     shown = ", ".join(f"{name}: {counts[name]:,}" for name in widest[:_NAMES_SHOWN])
     shown += " and more" if len(widest) > _NAMES_SHOWN else ""
     advice = f"Every combination of values is a state, and its names take at least this many values ({shown}). "
-    if sum(name.startswith(COPIES_OF) for name in widest) > len(widest) / 2:
+    cards = {variable.name for variable in explorer.game.rule.state.variables if isinstance(variable, CardCount)}
+    if len(cards.intersection(widest)) > len(widest) / 2:
         advice += (
             "What is left in a deck is part of the state, so draw fewer cards, use fewer kinds of card, `reshuffle` "
             "sooner, or roll a die in place of the deck"
@@ -88,8 +93,10 @@ def _growth(explorer: Explorer) -> tuple[str, int | None]:
     """Words for the name that has grown most in the later half of the exploring, and its line."""
     rule, states = explorer.game.rule, _sample(explorer, np.arange(explorer.states.count))
     index = int((np.ptp(states, axis=1) - np.ptp(states[:, : states.shape[1] // 2 + 1], axis=1)).argmax())
-    words = f"{rule.names[index]} keeps growing: it has run from {states[index].min():,} to {states[index].max():,}"
-    return words, rule.step[index].line or rule.start[index][1].line
+    words = (
+        f"{rule.state.names[index]} keeps growing: it has run from {states[index].min():,} to {states[index].max():,}"
+    )
+    return words, rule.line_of(rule.state.names[index])
 
 
 def _sample(explorer: Explorer, states: Array) -> Array:
@@ -100,7 +107,7 @@ def _sample(explorer: Explorer, states: Array) -> Array:
 
 def runaway_trial(rule: Rule, state: Sequence[int]) -> ConfigError:
     return ConfigError(
-        f"this rule may never end: a simulated trial reached {rule.describe(list(state))}, and keeps "
+        f"this rule may never end: a simulated trial reached {rule.state.describe(list(state))}, and keeps "
         f"moving away from every ending. It would pass the limit of {limits.SIMULATED_ROUNDS:,} rounds."
     )
 

@@ -1,28 +1,38 @@
-"""One cell of a chain study: its expressions, with the axes' values at hand."""
+"""One cell of a chain study, resolved: what the solver and the simulation are both given."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 from dicesweep.dice import tree
+from dicesweep.dice.statements import Let, Statement, Update, expressions_in
+from dicesweep.models.chain.state import StateLayout
 
 COPIES_OF = "copies of "  # begins each name of the state that counts a kind of card
 
 
 class Rule(NamedTuple):
-    """Expressions are resolved, and names are in lower case. A deck is some more names of the state."""
+    """Names are in lower case. Each list of statements begins with `dice`, as an axis is rolled afresh each time."""
 
-    numbers: dict[str, int]
-    dice: list[tree.Entry]  # the axes that hold dice
-    opening: list[tree.Entry]  # all that is rolled at the start
-    start: list[tree.Entry]  # those of them that are the state
-    let: list[tree.Entry]
-    step: list[tree.Expression]  # one for each state name, in order
-    until: list[tree.Expression]
-    ending: list[tree.Entry]  # all that is rolled for the measures
-    measure: dict[str, tree.Expression]
+    numbers: dict[str, int]  # the axes that hold whole numbers
+    dice: list[Let]  # the axes that hold dice
+    state: StateLayout
+    start: list[Statement]  # they set every variable of the state
+    round: list[Statement]
+    until: list[tree.Expression]  # the test of each ending, in order
+    ending: list[Let]  # all that is rolled for the measures, on the final state
+    measure: dict[str, tree.Expression]  # the columns of the measures
+    is_one_roll: bool = False  # a single roll with choices, which is solved as a chain of one round
+
+    def starting_at(self, state: Sequence[int]) -> Self:
+        values = map(tree.constant, state)
+        return self._replace(start=[Update(dict(zip(self.state.names, values, strict=True)))])
+
+    def line_of(self, name: str) -> int | None:
+        """The last line that sets a variable of the state."""
+        updates = [statement.changes for statement in (*self.start, *self.round) if isinstance(statement, Update)]
+        return next((changes[name].line for changes in reversed(updates) if name in changes), None)
 
     @property
-    def names(self) -> list[str]:
-        return [name for name, _ in self.start]
-
-    def describe(self, state: list[int]) -> str:
-        return ", ".join(f"{name}={value}" for name, value in zip(self.names, state, strict=True))
+    def start_line(self) -> int | None:
+        """The line that first names the state."""
+        return expressions_in(self.start[-1:])[0].line

@@ -12,9 +12,11 @@ from dicesweep.dice import tree
 from dicesweep.dice.exact.choices import Leg, RollWithChoices
 from dicesweep.dice.exact.schedule import needed_by
 from dicesweep.dice.exact.steps import Ask
+from dicesweep.dice.statements import Statement, Update
 from dicesweep.models.chain.game import CompiledChain, staged
 from dicesweep.models.chain.rule import Rule
 from dicesweep.models.chain.stage import Axes, Outcomes, Positions, RoundStage
+from dicesweep.models.chain.state import StateLayout, StateNumber
 from dicesweep.models.choices.options import NumberStage, stage_of
 
 _PLAYED = "played all"  # the state that ends a single roll. No user's name holds a space
@@ -34,29 +36,27 @@ class ChoosingRule:
 
     @classmethod
     def of_chain(cls, rule: Rule) -> ChoosingRule:
-        roll = RollWithChoices([*rule.dice, *rule.let], rule.numbers, rule.names)
-        legs, offers = roll.split([roll.result(step) for step in rule.step])
+        roll = RollWithChoices(rule.round, rule.numbers, rule.state.names)
+        legs, offers = roll.split(list(map(roll.result, rule.state.values)))
         return cls(rule, roll, legs, [stage_of(offer, roll.hands) for offer in offers], {})
 
     @classmethod
     def of_roll(
-        cls, entries: Sequence[tree.Entry], results: Mapping[str, tree.Expression], numbers: dict[str, int]
+        cls, entries: Sequence[Statement], results: Mapping[str, tree.Expression], numbers: dict[str, int]
     ) -> ChoosingRule:
         roll = RollWithChoices(entries, numbers)
         (first, *legs, last), offers = roll.split([roll.result(result) for result in results.values()])
         state = [_PLAYED, *last.columns]
-        start = [(name, tree.constant(0)) for name in state]
-        until = [tree.Expression(tree.Name(_PLAYED), _PLAYED)]
         rule = Rule(
             numbers,
             dice=[],
-            opening=start,
-            start=start,
-            let=list(entries),
-            step=[],
-            until=until,
+            state=StateLayout(tuple(map(StateNumber, state))),
+            start=[Update(dict.fromkeys(state, tree.constant(0)))],
+            round=list(entries),
+            until=[tree.Expression(tree.Name(_PLAYED), _PLAYED)],
             ending=[],
             measure=dict(results),
+            is_one_roll=True,
         )
         legs = [first._replace(columns=state), *legs, Leg(last.columns, [1, *map(roll.column, last.columns)])]
         measures = {name: Leg(state, [result]) for name, result in zip(results, last.results, strict=True)}
@@ -72,7 +72,7 @@ class ChoosingGame(CompiledChain):
         self.choosing, self.picker = choosing, picker
         super().__init__(choosing.rule, [], measures, fractions)
         if choosing.measures:
-            self.measured_columns = list(range(1 + len(choosing.rule.names)))
+            self.measured_columns = list(range(1 + len(choosing.rule.state.names)))
 
     def _measure(self, name: str) -> RoundStage:
         if leg := self.choosing.measures.get(name):

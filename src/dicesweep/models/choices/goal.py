@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dicesweep.dice import terms, tree
+from dicesweep.dice.statements import Statement, expressions_in
 from dicesweep.errors import ConfigError, quote, unknown
 from dicesweep.models import custom
 from dicesweep.models.base import free_heading
@@ -31,11 +32,11 @@ class Goal(NamedTuple):
     counts_rounds: bool  # it is a chain's own `rounds`
 
 
-def choices_in(entries: Sequence[tree.Entry]) -> list[tuple[terms.Choose, tree.Expression]]:
-    return [(entry.root, entry) for _, entry in entries if isinstance(entry.root, terms.Choose)]
+def choices_in(statements: Sequence[Statement]) -> list[tuple[terms.Choose, tree.Expression]]:
+    return [(entry.root, entry) for entry in expressions_in(statements) if isinstance(entry.root, terms.Choose)]
 
 
-def read_goal(written: WrittenRules, resolved: Sequence[tree.Entry], outputs: Sequence[Output]) -> Goal | None:
+def read_goal(written: WrittenRules, resolved: Sequence[Statement], outputs: Sequence[Output]) -> Goal | None:
     """None for a rule that has no choice, and no goal either."""
     choices = choices_in(resolved)
     given = written.goals
@@ -80,7 +81,7 @@ def _check_opponent(tests: Sequence[tree.Entry], choices: Sequence[str]) -> None
             raise ConfigError(f"opponent_chooses: {problem} It names entries of `let` that choose.", test.line)
 
 
-def names_of_choices(resolved: Sequence[tree.Entry]) -> tuple[str, ...]:
+def names_of_choices(resolved: Sequence[Statement]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(choice.entry for choice, _ in choices_in(resolved)))
 
 

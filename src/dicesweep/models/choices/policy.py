@@ -127,7 +127,7 @@ class Valuer:
         graph, rule = self.graph, self.explorer.game.rule
         while node >= graph.layers[1]:
             node = int(graph.first_moves.searchsorted((graph.targets == node).argmax(), "right")) - 1
-        return rule.describe(self.explorer.state_at(node)) if rule.step else "one of its choices"
+        return rule.state.describe(self.explorer.state_at(node)) if not rule.is_one_roll else "one of its choices"
 
     def _strategy(self, at: int, play: values.Play, is_settled: Array, ties: Ties) -> Strategy:
         game, choice = self.decisions, self.choices[at]

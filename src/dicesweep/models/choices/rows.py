@@ -17,7 +17,6 @@ from dicesweep.models.choices.options import NumberStage
 from dicesweep.models.choices.policy import Policy, Strategy
 
 _MOST_LISTED = 12  # more dice or cards are counted instead
-_CONDITION = "if"  # an entry that decides whether the choice is made, and so is the same in all its rows
 _OTHER_BRANCH = "choice"  # an entry for a choice in a branch that was not taken
 
 
@@ -83,13 +82,13 @@ def _unused(name: str, taken: Container[str]) -> str:
 
 def _heading(value: CarriedValue, situation: list[CarriedValue]) -> str:
     """Empty for a column that says nothing new."""
-    name = value.key.partition("#")[0]
+    name = value.label
     aspects = {other.aspect for other in situation if other.key == value.key}
     if value.aspect is Aspect.SIZE:
         return "" if Aspect.HAND in aspects else f"{name}_size"
     if value.aspect is Aspect.NUMBER and Aspect.HAND in aspects and value.listing:
         return "" if value.listing.seen_by.numbers else f"{name}_total"
-    return "" if name == _CONDITION else name
+    return name
 
 
 def _worded(numbers: Array, words: Callable[[int], str]) -> Array:

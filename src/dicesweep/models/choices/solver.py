@@ -105,7 +105,7 @@ def _so_far(rule: ChoosingRule, goal: Goal, explorer: Explorer) -> BestPlay | No
 
 
 def _too_large(explorer: Explorer, passed: Size) -> TooLargeError:
-    if explorer.game.rule.step:
+    if not explorer.game.rule.is_one_roll:
         return refusals.past_the_limit(explorer, passed)
     return TooLargeError(
         f"its choices pass the limit of {limits.SITUATIONS:,} situations or {limits.MOVES:,} moves between them. Use "

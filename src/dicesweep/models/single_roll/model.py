@@ -72,7 +72,7 @@ class SingleRoll(OwnRules):
 
     def simulate(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
         player = self.chooser.player(cell) if self.chooser else None
-        entries, results = (player.rule.let, player.rule.measure) if player else self.reader.roll_of(cell)
+        entries, results = (player.rule.round, player.rule.measure) if player else self.reader.roll_of(cell)
         rolled = sampler.roll_entries(entries, results.values(), custom.whole_numbers(cell), trials, rng, player)
         return self.simulated_measures(rolled)
 

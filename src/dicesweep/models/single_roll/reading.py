@@ -6,6 +6,7 @@ from typing import NamedTuple
 from dicesweep.dice import tree
 from dicesweep.dice.resolve import surprises
 from dicesweep.dice.resolve.scope import Scope
+from dicesweep.dice.statements import Let
 from dicesweep.errors import ConfigError, quote
 from dicesweep.models import custom
 from dicesweep.models.cells import Cell
@@ -19,7 +20,7 @@ from dicesweep.text import lower
 class OneRoll(NamedTuple):
     """Resolved, for all the cells that have the same dice in their axes."""
 
-    entries: list[tree.Entry]
+    entries: list[Let]
     results: dict[str, tree.Expression]  # the columns of the measures
 
 
