@@ -214,6 +214,14 @@ def test_a_condition_far_out_in_a_tail_is_as_precise_as_any(study):
     assert warnings == []
 
 
+def test_a_rare_condition_is_precise_where_best_play_has_no_last_state():
+    tables, _ = warned(
+        "{model: chain, start: {gold: 0, caught: 0}, let: {take: 'choose(1, 2)'}, until: {over: caught}, maximise: loot,"
+        " step: {gold: gold + take, caught: d2 == 1}, measure: {loot: gold, far: gold given gold >= 140}}"
+    )
+    assert metric(tables, "far") == close(142)
+
+
 def test_a_condition_that_never_holds_is_still_null():
     tables, (warning,) = warned("{model: single_roll, let: {x: 3d6!}, measure: {far: x given x < 3}}")
     assert tables.summary["exact"].isna().all()

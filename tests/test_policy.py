@@ -147,7 +147,7 @@ def test_the_winner_does_not_count_on_the_loser_to_end_the_game(first, ending):
 
 def test_the_choices_of_one_entry_are_told_apart():
     study = one_roll({"a": "d3", "pick": "choose(1, 2) if a == 1 else choose(3, 4)"}, "pick")
-    assert sweep(study).policy.drop(columns="gain").to_dict("list") == {
+    assert sweep(study).policy.drop(columns=["gain", "choice_seen"]).to_dict("list") == {
         "choice": ["pick", "pick"],
         "branch": [1, 2],
         "best": ["2", "4"],

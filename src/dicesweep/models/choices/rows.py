@@ -17,7 +17,6 @@ from dicesweep.models.choices.options import NumberStage
 from dicesweep.models.choices.policy import Policy, Strategy
 
 _MOST_LISTED = 12  # more dice or cards are counted instead
-_OTHER_BRANCH = "choice"  # an entry for a choice in a branch that was not taken
 
 
 def policy_rows(policy: Policy) -> list[PolicyRows]:
@@ -43,7 +42,7 @@ def _rows(choice: NumberStage, strategy: Strategy, branch: int) -> PolicyRows:
     picks, hands = strategy.picks[listed], None
     for value, column in zip(offer.situation, columns, strict=True):
         name = _heading(value, offer.situation)
-        if not name or (name == _OTHER_BRANCH and not np.ptp(column)):
+        if not name:
             continue
         name = _unused(name, named)
         named[name] = _hands(value.listing, column) if value.aspect is Aspect.HAND and value.listing else column

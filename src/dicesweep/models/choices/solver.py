@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dicesweep import limits
-from dicesweep.dice import faults
+from dicesweep.dice import faults, tails
 from dicesweep.dice.distribution import EndlessError
 from dicesweep.errors import ConfigError, TooLargeError
 from dicesweep.models.chain import bounds, counting, refusals, solution
@@ -23,7 +23,7 @@ from dicesweep.models.stack import Stack
 
 _LIMIT = Size(limits.LEVELS, limits.SITUATIONS, limits.MOVES)
 _FIRST_PAUSE = Size(levels=64, states=1_000_000, moves=4_000_000)
-_UNEXPLORED = 1e-18
+_UNEXPLORED = 1000  # times the chance that one cut of a tail may lose
 
 
 class BestPlay(NamedTuple):
@@ -101,7 +101,11 @@ def _so_far(rule: ChoosingRule, goal: Goal, explorer: Explorer) -> BestPlay | No
     if not len(explorer.frontier):
         return BestPlay(rule, goal, policy, None)
     play = BestPlay(rule, goal, policy, explorer)
-    return play if bounds.take_stock(play.followed([], fractions=False)).left[0] < _UNEXPLORED else None
+    return (
+        play
+        if bounds.take_stock(play.followed([], fractions=False)).left[0] < _UNEXPLORED * tails.negligible()
+        else None
+    )
 
 
 def _too_large(explorer: Explorer, passed: Size) -> TooLargeError:
