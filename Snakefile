@@ -2,7 +2,7 @@
 
 from snakemake.utils import min_version
 
-from dicesweep.pipeline.start import start
+from dicesweep.run.snakemake.start import start
 
 min_version("9.27")
 

@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from dicesweep import limits
-from dicesweep.pipeline.job import log_problem
+from dicesweep.common import limits
+from dicesweep.run.snakemake.job import log_problem
 
 csv, log = map(Path, sys.argv[1:])
 if not csv.exists():

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from dicesweep import sweep
+from dicesweep.common.writing import amount, percent
 from dicesweep.config import keys
-from dicesweep.config.plot_keys import PLOT
+from dicesweep.config.plots.plot_keys import PLOT
 from dicesweep.config.schema import json_schema
-from dicesweep.dice.functions import SIGNATURES
-from dicesweep.dice.parser import parse
-from dicesweep.dice.rules import shape_of
+from dicesweep.language.functions import SIGNATURES
+from dicesweep.language.syntax.parser import parse
 from dicesweep.models import MODEL_NAMES, model_class
-from dicesweep.writing import amount, percent
+from dicesweep.models.roll_checks import shape_of
 
 ROOT = Path(__file__).parents[1]
 GIVES = {"chance": "chance", "number": "mean and variable", "mean": "mean", "round": "variable"}

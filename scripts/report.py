@@ -1,5 +1,5 @@
 """Write the report."""
 
-from dicesweep.pipeline.job import run_job
+from dicesweep.run.snakemake.job import run_job
 
 run_job()

@@ -15,9 +15,9 @@ from ruamel.yaml import YAML
 
 from dicesweep import ConfigError, sweep
 from dicesweep.config.load import load_config
-from dicesweep.pipeline.claim import claimed
-from dicesweep.pipeline.execute import execute
-from dicesweep.pipeline.plan import Plan
+from dicesweep.run.plan.plan import Plan
+from dicesweep.run.store.claim import claimed
+from dicesweep.run.workers.execute import execute
 
 ROOT = Path(__file__).parents[1]
 # The standard analyses as shipped. config/config.yaml is the user's to edit; .ci/run checks that the two are the same.
@@ -101,7 +101,7 @@ def workers_of(process):
     found = []
     for child in process.children(recursive=True):
         with suppress(psutil.Error):
-            found += [child] if "dicesweep.pipeline.worker" in child.cmdline() else []
+            found += [child] if "dicesweep.run.workers.worker" in child.cmdline() else []
     return found
 
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from dicesweep import ConfigError, sweep
 from dicesweep.config.load import study_from_python
-from dicesweep.models.single_roll.model import SingleRoll
+from dicesweep.models.custom.roll import SingleRoll
 from support import chances, close, from_yaml, metric, refusal, rows
 
 POWER_ATTACK = """

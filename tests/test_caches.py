@@ -2,7 +2,7 @@
 
 import pytest
 
-from dicesweep import caches
+from dicesweep.common import caches
 from support import DICESWEEP, call, write_config
 
 

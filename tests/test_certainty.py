@@ -6,7 +6,7 @@ import pytest
 
 from dicesweep import sweep
 from dicesweep.config.load import load_config
-from dicesweep.figures.marks import Bars
+from dicesweep.present.charts.marks import Bars
 from support import ROOT, chances, close, from_yaml, metric, run_in_process, write_config
 from test_cli import say
 from test_figures import check_figures, marks_in

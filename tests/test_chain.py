@@ -13,9 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dicesweep import sweep
-from dicesweep.models.chain import batching, bounds
-from dicesweep.models.chain.explore import Size
-from dicesweep.models.chain.numbering import Numbering
+from dicesweep.models.custom import chain_batches
+from dicesweep.solve.chains import bounds
+from dicesweep.solve.chains.explore import Size
+from dicesweep.solve.graph.numbering import Numbering
 from support import ROOT, chances, close, from_yaml, metric, refusal, rows
 
 
@@ -370,7 +371,7 @@ def test_a_fight_with_healing_is_followed_round_by_round():
 def test_no_bit_depends_on_the_batch(rule, monkeypatch):
     together = chain(rule)
     for cells in (1, 3):
-        monkeypatch.setattr(batching, "_MOST_CELLS", cells)
+        monkeypatch.setattr(chain_batches, "_MOST_CELLS", cells)
         for table, expected in zip(chain(rule), together, strict=True):
             pd.testing.assert_frame_equal(table, expected, check_exact=True)
 

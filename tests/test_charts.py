@@ -6,11 +6,11 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from dicesweep import ConfigError
 from dicesweep.config.load import load_config
-from dicesweep.figures import colours, marks, scales
-from dicesweep.figures.draw import styled
-from dicesweep.figures.marks import Band, Bars, Dots, Level, Line, Spots, Tiles
-from dicesweep.figures.paper.sheet import on_paper
-from dicesweep.report.charts import chart_data
+from dicesweep.present.charts import colours, marks, scales
+from dicesweep.present.charts.draw import styled
+from dicesweep.present.charts.marks import Band, Bars, Dots, Level, Line, Spots, Tiles
+from dicesweep.present.page.charts import chart_data
+from dicesweep.present.paper.sheet import on_paper
 from support import write_config
 from test_figures import figures_of, marks_in
 

@@ -10,10 +10,11 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from dicesweep import ConfigError, limits, sweep
-from dicesweep.models.chain.loops import LargeLoop
-from dicesweep.models.choices import decisions, equations, values
-from dicesweep.models.choices.subsets import ways_to_pick
+from dicesweep import ConfigError, sweep
+from dicesweep.common import limits
+from dicesweep.solve.choices import decisions, equations, values
+from dicesweep.solve.choices.subsets import ways_to_pick
+from dicesweep.solve.graph.loops import LargeLoop
 from support import chances, close, from_yaml, metric, refusal
 
 D6 = range(1, 7)

@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 
 import dicesweep
 from dicesweep.cli import app
-from dicesweep.pipeline.headlines import headlines
-from dicesweep.writing import percent
+from dicesweep.common.writing import percent
+from dicesweep.run.workers.headlines import headlines
 from support import DICESWEEP, call, run_in_process, write_config
 
 

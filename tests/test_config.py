@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dicesweep import ConfigError, sweep
-from dicesweep.config.axes import read_range
+from dicesweep.config.grid.axes import read_range
 from dicesweep.config.load import load_config
-from dicesweep.pipeline.plan import Plan
-from dicesweep.pipeline.remarks import remarks
+from dicesweep.run.plan.plan import Plan
+from dicesweep.run.plan.remarks import remarks
 from support import ROOT, STANDARD, from_yaml, write_config
 
 TIDY = """\

@@ -11,9 +11,9 @@ import pytest
 from typer.testing import CliRunner
 
 from dicesweep.cli import app
+from dicesweep.common.writing import amount, percent
 from dicesweep.config.load import load_config
 from dicesweep.config.schema import json_schema
-from dicesweep.writing import amount, percent
 from support import ROOT, STANDARD, call, from_yaml, roll, run_in_process, write_config
 
 PAGES = [ROOT / "README.md", ROOT / "config" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

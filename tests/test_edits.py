@@ -3,8 +3,8 @@
 import pytest
 
 from dicesweep.config import keys
-from dicesweep.pipeline import fingerprints
-from dicesweep.report import page
+from dicesweep.present.page import page
+from dicesweep.run.plan import fingerprints
 from support import run_in_process, snapshot, write_config
 
 CONFIG = """\

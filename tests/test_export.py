@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from dicesweep.engine import export, workbook
+from dicesweep.results.tables import export, workbook
 from support import ROOT, from_yaml, run_in_process, snapshot, write_config
 
 LABELS = ["Zoë", "1-2", "=A1", "007", 'a "b", c', "<r>x</r>", "https://example.com"]

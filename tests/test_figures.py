@@ -8,15 +8,15 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
+from dicesweep.common.writing import percent
 from dicesweep.config.load import load_config
-from dicesweep.figures.chart import Chart
-from dicesweep.figures.describe import describe
-from dicesweep.figures.draw import styled
-from dicesweep.figures.marks import Dots, Line
-from dicesweep.figures.paper.sheet import on_paper
-from dicesweep.pipeline.remarks import remarks, routine_notes
-from dicesweep.report.rows import page_table
-from dicesweep.writing import percent
+from dicesweep.present.charts.chart import Chart
+from dicesweep.present.charts.describe import describe
+from dicesweep.present.charts.draw import styled
+from dicesweep.present.charts.marks import Dots, Line
+from dicesweep.present.page.rows import page_table
+from dicesweep.present.paper.sheet import on_paper
+from dicesweep.run.plan.remarks import remarks, routine_notes
 from support import ROOT, STANDARD, run_in_process, write_config
 
 AWKWARD = r"""

@@ -4,8 +4,8 @@ import pyarrow as pa
 import pytest
 
 from dicesweep.config.load import load_config
-from dicesweep.report.extremes import Extreme
-from dicesweep.report.findings import headline
+from dicesweep.present.wording.extremes import Extreme
+from dicesweep.present.wording.findings import headline
 from support import run_in_process, write_config
 
 ROLL = "model: single_roll\nplots: {}\n"

@@ -4,7 +4,7 @@ import re
 import runpy
 
 from dicesweep.config.load import load_config
-from dicesweep.config.plot_keys import PLOT
+from dicesweep.config.plots.plot_keys import PLOT
 from dicesweep.models import MODEL_NAMES
 from support import DICESWEEP, ROOT, STANDARD, call
 

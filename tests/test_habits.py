@@ -7,7 +7,7 @@ import pytest
 
 from dicesweep import ConfigError
 from dicesweep.config.load import load_config
-from dicesweep.pipeline.plan import Plan
+from dicesweep.run.plan.plan import Plan
 from support import DICESWEEP, ROOT, call, jobs_run, snakemake, write_config
 
 CONFIG = """

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from dicesweep import sweep
+from dicesweep.common.writing import estimate, estimated_interval
 from dicesweep.config.load import load_config
-from dicesweep.engine.formulas import snapped
-from dicesweep.figures.describe import describe
-from dicesweep.report.findings import headline
-from dicesweep.report.rows import page_table
-from dicesweep.writing import estimate, estimated_interval
+from dicesweep.present.charts.describe import describe
+from dicesweep.present.page.rows import page_table
+from dicesweep.present.wording.findings import headline
+from dicesweep.results.formulas.floats import snapped
 from support import close, metric, run_in_process, write_config
 
 

@@ -9,16 +9,16 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from dicesweep.config.grid import Axis
+from dicesweep.config.grid.grid import Axis
+from dicesweep.config.identity import identity
 from dicesweep.config.load import load_config
-from dicesweep.config.plot import Plot
-from dicesweep.config.study import Recipe, Study
-from dicesweep.dice.parser import parse
-from dicesweep.identity import identity
-from dicesweep.pipeline import code
-from dicesweep.pipeline.code import PACKAGE, code_of
-from dicesweep.pipeline.fingerprints import fingerprinted, recipe_fingerprint, shard_fingerprint
-from dicesweep.pipeline.plan import Plan
+from dicesweep.config.plots.plot import Plot
+from dicesweep.config.study.study import Recipe, Study
+from dicesweep.language.syntax.parser import parse
+from dicesweep.run.plan import code
+from dicesweep.run.plan.code import PACKAGE, code_of
+from dicesweep.run.plan.fingerprints import fingerprinted, recipe_fingerprint, shard_fingerprint
+from dicesweep.run.plan.plan import Plan
 from support import call, write_config
 
 CONFIG = """\
@@ -118,15 +118,15 @@ def test_what_cannot_be_walked_is_refused(value):
 @pytest.mark.parametrize(
     ("file", "after", "decided"),
     [
-        ("pipeline/work.py", "def compute(", ["compute"]),
-        ("pipeline/work.py", "def plot(", ["plot"]),
+        ("run/workers/work.py", "def compute(", ["compute"]),
+        ("run/workers/work.py", "def plot(", ["plot"]),
         ("writing.py", "def percent(", ["plot", "report"]),
         ("text.py", "def keyword(", RULES),  # it spells the names that seed a simulation
-        ("figures/paper/style.py", "import ", ["plot"]),
-        ("report/report.css", "{", ["report"]),
-        ("engine/export.py", "import ", ["aggregate"]),
-        ("models/swap.py", "import ", RULES),  # imported by name, on demand
-        ("dice/grammar.lark", ":", RULES),
+        ("present/paper/style.py", "import ", ["plot"]),
+        ("present/page/assets/report.css", "{", ["report"]),
+        ("results/tables/export.py", "import ", ["aggregate"]),
+        ("models/builtin/swap.py", "import ", RULES),  # imported by name, on demand
+        ("language/syntax/grammar.lark", ":", RULES),
         ("cli/run.py", "import ", []),
     ],
 )
@@ -154,7 +154,7 @@ from dicesweep.models import MODEL_NAMES, model_class
 list(map(model_class, MODEL_NAMES))
 print(*(name for name in sys.modules if name.startswith("dicesweep.")))"""
     loaded = set(call([sys.executable, "-c", script], tmp_path).split())
-    assert "dicesweep.models.swap" in loaded
+    assert "dicesweep.models.builtin.swap" in loaded
     assert loaded - {use.module for use in code_of("compute")} == set()
 
 

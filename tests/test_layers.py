@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from dicesweep.pipeline.code import PACKAGE
+from dicesweep.run.plan.code import PACKAGE
 
 # Each may import those before it. Helpers, the modules at the top of the package that are not named here, come first.
 LAYERS = ["dice", "models", "config", "identity", "engine", "figures", "report", "pipeline", "api", "watch", "cli"]

@@ -5,9 +5,9 @@ import pytest
 from dicesweep import ConfigError, sweep
 from dicesweep.cli.project import describe
 from dicesweep.config.load import load_config
-from dicesweep.dice.parser import parse
-from dicesweep.pipeline.plan import Plan
-from dicesweep.pipeline.remarks import remarks
+from dicesweep.language.syntax.parser import parse
+from dicesweep.run.plan.plan import Plan
+from dicesweep.run.plan.remarks import remarks
 from support import ROOT, from_yaml, metric, refusal
 
 CHAIN = """

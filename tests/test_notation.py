@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dicesweep import ConfigError, sweep
-from dicesweep.dice import exact
-from dicesweep.dice.parser import parse
+from dicesweep.language.syntax.parser import parse
+from dicesweep.solve import rolls
 from support import chances, close, metric, refusal, roll
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # test_warnings.py holds those
@@ -208,7 +208,7 @@ def test_any_text_gives_an_expression_or_a_config_error(text):
 
 @given(st.from_regex(r"[0-9]d[1-9]([kd][hl][0-9])?", fullmatch=True))
 def test_plain_dice_are_solved_alike_alone_and_within_a_rule(text):
-    quick, slow = (exact.solve(parse(form), fractions=True) for form in (text, f"pool({text}) + 0"))
+    quick, slow = (rolls.solve(parse(form), fractions=True) for form in (text, f"pool({text}) + 0"))
     assert quick.values.tolist() == slow.values.tolist()
     assert (quick.weights * slow.denominator).tolist() == (slow.weights * quick.denominator).tolist()
 

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from dicesweep import ConfigError
 from dicesweep.config.load import load_config
-from dicesweep.dice.doubts import doubts_in
-from dicesweep.dice.parser import parse
-from dicesweep.dice.rules import check_plain_dice
+from dicesweep.language.syntax.parser import parse
+from dicesweep.language.warnings.spellings import doubts_in
+from dicesweep.models.roll_checks import check_plain_dice
 from support import ROOT, metric, refusal, roll, write_config
 from test_cli import say
 

@@ -6,8 +6,8 @@ import pytest
 
 from dicesweep import sweep
 from dicesweep.config.load import study_from_python
-from dicesweep.engine.policy import policy_table
-from dicesweep.engine.policy_words import PolicyWords
+from dicesweep.results.answers.policy_words import PolicyWords
+from dicesweep.results.tables.policy import policy_table
 from support import ROOT, close, from_yaml, metric, rows, run_in_process
 
 LUCKY = ROOT / "config" / "examples" / "lucky-death-saves.yaml"

@@ -7,8 +7,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from dicesweep.config.load import load_config
-from dicesweep.engine import tables
-from dicesweep.pipeline.plan import Plan
+from dicesweep.results.tables import layout
+from dicesweep.run.plan.plan import Plan
 from support import ROOT, from_yaml, run_in_process, snapshot
 
 RELEASED = ROOT / "tests" / "released"
@@ -37,7 +37,7 @@ def now(tmp_path_factory):
 def test_columns_types_and_exact_values_are_the_same(then, now, study, table):
     old, new = (results / "tables" / study / f"{table}.parquet" for results in (then, now))
     assert pq.read_schema(new).equals(pq.read_schema(old))
-    assert tables.read_metadata(pq.read_schema(old)).keys() <= tables.read_metadata(pq.read_schema(new)).keys()
+    assert layout.read_metadata(pq.read_schema(old)).keys() <= layout.read_metadata(pq.read_schema(new)).keys()
     for read, ending in ((pd.read_parquet, ".parquet"), (pd.read_csv, ".csv")):
         expected, found = (read(path.with_suffix(ending)) for path in (old, new))
         assert list(found) == list(expected)

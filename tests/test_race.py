@@ -8,10 +8,10 @@ from typer.testing import CliRunner
 
 from dicesweep import sweep
 from dicesweep.cli import app
+from dicesweep.common.errors import ConfigError
 from dicesweep.config.load import cell_from_python
-from dicesweep.errors import ConfigError
-from dicesweep.models.ten_thousand.race import advice, finish, plans, scores, turns
-from dicesweep.models.ten_thousand.race.rules import ME, Rules
+from dicesweep.models.builtin.ten_thousand.race import advice, finish, plans, scores, turns
+from dicesweep.models.builtin.ten_thousand.race.rules import ME, Rules
 from slow_race import SlowRace
 from support import close, metric, refusal
 

@@ -7,8 +7,9 @@ import icepool
 import pytest
 from typer.testing import CliRunner
 
-from dicesweep import limits, sweep
+from dicesweep import sweep
 from dicesweep.cli import app
+from dicesweep.common import limits
 from support import chances, close, from_yaml, metric, refusal, roll, run_in_process, write_config
 
 ATTACK = {"natural": "d20", "attack": "repeat(2, d8) + 3 if natural == 20 else d8 + 3 if natural >= 9 else 0"}

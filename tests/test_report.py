@@ -5,8 +5,8 @@ import shutil
 import pandas as pd
 import pytest
 
-from dicesweep.report import rows
-from dicesweep.writing import percent
+from dicesweep.common.writing import percent
+from dicesweep.present.page import rows
 from support import run_in_process, write_config
 
 pytestmark = pytest.mark.xdist_group("standard")

@@ -4,8 +4,8 @@ import pytest
 
 from dicesweep.config.load import load_config
 from dicesweep.models import MODEL_NAMES, model_class
-from dicesweep.report.rules import rules
-from dicesweep.report.settings import settings
+from dicesweep.present.wording.rules import rules
+from dicesweep.present.wording.settings import settings
 from support import write_config
 
 DAMAGE, SUPPORT = "Damage method", "Support method"

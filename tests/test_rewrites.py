@@ -12,7 +12,7 @@ from collections import Counter
 import pytest
 
 from dicesweep import ConfigError
-from dicesweep.dice.parser import parse
+from dicesweep.language.syntax.parser import parse
 from support import chances, refusal, roll
 from test_other_tools import spelling_for
 

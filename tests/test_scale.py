@@ -8,8 +8,8 @@ import pytest
 
 from dicesweep import sweep
 from dicesweep.config.load import load_config
-from dicesweep.engine import jobs
-from dicesweep.pipeline.plan import Plan
+from dicesweep.results.compute import jobs
+from dicesweep.run.plan.plan import Plan
 from support import ROOT, carry_out, from_yaml, jobs_run, run_in_process, snakemake, snapshot, write_config
 
 STUDIES = {
@@ -44,7 +44,7 @@ def test_shared_trials_give_the_same_bytes_as_one_job(tmp_path, tiny_jobs, kind)
 
 
 def test_a_job_whose_trials_were_shared_simulates_nothing_itself(tmp_path, tiny_jobs, monkeypatch):
-    monkeypatch.setattr("dicesweep.engine.tally.simulate", None)
+    monkeypatch.setattr("dicesweep.results.compute.tally.simulate", None)
     carry_out(planned(tmp_path, "model: swap, trials: 200000"))
     assert set(pd.read_parquet(tmp_path / "results/tables/s/summary.parquet")["trials"]) == {200_000}
 
@@ -93,7 +93,7 @@ def test_a_hundred_million_cells_can_be_planned(tmp_path):
 def test_the_workflow_shares_trials_and_leaves_tables_that_equal_sweep(tmp_path):
     study = "{model: death_saves, grid: {saves: 1}, outputs: [survive], plots: {}}"
     write_config(tmp_path, f"{{trials: 1e6, studies: {{s: {study}}}}}")
-    tiny_jobs = "from dicesweep.engine import jobs\njobs.LOCAL = jobs.JobSize(0.01, 0.0025)"
+    tiny_jobs = "from dicesweep.results import jobs\njobs.LOCAL = jobs.JobSize(0.01, 0.0025)"
     (tmp_path / "sitecustomize.py").write_text(tiny_jobs)
     paths = os.pathsep.join([str(tmp_path), *sys.path])
     assert jobs_run(snakemake(tmp_path, env={"PYTHONPATH": paths}), "tally") >= 2

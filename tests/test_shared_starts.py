@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from dicesweep import sweep
-from dicesweep.models.chain import batching, starts
+from dicesweep.models.custom import chain_batches
+from dicesweep.solve.chains import starts
 from support import close, from_yaml, refusal, rows
 
 RULES = {
@@ -81,10 +82,10 @@ def test_they_agree_with_cells_solved_forwards_and_no_bit_depends_on_the_batch(n
     assert sum(shared_cells) > 0
     assert (sum(shared_cells) < cell_count) == (name.startswith("only") and "loop" not in name)
     for cells in (1, 3):
-        monkeypatch.setattr(batching, "_MOST_CELLS", cells)
+        monkeypatch.setattr(chain_batches, "_MOST_CELLS", cells)
         for table, expected in zip(sweep(study(RULES[name])), together, strict=True):
             pd.testing.assert_frame_equal(table, expected, check_exact=True)
-    monkeypatch.setattr(batching.CompiledChain, "has_axes_of_the_start", False)
+    monkeypatch.setattr(chain_batches.CompiledChain, "has_axes_of_the_start", False)
     for table, expected in zip(sweep(study(RULES[name])), together, strict=True):
         pd.testing.assert_frame_equal(table, expected, rtol=1e-12, atol=1e-300)
 

@@ -11,10 +11,12 @@ from scipy import stats
 
 import dicesweep
 from dicesweep import ConfigError, sweep
-from dicesweep.engine import check, shards, tables
-from dicesweep.engine.simulation import BLOCK
 from dicesweep.models import model_class
-from dicesweep.models.death_saves import play
+from dicesweep.models.builtin.death_saves import play
+from dicesweep.results.compute import check
+from dicesweep.results.compute.simulation import BLOCK
+from dicesweep.results.tables import layout as tables
+from dicesweep.results.tables import shards
 from support import chances, close, from_yaml, metric, refusal, rows, run_in_process, write_config
 
 SUMMARY = [

@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 from scipy.stats import nbinom
 
-from dicesweep import limits, sweep
-from dicesweep.dice.exact.pools import hands
-from dicesweep.dice.faces import Face
-from dicesweep.models.chain import bounds, counting, explore
-from dicesweep.models.chain.explore import Explorer, Size
+from dicesweep import sweep
+from dicesweep.common import limits
+from dicesweep.language.faces import Face
+from dicesweep.solve.chains import bounds, counting, explore
+from dicesweep.solve.chains.explore import Explorer, Size
+from dicesweep.solve.pools import hands
 from support import chances, from_yaml, metric, refusal
 
 

@@ -15,15 +15,15 @@ import pytest
 from playwright.sync_api import expect
 
 from dicesweep.config.load import load_config
-from dicesweep.pipeline.claim import claimed
-from dicesweep.pipeline.folder import Folder
-from dicesweep.pipeline.plan import Plan
-from dicesweep.pipeline.schedule import Schedule, due
-from dicesweep.pipeline.workers import Workers
-from dicesweep.watch.server import serving
-from dicesweep.watch.session import first_status
-from dicesweep.watch.shown import ShownReport
-from dicesweep.watch.status import Board, Status
+from dicesweep.run.plan.plan import Plan
+from dicesweep.run.store.claim import claimed
+from dicesweep.run.store.folder import Folder
+from dicesweep.run.watch.server import serving
+from dicesweep.run.watch.session import first_status
+from dicesweep.run.watch.shown import ShownReport
+from dicesweep.run.watch.status import Board, Status
+from dicesweep.run.workers.schedule import Schedule, due
+from dicesweep.run.workers.workers import Workers
 from support import (
     DICESWEEP,
     ROOT,

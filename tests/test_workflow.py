@@ -96,11 +96,13 @@ def test_editing_the_source_reruns_what_it_touches_and_a_wrong_simulation_fails_
         assert old in text
         (source / name).write_text(text.replace(old, new))
 
-    edit("figures/colours.py", "#0072b2", "#000000")
+    edit("present/charts/colours.py", "#0072b2", "#000000")
     assert jobs_run(snakemake(tmp_path, env=env), "compute") == 0
     assert (tmp_path / "results/plots/p.png").read_bytes() != picture
 
-    edit("models/death_saves/play.py", 'natural >= cell["dc"] - bonus', 'natural >= max(11, cell["dc"]) - bonus')
+    edit(
+        "models/builtin/death_saves/play.py", 'natural >= cell["dc"] - bonus', 'natural >= max(11, cell["dc"]) - bonus'
+    )
     for _ in range(2):
         assert "study 's': the simulation disagrees with the exact answer in the cell dc=10" in snakemake(
             tmp_path, ok=False, env=env

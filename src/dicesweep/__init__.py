@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from dicesweep.errors import ConfigError
+from dicesweep.common.errors import ConfigError
 from dicesweep.version import __version__
 
 if TYPE_CHECKING:

@@ -10,20 +10,20 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from dicesweep import limits
-from dicesweep.config.answers import FIND_COLUMN
-from dicesweep.config.document import from_python
+from dicesweep.common import limits
+from dicesweep.common.errors import ConfigError
 from dicesweep.config.load import cell_from_python, study_from_python
-from dicesweep.engine import tables
-from dicesweep.engine.aggregate import tables_in_memory
-from dicesweep.engine.check import Evidence
-from dicesweep.engine.compute import compute
-from dicesweep.engine.simulation import BLOCK
-from dicesweep.errors import ConfigError
-from dicesweep.models.death_saves import play
+from dicesweep.config.source.document import from_python
+from dicesweep.config.study.answers import FIND_COLUMN
+from dicesweep.models.builtin.death_saves import play
+from dicesweep.models.builtin.ten_thousand.hands import code_of, scored_hands
+from dicesweep.models.builtin.ten_thousand.scoring import FACES, Scoring
 from dicesweep.models.kinds import Whole
-from dicesweep.models.ten_thousand.hands import code_of, scored_hands
-from dicesweep.models.ten_thousand.scoring import FACES, Scoring
+from dicesweep.results.aggregate import tables_in_memory
+from dicesweep.results.compute.check import Evidence
+from dicesweep.results.compute.compute import compute
+from dicesweep.results.compute.simulation import BLOCK
+from dicesweep.results.tables import layout
 
 Rng = np.random.Generator | int | None
 
@@ -65,7 +65,7 @@ def sweep(study: Mapping[str, Any], *, trials: int = 0, seed: int = 123) -> Swee
     spec = study_from_python(study, trials, seed)
     evidence = Evidence()
     pieces = list(compute(spec.recipe, spec.grid.blocks, evidence))
-    if problem := tables.disagreement(evidence, spec):
+    if problem := layout.disagreement(evidence, spec):
         raise RuntimeError(problem)
     for warning in [*spec.located_warnings, *evidence.warnings]:
         warnings.warn(warning, stacklevel=2)
@@ -77,7 +77,7 @@ def sweep(study: Mapping[str, Any], *, trials: int = 0, seed: int = 123) -> Swee
 
 
 def _frame(table: pa.Table) -> pd.DataFrame:
-    frame: pd.DataFrame = table.to_pandas(tables.MEMORY, use_threads=False, ignore_metadata=True)
+    frame: pd.DataFrame = table.to_pandas(layout.MEMORY, use_threads=False, ignore_metadata=True)
     return frame
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from dicesweep.errors import ConfigError
+from dicesweep.common.errors import ConfigError
 from dicesweep.version import __version__
 
 app = typer.Typer(

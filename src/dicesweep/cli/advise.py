@@ -5,16 +5,16 @@ import re
 from typing import Any
 
 from dicesweep.cli.terminal import print_table
-from dicesweep.config.document import read_text
+from dicesweep.common.errors import ConfigError, quote
+from dicesweep.common.writing import amount, counted, percent
 from dicesweep.config.load import cell_from_python
-from dicesweep.errors import ConfigError, quote
+from dicesweep.config.source.document import read_text
+from dicesweep.models.builtin.ten_thousand.advice import Move, banking_thresholds, moves_by_mean
+from dicesweep.models.builtin.ten_thousand.policy import Game, policy_for
+from dicesweep.models.builtin.ten_thousand.race import advice as race
+from dicesweep.models.builtin.ten_thousand.race.rules import Rules
 from dicesweep.models.cells import Cell
 from dicesweep.models.kinds import Typed
-from dicesweep.models.ten_thousand.advice import Move, banking_thresholds, moves_by_mean
-from dicesweep.models.ten_thousand.policy import Game, policy_for
-from dicesweep.models.ten_thousand.race import advice as race
-from dicesweep.models.ten_thousand.race.rules import Rules
-from dicesweep.writing import amount, counted, percent
 
 # The options that only a race has, and the parameters that they set.
 _RACE_OPTIONS = {

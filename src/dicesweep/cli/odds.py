@@ -8,25 +8,25 @@ from typing import NamedTuple
 import numpy as np
 
 from dicesweep.cli.terminal import print_table
-from dicesweep.dice import exact
-from dicesweep.dice.distribution import Distribution
-from dicesweep.dice.doubts import doubts_in
-from dicesweep.dice.other_tools.chat import bare_roll
-from dicesweep.dice.parser import parse
-from dicesweep.dice.reach import settled
-from dicesweep.dice.resolve import standalone
-from dicesweep.dice.rules import check_plain_dice, shape_of
-from dicesweep.dice.tree import Expression
-from dicesweep.engine import statistics
-from dicesweep.engine.cancelling import with_sure_means
-from dicesweep.engine.check import Evidence
-from dicesweep.engine.rows import Columns, Results, distribution_rows
-from dicesweep.errors import ConfigError
+from dicesweep.common.errors import ConfigError
+from dicesweep.common.text import plain
+from dicesweep.common.writing import amount, percent
+from dicesweep.language.other_tools.chat import bare_roll
+from dicesweep.language.resolve import standalone
+from dicesweep.language.syntax.parser import parse
+from dicesweep.language.tree import Expression
+from dicesweep.language.warnings.spellings import doubts_in
 from dicesweep.models.base import if_it_has_fractions
 from dicesweep.models.declarations import Output
-from dicesweep.models.stack import Stack, no_fraction
-from dicesweep.text import plain
-from dicesweep.writing import amount, percent
+from dicesweep.models.roll_checks import check_plain_dice, shape_of
+from dicesweep.results.compute import statistics
+from dicesweep.results.compute.cancelling import with_sure_means
+from dicesweep.results.compute.check import Evidence
+from dicesweep.results.compute.rows import Columns, Results, distribution_rows
+from dicesweep.solve import rolls
+from dicesweep.solve.distribution import Distribution
+from dicesweep.solve.rolls.value_ranges import settled
+from dicesweep.solve.stack import Stack, no_fraction
 
 MOST_ROWS = 120
 _BAR = 30
@@ -46,7 +46,7 @@ class Odds(NamedTuple):
 
     def _in_fractions(self) -> Distribution:
         with if_it_has_fractions(True):
-            return exact.solve(self.expression, True)
+            return rolls.solve(self.expression, True)
         return no_fraction()
 
 
@@ -84,7 +84,7 @@ def _read(typed: str) -> Expression:
 def odds_of(text: str) -> Odds:
     expression = _read(text)
     check_plain_dice(expression)
-    roll = settled(exact.solve(expression).normalised(), standalone(expression), [], {})
+    roll = settled(rolls.solve(expression).normalised(), standalone(expression), [], {})
     stack = Stack.of([roll])
     table = distribution_rows(Results(Output("roll", "number", "roll"), stack, None, None, 0), Evidence())
     return Odds(expression, roll, table)

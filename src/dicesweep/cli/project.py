@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dicesweep.cli.terminal import print_table
+from dicesweep.common.errors import ConfigError
+from dicesweep.common.writing import counted
 from dicesweep.config.load import load_config
-from dicesweep.errors import ConfigError
-from dicesweep.pipeline.locations import DEFAULT_CONFIG, config_here, default_config, workflow_root
-from dicesweep.pipeline.plan import Plan
-from dicesweep.pipeline.portable import ON_WINDOWS
-from dicesweep.pipeline.remarks import remarks, routine_notes
-from dicesweep.writing import counted
+from dicesweep.run.locations import DEFAULT_CONFIG, config_here, default_config, workflow_root
+from dicesweep.run.plan.plan import Plan
+from dicesweep.run.plan.remarks import remarks, routine_notes
+from dicesweep.run.store.portable import ON_WINDOWS
 
 _SCHEMA = "config.schema.json"
 

@@ -18,13 +18,13 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from dicesweep.cli.project import plan_for
 from dicesweep.cli.terminal import console, print_headlines
-from dicesweep.errors import ConfigError
-from dicesweep.pipeline.adapter import environment_for_cache
-from dicesweep.pipeline.headlines import headlines
-from dicesweep.pipeline.job import PREFIX
-from dicesweep.pipeline.locations import CONFIG_VARIABLE, workflow_root
-from dicesweep.pipeline.plan import Plan
-from dicesweep.pipeline.stopping import PARENT_VARIABLE, stop
+from dicesweep.common.errors import ConfigError
+from dicesweep.run.locations import CONFIG_VARIABLE, workflow_root
+from dicesweep.run.plan.plan import Plan
+from dicesweep.run.snakemake.adapter import environment_for_cache
+from dicesweep.run.snakemake.job import PREFIX
+from dicesweep.run.snakemake.stopping import PARENT_VARIABLE, stop
+from dicesweep.run.workers.headlines import headlines
 
 _LAST_LINES = 30
 _POLL_SECONDS = 0.1

@@ -6,12 +6,12 @@ from functools import reduce
 
 import numpy as np
 
-from dicesweep.arrays import Array
 from dicesweep.cli.odds import MOST_ROWS, TAIL, TAILS_LEFT_OUT, Odds, odds_of, row_of_values, values_per_row
 from dicesweep.cli.terminal import print_table
-from dicesweep.engine.statistics import short_of_certain
-from dicesweep.errors import ConfigError
-from dicesweep.writing import amount, percent
+from dicesweep.common.arrays import Array
+from dicesweep.common.errors import ConfigError
+from dicesweep.common.writing import amount, percent
+from dicesweep.results.compute.statistics import short_of_certain
 
 # A [label], a die's {faces} and a # comment may say "vs" too.
 _SEPARATOR = re.compile(r"\[[^][]*\]|\{[^{}]*\}|#.*|(?<!\S)(vs\.?|versus)(?!\S)", re.IGNORECASE)

@@ -11,13 +11,13 @@ from pathlib import Path
 from rich.live import Live
 
 from dicesweep.cli.terminal import console, print_headlines
-from dicesweep.errors import ConfigError
-from dicesweep.pipeline.job import message
-from dicesweep.pipeline.locations import DEFAULT_CONFIG, config_here
-from dicesweep.pipeline.workers import Workers, usable_cores
-from dicesweep.watch.server import serving
-from dicesweep.watch.session import Session, first_status
-from dicesweep.watch.status import Board, Progress
+from dicesweep.common.errors import ConfigError
+from dicesweep.run.locations import DEFAULT_CONFIG, config_here
+from dicesweep.run.snakemake.job import message
+from dicesweep.run.watch.server import serving
+from dicesweep.run.watch.session import Session, first_status
+from dicesweep.run.watch.status import Board, Progress
+from dicesweep.run.workers.workers import Workers, usable_cores
 
 _QUIET_SECONDS = 10  # between lines of progress, where one cannot be rewritten
 

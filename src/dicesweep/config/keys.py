@@ -4,9 +4,9 @@ import os
 import re
 from typing import Any, NamedTuple
 
-from dicesweep import limits
-from dicesweep.config.document import as_list
-from dicesweep.errors import ConfigError, quote
+from dicesweep.common import limits
+from dicesweep.common.errors import ConfigError, quote
+from dicesweep.config.source.document import as_list
 from dicesweep.models import MODEL_NAMES
 from dicesweep.models.kinds import Choice, Flag, Kind, Text, Typed, Whole, scalar
 

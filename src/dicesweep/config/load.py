@@ -8,20 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from dicesweep import limits
-from dicesweep.config import document, keys, slips
-from dicesweep.config.auto_plots import with_chosen_plots
-from dicesweep.config.comments import comments_on
-from dicesweep.config.doubts import doubts_about
-from dicesweep.config.place import Place
+from dicesweep.common import limits
+from dicesweep.common.errors import ConfigError, quote
+from dicesweep.common.text import keyword
+from dicesweep.config import keys
+from dicesweep.config.plots.auto_plots import with_chosen_plots
 from dicesweep.config.problems import Problems
-from dicesweep.config.read_study import read_study, study_keys
-from dicesweep.config.spreadsheet import Spreadsheets
-from dicesweep.config.study import Config, Study
-from dicesweep.errors import ConfigError, quote
+from dicesweep.config.source import document, slips
+from dicesweep.config.source.place import Place
+from dicesweep.config.source.spreadsheet import Spreadsheets
+from dicesweep.config.study.comments import comments_on
+from dicesweep.config.study.doubts import doubts_about
+from dicesweep.config.study.read_study import read_study, study_keys
+from dicesweep.config.study.study import Config, Study
 from dicesweep.models.cells import Cell
 from dicesweep.models.kinds import Typed
-from dicesweep.text import keyword
 
 
 def _tell_nobody(_: Path) -> None:

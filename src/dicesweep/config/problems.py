@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from dicesweep.config.document import as_list, line_of
+from dicesweep.common.errors import ConfigError, quote, unknown
+from dicesweep.common.text import keyword
 from dicesweep.config.keys import Key
-from dicesweep.config.place import Place
-from dicesweep.errors import ConfigError, quote, unknown
+from dicesweep.config.source.document import as_list, line_of
+from dicesweep.config.source.place import Place
 from dicesweep.models.kinds import Typed, scalar
-from dicesweep.text import keyword
 
 _MOST_SHOWN = 50
 

@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from dicesweep.config import keys
-from dicesweep.config.answers import WAYS
-from dicesweep.config.plot_keys import PLOT
+from dicesweep.config.plots.plot_keys import PLOT
+from dicesweep.config.study.answers import WAYS
+from dicesweep.language.rules.written import GOAL_KEYS
 from dicesweep.models import MODEL_NAMES, model_class
 from dicesweep.models.base import Model
 from dicesweep.models.kinds import Choice, Flag, Kind
-from dicesweep.models.written import GOAL_KEYS
 
 Schema = dict[str, Any]
 _SCALAR: Schema = {"type": ["string", "number", "boolean"]}

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from dicesweep.config.grid import LABEL, Shown
-from dicesweep.config.study import Study
-from dicesweep.dice.resolve.scope import TRUTHS
-from dicesweep.models.custom import in_words
+from dicesweep.common.text import keyword
+from dicesweep.common.writing import amount, estimate, percent, points, rough_margin, sentence_case
+from dicesweep.config.grid.grid import LABEL, Shown
+from dicesweep.config.study.study import Study
+from dicesweep.language.resolve.scope import TRUTHS
+from dicesweep.language.rules.names import in_words
 from dicesweep.models.declarations import Output
-from dicesweep.text import keyword
-from dicesweep.writing import amount, estimate, percent, points, rough_margin, sentence_case
 
 Settings = Mapping[str, Shown]
 _ABBREVIATION = re.compile(r"\b(ac|ap|bab|bs|cr|dc|dpr|dr|dv|gm|hd|hp|mp|npc|pc|tn|vp|ws|xp)\b")

@@ -6,14 +6,14 @@ from dicesweep.models.base import Model
 
 # Imported on demand, so that a job loads only the model that it runs.
 _REGISTRY = {
-    "death_saves": "death_saves:DeathSaves",
-    "ten_thousand": "ten_thousand.throw:Throw",
-    "ten_thousand_turn": "ten_thousand.turn:Turn",
-    "ten_thousand_game": "ten_thousand.race.model:WholeGame",
-    "opposed": "opposed:Opposed",
-    "swap": "swap:Swap",
-    "single_roll": "single_roll.model:SingleRoll",
-    "chain": "chain.model:Chain",
+    "death_saves": "builtin.death_saves:DeathSaves",
+    "ten_thousand": "builtin.ten_thousand.throw:Throw",
+    "ten_thousand_turn": "builtin.ten_thousand.turn:Turn",
+    "ten_thousand_game": "builtin.ten_thousand.race.model:WholeGame",
+    "opposed": "builtin.opposed:Opposed",
+    "swap": "builtin.swap:Swap",
+    "single_roll": "custom.roll:SingleRoll",
+    "chain": "custom.chain:Chain",
 }
 MODEL_NAMES = tuple(_REGISTRY)
 

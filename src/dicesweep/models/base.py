@@ -10,17 +10,17 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from dicesweep.arrays import Array
-from dicesweep.dice.distribution import Distribution, EndlessError
-from dicesweep.dice.rules import check_plain_dice
-from dicesweep.errors import Doubt, TooLargeError
+from dicesweep.common.arrays import Array
+from dicesweep.common.errors import Doubt, TooLargeError
+from dicesweep.common.text import lower
+from dicesweep.language.rules.listing import Listing
+from dicesweep.language.rules.written import WrittenRules
 from dicesweep.models.cells import LEFT_OUT, Cell, Cells, Column
 from dicesweep.models.declarations import Output, Parameter
 from dicesweep.models.kinds import DiceText
-from dicesweep.models.listing import Listing
-from dicesweep.models.stack import Stack, no_fraction
-from dicesweep.models.written import WrittenRules
-from dicesweep.text import lower
+from dicesweep.models.roll_checks import check_plain_dice
+from dicesweep.solve.distribution import Distribution, EndlessError
+from dicesweep.solve.stack import Stack, no_fraction
 
 VALUES_AT_ONCE = 250_000  # a model hands its distributions over in pieces of about this size
 POLICY_COLUMNS = ("choice", "best", "gain")

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dicesweep.arrays import Array, distinct_rows
-from dicesweep.dice import tree
-from dicesweep.errors import ConfigError
+from dicesweep.common.arrays import Array, distinct_rows
+from dicesweep.common.errors import ConfigError
+from dicesweep.language import tree
 
 Cell = dict[str, Any]
 LEFT_OUT = -1

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, ClassVar
 
-from dicesweep import limits
-from dicesweep.dice import tree
-from dicesweep.dice.parser import parse
-from dicesweep.errors import ConfigError, quote, unknown
-from dicesweep.text import is_number, keyword, number_hint, plain, whole_number
+from dicesweep.common import limits
+from dicesweep.common.errors import ConfigError, quote, unknown
+from dicesweep.common.text import is_number, keyword, number_hint, plain, whole_number
+from dicesweep.language import tree
+from dicesweep.language.syntax.parser import parse
 
 Typed = str | list[Any] | dict[str, Any]  # what was typed: text, or lists and mappings of it
 

@@ -1,0 +1,82 @@
+"""Names a value by all that it holds. Seeds, shard keys and every task's fingerprint come from here.
+
+The walk is structural, so a new field or a new kind of syntax node counts without being listed anywhere. A value that
+cannot be walked is refused: its `repr` might leave something out, or hold a memory address.
+"""
+
+import dataclasses
+import hashlib
+from collections.abc import Mapping, Set
+from enum import Enum
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from dicesweep.config.grid.grid import Grid
+from dicesweep.config.source.place import Place
+from dicesweep.models.base import Model
+
+_PLAIN = frozenset({type(None), bool, int, float, str, bytes, range, Fraction})
+
+
+class Spelled(str):
+    """What `spelled` gave for a value. It hashes as that value does, and saves walking it again."""
+
+
+def identity(*parts: object, wording: bool = False) -> str:
+    """A hash, in hexadecimal, that changes with any field of any part, however deep.
+
+    Dataclass fields with `compare=False`, such as an expression's text, decide no number. They count only under
+    `wording`, which is for files that quote the config. Where in the config something stands never counts.
+    """
+    return hashlib.sha256(spelled(parts, wording).encode()).hexdigest()
+
+
+def spelled(value: Any, wording: bool = False) -> str:
+    """The text that is hashed. It reads like a `repr`, so two can be compared by eye."""
+    kind: type = type(value)
+    if kind in _PLAIN:
+        return repr(value)
+    if kind is Spelled:
+        return str(value)
+    if kind is Place:
+        return "Place()"
+    if (names := _fields(kind, wording)) is not None:
+        fields = [f"{name}={spelled(getattr(value, name), wording)}" for name in names]
+        return f"{kind.__qualname__}({', '.join(fields)})"
+    if isinstance(value, tuple | list | Set):
+        items = [spelled(item, wording) for item in value]
+        if isinstance(value, Set):
+            return f"set({', '.join(sorted(items))})"
+        return f"[{', '.join(items)}]" if isinstance(value, list) else f"({', '.join(items)}{_lone_comma(items)})"
+    if isinstance(value, Mapping):  # in order, as that of a grid's axes is the order of its rows
+        return f"dict({spelled(list(value.items()), wording)})"
+    if isinstance(value, Enum):
+        return f"{kind.__qualname__}.{value.name}"
+    if isinstance(value, str):  # text that remembers its line
+        return str.__repr__(value)
+    if isinstance(value, np.ndarray | np.generic):
+        return spelled(value.tolist(), wording)
+    raise TypeError(f"identity() cannot tell one {kind.__qualname__} from another. Make it a dataclass.")
+
+
+def _lone_comma(items: list[str]) -> str:
+    return "," if len(items) == 1 else ""
+
+
+@cache
+def _fields(kind: Any, wording: bool) -> tuple[str, ...] | None:
+    """The attributes that tell two of this class apart, or None if it is no record."""
+    if dataclasses.is_dataclass(kind):
+        names = [field.name for field in dataclasses.fields(kind) if field.compare or wording]
+    elif issubclass(kind, tuple) and hasattr(kind, "_fields"):
+        names = list(kind._fields)
+    elif issubclass(kind, Model):  # all else in a model or a grid is worked out from these
+        names = ["written"]
+    elif issubclass(kind, Grid):
+        names = ["blocks"]
+    else:
+        return None
+    return tuple(name for name in names if name != "line")

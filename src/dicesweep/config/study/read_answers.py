@@ -1,0 +1,142 @@
+"""Reads a study's `derive` and `find`: first as they are typed, and then in the light of its model and grid."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from dicesweep.common import limits
+from dicesweep.common.errors import ConfigError, quote
+from dicesweep.common.text import keyword, lower
+from dicesweep.config import keys
+from dicesweep.config.grid.grid import LABEL, Grid
+from dicesweep.config.grid.numbers import setting_names
+from dicesweep.config.grid.read_profiles import fields_in
+from dicesweep.config.problems import Problems
+from dicesweep.config.source.document import line_of
+from dicesweep.config.study.answers import FIND_COLUMN, WAYS, Derived, Find, Metric
+from dicesweep.language import tree
+from dicesweep.language.formulas.resolver import FormulaScope
+from dicesweep.language.rules.names import in_words
+from dicesweep.language.syntax.parser import check_name, parse_formula
+from dicesweep.models.base import Model
+from dicesweep.models.declarations import Output
+from dicesweep.models.kinds import Typed, scalar
+
+_EXAMPLE = "`{vary: dc, closest: {success: 65%}}`"
+
+
+def _formula(typed: Typed) -> tree.Expression:
+    return parse_formula(scalar(typed), line_of(typed))
+
+
+class AnswerReader:
+    """Formulas are parsed before the grid is read, as they decide which fields of its profiles matter."""
+
+    def __init__(self, entries: Mapping[str, Typed], problems: Problems) -> None:
+        self.problems = problems
+        self.derive: dict[str, tree.Expression] = {}
+        self.find: list[tuple[Find, Typed]] = []  # each with its `vary`
+        for name, typed in problems.entries(entries.get("derive", {}), "name").items():
+            with problems.at(typed, name, key=name):
+                check_name(name)
+                self.derive[str(name)] = _formula(typed)
+        for name, typed in problems.entries(entries.get("find", {}), "name").items():
+            with problems.at(typed, name, key=name):
+                self._read_find(scalar(name), typed)
+
+    def _read_find(self, name: str, typed: Typed) -> None:
+        before = len(self.problems)
+        entries = self.problems.entries(typed, "key of a find", keys.FIND)
+        if len(self.problems) > before:
+            return
+        ways = [way for way in WAYS if way in entries]
+        if not entries.get("vary") or len(ways) != 1:
+            raise ConfigError(f"a find takes `vary`, and one of {', '.join(WAYS)}, as in {_EXAMPLE}.")
+        criterion, target = entries[ways[0]], None
+        if ways == ["closest"]:
+            if not isinstance(criterion, dict) or len(criterion) != 1:
+                raise ConfigError(f"`closest` takes one metric and its target, as in {_EXAMPLE}.")
+            ((criterion, aim),) = criterion.items()
+            target = _formula(aim)
+        self.find.append((Find(str(name), (), ways[0], _formula(criterion), target=target), entries["vary"]))
+
+    @property
+    def formulas(self) -> list[tree.Expression]:
+        return [*self.derive.values(), *(formula for find, _ in self.find for formula in find.formulas)]
+
+    def resolved(self, model: Model, grid: Grid, has_baseline: bool) -> tuple[tuple[Derived, ...], tuple[Find, ...]]:
+        scope = FormulaScope(model.outputs, *self._settings(model, grid), has_baseline)
+        derived, finds = [], []
+        for name, typed in self.derive.items():
+            output = Output(name, "figure", in_words(name), derived=True)
+            with self.problems.at(typed, key=name):
+                if lower(name) in scope.outputs or any(lower(name) == lower(axis) for axis in grid.columns):
+                    raise ConfigError(f"the name {quote(name)} is already taken. Choose another.")
+                formula = scope.resolved(typed)
+                output = output._replace(kind="chance") if scope.is_chance(formula.root) else output
+                derived.append(Derived(output, formula))
+            scope.outputs.setdefault(lower(name), output)  # even after a fault, so that later entries add no false one
+        for find, vary in self.find:
+            with self.problems.at(vary, key=find.name):
+                finds.append(self._resolved_find(find, vary, scope, grid))
+        return tuple(derived), tuple(finds)
+
+    def _settings(self, model: Model, grid: Grid) -> tuple[dict[str, str], dict[str, str]]:
+        if not self.formulas:
+            return {}, {}
+        numbers, unseen = setting_names(grid, model)
+        axes = {lower(name): name for name, column in grid.columns.items() if column.holds_profiles}
+        for owner, field, _, _ in fields_in(self.formulas):  # the grid's reader has seen that each exists
+            if owner in axes and f"{owner}.{field}" not in unseen:
+                numbers.setdefault(f"{owner}.{field}", f"{axes[owner]}.{field}")
+        for name, _ in model.written.let:
+            unseen.setdefault(
+                lower(name),
+                f"a formula sees only results, not entries of `let`. Name {quote(name)} in `measure` too.",
+            )
+        not_results = [
+            *((name, "part of the state") for name, _ in model.written.start),
+            *((deck.heading, "a deck") for deck in model.written.decks),
+            *((definition.name, "a definition") for definition in model.written.define),
+        ]
+        for name, what in not_results:
+            fix = "Use it in `measure`, and name that measure here."
+            unseen.setdefault(lower(name), f"{quote(name)} is {what}, and a formula sees only results. {fix}")
+        for name in self.derive:
+            unseen[lower(name)] = f"{quote(name)} is not derived yet: an entry sees only those above it."
+        return numbers, unseen
+
+    def _resolved_find(self, find: Find, vary: Typed, scope: FormulaScope, grid: Grid) -> Find:
+        if any(keyword(name) == FIND_COLUMN for name in grid.columns):
+            raise ConfigError(f"the table of finds has a column `{FIND_COLUMN}`. Give that axis another name.")
+        if (cells := grid.size_with_repeats) > limits.FIND_CELLS:
+            raise ConfigError(f"a find is limited to {limits.FIND_CELLS:,} cells, and this grid has {cells:,}.")
+        names = _with_what_labels_settle(self.problems.names(vary, "axis", grid.columns), grid)
+        criterion = scope.resolved(find.criterion)
+        if find.is_by_test != _is_test(criterion.root) and not (find.is_by_test and _is_derived(criterion, scope)):
+            if find.is_by_test:
+                raise ConfigError(f"`{find.way}` takes a test, such as `{criterion} >= ...`.")
+            raise ConfigError(f"`{find.way}` takes a number. For the first or last that passes a test, use those.")
+        target, is_chance = find.target and scope.resolved(find.target), scope.is_chance(criterion.root)
+        if target and is_chance:
+            scope.check_percentages(target, [criterion.root, target.root])
+        return replace(find, vary=names, criterion=criterion, is_chance=is_chance, target=target)
+
+
+def _is_test(node: tree.Node) -> bool:
+    if isinstance(node, tree.Conditional):
+        return _is_test(node.yes) or _is_test(node.no)
+    return isinstance(node, tree.Comparison | tree.Logic | tree.Not)
+
+
+def _is_derived(formula: tree.Expression, scope: FormulaScope) -> bool:
+    """A test may have been given a name in `derive`."""
+    root = formula.root
+    return isinstance(root, Metric) and scope.outputs[lower(root.name)].derived and not root.is_chance
+
+
+def _with_what_labels_settle(names: Sequence[str], grid: Grid) -> tuple[str, ...]:
+    """To vary `label` is to choose among the grids, and so among the settings that make each what it is."""
+    if LABEL not in names:
+        return tuple(names)
+    settled = [name for name in grid.varying if all(len(sources[name].levels) == 1 for sources in grid.sources)]
+    return tuple(dict.fromkeys([*names, *settled]))

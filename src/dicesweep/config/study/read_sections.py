@@ -1,0 +1,96 @@
+"""Reads the keys of a study that hold the user's own rules, such as `let` and `define`."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from dicesweep.common.errors import ConfigError, quote
+from dicesweep.common.text import is_number, lower
+from dicesweep.config import keys
+from dicesweep.config.problems import Problems
+from dicesweep.config.source.document import Scalar, line_of, with_its_brackets
+from dicesweep.language import tree
+from dicesweep.language.resolve.definitions import Definition
+from dicesweep.language.rules.decks import DeckList, read_deck
+from dicesweep.language.rules.definitions import read_function, read_table
+from dicesweep.language.rules.written import GOAL_KEYS, WrittenRules
+from dicesweep.language.syntax.parser import check_name, parse
+from dicesweep.models import MODEL_NAMES, model_class
+from dicesweep.models.kinds import DiceText, Typed, scalar
+
+
+def read_sections(entries: Mapping[str, Typed], model: str, problems: Problems) -> WrittenRules:
+    found: dict[str, list[Any]] = defaultdict(list)
+    for key in (key for key in entries if key not in keys.STUDY):
+        if key not in model_class(model).sections:
+            users = " and ".join(f"`{name}`" for name in MODEL_NAMES if key in model_class(name).sections)
+            problems.add(f"the model {model} takes no `{key}`; that is for {users}.", entries[key])
+        elif key in GOAL_KEYS:
+            with problems.at(entries[key], key=key):
+                found["goals"].append((key, _expression(entries[key])))
+        else:
+            read = {"define": _definitions, "decks": _decks}.get(key, _named_expressions)
+            found[key] += read(problems.entries(entries[key], "name"), problems)
+    found["goals"].sort(key=lambda goal: GOAL_KEYS.index(goal[0]))
+    return WrittenRules(**{key: tuple(items) for key, items in found.items()})
+
+
+def _named_expressions(named: Mapping[str, Typed], problems: Problems) -> Iterator[tree.Entry]:
+    for name, typed in named.items():
+        with problems.at(typed, name, key=name):
+            check_name(name)
+            yield str(name), _expression(typed)
+
+
+def _definitions(named: Mapping[str, Typed], problems: Problems) -> Iterator[Definition]:
+    names: set[str] = set()
+    for heading, typed in named.items():
+        name, body, rows = heading.partition("(")[0].strip(), None, []
+        with problems.at(typed, heading, key=heading):
+            check_name(name)
+            if isinstance(typed, list):
+                raise ConfigError("a table gives each key its result, as in `{1..3: 0, 4..6: d4}`.")
+            if isinstance(typed, str):
+                body = _expression(typed)
+            else:
+                rows = list(_rows(heading, typed, problems))
+        with problems.at(typed, heading):
+            if lower(name) in names:
+                raise ConfigError(f"{quote(lower(name))} is defined twice. Rename one.")
+            names.add(lower(name))
+            if body or rows:
+                yield read_function(str(heading), body) if body else read_table(str(heading), rows)
+
+
+def _decks(named: Mapping[str, Typed], problems: Problems) -> Iterator[DeckList]:
+    for name, typed in named.items():
+        rows = []
+        with problems.at(typed, name, key=name):
+            check_name(name)
+            if isinstance(typed, str):
+                raise ConfigError(
+                    f"a deck lists its cards, as in `{name}: {{land: 24, spell: 36}}` or `[1..6, skull]`."
+                )
+            rows = list(_rows(name, typed, problems))
+        with problems.at(typed, name):
+            if rows:
+                yield read_deck(str(name), rows)
+
+
+def _expression(typed: Typed) -> tree.Expression:
+    rule = scalar(with_its_brackets(typed))
+    expression = DiceText().read(rule) if is_number(rule) else parse(str(rule), line_of(typed))
+    return replace(expression, line=line_of(typed))
+
+
+def _rows(name: str, typed: Typed, problems: Problems) -> Iterator[tree.Entry]:
+    """The rows of a table or a deck. A list says how often each of its items comes."""
+    if not typed:
+        raise ConfigError("this is empty. Give it some rows or cards, or leave it out.")
+    if isinstance(typed, list):
+        counts = Counter(scalar(item) for item in typed)
+        typed = {item: Scalar.at(str(count), line_of(item)) for item, count in counts.items()}
+    for row, text in problems.entries(typed, "row").items():
+        with problems.at(text, row, key=f"{name}: {quote(row)}"):
+            yield scalar(row).strip(), _expression(text)

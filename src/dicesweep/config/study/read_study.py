@@ -1,0 +1,163 @@
+"""Reads and validates one study."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from dicesweep.common.errors import ConfigError, quote
+from dicesweep.common.text import keyword
+from dicesweep.config import keys
+from dicesweep.config.grid.faulty_profile import name_faulty_profiles
+from dicesweep.config.grid.grid import Axis, Block, Grid
+from dicesweep.config.grid.read_baseline import read_baseline
+from dicesweep.config.grid.read_grid import GridReader
+from dicesweep.config.plots.plot_keys import PLOT
+from dicesweep.config.plots.read_plot import read_plots
+from dicesweep.config.problems import Problems
+from dicesweep.config.source.document import Scalar
+from dicesweep.config.source.spreadsheet import Spreadsheets
+from dicesweep.config.study.check_cells import check_cells
+from dicesweep.config.study.formula_needs import with_what_formulas_need
+from dicesweep.config.study.glossary import Glossary
+from dicesweep.config.study.read_answers import AnswerReader
+from dicesweep.config.study.read_sections import read_sections
+from dicesweep.config.study.study import Recipe, Study
+from dicesweep.language.rules.written import WrittenRules
+from dicesweep.models import MODEL_NAMES, model_class
+from dicesweep.models.base import POLICY_COLUMNS, Model
+from dicesweep.models.cells import Constants
+from dicesweep.models.declarations import Output
+from dicesweep.models.kinds import Typed
+
+
+def study_keys() -> list[str]:
+    """The keys of every study, then the sections of any model."""
+    return list(dict.fromkeys([*keys.STUDY, *(key for name in MODEL_NAMES for key in model_class(name).sections)]))
+
+
+def read_study(
+    name: str, typed: Typed, settings: Mapping[str, Any], spreadsheets: Spreadsheets, problems: Problems
+) -> Study | None:
+    """The study, or None after noting its problems."""
+    before = len(problems)
+    entries = problems.entries(_without_stray_parameters(typed, problems), "study key", study_keys())
+    plain = problems.values(entries, keys.STUDY)
+    if plain["model"] is None:
+        if "model" not in entries and len(problems) == before:
+            problems.add(f"a study needs a `model`: {', '.join(MODEL_NAMES)}.")
+        return None
+    trials = settings["trials"] if plain["trials"] is None else plain["trials"]
+    if not plain["solve"] and not trials:
+        problems.add("with `solve: false` and no trials there is nothing to compute. Set `trials`.", entries["solve"])
+    model_type = model_class(plain["model"])
+    glossary = Glossary(entries, model_type)
+    problems = replace(problems, reword=glossary.clarified)
+    before_rules = len(problems)
+    written, answers = read_sections(entries, plain["model"], problems), AnswerReader(entries, problems)
+    grid_reader = GridReader(model_type, written.expressions, answers.formulas, spreadsheets, problems)
+    blocks = grid_reader.read(entries.get("grid", {}))
+    glossary.blocks, glossary.drafts = blocks, grid_reader.drafts
+    if len(problems) > before_rules:
+        _check_without_grid(entries, model_type, problems)
+        return None
+    baseline, label = read_baseline(entries.get("baseline", {}), model_type, blocks, problems)
+    with problems.at(entries.get("grid")):
+        model = _read_rules(model_type, written, blocks, baseline)
+        _refuse_twin_outputs(model, problems)
+        grid = Grid(blocks, model)
+        derived, finds = answers.resolved(model, grid, bool(baseline))
+        recipe = Recipe(
+            model_name=plain["model"],
+            model=model,
+            outputs=tuple(model.outputs),
+            baseline=baseline,
+            trials=trials,
+            seed=settings["seed"],
+            solve=plain["solve"],
+            fractions=plain["fractions"] and plain["solve"],
+        )
+        wanted = _wanted_outputs(entries.get("outputs"), [*(o.name for o in model.outputs), *answers.derive], problems)
+        recipe = with_what_formulas_need(recipe, wanted, derived, finds)
+        recipe = replace(recipe, checked=check_cells(recipe, blocks, problems))
+        split_by = tuple(problems.names(entries["split_by"], "axis", grid.columns)) if "split_by" in entries else None
+        study = Study(
+            name=name,
+            place=problems.place,
+            recipe=recipe,
+            grid=grid,
+            title=plain["title"],
+            notes=plain["notes"],
+            split_by=split_by,
+            plots=None,
+            baseline_label=label,
+            remarks=tuple(f"In {name}, {remark}" for remark in (*grid_reader.remarks, *model.remarks)),
+            warnings=tuple(grid_reader.warnings),
+            derived=derived,
+            finds=finds,
+            policy=bool(plain["policy"]),
+        )
+        if study.policy:
+            _check_policy_table(study, entries["policy"], problems)
+        plots = read_plots(entries["plots"], study, problems) if "plots" in entries else None
+        if len(problems) == before:
+            return replace(study, plots=plots)
+    return None
+
+
+def _read_rules(model: type[Model], written: WrittenRules, blocks: Sequence[Block], baseline: dict[str, Axis]) -> Model:
+    values = _values_by_axis([*blocks, Block(baseline)])
+    try:
+        return model(written, values)
+    except ConfigError as error:
+        name_faulty_profiles(error, blocks, lambda fewer: model(written, {**values, **fewer}))
+        raise
+
+
+def _check_policy_table(study: Study, typed: Typed, problems: Problems) -> None:
+    if not study.recipe.model.choice_names:
+        fix = "Add one under `let`, as in `hold: choose(no, yes)`, or leave `policy` out."
+        problems.add(f"`policy` lists the best options of a choice, and this study has none. {fix}", typed)
+    for name in study.grid.columns:
+        if keyword(name) in POLICY_COLUMNS:
+            problems.add(f"{quote(name)} is a column of the policy table, so rename that axis. Try my_{name}.", typed)
+
+
+def _without_stray_parameters(typed: Typed, problems: Problems) -> Typed:
+    model = keyword(str(typed.get("model"))) if isinstance(typed, dict) else ""
+    if not isinstance(typed, dict) or model not in MODEL_NAMES:
+        return typed
+    strays = [key for key in typed if model_class(model).parameter(keyword(key))]
+    for key in strays:
+        problems.add(f"{quote(key)} is a parameter, so it goes under `grid`, as in `grid: {{{key}: ...}}`.", key)
+    return {key: value for key, value in typed.items() if key not in strays}
+
+
+def _check_without_grid(entries: Mapping[str, Typed], model: type[Model], problems: Problems) -> None:
+    """What can be told of a study whose rules are faulty, so that its other errors need not wait for the next run."""
+    if model.is_built_in() and "outputs" in entries and "derive" not in entries:
+        problems.names(entries["outputs"], "output", [output.name for output in model.outputs])
+    for spec in problems.entries(entries.get("plots", {}), "stem").values():
+        problems.values(problems.entries(spec, "plot key", PLOT), PLOT)
+
+
+def _values_by_axis(blocks: Sequence[Block]) -> dict[str, list[Any]]:
+    values: dict[str, list[Any]] = {}
+    for name, given in (pair for block in blocks for pair in block.settings.items()):
+        values.setdefault(name, []).extend(given[:1] if isinstance(given, range | Constants) else given)
+    return values
+
+
+def _refuse_twin_outputs(model: Model, problems: Problems) -> None:
+    names: dict[str, Output] = {}
+    for output in model.outputs:
+        if names.setdefault(keyword(output.name), output) is not output:
+            entries = (entry for section in model.written.by_key.values() for entry in section)
+            lines = [rule.line for name, rule in entries if keyword(name) == keyword(output.name)]
+            problem = f"two outputs are named {quote(output.name)}. Rename one."
+            problems.add(problem, Scalar.at("", lines[-1] if lines else None))
+
+
+def _wanted_outputs(typed: Typed | None, known: Sequence[str], problems: Problems) -> Sequence[str]:
+    if typed == []:
+        problems.add("`outputs` is empty. Name some, or leave it out to get all.", typed)
+    return known if typed is None else problems.names(typed, "output", known)

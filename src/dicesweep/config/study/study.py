@@ -1,0 +1,135 @@
+"""A validated config: what to compute, and what to draw."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from dicesweep.common.errors import Doubt
+from dicesweep.common.writing import sentence_case
+from dicesweep.config.grid.grid import LABEL, Axis, Block, Grid
+from dicesweep.config.grid.profile import typed_value
+from dicesweep.config.plots.plot import Plot
+from dicesweep.config.source.place import Place
+from dicesweep.config.study.answers import FOUND, Derived, Find
+from dicesweep.language import tree
+from dicesweep.models.base import Model
+from dicesweep.models.declarations import Output
+
+POLICY = "policy"  # the table
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that decides a cell's numbers, apart from the cell itself."""
+
+    model_name: str
+    model: Model = field(repr=False)
+    outputs: tuple[Output, ...]
+    baseline: Mapping[str, Axis] = field(repr=False)  # one value each
+    trials: int
+    seed: int
+    solve: bool
+    fractions: bool
+    checked: bool = field(default=False, repr=False)  # every cell has passed the model's checks
+    keeps_baseline: bool = False  # a formula needs more of the baseline than its exact means
+
+    @property
+    def metrics(self) -> list[Output]:
+        return [output for output in self.outputs if output.is_metric]
+
+    @property
+    def variables(self) -> list[Output]:
+        return [output for output in self.outputs if output.is_variable]
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    place: Place
+    recipe: Recipe
+    grid: Grid
+    title: str
+    notes: str
+    split_by: tuple[str, ...] | None
+    plots: tuple[Plot, ...] | None  # None: choose them
+    baseline_label: str = ""  # where the baseline is a labelled grid
+    remarks: tuple[str, ...] = ()  # routine notes on how it was read, which only `check` prints
+    warnings: tuple[Doubt, ...] = ()
+    derived: tuple[Derived, ...] = ()
+    finds: tuple[Find, ...] = ()
+    policy: bool = False
+    comments: Mapping[str, str] = field(default_factory=dict)  # beside its rules, for the report
+
+    @property
+    def outputs(self) -> list[Output]:
+        """All that the tables hold, in the order of their rows: the model's outputs, then the derived ones."""
+        return [*self.recipe.outputs, *(entry.output for entry in self.derived)]
+
+    @property
+    def metrics(self) -> list[Output]:
+        return [output for output in self.outputs if output.is_metric]
+
+    @property
+    def derived_entries(self) -> list[tree.Entry]:
+        return [(entry.output.name, entry.formula) for entry in self.derived]
+
+    @property
+    def tables(self) -> tuple[str, ...]:
+        return ("summary", "distribution", *([FOUND] if self.finds else []), *([POLICY] if self.policy else []))
+
+    @property
+    def located_warnings(self) -> list[str]:
+        """Each warning after its file, line and study."""
+        return [self.place.locate(doubt) for doubt in self.warnings]
+
+    @property
+    def heading(self) -> str:
+        return self.title or sentence_case(self.name.replace("_", " ").strip() or self.name)
+
+    def as_config(self) -> dict[str, Any]:
+        """The study as it could be typed, with its defaults filled in. Plots and the split change no table."""
+        recipe = self.recipe
+        grids = [_as_typed(block, recipe.model) for block in self.grid.blocks]
+        baseline = {name: _typed_baseline(axis) for name, axis in recipe.baseline.items() if axis.shown[0] is not None}
+        sections = recipe.model.written.as_typed()
+        derive = {name: str(formula) for name, formula in self.derived_entries}
+        answers = {"derive": derive, "find": {find.name: find.as_typed() for find in self.finds}}
+        optional = {"title": self.title, "notes": self.notes, "baseline": baseline, **sections, **answers}
+        optional |= {"policy": self.policy}
+        return {
+            "model": recipe.model_name,
+            "grid": grids if len(grids) > 1 else grids[0],
+            **{key: value for key, value in optional.items() if value},
+            "outputs": [output.name for output in recipe.outputs],
+            "trials": recipe.trials,
+            "solve": recipe.solve,
+            "fractions": recipe.fractions,
+        }
+
+
+@dataclass(frozen=True)
+class Config:
+    output: str
+    formats: tuple[str, ...]
+    studies: tuple[Study, ...]
+
+
+def _typed_baseline(axis: Axis) -> Any:
+    return axis.shown[0] if axis.holds_profiles else typed_value(axis.values[0])
+
+
+def _as_typed(block: Block, model: Model) -> dict[str, Any]:
+    grid: dict[str, Any] = {}
+    given = block.settings
+    for name, axis in block.axes.items():
+        if isinstance(axis.shown, range):
+            grid[name] = f"{axis.shown[0]}..{axis.shown[-1]} step {axis.shown.step}"
+        elif axis.holds_profiles or (axis.labelled and name != LABEL):
+            grid[name] = dict(zip(axis.shown, map(typed_value, axis.values), strict=True))
+        else:
+            grid[name] = list(axis.shown)
+    for parameter in model.parameters:
+        if parameter.name not in given and not (parameter.follows and parameter.follows.parameter in given):
+            default, shown = parameter.default_value, parameter.default_shown
+            grid[parameter.name] = {shown: default} if isinstance(default, tuple) else shown
+    return grid

@@ -1,0 +1,199 @@
+"""Resolves calls: of the notation's functions, by their signatures, and of the study's own definitions."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import takewhile
+from typing import TYPE_CHECKING, assert_never
+
+from dicesweep.common.errors import quote, unknown
+from dicesweep.common.writing import counted
+from dicesweep.language import faults, terms, tree
+from dicesweep.language.functions import BY_NAME, SIGNATURES, Choosing, Form, Function, Gives, Takes
+from dicesweep.language.resolve import choices, die_tests, misused
+from dicesweep.language.resolve.definitions import LookupTable, UserFunction
+from dicesweep.language.resolve.scope import Known, NamedRoll, RepeatCall, Resolved
+from dicesweep.language.resolve.shapes import Shape, either, number_from, one_of, pool_from
+
+if TYPE_CHECKING:
+    from dicesweep.language.resolve.resolver import Resolver
+
+
+def call(resolver: Resolver, node: tree.Call) -> Resolved:
+    match resolver.definitions.get(node.function):
+        case UserFunction() as defined:
+            return _user_function(resolver, node, defined)
+        case LookupTable() as table:
+            return _table(resolver, node, table)
+    if (function := BY_NAME.get(node.function)) is None:
+        return resolver.note(misused.no_such_function(resolver, node), node)
+    if not SIGNATURES[function].accepts(len(node.arguments)):
+        raise resolver.error(misused.wrong_arguments(function, node), node)
+    if isinstance(function, Choosing):
+        return choices.choice(resolver, function, node)
+    return _apply(resolver, function, node) if isinstance(function, Function) else _form(resolver, function, node)
+
+
+def _apply(resolver: Resolver, function: Function, node: tree.Call) -> Resolved:
+    signature = SIGNATURES[function]
+    arguments = [_argument(resolver, function, signature.taken_at(i), item) for i, item in enumerate(node.arguments)]
+    shapes = [argument.shape for argument in arguments]
+    if function in (Function.HIGHEST, Function.LOWEST) and shapes[1:] and shapes[1].pool:
+        raise resolver.error(misused.two_pools(function), node.arguments[1])
+    dice = either(shapes)
+    term = terms.Apply(function, tuple(argument.term for argument in arguments), dice.numberless, at=node.at)
+    match signature.gives:
+        case Gives.SOME_OF_THE_DICE:
+            return Resolved(term, pool_from(shapes[0], shapes))
+        case Gives.ALL_THE_DICE:
+            return Resolved(term, pool_from(dice)._replace(unranked=dice.unranked))
+        case Gives.FACES:
+            return Resolved(term, pool_from(dice._replace(rerollable=False)))
+        case Gives.NUMBERS:
+            return Resolved(term, pool_from(number_from(shapes)))
+        case Gives.NUMBER | Gives.OWN:
+            return Resolved(term, number_from(shapes))
+
+
+def _argument(resolver: Resolver, function: Function, takes: Takes, node: tree.Node) -> Resolved:
+    argument = resolver.value(node)
+    if takes in (Takes.POOL, Takes.NUMBERED_POOL, Takes.RANKED_POOL):
+        resolver.need_pool(function, argument.shape, node)
+    if takes in (Takes.NUMBER, Takes.NUMBERED_POOL, Takes.RANKED_POOL):
+        resolver.need_numbers(argument.shape, node)
+    if takes is Takes.RANKED_POOL and argument.shape.unranked:
+        problem = f"{function} ranks dice, which needs !! in place of !, so that extra rolls add to their die."
+        raise resolver.error(f"{problem} To rank the extra rolls as dice of their own, use top or bottom.", node)
+    return argument
+
+
+def _form(resolver: Resolver, form: Form, node: tree.Call) -> Resolved:
+    match form:
+        case Form.COUNT:
+            tested = die_tests.tested(resolver, form, node)
+            size = terms.Apply(Function.SIZE, (tested.passing(tested.pool),), at=node.at)
+            return Resolved(terms.bound(tested.bindings, size), number_from([tested.shape]))
+        case Form.ONLY:
+            tested = die_tests.tested(resolver, form, node)
+            return Resolved(terms.bound(tested.bindings, tested.passing(tested.pool)), tested.shape)
+        case Form.REROLL:
+            return _reroll(resolver, node)
+        case Form.REPEAT:
+            return _repeat(resolver, node)
+        case Form.DRAW:
+            return _draw(resolver, node)
+        case Form.LEFT:
+            cards, shape = resolver.scope.decks[_deck_name(resolver, node.arguments[0])]
+            return Resolved(replace(cards, at=node.at), shape)
+        case Form.EACH:  # with its `for`, it is no call
+            raise resolver.error(misused.wrong_arguments(form, node), node)
+    assert_never(form)
+
+
+def _reroll(resolver: Resolver, node: tree.Call) -> Resolved:
+    tested = die_tests.tested(resolver, Form.REROLL, node)
+    if not tested.shape.rerollable:
+        raise resolver.error(misused.ONLY_DICE_ROLL_AGAIN, node.arguments[0])
+    pool = terms.Binding(resolver.scope.new_key("pool"), tested.pool)
+    chosen, shape = tested.passing(tree.Name(pool.name)), tested.shape
+    if node.arguments[1:]:
+        chosen = terms.Apply(Function.BOTTOM, (chosen, resolver.number(node.arguments[1]).term), at=node.at)
+    reroll = terms.Reroll(tree.Name(pool.name), chosen, at=node.at)
+    return Resolved(terms.bound([*tested.bindings, pool], reroll), shape._replace(rolled=True))
+
+
+def _repeat(resolver: Resolver, node: tree.Call) -> Resolved:
+    count, how_many = resolver.number(node.arguments[0])
+    body, each_time = replace(resolver, inside=resolver.inside or "repeat").value(node.arguments[1])
+    shared = _same_names(resolver, node)
+    afresh = resolver.scope.made_from(body, but_for={known.key for known in shared.values()})
+    if any(roll.is_draw for roll in afresh):
+        problem = "this uses cards that were drawn, and a draw cannot be repeated."
+        raise resolver.error(f"{problem} To share those cards, list their name in same(...). {misused.DRAW_ONCE}", node)
+    if any(roll.is_choice for roll in afresh):
+        problem = "this uses what the player chose, and a choice cannot be repeated."
+        fixes = "To share the one choice, list its name in same(...). To choose anew each time, use a chain."
+        raise resolver.error(f"{problem} {fixes}", node)
+    term = terms.Repeat(count, terms.bound([roll.binding for roll in afresh], body), at=node.at)
+    text, count_text, body_text = map(resolver.expression.text_of, [node, *node.arguments[:2]])
+    named = [roll for roll in afresh if roll.name]
+    resolver.scope.repeats[id(term)] = RepeatCall(
+        term, text, count_text, body_text, resolver.expression.line, body.free_names(), named, list(shared)
+    )
+    return Resolved(term, pool_from(each_time._replace(rerollable=True), [how_many]))
+
+
+def _same_names(resolver: Resolver, node: tree.Call) -> dict[str, Known]:
+    match node.arguments[2:]:
+        case []:
+            return {}
+        case [tree.Call("same", names)] if names and all(isinstance(name, tree.Name) for name in names):
+            for name in names:
+                resolver.value(name)  # so that an unknown one is refused
+            typed = (name.name for name in names if isinstance(name, tree.Name))
+            return {name: resolver.names[name] for name in typed if name in resolver.names}
+    raise resolver.error("the names to share are listed like this: repeat(4, taken, same(blast)).", node.arguments[2])
+
+
+def _deck_name(resolver: Resolver, node: tree.Node) -> str:
+    if not isinstance(node, tree.Name):
+        raise resolver.error("this must be the name of a deck, from `decks`.", node)
+    if node.name not in resolver.scope.decks:
+        hint = "" if resolver.scope.decks else " Decks are listed under `decks`, and drawn from in `let`."
+        raise resolver.error(unknown("deck", node.name, resolver.scope.decks) + hint, node)
+    if resolver.depth:
+        raise resolver.error(f"a definition sees only its arguments and the axes. {misused.PASS_THE_CARDS}", node)
+    return node.name
+
+
+def _draw(resolver: Resolver, node: tree.Call) -> Resolved:
+    if resolver.inside:
+        raise resolver.error(f"cards cannot be drawn inside {resolver.inside}. {misused.DRAW_ONCE}", node)
+    count = resolver.where_taken(resolver.number(node.arguments[0]).term)
+    name = _deck_name(resolver, node.arguments[1])
+    cards, shape = resolver.scope.named_cards(name), resolver.scope.decks[name].shape._replace(rolled=True)
+    drawn = resolver.hoisted("drawn", terms.Draw(count, cards, at=node.at), shape)
+    # Noted as not rolled: like a chain's state, what is left in a deck is never made afresh by `repeat`.
+    left = resolver.hoisted(name, terms.Left(cards, drawn, at=node.at), Shape())
+    resolver.scope.decks[name] = Resolved(left, shape)
+    return Resolved(drawn, shape._replace(several=node.arguments[0] != tree.Number(1)))
+
+
+def _within_definition(resolver: Resolver, name: str, body: tree.Expression, names: dict[str, Known]) -> Resolved:
+    earlier = dict(takewhile(lambda item: item[0] != name, resolver.definitions.items()))
+    inner = replace(
+        resolver,
+        expression=body,
+        names=resolver.scope.axes | names,
+        definitions=earlier,
+        inside="a definition",
+        depth=resolver.depth + 1,
+    )
+    term, shape = inner.value(body.root)
+    return Resolved(terms.Quoted(term, body), shape)
+
+
+def _user_function(resolver: Resolver, node: tree.Call, defined: UserFunction) -> Resolved:
+    if len(node.arguments) != len(defined.parameters):
+        usage = f"{node.function}({', '.join(defined.parameters)})"
+        takes = counted(len(defined.parameters), "argument")
+        raise resolver.error(f"{quote(node.function)} takes {takes}: {usage}.", node)
+    arguments = [resolver.value(argument) for argument in node.arguments]
+    names, bindings = {}, []
+    for parameter, (term, shape) in zip(defined.parameters, arguments, strict=True):
+        names[parameter] = Known(resolver.scope.new_key(parameter), shape)
+        bindings.append(terms.Binding(names[parameter].key, terms.Quoted(term, resolver.expression)))
+        if shape.rolled:
+            resolver.scope.rolls[bindings[-1].name] = NamedRoll(parameter, bindings[-1])
+    body, shape = _within_definition(resolver, node.function, defined.body, names)
+    return Resolved(replace(terms.bound(bindings, body), at=node.at) if bindings else body, shape)
+
+
+def _table(resolver: Resolver, node: tree.Call, table: LookupTable) -> Resolved:
+    if len(node.arguments) != 1:
+        raise resolver.error(f"{quote(node.function)} is a table, so it takes one number: {node.function}(2d6).", node)
+    key, looked_up = resolver.number(node.arguments[0])
+    results = [_within_definition(resolver, node.function, row.result, {}) for row in table.rows]
+    rows = tuple(terms.Row(row.low, row.high, result.term) for row, result in zip(table.rows, results, strict=True))
+    lookup = terms.Lookup(key, rows, faults.no_row(node.function), at=node.at)
+    return Resolved(lookup, one_of((result.shape for result in results), looked_up))

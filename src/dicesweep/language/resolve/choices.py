@@ -1,0 +1,99 @@
+"""Resolves `choose`, `choose_dice` and `choose_reroll`. Each becomes an entry of its own, as a draw does."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from dicesweep.language import terms, tree
+from dicesweep.language.functions import Choosing
+from dicesweep.language.resolve import misused
+from dicesweep.language.resolve.scope import Resolved
+from dicesweep.language.resolve.shapes import Shape, pool_from
+
+if TYPE_CHECKING:
+    from dicesweep.language.resolve.resolver import Resolver
+
+OFFERED = "offered"  # the name of a pool that is rolled within its choice
+_OPTIONS_ROLL_NOTHING = (
+    "the options of a choice roll no dice. Name the roll above it to let the player see it, or roll it below to keep "
+    "it unseen."
+)
+_TEST_ROLLS_NOTHING = "who chooses cannot be rolled here. Name the roll above the choice, and test that name."
+
+
+class LetEntry(NamedTuple):
+    name: str
+    opponent: tree.Expression | None  # the test under which its choice is the opponent's
+
+
+def choice(resolver: Resolver, way: Choosing, call: tree.Call) -> Resolved:
+    entry = _entry_that_holds(resolver, call)
+    if way is Choosing.CHOOSE:
+        options = [_interval(resolver, option) for option in call.arguments]
+        pool, intervals = None, tuple(option for option, _ in options)
+        shape = Shape(yes_no=all(yes_no for _, yes_no in options), rolled=True)
+    else:
+        pool, shape = _dice_on_offer(resolver, way, call.arguments[0])
+        intervals = tuple(_how_many(resolver, way, count) for count in call.arguments[1:])
+    is_made, is_theirs = resolver.guard or tree.Number(1), _is_theirs(resolver, entry)
+    term = terms.Choose(way, entry.name, pool, intervals, is_made, is_theirs, shape.yes_no, at=call.at)
+    return Resolved(resolver.hoisted("choice", term, shape), shape)
+
+
+def _entry_that_holds(resolver: Resolver, call: tree.Call) -> LetEntry:
+    if resolver.inside:
+        fix = "Make it an entry of `let`. To choose anew each time, use a chain."
+        raise resolver.error(f"a choice cannot be made inside {resolver.inside}. {fix}", call)
+    if not resolver.entry or not any(call is branch for branch in _branches(resolver.expression.root)):
+        fix = "Give it a name there, as in `hold: choose(no, yes)`, and use that name here."
+        raise resolver.error(f"a choice must be a whole entry of `let`, or a branch of its `if`. {fix}", call)
+    return resolver.entry
+
+
+def _branches(node: tree.Node) -> Iterator[tree.Node]:
+    while isinstance(node, tree.Conditional):
+        yield from _branches(node.yes)
+        node = node.no
+    yield node
+
+
+def _unrolled(resolver: Resolver, node: tree.Node, problem: str) -> Resolved:
+    entries = len(resolver.scope.entries)
+    number = resolver.number(node)
+    draws = len(resolver.scope.entries) > entries
+    if draws or any(isinstance(part, tree.Dice | terms.Repeat | terms.Reroll) for part in number.term.walk()):
+        raise resolver.error(problem, node)
+    return number
+
+
+def _interval(resolver: Resolver, node: tree.Node) -> tuple[tree.Interval, bool]:
+    """The numbers that an option stands for, and whether it is yes or no."""
+    ends = [node.low, node.high] if isinstance(node, tree.Interval) else [node]
+    numbers = [_unrolled(resolver, end, _OPTIONS_ROLL_NOTHING) for end in ends]
+    return tree.Interval(numbers[0].term, numbers[-1].term, at=node.at), all(end.shape.yes_no for end in numbers)
+
+
+def _how_many(resolver: Resolver, way: Choosing, node: tree.Node) -> tree.Interval:
+    interval, _ = _interval(resolver, node)
+    at_most = way is Choosing.CHOOSE_REROLL and not isinstance(node, tree.Interval)
+    return replace(interval, low=tree.Number(0)) if at_most else interval
+
+
+def _dice_on_offer(resolver: Resolver, way: Choosing, node: tree.Node) -> tuple[tree.Name, Shape]:
+    """The pool by name, and the shape of what the choice makes of it."""
+    pool, shape = resolver.value(node)
+    resolver.need_pool(way, shape, node)
+    if way is Choosing.CHOOSE_REROLL and not shape.rerollable:
+        raise resolver.error(misused.ONLY_DICE_ROLL_AGAIN, node)
+    name = pool if isinstance(pool, tree.Name) else resolver.hoisted(OFFERED, resolver.where_taken(pool), shape)
+    result = pool_from(shape._replace(rolled=True))
+    return name, result._replace(several=shape.several, unranked=shape.unranked)
+
+
+def _is_theirs(resolver: Resolver, entry: LetEntry) -> tree.Node:
+    if not (test := entry.opponent):
+        return tree.Number(0)
+    term, _ = _unrolled(replace(resolver, expression=test, entry=None), test.root, _TEST_ROLLS_NOTHING)
+    return terms.Quoted(term, test)

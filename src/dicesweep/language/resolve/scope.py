@@ -1,0 +1,148 @@
+"""What a rule has named so far."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import NamedTuple
+
+from dicesweep.common.errors import ConfigError, Doubt, ManyErrors
+from dicesweep.common.writing import listed
+from dicesweep.language import terms, tree
+from dicesweep.language.resolve.definitions import Definition
+from dicesweep.language.resolve.shapes import FIXED, Shape
+from dicesweep.language.statements import Let
+
+TRUTHS = {"yes": 1, "on": 1, "true": 1, "no": 0, "off": 0, "false": 0}
+
+
+class Known(NamedTuple):
+    """A name in scope. Its key is the name itself, unless that is taken: no user's name holds a #."""
+
+    key: str
+    shape: Shape
+
+
+class Resolved(NamedTuple):
+    term: tree.Node
+    shape: Shape
+
+
+class NamedRoll(NamedTuple):
+    """What `repeat` needs in order to roll a name again."""
+
+    name: str  # as the user knows it; empty if the resolver made it up
+    binding: terms.Binding
+    is_draw: bool = False
+    is_choice: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class RepeatCall:
+    """One `repeat`, as it was typed, and what it does with the names in it."""
+
+    term: terms.Repeat
+    text: str
+    count: str
+    body: str
+    line: int | None
+    named: set[str]  # the keys of the names that its body holds
+    afresh: list[NamedRoll]  # all that it rolls again and that the user has named, however indirectly it uses them
+    shared: list[str]
+
+    @property
+    def remark(self) -> str:
+        """Leaving a name out of same(...) keeps the mean but changes the spread, so the user is told what was done."""
+        done = []
+        if self.afresh:
+            done.append(f"rolls {_quoted_names(roll.name for roll in self.afresh)} afresh each time")
+        if self.shared:
+            done.append(f"shares one roll of {_quoted_names(self.shared)}")
+        return f"`{self.text}` {', and '.join(done)}." if done else ""
+
+
+def _quoted_names(names: Iterable[str]) -> str:
+    return listed([f"`{name}`" for name in dict.fromkeys(names)])
+
+
+@dataclass
+class Scope:
+    """Names are in lower case. Errors are collected, so that they can all be shown at once."""
+
+    definitions: Mapping[str, Definition] = field(default_factory=dict)
+    symbols: frozenset[str] = frozenset()  # all that the study's faces show
+    names: dict[str, Known] = field(default_factory=dict)
+    axes: dict[str, Known] = field(default_factory=dict)  # the names that a definition sees
+    decks: dict[str, Resolved] = field(default_factory=dict)  # the cards that are left in each
+    unseen: dict[str, str] = field(default_factory=dict)  # names that exist but cannot be used here, and why
+    rolls: dict[str, NamedRoll] = field(default_factory=dict)  # by key, in the order that they are rolled
+    entries: list[Let] = field(default_factory=list)  # for an evaluator to roll in order
+    errors: list[ConfigError] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    repeats: dict[int, RepeatCall] = field(default_factory=dict)  # by the id of each one's term
+    serials: Iterator[int] = field(default_factory=count)
+    written_out: Iterator[int] = field(default_factory=count)  # counts the parts that calls of definitions have added
+
+    def part(self) -> Scope:
+        """For one part of a rule, such as a chain's round, whose names and entries the other parts do not see."""
+        names, decks, unseen, rolls = dict(self.names), dict(self.decks), dict(self.unseen), dict(self.rolls)
+        return replace(self, names=names, decks=decks, unseen=unseen, rolls=rolls, entries=[])
+
+    @property
+    def remarks(self) -> list[str]:
+        """What each `repeat` rolls afresh."""
+        return list(dict.fromkeys(repeat.remark for repeat in self.repeats.values() if repeat.remark))
+
+    def new_key(self, name: str) -> str:
+        return f"{name}#{next(self.serials)}"
+
+    def declare(self, name: str, shape: Shape = FIXED) -> None:
+        """A name whose value comes from outside: an axis, or a chain's state."""
+        self.names[name] = Known(name, shape)
+
+    def add(self, name: str, expression: tree.Expression, shape: Shape) -> str:
+        """Name a resolved expression. Returns its key."""
+        key = self.new_key(name) if name in self.names else name
+        self.names[name] = Known(key, shape)
+        self.add_entry(Let(key, expression, name), shape, name)
+        return key
+
+    def add_entry(self, entry: Let, shape: Shape, name: str = "") -> None:
+        self.entries.append(entry)
+        if shape.rolled:
+            root = entry.value.root
+            binding = terms.Binding(entry.key, terms.Quoted(root, entry.value))
+            self.rolls[entry.key] = NamedRoll(
+                name, binding, isinstance(root, terms.Draw), isinstance(root, terms.Choose)
+            )
+
+    def named_cards(self, deck: str) -> tree.Node:
+        """What is left of a deck, as an entry: several terms may then share the one pack."""
+        cards, shape = self.decks[deck]
+        if isinstance(cards, terms.Quoted):
+            name = tree.Name(self.new_key(deck))
+            self.entries.append(Let(name.name, replace(cards.source, root=cards.term), deck))
+            self.decks[deck] = Resolved(name, shape)
+        return self.decks[deck].term
+
+    def made_from(self, term: tree.Node, but_for: set[str]) -> list[NamedRoll]:
+        """The rolled names behind a term, however indirectly, in the order that they are rolled."""
+        found: set[str] = set()
+        pending = term.free_names()
+        while pending:
+            key = pending.pop()
+            if key in self.rolls and key not in found | but_for:
+                found.add(key)
+                pending |= self.rolls[key].binding.free_names()
+        return [roll for key, roll in self.rolls.items() if key in found]
+
+    def raise_errors(self) -> None:
+        distinct = list({(error.line, error.message): error for error in self.errors}.values())
+        if distinct:
+            raise distinct[0] if len(distinct) == 1 else ManyErrors(distinct)
+
+
+def symbols_in(expressions: Iterable[tree.Expression]) -> frozenset[str]:
+    nodes = (node for expression in expressions for node in expression.root.walk())
+    return frozenset(symbol for node in nodes if isinstance(node, tree.Listed) for symbol in node.symbols)

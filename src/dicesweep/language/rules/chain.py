@@ -1,0 +1,38 @@
+"""One cell of a chain study, resolved: what the solver and the simulation are both given."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+from dicesweep.language import tree
+from dicesweep.language.rules.state import StateLayout
+from dicesweep.language.statements import Let, Statement, Update, expressions_in
+
+COPIES_OF = "copies of "  # begins each name of the state that counts a kind of card
+
+
+class Rule(NamedTuple):
+    """Names are in lower case. Each list of statements begins with `dice`, as an axis is rolled afresh each time."""
+
+    numbers: dict[str, int]  # the axes that hold whole numbers
+    dice: list[Let]  # the axes that hold dice
+    state: StateLayout
+    start: list[Statement]  # they set every variable of the state
+    round: list[Statement]
+    until: list[tree.Expression]  # the test of each ending, in order
+    ending: list[Let]  # all that is rolled for the measures, on the final state
+    measure: dict[str, tree.Expression]  # the columns of the measures
+    is_one_roll: bool = False  # a single roll with choices, which is solved as a chain of one round
+
+    def starting_at(self, state: Sequence[int]) -> Self:
+        values = map(tree.constant, state)
+        return self._replace(start=[Update(dict(zip(self.state.names, values, strict=True)))])
+
+    def line_of(self, name: str) -> int | None:
+        """The last line that sets a variable of the state."""
+        updates = [statement.changes for statement in (*self.start, *self.round) if isinstance(statement, Update)]
+        return next((changes[name].line for changes in reversed(updates) if name in changes), None)
+
+    @property
+    def start_line(self) -> int | None:
+        """The line that first names the state."""
+        return expressions_in(self.start[-1:])[0].line

@@ -1,0 +1,69 @@
+"""A study's own rules as the user wrote them: parsed, but with no meaning yet given to their names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+from dicesweep.language import tree
+from dicesweep.language.resolve.definitions import Definition, LookupTable
+from dicesweep.language.rules.decks import DeckList
+
+GOAL_KEYS = ("maximise", "minimise", "maximize", "minimize")
+
+
+@dataclass(frozen=True)
+class WrittenRules:
+    """Each field but `goals` holds the study's key of the same name. A built-in game has none."""
+
+    define: tuple[Definition, ...] = ()
+    decks: tuple[DeckList, ...] = ()
+    start: tuple[tree.Entry, ...] = ()
+    let: tuple[tree.Entry, ...] = ()
+    step: tuple[tree.Entry, ...] = ()
+    until: tuple[tree.Entry, ...] = ()
+    reshuffle: tuple[tree.Entry, ...] = ()
+    measure: tuple[tree.Entry, ...] = ()
+    outcomes: tuple[tree.Entry, ...] = ()
+    goals: tuple[tree.Entry, ...] = ()  # each is named by its key, one of GOAL_KEYS
+    opponent_chooses: tuple[tree.Entry, ...] = ()
+
+    @property
+    def by_key(self) -> dict[str, list[tree.Entry]]:
+        """Every expression with a caption for a reader, under each key that is in use."""
+        found: dict[str, list[tree.Entry]] = {}
+        for key in (field.name for field in fields(self)):
+            if key == "goals":
+                found |= {goal: [("", named)] for goal, named in self.goals}
+            elif items := getattr(self, key):
+                found[key] = [entry for item in items for entry in _captioned(item)]
+        return found
+
+    @property
+    def expressions(self) -> list[tree.Expression]:
+        return [expression for entries in self.by_key.values() for _, expression in entries]
+
+    def as_typed(self) -> dict[str, Any]:
+        """The keys that are in use, as a config would hold them."""
+        typed: dict[str, Any] = {key: _as_text(entries) for key, entries in self.by_key.items()}
+        if self.define:
+            typed["define"] = {
+                item.heading: _as_text(_rows_of(item)) if isinstance(item, LookupTable) else str(item.body)
+                for item in self.define
+            }
+        if self.decks:
+            typed["decks"] = {deck.heading: _as_text(deck.typed_rows) for deck in self.decks}
+        return typed | _as_text(self.goals)
+
+
+def _rows_of(item: LookupTable | DeckList) -> Sequence[tree.Entry]:
+    return item.typed_rows if isinstance(item, DeckList) else [(row.key, row.result) for row in item.rows]
+
+
+def _captioned(item: Definition | DeckList | tree.Entry) -> list[tree.Entry]:
+    if isinstance(item, LookupTable | DeckList):
+        return [(f"{item.heading}: {row}", expression) for row, expression in _rows_of(item)]
+    return [item] if isinstance(item, tuple) else [(item.heading, item.body)]
+
+
+def _as_text(entries: Sequence[tree.Entry]) -> dict[str, str]:
+    return {name: str(expression) for name, expression in entries}

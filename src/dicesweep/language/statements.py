@@ -1,0 +1,38 @@
+"""A resolved rule is a list of statements, which the solver and the simulation each carry out in order.
+
+`let` and `step` are one way to write such a list. Each entry of `let` is a `Let`, and all of `step` is one `Update`:
+
+    let: {ok: d20 >= 12}          Let("ok", d20 >= 12)
+    step: {won: won + ok}         Update({"won": won + ok})
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from dicesweep.language import tree
+
+
+@dataclass(frozen=True)
+class Let:
+    """Rolls a value once, and names it for the statements below. It may be a pool, a draw or a choice."""
+
+    key: str  # by which later expressions refer to it
+    value: tree.Expression
+    label: str = ""  # what a player would call it, if anything
+
+
+@dataclass(frozen=True)
+class Update:
+    """Sets some variables of the state. It works out all the new numbers before it sets any."""
+
+    changes: Mapping[str, tree.Expression]
+
+
+Statement = Let | Update
+
+
+def expressions_in(statements: Iterable[Statement]) -> list[tree.Expression]:
+    found: list[tree.Expression] = []
+    for statement in statements:
+        found += [statement.value] if isinstance(statement, Let) else statement.changes.values()
+    return found

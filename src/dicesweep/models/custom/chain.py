@@ -1,0 +1,111 @@
+"""Any rule that repeats until it ends, written in the config."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+
+from dicesweep.common.arrays import Array
+from dicesweep.language.rules import chain_reader, goal, measures, rulebook
+from dicesweep.language.rules import names as custom
+from dicesweep.language.rules.listing import Listing
+from dicesweep.language.rules.written import WrittenRules
+from dicesweep.models.base import Check
+from dicesweep.models.cells import Cell, Cells
+from dicesweep.models.custom import chain_checks, columns
+from dicesweep.models.custom.base import OwnRules
+from dicesweep.simulate.chains import play
+from dicesweep.solve.chains.wanted import Wanted
+from dicesweep.solve.choices.game import ChoosingRule
+from dicesweep.solve.stack import Stack
+
+
+class Chain(OwnRules):
+    game_title = "Games of several rounds"
+    summary = "Any rule that repeats until it ends. Axes are your own names, and hold whole numbers or dice."
+    sections: ClassVar[Mapping[str, str]] = {
+        **rulebook.SECTIONS,
+        "start": "Names the state, and gives its first values. They may use axes and dice.",
+        "let": "Names the rolls of one round. They, and any dice axes, are rolled afresh each round. One may be "
+        "a choice.",
+        "step": "The new state, all applied at once. A name that is left out keeps its value.",
+        "until": "Names the endings. Each round begins by testing them on the state, in order; the first that holds "
+        "ends it. Each gives a chance, and a variable `<ending>_round`; `rounds` counts the rounds played.",
+        "reshuffle": "Deck → a test, which sees what `step` sees. Where it holds, every card goes back at the end of "
+        "the round.",
+        "measure": f"{measures.MEASURE_HELP} Optional, and taken on the final state.",
+        "outcomes": f"{measures.OUTCOMES_HELP} They too are taken on the final state.",
+        **goal.SECTIONS,
+    }
+
+    def __init__(self, written: WrittenRules, axes: Mapping[str, Sequence[Any]]) -> None:
+        super().__init__(written, axes)
+        self.reader = chain_reader.ChainReader(self.written, axes)
+        self.outputs, self.remarks = self.reader.outputs, self.reader.remarks
+        self.measures, self.rule_doubts = self.reader.measures, self.reader.doubts
+        self.endings = [name for name, _ in self.written.until]
+        if self.reader.goal:
+            self.play_for(self.reader.goal, self.reader.choice_names)
+
+    def choosing_rule(self, cell: Cell) -> ChoosingRule:
+        return ChoosingRule.of_chain(self.reader.rule_of(cell))
+
+    def checks(self) -> list[Check]:
+        if self.chooser:
+            return [Check(self.axes, self._check_with_choices)]
+        return [Check(self.axes, self._check, partial(columns.suspects, self._try_many), met_in_solving=True)]
+
+    def _check(self, cell: Cell) -> None:
+        chain_checks.check_rule(self.reader.rule_of(cell))
+
+    def _check_with_choices(self, cell: Cell) -> None:
+        """Cutting the round at its choices compiles it, and so checks it."""
+        chain_checks.check_rule(self.choosing_rule(cell).rule._replace(round=[]))
+
+    def _try_many(self, cells: Cells) -> None:
+        chain_checks.play_first_rounds(self.reader.rule_of(cells.cell(0)), columns.number_columns(cells), len(cells))
+
+    def solve_columns(self, cells: Cells, names: Sequence[str], fractions: bool) -> Iterator[Mapping[str, Stack]]:
+        from dicesweep.models.custom import chain_batches  # SciPy is slow to import, and planning does not need it
+
+        asked = Wanted(self.endings, [name for name in names if name in measures.columns_of_all(self.measures)], names)
+        if self.chooser:
+            return self.chooser.solve(cells, asked, fractions)
+        return chain_batches.Batcher(self.reader.rule_of, asked, fractions).solve(cells)
+
+    def simulate(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
+        player = self.chooser.player(cell) if self.chooser else None
+        rule = player.rule if player else self.reader.rule_of(cell, every_card=True)
+        endings, rounds, numbers = play(rule, trials, rng, player)
+        outputs = self.simulated_measures(numbers) | {"rounds": rounds}
+        for index, name in enumerate(self.endings):
+            outputs |= {name: endings == index, f"{name}_round": rounds[endings == index]}
+        return outputs
+
+    def seconds(self, cell: Cell) -> tuple[float, float]:
+        """The states are guessed from the largest number that the start or an ending mentions."""
+        numbers = custom.whole_numbers(cell)
+        bounds = [expression for _, expression in (*self.written.start, *self.written.until)]
+        mentioned = [int(digits) for bound in bounds for digits in re.findall("[0-9]{1,9}", bound.text)]
+        mentioned += [abs(numbers.get(name, 0)) for bound in bounds for name in bound.names]
+        states = max([1, *mentioned]) ** min(len(self.written.start), 3)
+        if self.chooser:
+            return 0.1 + min(1e-5 * states, 10), 1e-5
+        return (0.002 if numbers else 0.02) + min(5e-6 * states, 1), 2e-6
+
+    def rules(self) -> list[str | Listing]:
+        return [
+            *rulebook.spelled_out(self.written),
+            *custom.spelled_out("It starts with", self.written.start),
+            *custom.spelled_out(
+                "Before each round, it ends at the first of these that holds:", self.written.until, "if"
+            ),
+            *custom.spelled_out("Each round rolls", self.written.let),
+            *custom.spelled_out("Then, all at once,", self.written.step, "becomes"),
+            *custom.spelled_out("A deck is made whole again:", self.written.reshuffle, "if"),
+            *custom.spelled_out("Measured at the end:", self.written.measure),
+            *custom.spelled_out("The outcome is the first of these that holds:", self.written.outcomes, "if"),
+            *goal.spelled_out(self.reader.goal, self.written),
+        ]

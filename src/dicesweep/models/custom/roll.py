@@ -1,0 +1,97 @@
+"""Any one roll, written in the config."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+
+from dicesweep import simulate as sampler
+from dicesweep.common.arrays import Array
+from dicesweep.language.rules import goal, measures, rulebook
+from dicesweep.language.rules import names as custom
+from dicesweep.language.rules.listing import Listing
+from dicesweep.language.rules.roll_reader import RollReader
+from dicesweep.language.rules.written import WrittenRules
+from dicesweep.models.base import Check
+from dicesweep.models.cells import Cell, Cells
+from dicesweep.models.custom import columns
+from dicesweep.models.custom.base import OwnRules
+from dicesweep.models.custom.roll_batches import RollBatcher
+from dicesweep.models.roll_checks import check_roll, seconds_to_roll, work_in
+from dicesweep.solve.chains.wanted import Wanted
+from dicesweep.solve.choices.game import ChoosingRule
+from dicesweep.solve.stack import Stack
+
+_TRIAL_WORK = 5_000  # dice and operations to spend on trying out a group of cells, if once each takes less
+
+
+class SingleRoll(OwnRules):
+    game_title = "Single rolls"
+    summary = "Any one roll. Axes are your own names, and hold whole numbers or dice."
+    sections: ClassVar[Mapping[str, str]] = {
+        **rulebook.SECTIONS,
+        "let": "Names rolls. Each is rolled once, and may use the axes and earlier entries. One may be a choice.",
+        "measure": f"{measures.MEASURE_HELP} Left out, the axis `dice` is measured as `total`, unless it holds only "
+        "numbers and there are `outcomes`.",
+        "outcomes": measures.OUTCOMES_HELP,
+        **goal.SECTIONS,
+    }
+
+    def __init__(self, written: WrittenRules, axes: Mapping[str, Sequence[Any]]) -> None:
+        super().__init__(written, axes)
+        self.reader = RollReader(self.written, axes)
+        self.outputs, self.remarks = self.reader.outputs, self.reader.remarks
+        self.measures, self.rule_doubts = self.reader.measures, self.reader.doubts
+        if self.reader.goal:
+            self.play_for(self.reader.goal, self.reader.choice_names)
+
+    def choosing_rule(self, cell: Cell) -> ChoosingRule:
+        return ChoosingRule.of_roll(*self.reader.roll_of(cell), custom.whole_numbers(cell))
+
+    def checks(self) -> list[Check]:
+        if self.chooser:
+            return [Check(self.axes, self.choosing_rule)]
+        return [Check(self.axes, self._check, partial(columns.suspects, self._try_many), met_in_solving=True)]
+
+    def _check(self, cell: Cell) -> None:
+        entries, results = self.reader.roll_of(cell)
+        check_roll(entries, list(results.values()), custom.whole_numbers(cell))
+
+    def _try_many(self, cells: Cells) -> None:
+        """Roll each of many cells a few times. Whatever always goes wrong in one of them raises its error here."""
+        (entries, results), axes = self.reader.roll_of(cells.cell(0)), columns.number_columns(cells)
+        largest = {name: int(values.max()) for name, values in axes.items()}
+        times = 1 + _TRIAL_WORK // (len(cells) * work_in(list(results.values()), entries, largest))
+        repeated = {name: np.tile(values, times) for name, values in axes.items()}
+        sampler.roll_entries(entries, results.values(), repeated, times * len(cells), np.random.default_rng(0))
+
+    def solve_columns(self, cells: Cells, names: Sequence[str], fractions: bool) -> Iterator[Mapping[str, Stack]]:
+        if self.chooser:
+            return self.chooser.solve(cells, Wanted([], names, names), fractions)
+        return RollBatcher(self.reader.roll_of, names, fractions).solve(cells)
+
+    def simulate(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
+        player = self.chooser.player(cell) if self.chooser else None
+        entries, results = (player.rule.round, player.rule.measure) if player else self.reader.roll_of(cell)
+        rolled = sampler.roll_entries(entries, results.values(), custom.whole_numbers(cell), trials, rng, player)
+        return self.simulated_measures(rolled)
+
+    def seconds(self, cell: Cell) -> tuple[float, float]:
+        entries, results = self.reader.roll_of(cell)
+        one_trial = seconds_to_roll(list(results.values()), entries, custom.whole_numbers(cell))
+        if self.chooser:
+            return 0.1 * len(self.choice_names), one_trial + 1e-6 * len(self.choice_names)
+        return len(results) * (5e-5 + 2e2 * one_trial), one_trial
+
+    def rules(self) -> list[str | Listing]:
+        if not self.written.by_key:
+            return ["The dice are rolled once, and added up."]
+        return [
+            "One roll is made. Dice with a name are rolled once, and shared by everything that uses that name.",
+            *rulebook.spelled_out(self.written),
+            *custom.spelled_out("Rolled:", self.written.let),
+            *custom.spelled_out("Measured:", self.reader.written_measures),
+            *custom.spelled_out("The outcome is the first of these that holds:", self.written.outcomes, "if"),
+            *goal.spelled_out(self.reader.goal, self.written),
+        ]

@@ -1,0 +1,74 @@
+"""What can be learnt of a roll before solving it: whether it can work, and how many dice it takes."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from dicesweep import simulate
+from dicesweep.common.text import lower
+from dicesweep.language import terms, tree
+from dicesweep.language.resolve import standalone
+from dicesweep.language.resolve.resolver import resolve
+from dicesweep.language.resolve.scope import Scope, symbols_in
+from dicesweep.language.resolve.shapes import Shape
+from dicesweep.language.statements import Statement, expressions_in
+from dicesweep.solve import rolls
+from dicesweep.solve.rolls.compiler import Compiler
+from dicesweep.solve.rolls.steps import Checked
+
+_PROBE_DICE = 20_000
+_DICE_IF_ROLLED = 10  # a guess, where the count is not known
+
+
+def shape_of(expression: tree.Expression, entries: Sequence[tree.Entry] = ()) -> Shape:
+    """What an expression gives, after these entries. Any name that they do not set is taken for a fixed number."""
+    expressions = [*(entry for _, entry in entries), expression]
+    scope = Scope(symbols=symbols_in(expressions))
+    for name in frozenset().union(*(entry.names for entry in expressions)) - scope.symbols:
+        scope.declare(name)
+    for name, entry in entries:
+        scope.add(lower(name), *resolve(entry, scope, as_number=False))
+    return resolve(expression, scope, as_number=False)[1]
+
+
+def check_roll(entries: Sequence[Statement], results: Sequence[tree.Expression], numbers: Mapping[str, int]) -> None:
+    """Refuse a resolved roll that always goes wrong, or often does. Rarer faults are found when it is solved."""
+    compiler = Compiler(numbers).define(entries)
+    compiled = [compiler.result(result) for result in results]
+    if any(isinstance(result, Checked) for result in compiled):
+        trials = min(500, 1 + _PROBE_DICE // work_in(results, entries, numbers))
+        simulate.roll_entries(entries, results, numbers, trials, np.random.default_rng(0))
+
+
+def check_plain_dice(expression: tree.Expression) -> None:
+    """Check an expression that may use no names."""
+    if expression.number is None and isinstance(rolls.compiled(expression), Checked):
+        check_roll([], [standalone(expression)], {})
+
+
+def work_in(results: Sequence[tree.Expression], entries: Sequence[Statement], numbers: Mapping[str, int]) -> int:
+    """Roughly how many dice and operations one trial takes."""
+
+    def times(count: tree.Node) -> int:
+        if isinstance(count, tree.Name):
+            return max(1, numbers.get(count.name, _DICE_IF_ROLLED))
+        return max(1, count.value) if isinstance(count, tree.Number) else _DICE_IF_ROLLED
+
+    def work(node: tree.Node) -> int:
+        match node:
+            case tree.Dice():  # rerolls, explosions and sorting about double it
+                return 1 + times(node.count) * (2 if node.reroll or node.explode or node.keeps else 1)
+            case terms.Repeat(count, body):
+                return times(count) * work(body)
+            case tree.Each(pool=pool, body=body):
+                return work(pool) + _DICE_IF_ROLLED * work(body)
+        return 1 + sum(map(work, node.children()))
+
+    return sum(work(expression.root) for expression in (*expressions_in(entries), *results))
+
+
+def seconds_to_roll(
+    results: Sequence[tree.Expression], entries: Sequence[Statement] = (), numbers: Mapping[str, int] | None = None
+) -> float:
+    """Roughly how long the sampler takes for one trial."""
+    return 1e-8 * work_in(results, entries, numbers or {})

@@ -1,0 +1,248 @@
+"""A table's rows, worded for reading, in the compact form from which the page filters, sorts and pivots them."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from dicesweep.common.arrays import Array, distinct_rows
+from dicesweep.common.writing import amount, estimate, estimated_interval, percent, rough_margin
+from dicesweep.config.study.answers import FIND_COLUMN, FOUND
+from dicesweep.config.study.study import POLICY, Study
+from dicesweep.config.words import (
+    Words,
+    as_heading,
+    change_unit,
+    metric_estimate,
+    metric_title,
+    metric_value,
+    name_in_words,
+    output_title,
+    signed_change,
+)
+from dicesweep.models.declarations import Output
+from dicesweep.present.charts.points import levels_among, levels_in_order
+from dicesweep.results.tables.policy import BEST, GAIN
+
+MOST_ROWS = 50_000  # of one table
+SAMPLE_ROWS = 200  # are shown of a longer one
+_LONGEST_FRACTION = 40
+_HEADINGS = {
+    "exact": "Exact",
+    "fraction": "Fraction",
+    "baseline": "Baseline",
+    "delta": "Change",
+    "at_least": "At least",
+    "at_most": "At most",
+    "simulated": "Simulated",
+    "ci_low": "95% interval",
+}
+
+
+class PageColumn(NamedTuple):
+    name: str
+    heading: str
+    is_axis: bool  # it tells rows apart, so it can be filtered and pivoted
+    is_number: bool
+    texts: list[str]  # one for each distinct value, in the values' order, so the page sorts by code and not by text
+    codes: list[int]  # each row's text, or -1 for none
+
+
+class PageTable(NamedTuple):
+    name: str
+    caption: str
+    total: int
+    rows: int  # fewer than the total if it was too long
+    columns: list[PageColumn]
+
+    def as_data(self) -> dict[str, Any]:
+        return self._asdict() | {"columns": [column._asdict() for column in self.columns]}
+
+
+def rows_to_show(path: Path, room: int) -> int:
+    """`room` is how many more rows the page can take."""
+    total: int = pq.read_metadata(path).num_rows
+    return total if total <= max(SAMPLE_ROWS, min(MOST_ROWS, room)) else SAMPLE_ROWS
+
+
+def page_table(study: Study, path: Path, rows: int) -> PageTable:
+    with pq.ParquetFile(path) as file:
+        total = file.metadata.num_rows
+        table = (
+            file.read(use_threads=False)
+            if rows == total
+            else pa.table(next(file.iter_batches(rows, use_threads=False)))
+        )
+    if path.stem == POLICY:
+        caption, columns = "best play in each situation", _policy_columns(study, table)
+    else:
+        wording = _Wording(study, table, of_metrics=path.stem != "distribution")
+        caption, columns = "the cases that were found" if path.stem == FOUND else wording.caption, wording.columns()
+    return PageTable(path.stem, as_heading(caption), total, len(table), list(columns) if total else [])
+
+
+def _column(
+    name: str,
+    heading: str,
+    keys: Sequence[Array],
+    text: Callable[[int], str],
+    *,
+    is_axis: bool = False,
+    is_number: bool = True,
+) -> PageColumn:
+    """Rows that agree in the `keys` share a text, which is worked out once. A first key of NaN is a blank."""
+    known = (~np.isnan(keys[0])).nonzero()[0]
+    ranks = [np.unique(key[known], return_inverse=True)[1] for key in keys]
+    examples, kinds = distinct_rows(ranks, len(known))
+    codes = np.full(len(keys[0]), -1)
+    codes[known] = kinds
+    return PageColumn(name, heading, is_axis, is_number, list(map(text, known[examples].tolist())), codes.tolist())
+
+
+class _Wording:
+    def __init__(self, study: Study, table: pa.Table, of_metrics: bool) -> None:
+        self.study, self.words, self.table = study, Words(study), table
+        self.of_metrics = of_metrics
+        self.outputs = study.metrics if self.of_metrics else study.recipe.variables
+        self.titles = [metric_title(output) if self.of_metrics else output_title(output) for output in self.outputs]
+        names = pa.array([output.name for output in self.outputs], pa.string())
+        self.output_of_row = levels_among(table["metric" if self.of_metrics else "variable"], names)
+
+    @property
+    def caption(self) -> str:
+        subject = self.titles[0] if len(self.titles) == 1 else ""  # else a column names each row's result
+        return (subject or "chances and means") if self.of_metrics else f"{subject or 'each result'}, value by value"
+
+    def columns(self) -> Iterator[PageColumn]:
+        if FIND_COLUMN in self.table.column_names and FIND_COLUMN not in self.study.grid.columns:
+            yield _plain_column(self.table, FIND_COLUMN, "Question", name_in_words)
+        yield from (_axis_column(self.words, self.table, name) for name in self.words.telling_axes)
+        if len(self.titles) > 1:
+            results = self.output_of_row
+            yield _column(
+                "metric",
+                "Result",
+                [_or_blank(results)],
+                lambda row: self.titles[results[row]],
+                is_axis=True,
+                is_number=False,
+            )
+        if not self.of_metrics:
+            yield _plain_column(self.table, "value", "Value")
+        for name in _HEADINGS:
+            if name in self.table.column_names and self.table[name].null_count < len(self.table):
+                yield self._values(name)
+
+    def _values(self, name: str) -> PageColumn:
+        if name == "fraction":
+            return self._fractions()
+        if name == "simulated":
+            return self._estimates() if self.of_metrics else self._shares_of_trials()
+        return self._numbers(name)
+
+    def _estimates(self) -> PageColumn:
+        values, low, high = (self.table[name].to_numpy() for name in ("simulated", "ci_low", "ci_high"))
+
+        def text(row: int) -> str:
+            metric = self.outputs[self.output_of_row[row]]
+            return metric_estimate(metric, values[row], low[row], high[row], self.study.recipe.trials)
+
+        return _column("simulated", _HEADINGS["simulated"], [values, high, self.output_of_row], text)
+
+    def _shares_of_trials(self) -> PageColumn:
+        shares, observed = (self.table[name].to_numpy() for name in ("simulated", "observed"))
+
+        def text(row: int) -> str:
+            share = shares[row]
+            # A measure with a condition is out of just the trials that met it.
+            trials = round(observed[row] / share) if share else self.study.recipe.trials
+            return estimate(share, rough_margin(share, trials, is_chance=True), is_chance=True)
+
+        return _column("simulated", _HEADINGS["simulated"], [shares, observed], text)
+
+    def _fractions(self) -> PageColumn:
+        fractions, exact = self.table["fraction"], self.table["exact"].to_numpy()
+        texts = fractions.to_pylist()
+        keys = [np.where(fractions.is_valid().to_numpy(), exact, np.nan), levels_among(fractions, fractions.unique())]
+        return _column(
+            "fraction", "Fraction", keys, lambda row: texts[row] if len(texts[row]) <= _LONGEST_FRACTION else "(long)"
+        )
+
+    def _numbers(self, name: str) -> PageColumn:
+        keys = [self.table[key].to_numpy() for key in ([name, "ci_high"] if name == "ci_low" else [name])]
+        numbers, results = [key.tolist() for key in keys], self.output_of_row.tolist()
+        word = (_OF_METRICS if self.of_metrics else _OF_VALUES)[name]
+
+        def text(row: int) -> str:
+            return word(self.outputs[results[row]], *[column[row] for column in numbers])
+
+        return _column(name, _HEADINGS[name], [*keys, self.output_of_row], text)
+
+
+def _axis_column(words: Words, table: pa.Table, name: str) -> PageColumn:
+    grid = words.grid
+    known = levels_in_order(grid, name)
+    levels = levels_among(table[name], known)
+
+    def text(row: int) -> str:
+        return words.tick(name, known[levels[row]].as_py(), {})
+
+    return _column(
+        name,
+        as_heading(words.title(name) or "case"),
+        [_or_blank(levels)],
+        text,
+        is_axis=True,
+        is_number=grid.is_whole(name),
+    )
+
+
+def _plain_column(table: pa.Table, name: str, heading: str, worded: Callable[[str], str] = str) -> PageColumn:
+    """Whole numbers or texts that tell rows apart."""
+    known = table[name].unique().drop_null().sort()
+    levels, is_number = levels_among(table[name], known), pa.types.is_integer(known.type)
+    texts = [f"{value:,}".replace("-", "−") if is_number else worded(value) for value in known.to_pylist()]
+    return PageColumn(name, heading, True, is_number, texts, levels.tolist())
+
+
+def _or_blank(levels: Array) -> Array:
+    return np.where(levels < 0, np.nan, levels)
+
+
+def _policy_columns(study: Study, table: pa.Table) -> Iterator[PageColumn]:
+    words = Words(study)
+    yield from (_axis_column(words, table, name) for name in words.telling_axes)
+    for name in table.column_names:
+        if name not in (*study.grid.columns, BEST, GAIN):
+            yield _plain_column(table, name, as_heading(name_in_words(name)))
+    yield _plain_column(table, BEST, "Best")._replace(is_axis=False)
+    gains = table[GAIN].to_numpy()
+    yield _column(GAIN, "Gain over the next best", [gains], lambda row: amount(gains[row]) if gains[row] else "a tie")
+
+
+def _change(metric: Output, delta: float) -> str:
+    return signed_change(metric, delta) + change_unit(metric)
+
+
+def _interval(metric: Output, low: float, high: float) -> str:
+    return estimated_interval(low, high, metric.is_chance)
+
+
+def _possible(_: Output, chance: float) -> str:
+    return percent(chance, can_happen=True)
+
+
+_OF_METRICS: Mapping[str, Callable[..., str]] = {
+    "exact": metric_value,
+    "baseline": metric_value,
+    "delta": _change,
+    "ci_low": _interval,
+}
+_OF_VALUES: Mapping[str, Callable[..., str]] = {
+    "exact": _possible,
+    "at_least": _possible,
+    "at_most": _possible,
+}

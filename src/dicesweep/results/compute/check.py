@@ -1,0 +1,68 @@
+"""Holds the simulation's counts to the exact chances."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from dicesweep.common.arrays import Array
+
+FALSE_ALARM = 1e-6  # per study
+# A count whose deviance is below this has a two-sided tail above 7e-6 (Zubkov and Serov's bound), so it cannot
+# raise the alarm. Skipping such counts spares nearly every job the import of SciPy.
+_HARMLESS_DEVIANCE = 10
+
+
+class Suspect(NamedTuple):
+    tail: float  # the two-sided binomial tail
+    cell: int
+    event: str
+    observed: int
+    expected: float
+    trials: int
+
+
+@dataclass
+class Evidence:
+    """How many counts were tested, and the least likely of them."""
+
+    tests: int = 0
+    worst: Suspect | None = None
+    warnings: list[str] = field(default_factory=list)
+
+    def add(self, other: Evidence) -> None:
+        self.tests += other.tests
+        self.worst = min(filter(None, (self.worst, other.worst)), default=None)
+        self.warnings = sorted({*self.warnings, *other.warnings})
+
+    def test(self, event: str, cells: Array, values: Array, chances: Array, observed: Array, trials: Array) -> None:
+        """`event` is a template for the words of one test, given its value."""
+        self.tests += len(chances)
+        shares = observed / trials
+        with np.errstate(all="ignore"):
+            hits = np.where(shares > 0, shares * (np.log(shares) - np.log(chances)), 0)
+            misses = np.where(shares < 1, (1 - shares) * (np.log1p(-shares) - np.log1p(-chances)), 0)
+        odd = (~(trials * (hits + misses) < _HARMLESS_DEVIANCE)).nonzero()[0]
+        if len(odd):
+            tails = binomial_tails(observed[odd], trials[odd], chances[odd])
+            row = odd[tails.argmin()]
+            words = event.replace("{}", str(values[row]))
+            expected = float(chances[row] * trials[row])
+            found = Suspect(float(tails.min()), int(cells[row]), words, int(observed[row]), expected, int(trials[row]))
+            self.add(Evidence(worst=found))
+
+    @property
+    def disagrees(self) -> bool:
+        """By Bonferroni's correction over all the tests."""
+        return self.worst is not None and self.worst.tail * self.tests < FALSE_ALARM
+
+
+def binomial_tails(observed: Array, trials: int | Array, chances: Array) -> Array:
+    from scipy.special import betainc, betaincc
+
+    hits, misses, chances = observed.astype(float), (trials - observed).astype(float), chances.clip(0, 1)
+    at_most = np.where(misses > 0, betaincc(hits + 1, misses.clip(1), chances), 1)
+    at_least = np.where(hits > 0, betainc(hits.clip(1), misses + 1, chances), 1)
+    return np.nan_to_num(np.minimum(1, 2 * np.minimum(at_most, at_least)))

@@ -1,0 +1,82 @@
+"""Runs a model's simulation in seeded blocks, and keeps only the counts."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from dicesweep.common import limits
+from dicesweep.common.arrays import Array, merge_rows, reuse_memory
+from dicesweep.common.errors import ConfigError
+from dicesweep.common.text import keyword
+from dicesweep.config.identity import Spelled, identity, spelled
+from dicesweep.config.study.study import Recipe
+from dicesweep.models.base import Model
+from dicesweep.models.cells import Cell
+from dicesweep.solve.distribution import Distribution
+
+BLOCK = 65_536  # trials that share a seed
+_TALLIES_HELD = 32  # before they are added up, so that memory does not grow with the trials
+_NO_AND_YES = np.arange(2, dtype=np.int64)
+
+
+def rules_digest(recipe: Recipe, cell: Cell) -> int:
+    """Names the cell's rules, whatever their labels, spelling or place in a grid."""
+    settings = sorted(_setting(name, value) for name, value in cell.items())
+    return int(identity(recipe.model_name, _entries(recipe.model), [text for _, text in settings])[:32], 16)
+
+
+# Cells share their study's rules and most of their settings, and spelling those can take longer than their trials.
+
+
+@lru_cache(maxsize=16)
+def _entries(model: Model) -> Spelled:
+    """Less the sections that are not used, so that a new kind of section changes nobody's counts."""
+    used = [(key, [(keyword(n), e) for n, e in entries]) for key, entries in model.written.by_key.items()]
+    return Spelled(spelled(used))
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _setting(name: str, value: object) -> tuple[tuple[str, str], Spelled]:
+    pair = keyword(name), spelled(value)
+    return pair, Spelled(spelled(pair))
+
+
+def _counts_of(results: Array) -> Distribution:
+    if results.dtype.kind == "b":
+        yes = np.count_nonzero(results)
+        values, counts = _NO_AND_YES, np.array([len(results) - yes, yes])
+    elif len(results) and int(results.max()) - (low := int(results.min())) < BLOCK:
+        counts = np.bincount(results - low if low else results)
+        values = np.arange(low, low + len(counts))
+    else:
+        values, counts = np.unique(results, return_counts=True)
+    seen = counts.nonzero()
+    return Distribution(values[seen].astype(np.int64, copy=False), counts[seen])
+
+
+def added(tallies: Sequence[Distribution]) -> Distribution:
+    """The counts of separate trials, as one."""
+    if len(tallies) == 1:
+        return tallies[0]
+    values = np.concatenate([tally.values for tally in tallies])
+    rows, counts = merge_rows([values], np.concatenate([tally.weights for tally in tallies]))
+    if len(rows) > limits.OUTCOMES:
+        raise ConfigError(f"the simulation met more than the limit of {limits.OUTCOMES:,} values. Use fewer trials.")
+    return Distribution(values[rows], counts)
+
+
+def simulate(recipe: Recipe, cell: Cell, share: range | None = None) -> Mapping[str, Distribution]:
+    """Each output's values, weighted by how many trials gave them. A `share` of the trials starts a whole block."""
+    reuse_memory()
+    trials = share or range(recipe.trials)
+    digest = rules_digest(recipe, cell)
+    tallies: dict[str, list[Distribution]] = {output.name: [] for output in recipe.outputs}
+    for done in trials[::BLOCK]:
+        seed = np.random.SeedSequence(digest, spawn_key=(*divmod(recipe.seed, 2**32), done // BLOCK))
+        results = recipe.model.simulate(cell, min(BLOCK, trials.stop - done), np.random.default_rng(seed))
+        for name, parts in tallies.items():
+            parts.append(_counts_of(results[name]))
+            if len(parts) == _TALLIES_HELD:
+                parts[:] = [added(parts)]
+    return {name: added(parts) for name, parts in tallies.items()}

@@ -1,0 +1,181 @@
+"""Evaluates formulas for all the cells of a window at once. NaN is null, and spreads to whatever depends on it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial, reduce
+from itertools import pairwise
+
+import numpy as np
+
+from dicesweep.common.arrays import Array
+from dicesweep.config.study.answers import Metric, Setting, Statistic, UnderBaseline, Value
+from dicesweep.language import tree
+from dicesweep.results.compute import statistics
+from dicesweep.results.formulas.spread import ROUNDING, Spread
+from dicesweep.results.tables import layout
+from dicesweep.results.tables.window import Window
+
+Leaves = Callable[[tree.Node], Array]
+
+_PARTS = 3600  # halves, thirds, tenths, 36ths and hundredths are all whole numbers of these
+
+
+def _are_whole(first: Array, second: Array) -> Array:
+    return (first == np.rint(first)) & (second == np.rint(second))
+
+
+def _minus(first: Array, second: Array) -> Array:
+    return np.where(_are_whole(first, second), first - second, statistics.difference(first, second))
+
+
+def snapped(values: Array, step: float = 1.0) -> Array:
+    """Each value that is a multiple of `step` but for rounding becomes that multiple.
+
+    Whatever jumps at such a value must go through this first: the mean of 2d6 may be held as 6.999999999999999. A
+    floor is `np.floor(snapped(values))`, and rounding to the nearest needs a `step` of a half.
+    """
+    nearest = np.rint(values / step) * step
+    return np.where(np.abs(values - nearest) <= ROUNDING * np.abs(nearest), nearest, values)
+
+
+def _remainder(first: Array, second: Array) -> Array:
+    """A remainder keeps all the rounding of a larger number, so one that is a simple share of `second` is made so."""
+    parts = snapped(first / second * _PARTS)
+    is_simple = (parts == np.rint(parts)) & (np.abs(parts) < 2**53) & ~_are_whole(first, second)
+    return np.where(is_simple, np.mod(parts, _PARTS) / _PARTS * second, np.mod(first, second))
+
+
+_OPERATORS: dict[str, Callable[[Array, Array], Array]] = {
+    "+": lambda first, second: _minus(first, -second),
+    "-": _minus,
+    "*": np.multiply,
+    "/": np.divide,
+    "%": _remainder,
+}
+
+
+def _finite(values: Array) -> Array:
+    return np.where(np.isfinite(values), values + 0.0, np.nan)  # adding 0 turns −0 into 0
+
+
+def truth(values: Array) -> Array:
+    """1, 0 or NaN."""
+    return np.abs(np.sign(values))
+
+
+def _compared(symbol: str, first: Array, second: Array, of_chances: bool) -> Array:
+    """Values that differ only by rounding are equal. But a chance is 1 only if it is certain, so no other equals 1."""
+    is_rounding = np.abs(first - second) <= ROUNDING * np.abs(first)
+    is_rounding &= ~_are_whole(first, second) & ~(of_chances & ((first == 1) | (second == 1)))
+    gap = np.where(is_rounding, 0, first - second)
+    return np.where(np.isnan(gap), np.nan, tree.COMPARISONS[symbol](gap, 0))
+
+
+def _all_hold(tests: list[Array]) -> Array:
+    """One test that fails settles it, even beside a null."""
+    return np.where(np.any(np.equal(tests, 0), axis=0), 0, np.prod(tests, axis=0))
+
+
+def _is_chance(node: tree.Node) -> bool:
+    return (isinstance(node, Metric) and node.is_chance) or (isinstance(node, Statistic) and node.function == "chance")
+
+
+def evaluate(node: tree.Node, leaves: Leaves) -> Array:
+    """The operators are worked out here, and all else by `leaves`."""
+    value = partial(evaluate, leaves=leaves)
+    match node:
+        case tree.Arithmetic():
+            total = value(node.first)
+            for link in node.rest:
+                total = _finite(_OPERATORS[link.symbol](total, value(link.operand)))
+            return total
+        case tree.Comparison():
+            of_chances = any(map(_is_chance, node.operands))
+            links = zip(node.rest, pairwise(map(value, node.operands)), strict=True)
+            return _all_hold([_compared(link.symbol, first, second, of_chances) for link, (first, second) in links])
+        case tree.Logic(word="and"):
+            return _all_hold([truth(value(operand)) for operand in node.operands])
+        case tree.Logic():
+            return 1 - _all_hold([1 - truth(value(operand)) for operand in node.operands])
+        case tree.Not():
+            return 1 - truth(value(node.operand))
+        case tree.Conditional():
+            holds = truth(value(node.condition))
+            return np.where(holds == 1, value(node.yes), np.where(holds == 0, value(node.no), np.nan))
+        case tree.Call(function="abs"):
+            return np.abs(value(node.arguments[0]))
+        case tree.Call():
+            return reduce(np.minimum if node.function == "min" else np.maximum, map(value, node.arguments))
+    return leaves(node)
+
+
+class View:
+    """A window's exact or simulated results, as `column` says, with the derived metrics worked out from them."""
+
+    def __init__(self, window: Window, column: str, baseline: View | None, *, is_baseline: bool = False) -> None:
+        self.window, self.column, self.is_baseline = window, column, is_baseline
+        self.baseline = self if is_baseline else baseline
+        self._spreads: dict[str, Spread] = {}
+        self.derived: dict[str, Array] = {}
+        for entry in window.study.derived:
+            values = self.value(entry.formula.root)
+            self.derived[entry.output.name] = values.clip(0, 1) if entry.output.is_chance else values
+
+    def value(self, node: tree.Node) -> Array:
+        """By cell."""
+        with np.errstate(all="ignore"):
+            return evaluate(node, self._leaf)
+
+    def _leaf(self, node: tree.Node) -> Array:
+        match node:
+            case tree.Quantity():
+                return np.full(len(self.window.positions), float(node.value))
+            case Metric():
+                return self.derived[node.name] if node.name in self.derived else self._metric(node.name)
+            case Setting():
+                numbers, codes = self.window.setting(node.name, self.is_baseline)
+                return np.array(numbers, float)[codes]
+            case UnderBaseline() if self.baseline:
+                return self.baseline.value(node.operand)
+            case Statistic():
+                return self._statistic(node)
+        raise TypeError(f"a formula cannot hold {node}")
+
+    def _metric(self, name: str) -> Array:
+        if self.is_baseline and self.column == "exact":
+            return self.window.metric(name, "baseline")
+        return self.window.metric(self._rows_named(name), self.column)
+
+    def _rows_named(self, name: str) -> str:
+        return layout.under_baseline(name) if self.is_baseline else name
+
+    def _statistic(self, node: Statistic) -> Array:
+        name = node.variable
+        if node.function == "sd" and self.window.outputs[name].is_metric:
+            return self.window.metric(self._rows_named(name), "exact_sd" if self.column == "exact" else "sd")
+        if name not in self._spreads:
+            self._spreads[name] = self.window.spread(name, self.column, self.is_baseline)
+        spread = self._spreads[name]
+        if node.argument is None:
+            return spread.mode() if node.function == "mode" else spread.sd()
+        if node.function == "percentile":
+            return spread.percentile(self.value(node.argument))
+        return spread.chance(self.test(node.argument))
+
+    def test(self, node: tree.Node) -> Callable[[Array, Array], Array]:
+        """The test of a `chance`, as a function of some values and the cell of each."""
+        by_cell: dict[tree.Node, Array] = {}
+
+        def passes(values: Array, cells: Array) -> Array:
+            def leaf(part: tree.Node) -> Array:
+                if isinstance(part, Value):
+                    return values
+                if part not in by_cell:
+                    by_cell[part] = self._leaf(part)
+                return by_cell[part][cells]
+
+            with np.errstate(all="ignore"):
+                return truth(evaluate(node, leaf))
+
+        return passes

@@ -1,0 +1,135 @@
+"""The layout of the result tables."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from dicesweep.common.arrays import Array
+from dicesweep.config.grid.grid import Grid
+from dicesweep.config.study.answers import FIND_COLUMN, FOUND
+from dicesweep.config.study.study import Recipe, Study
+from dicesweep.results.compute.check import Evidence
+from dicesweep.version import __version__
+
+FORMAT_VERSION = 1
+METADATA_KEY = b"dicesweep"
+_TEXT, _WHOLE, _REAL = pa.string(), pa.int64(), pa.float64()
+# Arrow's own allocator claims memory 2 MiB at a time, which can take as long as solving a small study.
+MEMORY = pa.system_memory_pool()
+
+# Until the axes are attached, the first column numbers the cells. So a shard holds no label, and survives a relabel.
+SUMMARY = pa.schema(
+    {"cell": _WHOLE, "metric": _TEXT, "exact": _REAL, "exact_sd": _REAL, "fraction": _TEXT, "simulated": _REAL,
+     "sd": _REAL, "ci_low": _REAL, "ci_high": _REAL, "trials": _WHOLE, "baseline": _REAL, "delta": _REAL}
+)  # fmt: skip
+DISTRIBUTION = pa.schema(
+    {"cell": _WHOLE, "variable": _TEXT, "value": _WHOLE, "exact": _REAL, "fraction": _TEXT, "at_least": _REAL,
+     "at_most": _REAL, "observed": _WHOLE, "simulated": _REAL}
+)  # fmt: skip
+SCHEMAS = {"summary": SUMMARY, "distribution": DISTRIBUTION}
+
+
+def under_baseline(name: str) -> str:
+    """What a shard calls an output's rows under the baseline. No output can have such a name."""
+    return f"baseline({name})"
+
+
+def without_baseline(table: pa.Table, recipe: Recipe) -> pa.Table:
+    """A shard's table, less the rows that it keeps for formulas alone."""
+    if not recipe.keeps_baseline:
+        return table
+    import pyarrow.compute as pc  # slow to load
+
+    return table.filter(pc.is_in(table.column(1), pa.array([output.name for output in recipe.outputs])))
+
+
+def empty(schema: pa.Schema) -> pa.Table:
+    return pa.table([pa.nulls(0, field.type, MEMORY) for field in schema], schema=schema)
+
+
+def by_cell(table: pa.Table) -> pa.Table:
+    """In the cells' order. Each cell's rows keep their own."""
+    cells = table["cell"].to_numpy()
+    return table if (cells[1:] >= cells[:-1]).all() else table.take(np.argsort(cells, kind="stable"))
+
+
+def interleave(parts: Mapping[str, Mapping[str, Array]], schema: pa.Schema, first_cell: int) -> pa.Table:
+    """One table from each output's columns, ordered by cell and then by output."""
+    if not parts:
+        return empty(schema)
+    cells = np.concatenate([columns["cell"] for columns in parts.values()])
+    order = cells.argsort(kind="stable") if len(parts) > 1 else slice(None)
+    output = np.arange(len(parts)).repeat([len(columns["cell"]) for columns in parts.values()])[order]
+    names = pa.array(list(parts), _TEXT, memory_pool=MEMORY)
+    arrays = [pa.array(cells[order] + first_cell), _looked_up(names, output)]
+    for field in list(schema)[2:]:
+        if field.name in next(iter(parts.values())):
+            column = np.concatenate([columns[field.name] for columns in parts.values()])[order]
+            missing = np.isnan(column) if field.type == _REAL else None
+            arrays.append(pa.array(column, field.type, mask=missing, memory_pool=MEMORY))
+        else:
+            arrays.append(pa.nulls(len(cells), field.type, MEMORY))
+    return pa.Table.from_arrays(arrays, schema=schema)
+
+
+def _looked_up(levels: pa.Array, codes: Array) -> pa.Array:
+    import pyarrow.compute as pc  # slow to load
+
+    return pc.take(levels, codes, memory_pool=MEMORY)
+
+
+def levels_of(grid: Grid, name: str) -> pa.Array:
+    """A column's levels, as the tables hold them."""
+    shown = grid.columns[name].shown
+    if isinstance(shown, range):
+        return pa.array(np.arange(shown.start, shown.stop, shown.step))
+    return pa.array(shown, _WHOLE if grid.is_whole(name) else _TEXT, memory_pool=MEMORY)
+
+
+def schema_with_axes(table: str, grid: Grid) -> pa.Schema:
+    if table == FOUND:
+        return schema_with_axes("summary", grid).insert(0, pa.field(FIND_COLUMN, _TEXT))
+    axes = [pa.field(name, _WHOLE if grid.is_whole(name) else _TEXT) for name in grid.columns]
+    return pa.schema([*axes, *list(SCHEMAS[table])[1:]])
+
+
+def with_axes(table: pa.Table, grid: Grid) -> pa.Table:
+    """Put the axes' columns in place of the cells' ascending positions, and drop a union's repeated cells."""
+    if grid.is_first is not None:
+        table = table.filter(grid.is_first[table["cell"].to_numpy()])
+    positions = table["cell"].to_numpy()
+    axes = [_looked_up(levels_of(grid, name), grid.codes(name, positions)) for name in grid.columns]
+    return pa.Table.from_arrays([*axes, *table.columns[1:]], [*grid.columns, *table.column_names[1:]])
+
+
+def disagreement(evidence: Evidence, study: Study) -> str | None:
+    """What failed the check, if anything did."""
+    if not (evidence.disagrees and (worst := evidence.worst)):
+        return None
+    cell = study.grid.describe(worst.cell)
+    where = f" in the cell {cell}" if cell else ""
+    return (
+        f"the simulation disagrees with the exact answer{where}: {worst.event} came up {worst.observed:,} times "
+        f"in {worst.trials:,} trials, where about {worst.expected:,.1f} were expected."
+    )
+
+
+def metadata(study: Study, evidence: Evidence, **more: object) -> dict[bytes, str]:
+    about = {
+        "format_version": FORMAT_VERSION,
+        "dicesweep_version": __version__,
+        "seed": study.recipe.seed,
+        "study": study.as_config(),
+        "check": {"tests": evidence.tests, "disagreement": disagreement(evidence, study)},
+        "warnings": evidence.warnings,
+        **more,
+    }
+    return {METADATA_KEY: json.dumps(about, ensure_ascii=False)}
+
+
+def read_metadata(schema: pa.Schema) -> dict[str, Any]:
+    about: dict[str, Any] = json.loads(schema.metadata[METADATA_KEY])
+    return about

@@ -1,0 +1,254 @@
+"""One run of the workflow: all that the Snakefile needs, so that its rules only declare."""
+
+import math
+import os
+import pickle
+import re
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from dicesweep.common.errors import ConfigError
+from dicesweep.config.load import load_config, read_config
+from dicesweep.config.problems import Problems
+from dicesweep.config.source.document import from_python
+from dicesweep.config.source.place import Place
+from dicesweep.config.study.study import Config
+from dicesweep.run.locations import CONFIG_VARIABLE, default_config, workflow_root
+from dicesweep.run.plan.plan import Plan
+from dicesweep.run.plan.remarks import remarks
+from dicesweep.run.plan.saved_plan import load_plan, save_plan, tell_jobs_of
+from dicesweep.run.plan.tasks import Heavy, Task
+from dicesweep.run.snakemake.adapter import Snakemake, shell_command
+from dicesweep.run.snakemake.job import PREFIX, log_problem, message
+from dicesweep.run.snakemake.stopping import before_interrupt, stop_with_parent
+from dicesweep.run.store import layout
+from dicesweep.run.store.claim import claimed
+from dicesweep.run.store.folder import Folder
+from dicesweep.run.store.portable import refuse_open_files
+from dicesweep.run.store.stage import JobError
+from dicesweep.run.workers.workers import StoppedError, Workers
+
+
+def _read_config(snakemake: Snakemake) -> Config:
+    if snakemake.module_config:
+        problems = Problems(Place("the module's config"))
+        return read_config(from_python(snakemake.module_config), problems, other_folders=snakemake.importers_folders)
+    if len(given := snakemake.config_files) > 1:
+        raise ConfigError("give one --configfile: it replaces the whole config, and files are never merged.")
+    path = given[0] if given else Path(os.environ.get(CONFIG_VARIABLE) or default_config())
+    return load_config(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path, snakemake.overrides)
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except ConfigError as error:
+        sys.exit(message(str(error)))
+
+
+class Run:
+    """Exits with a plain message, not a traceback, whenever the run cannot go ahead."""
+
+    def __init__(self, snakemake: Snakemake, workers: Workers) -> None:
+        self.snakemake, self.workers = snakemake, workers
+        beside = self.snakemake.snakefile_folder
+        self.home = beside if (beside / "scripts").is_dir() else workflow_root()  # a module may come from a URL
+        with _plain_errors():
+            if snakemake.is_main_process:
+                self.plan = Plan(_read_config(snakemake), snakemake.is_for_cluster)
+                self._take_part()
+            else:
+                self.plan = load_plan(snakemake)
+
+    @property
+    def folder(self) -> Folder:
+        return self.plan.folder
+
+    def _take_part(self) -> None:
+        if self.snakemake.moves(self.report[0]):
+            raise ConfigError("the module cannot take a `prefix`. Set `output` in its config instead.")
+        first = self.snakemake.shared("plans").setdefault(self.folder.root.absolute(), self.plan)
+        if first.finish.fingerprint != self.plan.finish.fingerprint:
+            raise ConfigError(f"two modules would write to {self.folder.root}. Give each its own `output`.")
+        tell_jobs_of(first, self.snakemake)
+        if first is self.plan:
+            self.plan.check()
+            stop_with_parent()
+            self.snakemake.before_planning(self._outdated_files, self._target)
+            self.snakemake.around_real_runs(self._running)
+
+    def _outdated_files(self) -> list[str]:
+        """Snakemake sees for itself that a task with no files at all has to run."""
+        paths = (self.plan.paths(task) for task in self.plan.outdated)
+        return [path for files in paths if any(map(os.path.exists, files)) for path in files]
+
+    def _target(self, asked: str) -> str:
+        with _plain_errors():
+            return self.plan.target(asked)
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            with _plain_errors(), self.folder.writing():
+                stack.enter_context(claimed(self.folder))
+                self._start()
+            stack.enter_context(before_interrupt(self.workers.stop))  # Snakemake would wait for its jobs to finish
+            stack.callback(self.workers.close)
+            commands = {self._command(task.key): partial(self._on_a_worker, task) for task in self.plan.tasks}
+            self.snakemake.in_place_of_commands(commands)
+            try:
+                yield
+            except Exception:
+                self._explain_failure()
+                raise
+            shutil.rmtree(self.folder.logs, ignore_errors=True)
+
+    def _start(self) -> None:
+        """Write down the plan and every job's task, so that an edit to the config during the run cannot reach them."""
+        shutil.rmtree(self.folder.logs, ignore_errors=True)
+        refuse_open_files(self.folder.root / name for task in self.plan.outdated for name in task.possible_files)
+        lines = remarks(self.plan, self.snakemake.cores)
+        if self.snakemake.wants_conda:
+            lines.append("note: dicesweep's jobs use the Python that runs Snakemake, and need no conda environment.")
+        for line in lines:
+            print(message(line), file=sys.stderr)
+        save_plan(self.plan)
+        for task in self.plan.tasks:
+            path = self._task_file(task.key)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(pickle.dumps((task, self.folder)))
+
+    def _on_a_worker(self, task: Task) -> bool:
+        try:
+            self.workers.execute(task, self.folder)
+        except JobError as error:
+            log_problem(str(error), Path(self.log(task.key)))
+            return False
+        except StoppedError:
+            return False
+        return True
+
+    def _explain_failure(self) -> None:
+        """Bring the failed jobs' own messages to the terminal."""
+        texts = (log.read_text(encoding="utf-8", errors="replace") for log in sorted(self.folder.logs.rglob("*.log")))
+        for text in dict.fromkeys(text for text in texts if text.startswith(PREFIX)):
+            print(text, end="", file=sys.stderr)
+        if Path(self.report[0]).exists() and not self.plan.is_current(self.plan.report):
+            print(message(f"note: {self.report[0]} is still that of an earlier run."), file=sys.stderr)
+
+    def _task_file(self, key: str) -> Path:
+        return self.folder.scratch / f"{key}.pickle"
+
+    @property
+    def environment(self) -> str | None:
+        """Declared for the reader. Jobs load their tasks with Snakemake's own dicesweep, so none is ever built."""
+        return None if self.snakemake.wants_conda else str(self.home / "environment.yml")
+
+    # What the wildcards may be. A workflow that imports this one is then free to use other names.
+
+    @property
+    def studies(self) -> str:
+        return _any_of(self.plan.aggregates)
+
+    @property
+    def stems(self) -> str:
+        return _any_of(self.plan.draws)
+
+    @property
+    def books(self) -> str:
+        return _any_of(self.plan.workbooks)
+
+    @property
+    def table_names(self) -> str:
+        names = (Path(name).name for task in self.plan.aggregates.values() for name in task.other_files)
+        return _any_of(dict.fromkeys(names))
+
+    # Paths for the rules. Their arguments may be wildcards.
+
+    def log(self, key: str) -> str:
+        return (self.folder.logs / f"{key}.log").as_posix()
+
+    def shard(self, study: str, shard: str) -> list[str]:
+        return [self.plan.path(name) for name in layout.shard_files(study, shard).values()]
+
+    def share(self, study: str, share: str) -> list[str]:
+        return [self.plan.path(name) for name in layout.share_files(study, share).values()]
+
+    def tables(self, study: str) -> list[str]:
+        return [self.plan.path(name) for name in layout.table_files(study).values()]
+
+    def csv(self, study: str, table: str) -> str:
+        return self.plan.path(f"{layout.table_folder(study)}/{table}")
+
+    def workbook(self, study: str) -> str:
+        return self.plan.path(layout.workbook_file(study))
+
+    def plot(self, stem: str) -> list[str]:
+        return [self.plan.path(name) for name in layout.plot_files(stem, self.plan.config.formats).values()]
+
+    @property
+    def results(self) -> list[str]:
+        """Every table, workbook and plot."""
+        return self.plan.paths(*self.plan.results)
+
+    @property
+    def report(self) -> list[str]:
+        return self.plan.paths(self.plan.report)
+
+    @property
+    def finished(self) -> list[str]:
+        return self.plan.paths(self.plan.finish)
+
+    # Functions of a job's wildcards.
+
+    def inputs(self, key: str) -> Callable[[Any], list[str]]:
+        """The files of the tasks that this one comes after."""
+
+        def for_job(wildcards: Any) -> list[str]:
+            return self.plan.paths(*(self.plan.by_key[other] for other in self._task(key, wildcards).after))
+
+        return for_job
+
+    def _task(self, key: str, wildcards: Any) -> Task:
+        return self.plan.by_key[key.format(**wildcards)]
+
+    def command(self, key: str) -> Callable[[Any], str]:
+        """The rule's script, with its task and its log."""
+        return lambda wildcards: self._command(key.format(**wildcards))
+
+    def _command(self, key: str) -> str:
+        return self._script(key.partition("/")[0], self._task_file(key).as_posix(), self.log(key))
+
+    def csv_command(self, wildcards: Any) -> str:
+        study, table = wildcards.study, wildcards.table
+        return self._script("confirm_csv", self.csv(study, table), self.log(f"csv/{study}/{table}"))
+
+    def _script(self, name: str, *arguments: str) -> str:
+        """A shell command starts far sooner than `script:`, and this Python works in an environment that is not
+        activated. -P keeps the scripts' own folder off the import path.
+        """
+        return shell_command([sys.executable, "-P", (self.home / "scripts" / f"{name}.py").as_posix(), *arguments])
+
+    def minutes(self, key: str) -> Callable[[Any, int], int]:
+        """A generous time limit, which doubles when a cluster job is tried again."""
+
+        def for_job(wildcards: Any, attempt: int) -> int:
+            seconds = task.seconds if isinstance(task := self._task(key, wildcards), Heavy) else 0
+            return int((10 + math.ceil(5 * seconds / 60)) * 2 ** (attempt - 1))
+
+        return for_job
+
+    def megabytes(self, wildcards: Any, attempt: int) -> int:
+        """Memory depends on the rules, whose sizes the limits bound; never on the trials or the number of cells."""
+        model = self.plan.aggregates[wildcards.study].study.recipe.model
+        return int((1500 if model.is_built_in() else 4000) * 2 ** (attempt - 1))
+
+
+def _any_of(names: Iterable[str]) -> str:
+    return "|".join(map(re.escape, names)) or "(?!)"

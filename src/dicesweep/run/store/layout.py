@@ -1,0 +1,47 @@
+"""The name of each file in the results folder."""
+
+from dicesweep.run.store.folder import PRIVATE
+
+TABLES = ("summary", "distribution")
+TABLES_FOLDER = "tables"
+WORKBOOK = "xlsx"  # in `formats`, beside those of the plots
+REPORT = "report.html"
+SECTIONS = f"{PRIVATE}/sections.zip"  # of the report
+FINISHED = f"{PRIVATE}/finished"
+
+
+def shard_files(study: str, shard: str) -> dict[str, str]:
+    return {table: f"{PRIVATE}/shards/{study}/{shard}.{table}.parquet" for table in TABLES}
+
+
+def share_files(study: str, share: str) -> dict[str, str]:
+    return {"counts": f"{PRIVATE}/shards/{study}/{share}.counts.parquet"}
+
+
+def table_folder(study: str) -> str:
+    return f"{TABLES_FOLDER}/{study}"
+
+
+def table_file(study: str, table: str, ending: str = "parquet") -> str:
+    return f"{table_folder(study)}/{table}.{ending}"
+
+
+def table_files(study: str) -> dict[str, str]:
+    """Those that every study has."""
+    return {table: table_file(study, table) for table in TABLES}
+
+
+def other_table_files(study: str, tables: tuple[str, ...]) -> list[str]:
+    further = [table_file(study, table) for table in tables if table not in TABLES]
+    return [*further, *(table_file(study, table, "csv") for table in tables)]
+
+
+def workbook_file(study: str) -> str:
+    """Named for its study, since Excel will not open two workbooks of one name."""
+    return f"{table_folder(study)}/{study}.{WORKBOOK}"
+
+
+def plot_files(stem: str, formats: tuple[str, ...]) -> dict[str, str]:
+    """The report needs a PNG, so one is kept out of sight even if none was asked for."""
+    endings = [ending for ending in formats if ending != WORKBOOK] or ["png"]
+    return {"png": f"{PRIVATE}/pictures/{stem}.png"} | {ending: f"plots/{stem}.{ending}" for ending in endings}

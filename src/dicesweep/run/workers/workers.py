@@ -1,0 +1,212 @@
+"""Runs tasks in warm processes: starting Python and loading its libraries takes longer than most tasks do.
+
+Workers are started afresh, not forked. That works alike on every system, and a worker inherits no lock or thread.
+This module loads no library, so that the first worker can start while its parent is still loading them.
+"""
+
+from __future__ import annotations
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from subprocess import PIPE
+from typing import TYPE_CHECKING
+from weakref import WeakSet
+
+import psutil
+
+from dicesweep.common.errors import ConfigError
+from dicesweep.run.store.stage import JobError
+
+if TYPE_CHECKING:
+    from dicesweep.run.plan.tasks import Task
+    from dicesweep.run.store.folder import Folder
+
+# As Snakemake sets them for a job of one thread.
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+# What tasks import only when they need it, and a worker may load ahead. A task waits for one at most.
+FOR_PLOTS = ("dicesweep.present.paper", "matplotlib.text", "matplotlib.axes", "dicesweep.present.charts.draw")
+FOR_TABLES = ("numpy.random", "dicesweep.results.aggregate", "dicesweep.present.page.page")
+_BLOATED_BYTES = 600 * 2**20  # a worker that still holds this much after a task is replaced
+_GONE = (EOFError, OSError, ValueError, pickle.UnpicklingError)  # how a dead worker's pipes show it
+
+
+class StoppedError(Exception):
+    """The task was stopped on purpose."""
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _start_deaf_to_ctrl_c(command: list[str]) -> subprocess.Popen[bytes]:
+    """Ctrl-C is the parent's to act on. A worker could not ignore it soon enough by itself: Python starts first."""
+    environment = os.environ | _ONE_THREAD
+    if sys.platform == "win32":
+        apart = subprocess.CREATE_NEW_PROCESS_GROUP
+        return subprocess.Popen(command, stdin=PIPE, stdout=PIPE, env=environment, creationflags=apart)
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # a child inherits this
+    try:
+        return subprocess.Popen(command, stdin=PIPE, stdout=PIPE, env=environment)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+
+
+class _Worker:
+    def __init__(self, load_ahead: Sequence[str]) -> None:
+        self.draws = set(FOR_PLOTS) <= set(load_ahead)  # it has matplotlib, or soon will
+        self.process = _start_deaf_to_ctrl_c([sys.executable, "-P", "-m", "dicesweep.run.workers.worker", *load_ahead])
+        self.python_pid = self.process.pid
+
+    def wait_until_ready(self) -> None:
+        """In a Windows venv, the process that we started is only a launcher, so the real Python names itself."""
+        assert self.process.stdout
+        self.python_pid = pickle.load(self.process.stdout)
+
+    def send(self, request: bytes) -> None:
+        assert self.process.stdin
+        pickle.dump(request, self.process.stdin)
+        self.process.stdin.flush()
+
+    def answer(self) -> str | None:
+        """Waits for it. It is the problem with the task, if there was one."""
+        assert self.process.stdout
+        return pickle.load(self.process.stdout)
+
+    def is_worth_keeping(self) -> bool:
+        with suppress(psutil.Error):
+            return self.process.poll() is None and psutil.Process(self.python_pid).memory_info().rss < _BLOATED_BYTES
+        return False
+
+    def cause_of_death(self) -> str:
+        status = self.process.wait()
+        if sys.platform != "win32" and status == -signal.SIGKILL:
+            return "this job was killed, as happens when memory runs out. Use fewer cores, or a smaller rule."
+        return f"this job crashed, with status {status}. Run it again; if it crashes again, that is a bug in dicesweep."
+
+    def end(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        for pipe in filter(None, (self.process.stdin, self.process.stdout)):
+            with suppress(OSError):
+                pipe.close()
+
+
+class Workers:
+    """At most one process for each core, started as they are needed. Any number of threads may call `execute`."""
+
+    def __init__(self, most: int | None = None) -> None:
+        self.most = most or usable_cores()
+        self._changed = threading.Condition()
+        self._all: set[_Worker] = set()
+        self._idle: list[_Worker] = []
+        self._busy: dict[_Worker, Task] = {}
+        self._cancelled: WeakSet[Task] = WeakSet()
+        self._waiting = 0
+        self._stopped = False
+
+    def warm_up(self, *loads: Sequence[str]) -> None:
+        """Have a worker for each of these, which loads its modules ahead of the tasks."""
+        with self._changed:
+            for modules in loads[len(self._all) : self.most]:
+                self._start(modules)
+
+    def execute(self, task: Task, folder: Folder) -> None:
+        """As `execute.execute`, but a crash is a JobError too. Raises StoppedError after `stop` or `cancel`."""
+        from dicesweep.run.plan.tasks import DrawPlot
+
+        request = pickle.dumps((Path.cwd(), task, folder))
+        worker = self._take(task, to_draw=isinstance(task, DrawPlot))
+        try:
+            worker.send(request)
+            problem = worker.answer()
+        except _GONE:
+            if self._is_stopped(task):
+                raise StoppedError from None
+            problem = task.place.locate(ConfigError(worker.cause_of_death()))
+        finally:
+            self._give_back(worker)
+        if problem:
+            raise JobError(problem)
+
+    def stop(self) -> None:
+        """Kill the tasks in progress, and refuse any others. Files appear whole or not at all."""
+        with self._changed:
+            self._stopped = True
+            for worker in self._busy:
+                worker.process.kill()
+            self._changed.notify_all()
+
+    def cancel(self, task: Task) -> None:
+        """Kill this one task, or refuse it if it has not begun. The others go on."""
+        with self._changed:
+            self._cancelled.add(task)
+            for worker, own in self._busy.items():
+                if own is task:
+                    worker.process.kill()
+            self._changed.notify_all()
+
+    def _is_stopped(self, task: Task) -> bool:
+        return self._stopped or task in self._cancelled
+
+    def close(self) -> None:
+        with self._changed:
+            self.stop()
+            everyone = list(self._all)
+            self._idle.clear()
+        for worker in everyone:
+            worker.end()
+
+    def _start(self, load_ahead: Sequence[str]) -> None:
+        worker = _Worker(load_ahead)
+        self._all.add(worker)
+        threading.Thread(target=self._await_ready, args=(worker,), daemon=True).start()
+
+    def _await_ready(self, worker: _Worker) -> None:
+        """One that died as it started is handed out too: a task then fails and says so, and none waits for ever."""
+        with suppress(*_GONE):
+            worker.wait_until_ready()
+        with self._changed:
+            self._idle.insert(0, worker)
+            self._changed.notify_all()
+
+    def _take(self, task: Task, to_draw: bool) -> _Worker:
+        """The first to be free, which may well be an old one, before a new one has loaded what the task needs."""
+        with self._changed:
+            self._waiting += 1
+            try:
+                while not ((worker := self._best_idle(to_draw)) or self._is_stopped(task)):
+                    if len(self._all) < min(self.most, len(self._busy) + self._waiting):
+                        self._start(FOR_PLOTS if to_draw else ())
+                    self._changed.wait()
+            finally:
+                self._waiting -= 1
+            if self._is_stopped(task) or not worker:
+                raise StoppedError
+            self._idle.remove(worker)
+            self._busy[worker] = task
+            worker.draws |= to_draw
+            return worker
+
+    def _best_idle(self, to_draw: bool) -> _Worker | None:
+        """Plots go to those that have matplotlib, and the rest to others. The last to work has the fullest caches."""
+        suited = [worker for worker in self._idle if worker.draws == to_draw]
+        return next(reversed(suited or self._idle), None)
+
+    def _give_back(self, worker: _Worker) -> None:
+        with self._changed:
+            task = self._busy.pop(worker)
+            if not self._is_stopped(task) and worker.is_worth_keeping():
+                self._idle.append(worker)
+            else:
+                self._all.remove(worker)
+                worker.end()
+            self._changed.notify_all()

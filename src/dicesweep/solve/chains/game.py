@@ -1,0 +1,118 @@
+"""A chain's rules, compiled: where it starts, where each state may move, when it ends, and what is then measured."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from dicesweep.common import limits
+from dicesweep.common.arrays import Array, merge_rows
+from dicesweep.language.rules.chain import Rule
+from dicesweep.language.statements import Statement
+from dicesweep.solve.chains.cuts import cuts
+from dicesweep.solve.chains.overkill import Overkill, overkills
+from dicesweep.solve.chains.stage import Axes, Outcomes, Positions, RoundStage
+from dicesweep.solve.distribution import on_common_denominator
+from dicesweep.solve.graph.graph import GOING_ON
+from dicesweep.solve.rolls.compiler import Compiler
+from dicesweep.solve.rolls.cutting import restated
+from dicesweep.solve.rolls.schedule import needed_by
+from dicesweep.solve.rolls.steps import Operand, State, Step, steps_in
+
+
+class CompiledChain:
+    """It is compiled once for all the cells that differ only in `axes`, which the rule's own numbers leave out."""
+
+    def __init__(self, rule: Rule, axes: Sequence[str], measures: Sequence[str], fractions: bool) -> None:
+        self.rule, self.axis_names, self.fractions = rule, list(axes), fractions
+        starter = Compiler(rule.numbers, axes).define(rule.start)
+        self.opening = RoundStage([], list(map(starter.result, rule.state.values)), fractions)
+        self.until = RoundStage(
+            rule.state.names, [self._compiler(rule.dice).first_that_holds(rule.until, GOING_ON)], False
+        )
+        used = {name for entry in rule.ending for name in entry.value.names} if measures else set()
+        # Ended states that agree in these columns, and in their ending, are alike to every output.
+        self.measured_columns = [0, *(place for place, name in enumerate(rule.state.names, 1) if name in used)]
+        self.measures = {name: self._measure(name) for name in measures}
+        self.stages = self._stages()
+
+    @property
+    def axes_in_play(self) -> set[str]:
+        """Those that matter once the game has started."""
+        stages = [*self.stages, self.until, *self.measures.values()]
+        return {name for stage in stages for name in stage.program.names if name in self.axis_names}
+
+    @property
+    def has_axes_of_the_start(self) -> bool:
+        return bool(set(self.opening.program.names) - self.axes_in_play)
+
+    def _compiler(self, statements: Sequence[Statement]) -> Compiler:
+        return Compiler(self.rule.numbers, [*self.rule.state.names, *self.axis_names]).define(statements)
+
+    def _measure(self, name: str) -> RoundStage:
+        rule = self.rule
+        result = self._compiler(rule.ending).result(rule.measure[name])
+        return RoundStage(rule.state.names, [result], self.fractions)
+
+    def _stages(self) -> list[RoundStage]:
+        rule, compiler = self.rule, self._compiler(self.rule.round)
+        results = list(map(compiler.result, rule.state.values))
+        return staged(rule.state.names, results, self.fractions, self._overkills(results))
+
+    def _overkills(self, results: Sequence[Operand]) -> dict[Operand, Overkill]:
+        """For the new values that nothing else in the round uses. Cells that share a batch are too small to need it."""
+        if self.axis_names:
+            return {}
+        rule, compiler = self.rule, self._compiler(self.rule.dice)
+        state, until = (
+            steps_in(map(compiler.result, rule.state.values)),
+            compiler.first_that_holds(rule.until, GOING_ON),
+        )
+        compiler.define(rule.ending)
+        of_name = overkills(state, until, [compiler.result(rule.measure[name]) for name in self.measures])
+        uses = Counter([*results, *(used for step in needed_by(steps_in(results)) for used in step.inputs)])
+        pairs = zip(state, results, strict=True)
+        return {new: of_name[name] for name, new in pairs if name in of_name and uses[new] == 1 and _is_rolled(new)}
+
+    def endings_of(self, states: Positions, axes: Axes) -> Array:
+        """The ending that holds in each state, or GOING_ON."""
+        return self.until.sure_result(states, axes)
+
+    def measured(self, name: str, states: Positions, weights: Array, axes: Axes) -> Outcomes:
+        """A measure's distribution in each cell, from the weights of its states. Values ascend."""
+        parts, done = [], 0
+        for part in self.measures[name].in_parts(states, axes):
+            mixed = weights[done : done + len(part.counts)].repeat(part.counts) * part.weights
+            parts.append(part._replace(weights=mixed))
+            limits.afford_outcomes(sum(len(part.weights) for part in parts))
+            done += len(part.counts)
+        mixed, denominator = on_common_denominator([p.weights for p in parts], [p.denominator for p in parts])
+        cells, values = (np.concatenate([part.reached[column] for part in parts]) for column in (0, 1))
+        rows, totals = merge_rows([cells, values], mixed)
+        endless = any(part.endless for part in parts)
+        return Outcomes(np.bincount(cells[rows]), [cells[rows], values[rows]], totals, denominator, endless)
+
+
+def staged(
+    columns: Sequence[str], results: Sequence[Operand], fractions: bool, overkills: Mapping[Operand, Overkill] = {}
+) -> list[RoundStage]:
+    """The stages of a roll that leads from these columns to these results. Any other state that it uses is an axis."""
+    states: dict[Step, str] = {step: step.name for step in needed_by(steps_in(results)) if isinstance(step, State)}
+    names = {step: name for step, name in states.items() if name in columns}
+    axes = {step: name for step, name in states.items() if name not in columns}
+    places: list[Sequence[Operand]] = [[step for step in cut if step not in axes] for cut in cuts(results)]
+    stages = []
+    for after in (*places, results):
+        pairs = zip(after, restated(after, names | axes), strict=True)
+        onward = [names[step] if isinstance(step, Step) and step in names else copy for step, copy in pairs]
+        merges = [overkills.get(step) for step in after if step not in names]
+        stages.append(RoundStage(columns, onward, fractions, merges))
+        names = {step: str(place) for place, step in enumerate(steps_in(after))}
+        columns = list(names.values())
+    return stages
+
+
+def _is_rolled(operand: Operand) -> bool:
+    return isinstance(operand, Step) and operand.rolled

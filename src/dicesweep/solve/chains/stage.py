@@ -1,0 +1,103 @@
+"""One roll that leads from positions to positions.
+
+A batch of *positions* is a list of columns. The first holds each one's cell, which stands for that cell's axes. The
+rest hold a state's names or, part way through a round, the values that are carried to the next stage.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dicesweep.common import limits
+from dicesweep.common.arrays import Array, merge_rows, starts_of
+from dicesweep.common.errors import TooLargeError
+from dicesweep.solve.chains.overkill import Overkill
+from dicesweep.solve.graph.graph import ranges
+from dicesweep.solve.rolls.joint import Joint
+from dicesweep.solve.rolls.runner import Program
+from dicesweep.solve.rolls.steps import Operand, State
+
+Positions = Sequence[Array]
+Axes = Mapping[str, Array]  # each whole-number axis, by cell
+
+
+class TooLargeInAnyPartError(TooLargeError):
+    """Taking fewer positions at a time would not help."""
+
+
+class Outcomes(NamedTuple):
+    """Every outcome of a roll in each of some positions, one position's after another's."""
+
+    counts: Array  # per position
+    reached: list[Array]  # the position that each outcome leads to
+    weights: Array
+    denominator: int
+    endless: bool  # a negligible tail was cut off
+
+
+def passed_on(results: Sequence[Operand]) -> list[Operand | str]:
+    """For a `RoundStage`: the results, with the name of each that is just one of its columns."""
+    return [result.name if isinstance(result, State) else result for result in results]
+
+
+class RoundStage:
+    """Positions that roll alike are one *case*, which is solved once."""
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        results: Sequence[Operand | str],
+        fractions: bool,
+        overkills: Sequence[Overkill | None] = (),
+    ) -> None:
+        """`names` are those of the columns after the cell. A result that is one of them is passed on as it is.
+
+        `overkills` has an entry for each of the other results, or is empty.
+        """
+        self.overkills = {place: overkill for place, overkill in enumerate(overkills) if overkill}
+        self.names, self.results = list(names), list(results)
+        self.program = Program([result for result in results if not isinstance(result, str)], fractions)
+
+    def _joint(self, positions: Positions, axes: Axes) -> Joint:
+        cells, *columns = positions
+        told = {name: axes[name][cells] for name in self.program.names if name in axes}
+        self.program.largest = 0
+        return self.program.joint(dict(zip(self.names, columns, strict=True)) | told)
+
+    def sure_result(self, positions: Positions, axes: Axes) -> Array:
+        """For a stage that rolls no dice, and has one result: that, in each position."""
+        joint = self._joint(positions, axes)
+        return joint.columns[0][joint.cases_of(len(positions[0]))]
+
+    def outcomes(self, positions: Positions, axes: Axes) -> Outcomes:
+        cells = positions[0]
+        known = dict(zip(self.names, positions[1:], strict=True))
+        joint = self._joint(positions, axes)
+        case_of_row = np.zeros(len(joint.weights), np.intp) if joint.case is None else joint.case
+        cases = joint.cases_of(len(cells))
+        columns = list(joint.columns.values())
+        for place, overkill in self.overkills.items():
+            columns[place] = overkill.merged(columns[place], case_of_row)
+        # In sorted order, which no other position of the batch can sway.
+        rows, weights = merge_rows([case_of_row, *columns], joint.weights)
+        sizes = np.bincount(case_of_row[rows])
+        counts = sizes[cases]
+        limits.afford_outcomes(counts.sum())
+        outcome = ranges(starts_of(sizes)[cases], counts)
+        rolled = (column[rows][outcome] for column in columns)
+        reached = [known[result].repeat(counts) if isinstance(result, str) else next(rolled) for result in self.results]
+        return Outcomes(counts, [cells.repeat(counts), *reached], weights[outcome], joint.denominator, joint.endless)
+
+    def in_parts(self, positions: Positions, axes: Axes) -> Iterator[Outcomes]:
+        """The outcomes, in as many parts as it takes to stay within the limit on memory."""
+        try:
+            whole = self.outcomes(positions, axes)
+        except TooLargeError as error:
+            if isinstance(error, TooLargeInAnyPartError) or not (half := len(positions[0]) // 2):
+                raise
+        else:
+            yield whole
+            return
+        yield from self.in_parts([column[:half] for column in positions], axes)
+        yield from self.in_parts([column[half:] for column in positions], axes)

@@ -1,0 +1,66 @@
+"""What each end of a game is worth to the player, and what the states that are unexplored may be."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dicesweep.common import limits
+from dicesweep.common.arrays import Array, segment_sums
+from dicesweep.language.rules.goal import Goal
+from dicesweep.solve.chains.game import CompiledChain
+from dicesweep.solve.graph.graph import Graph
+
+
+class Worths(NamedTuple):
+    """The player wants these high, so a goal to minimise has its sign turned."""
+
+    ends: Array
+    noise: float  # as for `Decisions`
+    least_beyond: float
+    most_beyond: float
+    origin: int = 0  # what they are counted from
+
+
+def worths_of(game: CompiledChain, graph: Graph, goal: Goal, by_failure: bool = False) -> Worths:
+    """A chance that is all but sure is counted `by_failure`, down from 1, or rounding would hide the best option."""
+    origin = int(by_failure)
+    means, sizes = _means(game, graph, goal, origin)
+    ends = goal.sign * means
+    if goal.output.is_chance:
+        least, most = sorted(goal.sign * (chance - origin) for chance in (0, 1))
+    elif goal.counts_rounds:
+        least, most = sorted((0, goal.sign * limits.LEVELS))
+    else:
+        least, most = _range_of_late_ends(graph, ends)
+    return Worths(ends, _noise(means, sizes), least, most, goal.sign * origin)
+
+
+def _means(game: CompiledChain, graph: Graph, goal: Goal, origin: int) -> tuple[Array, Array]:
+    """Per end: the mean of the goal, and that of its size."""
+    if goal.output.name not in game.measures or not len(graph.endings):
+        reached = (graph.endings == goal.ending) - float(origin)
+        return reached, np.abs(reached)
+    means, sizes = [], []
+    for part in game.measures[goal.output.name].in_parts(graph.end_states, {}):
+        weighted = part.weights * (part.reached[1] - origin)
+        means.append(segment_sums(weighted, part.counts))
+        sizes.append(segment_sums(np.abs(weighted), part.counts))
+    return np.concatenate(means), np.concatenate(sizes)
+
+
+def _noise(means: Array, sizes: Array) -> float:
+    """Gains and losses may cancel between ends, or within one."""
+    has_both = ((means > 0).any() and (means < 0).any()) or (sizes > np.abs(means)).any()
+    return float(np.median(sizes[sizes > 0])) if has_both else 0.0
+
+
+def _range_of_late_ends(graph: Graph, ends: Array) -> tuple[int, int]:
+    """Nothing bounds a measure. It is taken to keep near the last quarter of the ends that were met."""
+    targets = graph.targets[graph.first_moves[(graph.layers[-2] + 3 * graph.layers[-1]) // 4] :]
+    late = ends[targets[targets >= graph.layers[-1]] - graph.layers[-1]]
+    if not len(late):
+        return -limits.NUMBER, limits.NUMBER
+    width = int(np.ptp(late)) + 2
+    return int(late.min()) - width, int(late.max()) + width

@@ -1,0 +1,71 @@
+"""The values of nodes that lead back to one another by chance alone."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import splu
+
+from dicesweep.common.arrays import Array
+from dicesweep.solve.graph.loops import LargeLoop
+
+_MOST_FACTORED = 50_000
+_MOST_FILLED = 4_000_000  # entries that factoring may add, if the unknowns are not first put in a better order
+_ROUNDING = 1e-13
+
+
+def values_under(moves: sparse.csr_array, rewards: Array, given: Array, check_it_ends: Callable[[], None]) -> Array:
+    """The value of each row's node. The columns past the last row lie outside; `given` is 0 but for those."""
+    size = len(rewards)
+    gains, exits = rewards + moves @ given, moves @ (np.arange(len(given)) >= size).astype(float)
+    values, (unknown, returned_to) = given.copy(), _unknowns(moves)
+    if len(unknown):
+        within, in_order = moves[unknown][:, unknown], returned_to * len(unknown) <= _MOST_FILLED
+        can_factor = in_order or len(unknown) <= _MOST_FACTORED
+        found = _factored(within, exits[unknown], gains[unknown], in_order) if can_factor else None
+        if found is None:
+            check_it_ends()
+            found = _without_subtracting(within, exits[unknown], gains[unknown])
+        values[unknown] = found
+    return np.asarray(rewards + moves @ values)
+
+
+def _unknowns(moves: sparse.csr_array) -> tuple[Array, int]:
+    """The nodes that some move enters. Last come those that a move leads back to, and it says how many those are.
+
+    Where they are few, as the starts of the turns are in Pig, the equations are all but solved in this order.
+    """
+    size, width = moves.shape
+    is_entered, is_returned_to = np.zeros((2, width), bool)
+    is_entered[moves.indices] = True
+    is_returned_to[moves.indices[moves.indices < np.arange(size, dtype=np.int32).repeat(np.diff(moves.indptr))]] = True
+    last = is_returned_to.nonzero()[0]
+    return np.concatenate([(is_entered & ~is_returned_to)[:size].nonzero()[0], last]), len(last)
+
+
+def _factored(moves: sparse.csr_array, exits: Array, gains: Array, in_order: bool) -> Array | None:
+    """The quick way. It subtracts, so it is trusted only if it also finds that the chance of getting out is 1."""
+    equations = (sparse.eye_array(len(exits), format="csr") - moves).tocsc()
+    try:
+        # Pivots on the diagonal keep the digits of rare chances. It is too sparse to gain from dense blocks.
+        factors = splu(
+            equations,
+            "NATURAL" if in_order else "COLAMD",
+            diag_pivot_thresh=0,
+            relax=1,
+            panel_size=1,
+            options={"SymmetricMode": True},
+        )
+    except RuntimeError:  # it is singular
+        return None
+    values, out = factors.solve(np.column_stack([gains, exits])).T
+    return np.asarray(values) if (np.abs(out - 1) < _ROUNDING).all() else None
+
+
+def _without_subtracting(moves: sparse.csr_array, exits: Array, gains: Array) -> Array:
+    size, links = len(exits), moves.tocoo()
+    onward = links.row != links.col
+    sources, targets, weights = links.row[onward], links.col[onward], links.data[onward]
+    moving = exits + np.bincount(sources, weights, size)  # the chance of not staying put
+    within = sparse.csr_array((weights / moving[sources], (sources, targets)), (size, size))
+    return LargeLoop(within, exits / moving, np.array([0, size])).values(gains / moving)

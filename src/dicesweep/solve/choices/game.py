@@ -1,0 +1,127 @@
+"""A rule with choices, compiled as a chain. A single roll is a chain of one round, which ends at its last choice."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dicesweep.common.arrays import Array
+from dicesweep.language import tree
+from dicesweep.language.rules.chain import Rule
+from dicesweep.language.rules.state import StateLayout, StateNumber
+from dicesweep.language.statements import Statement, Update
+from dicesweep.solve.chains.game import CompiledChain, staged
+from dicesweep.solve.chains.stage import Axes, Outcomes, Positions, RoundStage
+from dicesweep.solve.choices.options import NumberStage, stage_of
+from dicesweep.solve.rolls.choices import Leg, RollWithChoices
+from dicesweep.solve.rolls.schedule import needed_by
+from dicesweep.solve.rolls.steps import Ask
+
+_PLAYED = "played all"  # the state that ends a single roll. No user's name holds a space
+
+Picker = Callable[[NumberStage, Positions], Array]  # the pick in each situation
+
+
+@dataclass(frozen=True)
+class ChoosingRule:
+    """One cell's rule, cut at its choices."""
+
+    rule: Rule
+    roll: RollWithChoices
+    legs: list[Leg]  # one before each choice, and one that leads on to the next state
+    choices: list[NumberStage]
+    measures: Mapping[str, Leg]  # of a single roll, whose measures go on from its last choice
+
+    @classmethod
+    def of_chain(cls, rule: Rule) -> ChoosingRule:
+        roll = RollWithChoices(rule.round, rule.numbers, rule.state.names)
+        legs, offers = roll.split(list(map(roll.result, rule.state.values)))
+        return cls(rule, roll, legs, [stage_of(offer, roll.hands) for offer in offers], {})
+
+    @classmethod
+    def of_roll(
+        cls, entries: Sequence[Statement], results: Mapping[str, tree.Expression], numbers: dict[str, int]
+    ) -> ChoosingRule:
+        roll = RollWithChoices(entries, numbers)
+        (first, *legs, last), offers = roll.split([roll.result(result) for result in results.values()])
+        state = [_PLAYED, *last.columns]
+        rule = Rule(
+            numbers,
+            dice=[],
+            state=StateLayout(tuple(map(StateNumber, state))),
+            start=[Update(dict.fromkeys(state, tree.constant(0)))],
+            round=list(entries),
+            until=[tree.Expression(tree.Name(_PLAYED), _PLAYED)],
+            ending=[],
+            measure=dict(results),
+            is_one_roll=True,
+        )
+        legs = [first._replace(columns=state), *legs, Leg(last.columns, [1, *map(roll.column, last.columns)])]
+        measures = {name: Leg(state, [result]) for name, result in zip(results, last.results, strict=True)}
+        return cls(rule, roll, legs, [stage_of(offer, roll.hands) for offer in offers], measures)
+
+
+class ChoosingGame(CompiledChain):
+    """Each choice leads to all of its options or, given a `picker`, to just one."""
+
+    def __init__(
+        self, choosing: ChoosingRule, measures: Sequence[str], fractions: bool, picker: Picker | None = None
+    ) -> None:
+        self.choosing, self.picker = choosing, picker
+        super().__init__(choosing.rule, [], measures, fractions)
+        if choosing.measures:
+            self.measured_columns = list(range(1 + len(choosing.rule.state.names)))
+
+    def _measure(self, name: str) -> RoundStage:
+        if leg := self.choosing.measures.get(name):
+            return RoundStage(leg.columns, leg.results, self.fractions)
+        return super()._measure(name)
+
+    def _stages(self) -> list[RoundStage]:
+        first, *later = (staged(leg.columns, leg.results, self.fractions) for leg in self.choosing.legs)
+        stages = first
+        for choice, rolls in zip(self.choosing.choices, later, strict=True):
+            stages += [_Picked(choice, self.picker) if self.picker else choice, *rolls]
+        return _with_sure_stages_joined(stages) if self.picker else stages
+
+
+class _Picked(RoundStage):
+    def __init__(self, choice: NumberStage, picker: Picker) -> None:
+        super().__init__(choice.names, [], fractions=False)
+        self.choice, self.picker = choice, picker
+
+    def outcomes(self, positions: Positions, axes: Axes) -> Outcomes:
+        reached = self.choice.after(positions, self.picker(self.choice, positions))
+        return Outcomes(np.ones(len(positions[0]), int), reached, np.ones(len(positions[0])), 1, endless=False)
+
+
+class _Joined(RoundStage):
+    """A roll, with the stages on each side of it that have one sure outcome. The positions between are not listed."""
+
+    def __init__(self, before: list[RoundStage], roll: RoundStage, after: list[RoundStage]) -> None:
+        self.names, self.program = [*before, roll][0].names, roll.program
+        self.before, self.roll, self.after = before, roll, after
+
+    def outcomes(self, positions: Positions, axes: Axes) -> Outcomes:
+        rolled = self.roll.outcomes(_through(self.before, positions), axes)
+        return rolled._replace(reached=_through(self.after, rolled.reached))
+
+
+def _through(stages: Sequence[RoundStage], positions: Positions) -> list[Array]:
+    for stage in stages:
+        positions = stage.outcomes(positions, {}).reached
+    return list(positions)
+
+
+def _is_sure(stage: RoundStage) -> bool:
+    return not any(isinstance(step, Ask) and step.question.chance for step in needed_by(stage.program.targets))
+
+
+def _with_sure_stages_joined(stages: list[RoundStage]) -> list[RoundStage]:
+    rolls = [place for place, stage in enumerate(stages) if not _is_sure(stage)] or [0]
+    return [
+        _Joined(stages[:place] if place == rolls[0] else [], stages[place], stages[place + 1 : end])
+        for place, end in zip(rolls, [*rolls[1:], len(stages)], strict=True)
+    ]

@@ -1,0 +1,124 @@
+"""A choice as a stage of a round: the options in each situation, and where each leads."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dicesweep.common import limits
+from dicesweep.common.arrays import Array, distinct_rows, starts_of, unroll
+from dicesweep.solve.chains.stage import Axes, Outcomes, Positions, RoundStage, TooLargeInAnyPartError, passed_on
+from dicesweep.solve.choices.subsets import ways_to_pick
+from dicesweep.solve.graph.graph import ranges
+from dicesweep.solve.graph.numbering import Numbering
+from dicesweep.solve.pools.hands import HandList, HandTable
+from dicesweep.solve.rolls.choices import Aspect, CarriedValue, Offer
+
+_FEWER_PICKS = (
+    "Offer fewer or smaller dice, allow fewer to be picked, or choose a number instead, such as how many of the lowest "
+    "dice to take"
+)
+
+
+class Options(NamedTuple):
+    """In the order that breaks ties, one situation's after another's."""
+
+    counts: Array  # per situation
+    picks: Array  # a number, or the number of the hand that is picked
+
+
+class Asked(NamedTuple):
+    """Per situation."""
+
+    is_made: Array
+    is_theirs: Array
+    lows: Array  # situation × interval
+    highs: Array
+
+
+class NumberStage(RoundStage):
+    """`choose`. Every option is an outcome with a weight of 1. Where no choice is made, there is just one."""
+
+    def __init__(self, offer: Offer) -> None:
+        columns = [value.column for value in offer.situation]
+        super().__init__(columns, passed_on(offer.settings), fractions=False)
+        self.offer = offer
+
+    def asked(self, situations: Positions) -> Asked:
+        _, is_made, is_theirs, *ends = super().outcomes(situations, {}).reached
+        made = is_made != 0
+        lows, highs = (np.column_stack(ends[first::2]) * made[:, None] for first in (0, 1))
+        highs[~made, 1:] = -1
+        return Asked(made, made & (is_theirs != 0), lows, highs)
+
+    def options(self, situations: Positions) -> Options:
+        asked = self.asked(situations)
+        sizes = (asked.highs - asked.lows + 1).clip(0)
+        limits.afford_outcomes(sizes.sum(dtype=float))
+        interval, place = unroll(sizes.ravel())
+        return Options(sizes.sum(axis=1), asked.lows.ravel()[interval] + place)
+
+    def after(self, situations: Positions, picks: Array) -> list[Array]:
+        """The position that each situation comes to, with its pick."""
+        known = dict(zip(self.names, situations[1:], strict=True))
+        known |= self._new_columns(known, picks)
+        return [situations[0], *(known[value.column] for value in self.offer.onward)]
+
+    def _new_columns(self, known: dict[str, Array], picks: Array) -> dict[str, Array]:
+        return {value.column: picks for value in self.offer.onward if value.column not in known}
+
+    def outcomes(self, positions: Positions, axes: Axes) -> Outcomes:
+        counts, picks = self.options(positions)
+        reached = self.after([column.repeat(counts) for column in positions], picks)
+        return Outcomes(counts, reached, np.ones(len(picks)), 1, endless=False)
+
+
+class DiceStage(NumberStage):
+    """`choose_dice` and `choose_reroll`. Each distinct hand is gone through once."""
+
+    def __init__(self, offer: Offer, hands: HandList) -> None:
+        super().__init__(offer)
+        assert offer.pool
+        self.hands, self.hand_column = hands, offer.pool.column
+        self.new = [value for value in offer.onward if value.column not in self.names]
+        self._offers = Numbering(3)  # each is a hand, and the fewest and the most dice that may be picked from it
+        self._listed = Options(np.zeros(0, np.int64), np.zeros(0, np.int64))  # by the number of the offer
+
+    def options(self, situations: Positions) -> Options:
+        asked = self.asked(situations)
+        hands = situations[1 + self.names.index(self.hand_column)]
+        offers = self._offers.number([hands, asked.lows[:, 0], asked.highs[:, 0]])
+        if self._offers.count > len(self._listed.counts):
+            self._list_picks(*self._offers.rows(slice(len(self._listed.counts), None)))
+        counts, picks = self._listed
+        limits.afford_outcomes(counts[offers].sum())
+        return Options(counts[offers], picks[ranges(starts_of(counts)[offers], counts[offers])])
+
+    def _list_picks(self, hands: Array, fewest: Array, most: Array) -> None:
+        faces, counts = self.hands.hands(hands)
+        if (ways := ways_to_pick(counts, fewest, most, limits.PICKS - len(self._listed.picks))) is None:
+            reason = f"its hands can be picked from in more than {limits.PICKS:,} ways. {_FEWER_PICKS}"
+            raise self.offer.site.blamed(TooLargeInAnyPartError(reason))
+        hand_of_way, picked = ways
+        more = np.bincount(hand_of_way, minlength=len(hands)), self.hands.numbers(HandTable(faces, picked))
+        self._listed = Options(*map(np.concatenate, zip(self._listed, more, strict=True)))
+
+    def _new_columns(self, known: dict[str, Array], picks: Array) -> dict[str, Array]:
+        # The hand matters only for the dice that are left in it.
+        hands = known[self.hand_column] if any(value.is_rest for value in self.new) else picks
+        examples, kinds = distinct_rows([hands, picks], len(picks))
+        faces, counts = self.hands.hands(np.concatenate([hands[examples], picks[examples]]))
+        whole, picked = np.hsplit(counts, 2)
+        dice = {False: HandTable(faces, picked), True: HandTable(faces, whole - picked)}
+        return {value.column: _aspect(value, dice[value.is_rest])[kinds] for value in self.new}
+
+
+def _aspect(value: CarriedValue, dice: HandTable) -> Array:
+    if value.aspect is Aspect.HAND and value.listing:
+        return value.listing.numbers_of(dice)
+    return dice.sums(lambda face: 1 if value.aspect is Aspect.SIZE else face.number)
+
+
+def stage_of(offer: Offer, hands: HandList) -> NumberStage:
+    return DiceStage(offer, hands) if offer.pool else NumberStage(offer)

@@ -1,0 +1,153 @@
+"""The best option in every situation of one cell, and how that is found from the explored game."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from dicesweep.common.arrays import Array, starts_of
+from dicesweep.common.errors import ConfigError
+from dicesweep.language.rules.goal import Goal
+from dicesweep.solve.chains import refusals
+from dicesweep.solve.chains.explore import Explorer
+from dicesweep.solve.chains.stage import Positions
+from dicesweep.solve.choices import values
+from dicesweep.solve.choices.decisions import DICE, OPPONENT, PLAYER, TIE, Decisions
+from dicesweep.solve.choices.ends import worths_of
+from dicesweep.solve.choices.loops import NoWayOutError, StallingError
+from dicesweep.solve.choices.options import NumberStage
+from dicesweep.solve.choices.ties import Ties
+from dicesweep.solve.graph.graph import Graph
+from dicesweep.solve.graph.numbering import Numbering
+
+_AT_ONCE = 100_000
+_ALL_BUT_SURE = 0.99
+
+
+class Strategy(NamedTuple):
+    """For one choice, by the number of each situation."""
+
+    situations: Numbering
+    picks: Array
+    gains: Array  # over the next best option; NaN where there is no other
+    is_listed: Array  # the choice is really made there, and what is unexplored cannot change it
+    is_theirs: Array
+    is_free: Array  # another option is as good, and taking it cannot keep the game from ending
+
+
+@dataclass(frozen=True)
+class Policy:
+    strategies: dict[NumberStage, Strategy]
+    value: float  # the goal's mean
+    noise: float
+
+    def picks(self, choice: NumberStage, situations: Positions) -> Array:
+        strategy = self.strategies[choice]
+        numbers = strategy.situations.number(situations)
+        if (numbers >= len(strategy.picks)).any():
+            raise RuntimeError(f"play came to a choice of {choice.offer.term.entry} that the solver had not foreseen.")
+        return np.asarray(strategy.picks[numbers])
+
+
+class Valuer:
+    """Values all that has been explored."""
+
+    def __init__(self, explorer: Explorer, goal: Goal) -> None:
+        self.explorer, self.goal, self.graph = explorer, goal, explorer.graph()
+        self.choices = {at: stage for at, stage in enumerate(explorer.game.stages) if isinstance(stage, NumberStage)}
+        self.worths = worths_of(explorer.game, self.graph, goal)
+        self.decisions = self._decisions()
+
+    def policy(self) -> Policy | None:
+        """None if the states that are still unexplored could change the goal's value."""
+        graph, goal = self.graph, self.goal
+        # A game that never ends has no measure, so a lone player is simply held to end it.
+        has_opponent = bool((self.decisions.mover == OPPONENT).any())
+        stalling_counts = goal.output.is_chance or (has_opponent and not goal.counts_rounds)
+        play, is_settled = self._played(stalling_counts)
+        if not is_settled[graph.start > 0].all():
+            return None
+        if goal.output.is_chance and abs(graph.start @ play.values) > _ALL_BUT_SURE:
+            self.worths = worths_of(self.explorer.game, graph, goal, by_failure=True)
+            play = self._play(self.worths.least_beyond, stalling_counts=False)
+        ties = Ties(self.decisions, play)
+        if has_opponent and stalling_counts:
+            play = play._replace(moves=ties.moves_that_force_an_end(self.worths.origin))
+        if (fault := values.first_fault(self.decisions, play)) is not None:
+            raise RuntimeError(f"the play that was found fails its check: it can be bettered at {self._where(fault)}.")
+        strategies = {choice: self._strategy(at, play, is_settled, ties) for at, choice in self.choices.items()}
+        value = goal.sign * (float(graph.start @ play.values) + self.worths.origin)
+        return Policy(strategies, value, self.worths.noise)
+
+    def _played(self, stalling_counts: bool) -> tuple[values.Play, Array]:
+        """Best play if all that is unexplored is bad, and the nodes whose values would be the same if it were good."""
+        play = self._play(self.worths.least_beyond, stalling_counts)
+        if not len(self.graph.unexplored):
+            return play, np.ones(len(play.values), bool)
+        hopeful = self._play(self.worths.most_beyond, stalling_counts)
+        return play, values.alike(play.values, hopeful.values, self.worths.noise, TIE)
+
+    def _situations(self, at: int) -> Iterator[tuple[Array, Positions]]:
+        """The nodes of one choice and their situations, some at a time."""
+        first, last = self.graph.layers[at : at + 2]
+        for start in range(0, last - first, _AT_ONCE):
+            numbers = np.arange(start, min(start + _AT_ONCE, last - first))
+            yield first + numbers, self.explorer.layers[at].rows(numbers)
+
+    def _decisions(self) -> Decisions:
+        graph = self.graph
+        mover, reward = np.full(len(graph.cell), DICE, np.int8), np.zeros(len(graph.cell), np.int8)
+        for at, choice in self.choices.items():
+            for nodes, situations in self._situations(at):
+                mover[nodes] = np.where(choice.asked(situations).is_theirs, OPPONENT, PLAYER)
+        if self.goal.counts_rounds:
+            reward[graph.states] = self.goal.sign
+        return Decisions(graph.first_moves, graph.targets, graph.weights, mover, reward, self.worths.noise)
+
+    def _play(self, unexplored: float, stalling_counts: bool) -> values.Play:
+        graph, game = self.graph, self.decisions
+        given = np.zeros(len(game.mover))
+        given[graph.ends], given[graph.unexplored] = self.worths.ends, unexplored
+        try:
+            return values.best_play(game.with_shortcuts(len(graph.layers)), given, stalling_counts)
+        except StallingError as error:
+            raise ConfigError(
+                f"best play need never end: from {self._where(error.node)}, a player does best to go round for ever. "
+                "Limit the option that stalls, as by counting its uses in the state, or add an ending for it.",
+                self.goal.line,
+            ) from None
+        except NoWayOutError as error:
+            raise refusals.trapped(self.explorer, _state_after(graph, error.node)) from None
+
+    def _where(self, node: int) -> str:
+        """A state at or just before the node, in words."""
+        graph, rule = self.graph, self.explorer.game.rule
+        while node >= graph.layers[1]:
+            node = int(graph.first_moves.searchsorted((graph.targets == node).argmax(), "right")) - 1
+        return rule.state.describe(self.explorer.state_at(node)) if not rule.is_one_roll else "one of its choices"
+
+    def _strategy(self, at: int, play: values.Play, is_settled: Array, ties: Ties) -> Strategy:
+        game, choice = self.decisions, self.choices[at]
+        parts = [(np.zeros(0, int), np.zeros(0), *np.zeros((3, 0), bool))]
+        for nodes, situations in self._situations(at):
+            counts, picks = choice.options(situations)
+            taken = picks[starts_of(counts) + play.moves[nodes] - game.first_moves[nodes]]
+            options = game.options_at(nodes, play.values)
+            others = np.maximum.reduceat(
+                np.where(picks == taken.repeat(counts), -np.inf, options.worths), options.starts
+            )
+            gains = np.where(others >= options.good_enough(), 0, options.best - others)
+            is_sure = np.logical_and.reduceat(is_settled[game.targets[options.moves]], options.starts)
+            is_listed = choice.asked(situations).is_made & is_sure
+            is_theirs, is_free = game.mover[nodes] == OPPONENT, (gains == 0) & ~ties.can_loop[nodes]
+            parts.append((taken, np.where(np.isinf(gains), np.nan, gains), is_listed, is_theirs, is_free))
+        return Strategy(self.explorer.layers[at], *map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _state_after(graph: Graph, node: int) -> int:
+    while node >= graph.layers[1]:
+        node = int(graph.targets[graph.first_moves[node]])
+    return node

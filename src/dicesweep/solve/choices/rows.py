@@ -1,0 +1,132 @@
+"""A policy as rows that a player can read."""
+
+from collections import Counter
+from collections.abc import Callable, Container, Mapping
+from itertools import count
+
+import numpy as np
+
+from dicesweep.common.arrays import Array
+from dicesweep.language.faces import Face
+from dicesweep.language.functions import Choosing
+from dicesweep.models.base import OfferedHands, PolicyRows
+from dicesweep.solve.choices.options import NumberStage
+from dicesweep.solve.choices.policy import Policy, Strategy
+from dicesweep.solve.pools.carried import Handover
+from dicesweep.solve.pools.sources import Alike, Rolled
+from dicesweep.solve.rolls.choices import Aspect, CarriedValue
+
+_MOST_LISTED = 12  # more dice or cards are counted instead
+
+
+def policy_rows(policy: Policy) -> list[PolicyRows]:
+    """For each choice that is ever made."""
+    made = {choice: strategy for choice, strategy in policy.strategies.items() if strategy.is_listed.any()}
+    choices_made = Counter(choice.offer.term.entry for choice in made)
+    return [
+        _rows(choice, strategy, _branch(choice, policy) if choices_made[choice.offer.term.entry] > 1 else 0)
+        for choice, strategy in made.items()
+    ]
+
+
+def _branch(choice: NumberStage, policy: Policy) -> int:
+    """Its place among the choices of its entry, in the order written."""
+    own, others = choice.offer.term, (other.offer.term for other in policy.strategies)
+    return sum(other.entry == own.entry and other.at <= own.at for other in others)
+
+
+def _rows(choice: NumberStage, strategy: Strategy, branch: int) -> PolicyRows:
+    offer, listed = choice.offer, strategy.is_listed.nonzero()[0]
+    columns = strategy.situations.rows(listed)[1:]
+    named: dict[str, Array] = {}
+    picks, hands = strategy.picks[listed], None
+    for value, column in zip(offer.situation, columns, strict=True):
+        name = _heading(value, offer.situation)
+        if not name:
+            continue
+        name = _unused(name, named)
+        named[name] = _hands(value.listing, column) if value.aspect is Aspect.HAND and value.listing else column
+        if value is offer.pool and value.listing:
+            faces = (_faces(value.listing, number) for number in np.union1d(column, picks).tolist())
+            hands = OfferedHands(
+                name, {_hand_text(hand): hand for hand in faces}, offer.term.way is Choosing.CHOOSE_REROLL
+            )
+    if branch:
+        named[_unused("branch", named)] = np.full(len(listed), branch)
+    if offer.pool and offer.pool.listing:
+        best = _hands(offer.pool.listing, picks)
+    else:
+        best = _worded(picks, (lambda pick: "yes" if pick else "no") if offer.term.yes_no else str)
+    sort_keys = [
+        np.unique(column, return_inverse=True)[1] if column.dtype == object else column for column in named.values()
+    ]
+    order = np.lexsort([listed, *reversed(sort_keys)])
+    situations, rows = {name: column[order] for name, column in named.items()}, listed[order]
+    is_free = strategy.is_free[rows] & offer.term.yes_no
+    return PolicyRows(
+        offer.term.entry,
+        situations,
+        best[order],
+        strategy.gains[rows],
+        strategy.is_theirs[rows],
+        is_free,
+        branch,
+        hands,
+    )
+
+
+def _unused(name: str, taken: Container[str]) -> str:
+    return next(free for n in count(1) if (free := f"{name}_{n}" if n > 1 else name) not in taken)
+
+
+def _heading(value: CarriedValue, situation: list[CarriedValue]) -> str:
+    """Empty for a column that says nothing new."""
+    name = value.label
+    aspects = {other.aspect for other in situation if other.key == value.key}
+    if value.aspect is Aspect.SIZE:
+        return "" if Aspect.HAND in aspects else f"{name}_size"
+    if value.aspect is Aspect.NUMBER and Aspect.HAND in aspects and value.listing:
+        return "" if value.listing.seen_by.numbers else f"{name}_total"
+    return name
+
+
+def _worded(numbers: Array, words: Callable[[int], str]) -> Array:
+    distinct, which = np.unique(numbers, return_inverse=True)
+    return np.array([words(number) for number in distinct.tolist()], object)[which]
+
+
+def _hands(listing: Handover, numbers: Array) -> Array:
+    return _worded(numbers, lambda number: _hand_text(_faces(listing, number)))
+
+
+def _faces(listing: Handover, number: int) -> Counter[str]:
+    return Counter({_face(face, listing): copies for face, copies in listing.catalogue[number].items()})
+
+
+def _hand_text(hand: Counter[str]) -> str:
+    if hand.total() > _MOST_LISTED:
+        return ", ".join(f"{face}:{copies}" for face, copies in hand.items())
+    return (", " if any(" " in face for face in hand) else " ").join(hand.elements()) or "none"
+
+
+def _face(face: Face, listing: Handover) -> str:
+    """As a face is written in a rule. Numbers that the rules do not tell apart are a range, such as `5..`."""
+    sight, symbols = listing.seen_by, " ".join(reversed(face.symbols))
+    number = ""
+    if sight.numbers and (face.number or not symbols):
+        number = str(face.number)
+    elif sight.cuts and not sight.numbers:
+        low = max((cut for cut in sight.cuts if cut <= face.number), default="")
+        high = min((cut - 1 for cut in sight.cuts if cut > face.number), default="")
+        number = str(low) if low == high else f"{low}..{high}"
+    words = " with ".join(filter(None, (number, symbols))) or ("other" if sight.symbols else "any")
+    origins = listing.parts[0].origins
+    return f"{words} on {_die(face.origin, origins)}" if face.origin in origins else words
+
+
+def _die(origin: int, origins: Mapping[int, Alike]) -> str:
+    """By its sides if those tell it from the others, and else by its place among them."""
+    sides = {number: source.faces if isinstance(source, Rolled) else None for number, source in origins.items()}
+    if isinstance(sides[origin], int) and list(sides.values()).count(sides[origin]) == 1:
+        return f"d{sides[origin]}"
+    return f"die {list(origins).index(origin) + 1}"

@@ -1,0 +1,118 @@
+"""Solves one cell of a rule with choices: first its best play, and then every output under that play."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dicesweep.common import limits
+from dicesweep.common.errors import ConfigError, TooLargeError
+from dicesweep.language import faults
+from dicesweep.language.rules.goal import Goal
+from dicesweep.solve import tails
+from dicesweep.solve.chains import bounds, counting, refusals, solution
+from dicesweep.solve.chains.explore import NO_LIMIT, Explorer, OutOfRoomError, Size
+from dicesweep.solve.chains.lookahead import look_ahead
+from dicesweep.solve.chains.wanted import Wanted
+from dicesweep.solve.choices.game import ChoosingGame, ChoosingRule
+from dicesweep.solve.choices.policy import Policy, Valuer
+from dicesweep.solve.choices.values import alike
+from dicesweep.solve.distribution import EndlessError
+from dicesweep.solve.stack import Stack
+
+_LIMIT = Size(limits.LEVELS, limits.SITUATIONS, limits.MOVES)
+_FIRST_PAUSE = Size(levels=64, states=1_000_000, moves=4_000_000)
+_UNEXPLORED = 1000  # times the chance that one cut of a tail may lose
+
+
+class BestPlay(NamedTuple):
+    rule: ChoosingRule
+    goal: Goal
+    policy: Policy
+    explorer: Explorer | None  # where the states never run out: it knows which were left unexplored
+
+    def outputs(self, wanted: Wanted, fractions: bool) -> dict[str, Stack]:
+        explorer = self.followed(wanted.measures, fractions=False)
+        explored = bounds.take_stock(explorer)
+        if not fractions:
+            solved = solution.in_floats(explored, wanted)
+            self._check_value(solved.get(self.goal.output.name))
+        elif explorer.endless or not explored.markov.is_whole[0]:
+            raise EndlessError
+        else:
+            solved = solution.in_fractions(self.followed(wanted.measures, fractions=True), wanted)
+        return {name: solved[name] for name in wanted.outputs}
+
+    def followed(self, measures: Sequence[str], fractions: bool) -> Explorer:
+        """The chain that is left when just the best options are taken."""
+        game = ChoosingGame(self.rule, measures, fractions, self.policy.picks)
+        explorer = Explorer(game, {}, 1, NO_LIMIT)
+        while len(explorer.frontier):
+            explorer.explore(NO_LIMIT._replace(levels=explorer.levels + 1))
+            if self.explorer and len(explorer.frontier):
+                known = self.explorer.states.number(explorer.states.rows(explorer.frontier))
+                explorer.frontier = explorer.frontier[~np.isin(known, self.explorer.frontier)]
+        return explorer
+
+    def _check_value(self, goal: Stack | None) -> None:
+        """The goal, found forwards from the start, must be worth what it was found to be backwards from the ends."""
+        if goal is None or goal.moments is not None:
+            return
+        mean, size = goal.weights @ goal.values, float(goal.weights @ np.abs(goal.values))
+        if not alike(mean, np.array(self.policy.value), max(size, self.policy.noise)):
+            problem = f"{self.goal.output.name} should be {self.policy.value!r} under it, but is {float(mean)!r}"
+            raise RuntimeError(f"the play that was found fails its check: {problem}.")
+
+
+def find_best_play(rule: ChoosingRule, goal: Goal) -> BestPlay:
+    """Explores all that any play can reach. If that never runs out, it stops once the rest cannot matter."""
+    measures = [goal.output.name] if goal.output.name in rule.rule.measure else []
+    explorer = Explorer(ChoosingGame(rule, measures, fractions=False), {}, 1, _LIMIT, foresees=True)
+    pause = _FIRST_PAUSE
+    while True:
+        try:
+            if not explorer.levels:
+                counting.explore_unless_too_many(explorer, pause, _LIMIT)
+            explorer.explore(pause)
+        except OutOfRoomError as error:
+            raise _too_large(explorer, error.passed) from None
+        except ConfigError as error:
+            # A state that doubles soon passes the largest number, but may be far too rare to matter by then.
+            if (
+                error.message.startswith(faults.OVERFLOW)
+                and explorer.levels
+                and (play := _so_far(rule, goal, explorer))
+            ):
+                return play
+            raise
+        may_stop = not len(explorer.frontier) or look_ahead(explorer, 0, limits.LEVELS) is not None
+        if may_stop and (play := _so_far(rule, goal, explorer)):
+            return play
+        levels, states, moves = explorer.size
+        if may_stop and levels >= limits.ENDLESS_LEVELS:
+            raise refusals.endless_choices(explorer)
+        pause = Size(2 * levels, 2 * states, 2 * moves)
+
+
+def _so_far(rule: ChoosingRule, goal: Goal, explorer: Explorer) -> BestPlay | None:
+    if (policy := Valuer(explorer, goal).policy()) is None:
+        return None
+    if not len(explorer.frontier):
+        return BestPlay(rule, goal, policy, None)
+    play = BestPlay(rule, goal, policy, explorer)
+    return (
+        play
+        if bounds.take_stock(play.followed([], fractions=False)).left[0] < _UNEXPLORED * tails.negligible()
+        else None
+    )
+
+
+def _too_large(explorer: Explorer, passed: Size) -> TooLargeError:
+    if not explorer.game.rule.is_one_roll:
+        return refusals.past_the_limit(explorer, passed)
+    return TooLargeError(
+        f"its choices pass the limit of {limits.SITUATIONS:,} situations or {limits.MOVES:,} moves between them. Use "
+        "fewer or smaller dice, or name just what matters of a pool above the choice, as in `best: highest(p)`"
+    )

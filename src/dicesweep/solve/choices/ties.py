@@ -1,0 +1,56 @@
+"""Options that are equally good on paper, but that can keep a game from ending.
+
+Wasting a round costs nothing, so it ties with the best option. Yet a player who always wastes it never wins.
+"""
+
+import numpy as np
+
+from dicesweep.common.arrays import Array
+from dicesweep.solve.choices.decisions import DICE, TIE, Decisions, groups_of, links
+from dicesweep.solve.choices.values import Play
+
+
+class Ties:
+    """The graph of the moves that best play allows: every roll, and every option that is as good as any."""
+
+    def __init__(self, game: Decisions, play: Play) -> None:
+        self.game, self.play = game, play
+        self.choices = (game.mover != DICE).nonzero()[0]
+        self.is_allowed = np.ones(len(game.targets), bool)  # per move
+        self.can_loop = np.zeros(len(game.mover), bool)  # per node: it has a tie, and best play can come back to it
+        if not len(self.choices):
+            return
+        options = game.options_at(self.choices, play.values)
+        self.is_allowed[options.moves] = options.tied
+        tied = self.choices[np.add.reduceat(options.tied.astype(int), options.starts) > 1]
+        if len(tied):
+            moves = links(game.sources[self.is_allowed], game.targets[self.is_allowed], len(game.mover))
+            self.group = groups_of(moves)[1]  # strongly connected components
+            self.can_loop[tied] = np.bincount(self.group)[self.group[tied]] > 1
+
+    def moves_that_force_an_end(self, origin: float) -> Array:
+        """The play's moves, changed where the side that stands to lose could answer them by stalling for ever.
+
+        Endless play is worth 0, and the play's values are counted from `origin`. This grows the attractor of the
+        loops' exits: the nodes from which play must be able to leave, whichever tie the losing side takes.
+        """
+        game, taken = self.game, self.play.moves.copy()
+        would_stall = (self.play.values + origin) * game.mover < -TIE * max(game.noise, abs(origin))
+        if not (would_stall & self.can_loop).any():
+            return taken
+        is_held = np.isin(self.group, self.group[would_stall & self.can_loop])
+        moves = (self.is_allowed & is_held[game.sources]).nonzero()[0]
+        while len(moves):
+            sources = game.sources[moves]
+            leaves = ~is_held[game.targets[moves]] | (self.group[game.targets[moves]] != self.group[sources])
+            is_played = (game.mover[sources] == DICE) | (moves == taken[sources])
+            freed = np.setdiff1d(sources[leaves & is_played], sources[~leaves & would_stall[sources]])
+            if not len(freed):
+                ways_out = moves[leaves & ~would_stall[sources]]
+                freed, firsts = np.unique(game.sources[ways_out], return_index=True)
+                taken[freed] = ways_out[firsts]
+            if not len(freed):
+                break
+            is_held[freed] = False
+            moves = moves[is_held[sources]]
+        return taken

@@ -1,0 +1,255 @@
+"""Pools made of other pools' dice. No die changes its face, so these are dealt in step with their parts."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, ClassVar
+
+import numpy as np
+
+from dicesweep.common.arrays import Array, distinct_rows
+from dicesweep.language.faces import Face
+from dicesweep.language.tree import COMPARISONS
+from dicesweep.solve.pools.base import ALL, Pool, Settings, Shown, Tests
+from dicesweep.solve.pools.sight import Sight
+from dicesweep.solve.pools.sources import Alike
+from dicesweep.solve.pools.table import TableOfWays
+from dicesweep.solve.rolls.steps import Operand, ValueOf
+
+
+def passes(numbers: Array | int, tests: Tests, value: ValueOf) -> Array:
+    passing = np.ones(np.shape(numbers), bool)
+    for comparison, bound in tests:
+        passing &= COMPARISONS[comparison](numbers, value(bound))
+    return passing
+
+
+def sight_of_tests(tests: Tests, settings: Settings) -> Sight:
+    return Sight.of_tests((comparison, settings.if_fixed(bound)) for comparison, bound in tests)
+
+
+def sets_in(shown: Shown, by_symbols: bool) -> Shown:
+    """How many dice there are in each set of equal ones, by the face that they share."""
+    sets: Shown = {}
+    for face, counts in shown.items():
+        shared = Face(face.number, face.symbols if by_symbols else ())
+        sets[shared] = sets.get(shared, 0) + counts
+    return sets
+
+
+@dataclass(eq=False)
+class Join(Pool):
+    die_by_die: ClassVar[bool] = True
+
+    def dice_wanted(self, wanted: int, table: TableOfWays) -> int:
+        return wanted
+
+    def show(self, table: TableOfWays) -> Shown:
+        shown: Shown = {}
+        for part in self.live_parts(table.settings):
+            for face, counts in table.shown[part].items():
+                shown[face] = shown.get(face, 0) + counts
+        return shown
+
+
+@dataclass(eq=False)
+class Either(Join):
+    """Just one of its parts."""
+
+    which: Operand
+
+    def fixed(self) -> Sequence[Operand]:
+        return [self.which]
+
+    def live_parts(self, settings: Settings) -> tuple[Pool, ...]:
+        return (self.parts[settings(self.which)],)
+
+
+@dataclass(eq=False)
+class Within(Pool):
+    """The dice whose numbers pass some tests."""
+
+    tests: Tests
+    die_by_die: ClassVar[bool] = True
+
+    def fixed(self) -> Sequence[Operand]:
+        return [bound for _, bound in self.tests]
+
+    def sight(self, settings: Settings) -> Sight:
+        return sight_of_tests(self.tests, settings)
+
+    def show(self, table: TableOfWays) -> Shown:
+        shown = table.shown[self.parts[0]]
+        return {face: counts for face, counts in shown.items() if passes(face.number, self.tests, table.settings)}
+
+
+@dataclass(eq=False)
+class KeptByRank(Pool):
+    """Keeps or drops the highest or lowest few.
+
+    To count from the end that is dealt last, it needs the size of its part. Where that is not known, it guesses each
+    size, and keeps the rows in which the guess came true.
+    """
+
+    keeps: bool
+    highest: bool
+    count: Operand
+    size: Operand | None
+
+    def fixed(self) -> Sequence[Operand]:
+        return [self.count] if self.size is None else [self.count, self.size]
+
+    def sight(self, settings: Settings) -> Sight:
+        return Sight(numbers=True, breaks_ties=True)
+
+    def must_guess(self, table: TableOfWays) -> bool:
+        return self.size is None and self.highest != table.descending
+
+    def places(self, value: ValueOf, descending: bool, size: Any = None) -> tuple[Any, Any]:
+        """Counting the dice as they are dealt, from 0: it holds those from the first place up to the second."""
+        count = max(0, value(self.count))
+        if self.highest == descending:
+            return (0, count) if self.keeps else (count, ALL)
+        others = np.maximum(0, (size if self.size is None else value(self.size)) - count)
+        return (others, ALL) if self.keeps else (0, others)
+
+    def dice_wanted(self, wanted: int, table: TableOfWays) -> int:
+        if self.must_guess(table):
+            return ALL
+        first, last = self.places(table.settings, table.descending)
+        return int(min(first + wanted, last)) if wanted else 0
+
+    def begin(self, table: TableOfWays) -> None:
+        if self.must_guess(table):
+            _, table[self, "size"] = table.branch(np.full(len(table), table.most_dice[self] + 1))
+
+    def show(self, table: TableOfWays) -> Shown:
+        guessing = self.must_guess(table)
+        first, last = self.places(table.settings, table.descending, table[self, "size"] if guessing else None)
+        dice, shown = table.shown[self.parts[0]], {}
+        for face in table.in_order(dice):
+            before = table[self]
+            after = before + dice[face]
+            shown[face] = np.minimum(np.maximum(after, first), last) - np.minimum(np.maximum(before, first), last)
+            # Past its last edge, one count is as good as another, so rows can merge.
+            table[self] = after if guessing else np.minimum(after, first if last == ALL else last)
+        if guessing:
+            table.shown[self] = shown
+            table.keep_rows(table[self] <= table[self, "size"])
+        return shown
+
+    def end(self, table: TableOfWays) -> None:
+        if self.must_guess(table):
+            table.keep_rows(table[self] == table[self, "size"])
+
+
+@dataclass(eq=False)
+class Minus(Pool):
+    """The first part, less the second, which is some of its own dice."""
+
+    die_by_die: ClassVar[bool] = True
+
+    def show(self, table: TableOfWays) -> Shown:
+        whole, taken = (table.shown[part] for part in self.parts)
+        return {face: counts - taken.get(face, 0) for face, counts in whole.items()}
+
+
+@dataclass(eq=False)
+class Without(Pool):
+    """Each die of the second part cancels one of the first: its very like if there is one, else the lowest equal."""
+
+    by_symbols: bool
+
+    def sight(self, settings: Settings) -> Sight:
+        return Sight.of_equals(self.by_symbols) | Sight(breaks_ties=True)
+
+    def show(self, table: TableOfWays) -> Shown:
+        kept, cancelling = (dict(table.shown[part]) for part in self.parts)
+        _cancel(kept, cancelling, lambda face: face.symbols)
+        if not self.by_symbols:
+            _cancel(kept, cancelling, lambda face: face.number)
+        return kept
+
+    @cached_property
+    def symbols(self) -> frozenset[str]:
+        return self.parts[0].symbols
+
+    @cached_property
+    def origins(self) -> dict[int, Alike]:
+        return self.parts[0].origins
+
+
+def _cancel(kept: Shown, cancelling: Shown, likeness: Callable[[Face], Hashable]) -> None:
+    alike = defaultdict(list)
+    for face in sorted(kept):
+        alike[likeness(face)].append(face)
+    for theirs in cancelling:
+        for mine in alike[likeness(theirs)]:
+            pairs = np.minimum(kept[mine], cancelling[theirs])
+            kept[mine], cancelling[theirs] = kept[mine] - pairs, cancelling[theirs] - pairs
+
+
+@dataclass(eq=False)
+class Distinct(Pool):
+    """Each face that shows, once."""
+
+    by_symbols: bool
+
+    def sight(self, settings: Settings) -> Sight:
+        return Sight.of_equals(self.by_symbols)
+
+    def show(self, table: TableOfWays) -> Shown:
+        sets = sets_in(table.shown[self.parts[0]], self.by_symbols)
+        return {face: counts.clip(0, 1) for face, counts in sets.items()}
+
+
+@dataclass(eq=False)
+class Drawn(Pool):
+    """`count` cards at random from a part that holds `size`, which is at least as many."""
+
+    count: Operand
+    size: Operand
+
+    @property
+    def is_random(self) -> bool:
+        return True
+
+    def varying(self) -> Sequence[Operand]:
+        return [self.count, self.size]
+
+    def begin(self, table: TableOfWays) -> None:
+        sizes = table.per_case(self.size).clip(0)
+        counts = table.per_case(self.count).clip(0, sizes)
+        table.most_dice[self] = int(counts.max())
+        table[self, "to draw"], table[self, "to come"] = counts[table.case], sizes[table.case]
+        if table.settings.fractions:
+            ways = [math.comb(size, count) for size, count in zip(sizes.tolist(), counts.tolist(), strict=True)]
+            common = math.lcm(*ways)
+            table.weights = table.weights * np.array([common // own for own in ways], object)[table.case]
+            table.denominator *= common
+
+    def show(self, table: TableOfWays) -> Shown:
+        shown = table.shown[self] = {}
+        for face in table.in_order(table.shown[self.parts[0]]):
+            to_draw, here = table[self, "to draw"], table.shown[self.parts[0]][face]
+            later = (table[self, "to come"] - here).clip(0)
+            fewest = np.minimum((to_draw - later).clip(0), here)
+            rows, more = table.branch(np.minimum(to_draw, here) - fewest + 1)
+            drawn, to_draw, here, later = fewest[rows] + more, to_draw[rows], here[rows], later[rows]
+            columns = [drawn, to_draw, here, later]
+            examples, kinds = distinct_rows(columns, len(table))
+            weights = [_ways(*row, table.settings.fractions) for row in np.array(columns)[:, examples].T.tolist()]
+            table.weights = table.weights * np.array(weights, table.weights.dtype)[kinds]
+            table[self, "to draw"], table[self, "to come"], shown[face] = to_draw - drawn, later, drawn
+        return shown
+
+
+@lru_cache(maxsize=65_536)
+def _ways(drawn: int, to_draw: int, here: int, later: int, fractions: bool) -> float:
+    """Fractions count the ways to pick these cards. Floats take its chance, as the ways would soon overflow."""
+    ways = math.comb(here, drawn)
+    return ways if fractions else ways * math.comb(later, to_draw - drawn) / max(1, math.comb(here + later, to_draw))

@@ -1,0 +1,147 @@
+"""A source while it is being dealt. It says how many of its dice show the next face, and with what weight."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Protocol
+
+import numpy as np
+
+from dicesweep.common.arrays import Array, distinct_rows, sums_before
+from dicesweep.language.faces import Face
+from dicesweep.solve.distribution import Distribution
+from dicesweep.solve.pools.base import ALL, Shown
+from dicesweep.solve.pools.keeping import shares
+from dicesweep.solve.pools.sides import Sides
+from dicesweep.solve.pools.table import TableOfWays
+from dicesweep.solve.rolls.joint import afford_rows
+
+
+class Pile(Protocol):
+    size: int  # the most dice that it can hold
+
+    def faces(self, table: TableOfWays) -> list[Face]: ...
+
+    def deal(self, face: Face, table: TableOfWays) -> Array | None:
+        """How many dice show this face in each row, or None if none can. It may branch the table first."""
+
+
+def _steps(size: int, depth: int, here: float, to_come: float, dtype: np.dtype[np.generic]) -> Array:
+    """[a, b]: the weight of going from a to b dice dealt, on a face that weighs `here`."""
+    steps = np.zeros((depth + 1, depth + 1), dtype)
+    steps[:depth, :depth], steps[:depth, depth] = shares(size, depth, here, to_come, dtype)
+    steps[depth, depth] = 1
+    return steps
+
+
+_cached_steps = lru_cache(maxsize=2048)(_steps)
+_WORTH_CACHING = 32  # dice
+
+
+class DicePile:
+    """`size` dice alike, of which only the first `wanted` to be dealt matter. The rest are never shown."""
+
+    def __init__(self, table: TableOfWays, sides: Sides, origin: int, size: int, wanted: int = ALL) -> None:
+        self.size, self.depth = size, min(size, wanted)
+        weights = sides.seen_by(table.sight, origin) if self.depth else {}
+        last_first = sorted(weights, reverse=not table.descending)
+        to_come = sums_before(np.array([weights[face] for face in last_first], table.weights.dtype)).tolist()
+        self.weights = {face: (weights[face], later) for face, later in zip(last_first, to_come, strict=False)}
+        if self.depth:
+            self.last = last_first[0]
+            table.denominator *= sides.numbers.denominator**size
+            table.endless |= sides.numbers.endless
+
+    @classmethod
+    def by_case(cls, table: TableOfWays, sides: Sides, origin: int, sizes: Array) -> DicePile:
+        """A smaller pile is the largest one, with some of its dice taken as dealt already."""
+        pile = cls(table, sides, origin, int(sizes.max()))
+        table[pile] = (pile.size - sizes)[table.case]
+        if table.settings.fractions:
+            table.weights = table.weights * sides.numbers.denominator ** table[pile].astype(object)
+        return pile
+
+    @classmethod
+    def of_any_size(cls, table: TableOfWays, sides: Sides, origin: int, sizes: Distribution) -> DicePile:
+        """Likewise, where chance decides the size."""
+        pile = cls(table, sides, origin, int(sizes.values[-1]))
+        _, which = table.branch(np.full(len(table), len(sizes)))
+        table.weights = table.weights * sizes.weights[which]
+        table[pile] = pile.size - sizes.values[which]
+        table.endless |= sizes.endless
+        return pile
+
+    def faces(self, table: TableOfWays) -> list[Face]:
+        return list(self.weights)
+
+    def deal(self, face: Face, table: TableOfWays) -> Array | None:
+        if face not in self.weights:
+            return None
+        depth, dealt = self.depth, table[self]
+        find_steps = _cached_steps if depth <= _WORTH_CACHING else _steps
+        steps = find_steps(self.size, depth, *self.weights[face], table.weights.dtype)
+        if face == self.last:  # all the rest show it
+            now = np.full(len(table), depth)
+        else:
+            rows, short = table.branch(depth - dealt + 1)
+            dealt, now = dealt[rows], depth - short
+        table.weights = table.weights * steps[dealt, now]
+        table[self] = now
+        return now - dealt
+
+
+class KnownPile:
+    """Dice whose faces are settled, as a deck's are. Each case has its own number of each."""
+
+    def __init__(self, table: TableOfWays, counts: Mapping[Face, Array]) -> None:
+        self.counts: Shown = {}
+        for face, per_case in counts.items():
+            seen = table.sight.seen(face)
+            self.counts[seen] = np.add(self.counts.get(seen, 0), per_case, dtype=np.int32)
+        self.size = int(np.max(sum(self.counts.values())))
+
+    def faces(self, table: TableOfWays) -> list[Face]:
+        return list(self.counts)
+
+    def deal(self, face: Face, table: TableOfWays) -> Array | None:
+        return self.counts[face][table.case].astype(np.int64) if face in self.counts else None
+
+
+class Tray:
+    """Dice set aside, to be dealt again in order. The table holds just each row's place in a list of distinct hands."""
+
+    def __init__(self, wanted: int = ALL) -> None:
+        self.size = wanted  # of which it keeps the first to be dealt
+        self.hands: Shown = {}  # for each face, how many dice show it in each of those hands
+
+    def put(self, table: TableOfWays, shown: Shown) -> None:
+        if not (shown := {face: counts for face, counts in shown.items() if counts.any()}):
+            return
+        examples, kinds = distinct_rows([table[self], *shown.values()], len(table))
+        afford_rows(len(examples), len(self.hands) + len(shown))
+        earlier = table[self][examples]
+        hands = {face: counts[earlier] for face, counts in self.hands.items()}
+        for face, counts in shown.items():
+            hands[face] = hands.get(face, 0) + counts[examples]
+        room = np.full(len(examples), self.size)
+        for face in table.in_order(hands):
+            hands[face] = np.minimum(hands[face], room)
+            room = room - hands[face]
+        self._list_anew(table, hands, len(examples), kinds)
+
+    def _list_anew(self, table: TableOfWays, hands: Shown, count: int, hand_of_row: Array) -> None:
+        faces = sorted(hands)
+        examples, kinds = distinct_rows([hands[face] for face in faces], count)
+        self.hands, table[self] = {face: hands[face][examples] for face in faces}, kinds[hand_of_row]
+
+    def faces(self, table: TableOfWays) -> list[Face]:
+        return list(self.hands)
+
+    def deal(self, face: Face, table: TableOfWays) -> Array | None:
+        if face not in self.hands:
+            return None
+        counts = self.hands.pop(face)
+        dealt = counts[table[self]]
+        self._list_anew(table, self.hands, len(counts), table[self])
+        return dealt

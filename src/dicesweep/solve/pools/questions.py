@@ -1,0 +1,246 @@
+"""The numbers that can be asked of pools. Each question sees the dice go by, and remembers only what it must."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
+from operator import or_
+from typing import ClassVar
+
+import numpy as np
+
+from dicesweep.common.arrays import Array, distinct_rows
+from dicesweep.language.faces import Face, Symbols
+from dicesweep.solve.pools.base import ALL, Pool, Reader, Settings, Shown, Tests, graph_of
+from dicesweep.solve.pools.changes import passes, sets_in, sight_of_tests
+from dicesweep.solve.pools.hands import HandList, HandsByContent, HandTable
+from dicesweep.solve.pools.remakes import Poured
+from dicesweep.solve.pools.sight import Sight
+from dicesweep.solve.pools.table import TableOfWays
+from dicesweep.solve.rolls.steps import Operand, Step, ValueOf, steps_in
+
+
+@dataclass(frozen=True)
+class Question(Reader, ABC):
+    parts: tuple[Pool, ...]
+
+    @abstractmethod
+    def see(self, table: TableOfWays) -> None:
+        """Take in the dice that its pools now show."""
+
+    def answer(self, table: TableOfWays) -> Array:
+        return table[self]
+
+    def dice_wanted(self, table: TableOfWays) -> int:
+        """How many of its pools' first dice can matter."""
+        return ALL
+
+    @cached_property
+    def pools(self) -> list[Pool]:
+        return graph_of([self])
+
+    @cached_property
+    def chance(self) -> list[Pool]:
+        """The pools behind it that are rolled. Questions that share one must be answered together."""
+        return [pool for pool in self.pools if pool.is_random]
+
+    @cached_property
+    def all_settings(self) -> list[Step]:
+        return list(dict.fromkeys(setting for reader in (self, *self.pools) for setting in reader.settings()))
+
+    @cached_property
+    def fixed_settings(self) -> list[Step]:
+        return steps_in(setting for reader in (self, *self.pools) for setting in reader.fixed())
+
+
+def sight_of(questions: Sequence[Question], pools: Sequence[Pool], settings: Settings) -> Sight:
+    return reduce(or_, (reader.sight(settings) for reader in (*questions, *pools)), Sight())
+
+
+@dataclass(frozen=True)
+class AnyOrder(Question, ABC):
+    """A question that can take its dice in any order, and so straight from an `each`."""
+
+    die_by_die: ClassVar[bool] = True
+
+    @abstractmethod
+    def take(self, poured: Poured, table: TableOfWays) -> None: ...
+
+    @abstractmethod
+    def of_both(self, first: Array, second: Array) -> Array:
+        """The answer for two pools together, from the answer for each."""
+
+
+@dataclass(frozen=True)
+class SumOfWorths(AnyOrder, ABC):
+    """Adds up what the dice that pass its tests are worth."""
+
+    tests: Tests = field(default=(), kw_only=True)
+
+    @abstractmethod
+    def each(self, numbers: Array, symbols: Symbols, origin: int) -> Array | int:
+        """What a die is worth, for each of these numbers."""
+
+    def fixed(self) -> Sequence[Operand]:
+        return [bound for _, bound in self.tests]
+
+    def sight(self, settings: Settings) -> Sight:
+        return sight_of_tests(self.tests, settings)
+
+    def worth(self, numbers: Array, symbols: Symbols, origin: int, value: ValueOf) -> Array:
+        return np.where(passes(numbers, self.tests, value), self.each(numbers, symbols, origin), 0)
+
+    def worth_of_face(self, face: Face, value: ValueOf) -> int:
+        return int(self.worth(np.array(face.number), face.symbols, face.origin, value))
+
+    def worth_of(self, shown: Shown, table: TableOfWays) -> Array:
+        return sum((self.worth_of_face(face, table.settings) * counts for face, counts in shown.items()), table.zeros())
+
+    def see(self, table: TableOfWays) -> None:
+        table[self] = table[self] + self.worth_of(table.shown[self.parts[0]], table)
+
+    def take(self, poured: Poured, table: TableOfWays) -> None:
+        worth = np.array([self.worth_of_face(face, table.settings) for face in poured.faces])
+        table[self] = table[self] + worth[poured.which] * poured.counts
+
+    def of_both(self, first: Array, second: Array) -> Array:
+        return first + second
+
+
+@dataclass(frozen=True)
+class Total(SumOfWorths):
+    def each(self, numbers: Array, symbols: Symbols, origin: int) -> Array:
+        return numbers
+
+    def sight(self, settings: Settings) -> Sight:
+        return Sight(numbers=True)
+
+
+@dataclass(frozen=True)
+class DiceCount(SumOfWorths):
+    def each(self, numbers: Array, symbols: Symbols, origin: int) -> int:
+        return 1
+
+
+@dataclass(frozen=True)
+class SymbolTotal(SumOfWorths):
+    symbol: str
+
+    def each(self, numbers: Array, symbols: Symbols, origin: int) -> int:
+        return symbols.count(self.symbol)
+
+    def sight(self, settings: Settings) -> Sight:
+        return super().sight(settings) | Sight(symbols=frozenset([self.symbol]))
+
+
+@dataclass(frozen=True)
+class OriginCount(SumOfWorths):
+    origin: int
+
+    def each(self, numbers: Array, symbols: Symbols, origin: int) -> int:
+        return int(origin == self.origin)
+
+    def sight(self, settings: Settings) -> Sight:
+        return super().sight(settings) | Sight(origins=True)
+
+
+@dataclass(frozen=True)
+class FaceCount(SumOfWorths):
+    face: Face
+
+    def each(self, numbers: Array, symbols: Symbols, origin: int) -> Array:
+        return (numbers == self.face.number) * int(symbols == self.face.symbols)
+
+    def sight(self, settings: Settings) -> Sight:
+        return Sight(numbers=True, every_symbol=True)
+
+
+@dataclass(frozen=True)
+class Best(AnyOrder):
+    """The highest or lowest die, or 0 if there is none."""
+
+    highest: bool
+
+    def sight(self, settings: Settings) -> Sight:
+        return Sight(numbers=True)
+
+    def dice_wanted(self, table: TableOfWays) -> int:
+        return 1 if self.highest == table.descending else ALL
+
+    def see(self, table: TableOfWays) -> None:
+        for face, counts in table.shown[self.parts[0]].items():
+            self._offer(np.array(face.number), counts, table)
+
+    def take(self, poured: Poured, table: TableOfWays) -> None:
+        self._offer(np.array([face.number for face in poured.faces])[poured.which], poured.counts, table)
+
+    def _offer(self, numbers: Array, counts: Array, table: TableOfWays) -> None:
+        better = np.where(table[self, "any"], self.of_both(table[self], numbers), numbers)
+        table[self] = np.where(counts > 0, better, table[self])
+        table[self, "any"] = table[self, "any"] | (counts > 0)
+
+    def of_both(self, first: Array, second: Array) -> Array:
+        return np.maximum(first, second) if self.highest else np.minimum(first, second)
+
+
+@dataclass(frozen=True)
+class LargestSet(Question):
+    by_symbols: bool
+
+    def sight(self, settings: Settings) -> Sight:
+        return Sight.of_equals(self.by_symbols)
+
+    def see(self, table: TableOfWays) -> None:
+        for sizes in sets_in(table.shown[self.parts[0]], self.by_symbols).values():
+            table[self] = np.maximum(table[self], sizes)
+
+
+@dataclass(frozen=True)
+class LongestRun(Question):
+    def sight(self, settings: Settings) -> Sight:
+        return Sight.of_equals(by_symbols=False)
+
+    def see(self, table: TableOfWays) -> None:
+        follows = table.last_number is not None and abs(table.faces[0].number - table.last_number) == 1
+        so_far = table[self, "so far"] if follows else 0
+        table[self, "so far"] = (so_far + 1) * (table.size_of(table.shown[self.parts[0]]) > 0)
+        table[self] = np.maximum(table[self], table[self, "so far"])
+
+
+@dataclass(frozen=True)
+class PairsWon(Question):
+    """Pairs two pools from the top, and counts the pairs in which the first has the higher die."""
+
+    any_order: ClassVar[bool] = False
+
+    def sight(self, settings: Settings) -> Sight:
+        return Sight.of_equals(by_symbols=False)
+
+    def see(self, table: TableOfWays) -> None:
+        mine, theirs = (table.size_of(table.shown[part]) for part in self.parts)
+        ahead = table[self, "ahead"]  # how many more of my dice than of theirs were higher than these
+        table[self] = table[self] + ahead.clip(0, theirs)
+        table[self, "ahead"] = ahead + mine - theirs
+
+
+@dataclass(frozen=True)
+class WholeHand(Question):
+    """The very hand, as its number in a catalogue. It is the last resort, since it lists every hand."""
+
+    catalogue: HandList = field(default_factory=HandsByContent, compare=False)
+    readers: list[Question] = field(default_factory=list, compare=False)  # those that will look into the hand
+
+    def sight(self, settings: Settings) -> Sight:
+        return sight_of(self.readers, graph_of(self.readers), Settings(settings.fractions))
+
+    def see(self, table: TableOfWays) -> None:
+        table[self] = table.hands[self].add(table[self], table.shown[self.parts[0]])
+
+    def answer(self, table: TableOfWays) -> Array:
+        examples, hand_of_row = distinct_rows([table[self]], len(table))
+        return self.numbers_of(table.hands[self].written_out(table[self][examples]))[hand_of_row]
+
+    def numbers_of(self, hands: HandTable) -> Array:
+        return self.catalogue.numbers(hands)

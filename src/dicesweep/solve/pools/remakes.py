@@ -1,0 +1,205 @@
+"""Pools that run a body on each die, or whose dice show new faces. New faces come in no order, so they are *poured*."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+import numpy as np
+
+from dicesweep.common.arrays import Array, distinct_rows, starts_of
+from dicesweep.language.faces import Face
+from dicesweep.solve.pools.base import Pool, Settings, Shown
+from dicesweep.solve.pools.changes import sets_in
+from dicesweep.solve.pools.sight import Sight
+from dicesweep.solve.pools.sources import Alike, Single
+from dicesweep.solve.pools.table import TableOfWays
+from dicesweep.solve.rolls.steps import Operand, State
+
+if TYPE_CHECKING:
+    from dicesweep.solve.pools.questions import SumOfWorths
+    from dicesweep.solve.rolls.bodies import Body, BodyOutcomes
+
+
+class Poured(NamedTuple):
+    """In each row, `counts` dice that show the face numbered in `which`."""
+
+    faces: list[Face]
+    which: Array
+    counts: Array
+
+    def seen_by(self, sight: Sight) -> Shown:
+        shown: Shown = {}
+        for index, face in enumerate(map(sight.seen, self.faces)):
+            shown[face] = shown.get(face, 0) + self.counts * (self.which == index)
+        return shown
+
+
+Receiver = Callable[[Poured], None]
+Pour = Callable[[Receiver], None]
+
+
+@dataclass(eq=False)
+class Remade(Pool, ABC):
+    @abstractmethod
+    def prepare(self, table: TableOfWays) -> Pour:
+        """Keep what is needed of the dice now shown, under keys that start with this pool. The rest is then dropped."""
+
+
+@dataclass(eq=False)
+class SetSizes(Remade):
+    by_symbols: bool
+
+    def sight(self, settings: Settings) -> Sight:
+        return Sight.of_equals(self.by_symbols)
+
+    @cached_property
+    def symbols(self) -> frozenset[str]:
+        return frozenset()
+
+    def prepare(self, table: TableOfWays) -> Pour:
+        sets = table.shown[self, "sets"] = sets_in(table.shown[self.parts[0]], self.by_symbols)
+
+        def pour(receive: Receiver) -> None:
+            for sizes in sets.values():
+                receive(Poured([Face(size) for size in range(sizes.max() + 1)], sizes, sizes.clip(0, 1)))
+
+        return pour
+
+
+class Neighbours(NamedTuple):
+    """What a body is told of a pool around it: a tally of the dice that equal its own die, or that are above it."""
+
+    tally: SumOfWorths
+    above: bool
+    state: State
+
+
+@dataclass(eq=False)
+class PerDie(Pool):
+    """Runs a body on each die of its first part. Its other parts are those of `neighbours`."""
+
+    die: Single  # as the body knows it
+    body: Body
+    neighbours: tuple[Neighbours, ...]
+    any_order: ClassVar[bool] = False
+
+    @property
+    def die_by_die(self) -> bool:  # type: ignore[override]
+        return not self.neighbours
+
+    def fixed(self) -> Sequence[Operand]:
+        return [setting for beside in self.neighbours for setting in beside.tally.fixed()]
+
+    def varying(self) -> Sequence[Operand]:
+        return list(self.body.given)
+
+    def sight(self, settings: Settings) -> Sight:
+        uses = self.body.uses
+        symbols = frozenset(symbol for symbol, count in self.die.counts.items() if uses(count))
+        sight = Sight(numbers=uses(self.die.number), symbols=symbols, origins=uses(self.die.origin))
+        for beside in self.neighbours:
+            sight |= beside.tally.sight(settings) | Sight(numbers=True, compares=True)
+        return sight
+
+    def results(self, table: TableOfWays) -> dict[Face, tuple[BodyOutcomes, Array]]:
+        """For each face that its dice now show: the body's results, and which case of them each row has."""
+        told = {state.name: table.per_row(outside) for outside, state in self.body.given.items()}
+        for place, (beside, pool) in enumerate(zip(self.neighbours, self.parts[1:], strict=True)):
+            here = beside.tally.worth_of(table.shown[pool], table)
+            told[beside.state.name] = table[self, place] if beside.above else here
+            if beside.above:
+                table[self, place] = table[self, place] + here
+        # A row with no such dice may have any case, so the body is not run for it. But there must be one case.
+        has_dice = table.size_of(table.shown[self.parts[0]]) > 0
+        rows = has_dice.nonzero()[0] if has_dice.any() else np.zeros(1, np.intp)
+        kinds = table.zeros()
+        examples, kinds[rows] = distinct_rows([values[rows] for values in told.values()], len(rows))
+        states = {name: values[rows[examples]] for name, values in told.items()}
+        found = {}
+        for face in table.shown[self.parts[0]]:
+            own = {name: np.full(len(examples), value) for name, value in self._describe(face).items()}
+            results = self.body.results(states | own, len(examples), table.settings.fractions)
+            found[face] = results, results.case_of_state[kinds]
+        return found
+
+    def _describe(self, face: Face) -> dict[str, int]:
+        counts = {count: face.symbols.count(symbol) for symbol, count in self.die.counts.items()}
+        values = {self.die.number: face.number, self.die.origin: face.origin, **counts}
+        return {state.name: value for state, value in values.items() if isinstance(state, State)}
+
+
+@dataclass(eq=False)
+class Filtered(PerDie):
+    """The dice that pass a test which rolls nothing. They keep their faces, and so their order."""
+
+    def show(self, table: TableOfWays) -> Shown:
+        dice, shown = table.shown[self.parts[0]], {}
+        for face, (results, case) in self.results(table).items():
+            shown[face] = dice[face] * results.kept()[results.face_of_outcome[case]]
+        return shown
+
+    @cached_property
+    def symbols(self) -> frozenset[str]:
+        return self.parts[0].symbols
+
+
+@dataclass(eq=False)
+class Mapped(PerDie, Remade):
+    """The results of an `each`."""
+
+    keeps_faces: bool  # the body only says whether the die stays
+
+    @property
+    def is_random(self) -> bool:
+        return self.body.rolls_dice
+
+    @property
+    def may_explode(self) -> bool:
+        return self.body.may_explode
+
+    @cached_property
+    def symbols(self) -> frozenset[str]:
+        return self.parts[0].symbols if self.keeps_faces else frozenset(self.body.symbols)
+
+    @cached_property
+    def origins(self) -> dict[int, Alike]:
+        return self.parts[0].origins if self.keeps_faces else {}
+
+    def prepare(self, table: TableOfWays) -> Pour:
+        found = self.results(table)
+        waiting = table.shown[self, "waiting"] = dict(table.shown[self.parts[0]])
+        table.shown[self, "case"] = {face: case * (waiting[face] > 0) for face, (_, case) in found.items()}
+
+        def pour(receive: Receiver) -> None:
+            for face, (results, _) in found.items():
+                self._pour(face, results, table, receive)
+                del waiting[face], table.shown[self, "case"][face]
+
+        return pour
+
+    def _pour(self, face: Face, results: BodyOutcomes, table: TableOfWays, receive: Receiver) -> None:
+        waiting, cases = table.shown[self, "waiting"], table.shown[self, "case"]
+        kept = results.kept()
+        faces = [face if self.keeps_faces else result or face for result in results.faces]
+        firsts = starts_of(results.sizes)
+        if not self.is_random:
+            which = results.face_of_outcome[firsts[cases[face]]]
+            receive(Poured(faces, which, waiting[face] * kept[which]))
+            return
+        table.endless |= results.endless
+        for still_to_roll in reversed(range(waiting[face].max())):  # one die at a time, so that rows can merge
+            _, place = table.branch(np.where(waiting[face] > 0, results.sizes[cases[face]], 1))
+            rolls, outcome = waiting[face] > 0, firsts[cases[face]] + place
+            weights = results.weights[outcome]
+            weights[~rolls] = results.denominator
+            table.weights, table.denominator = table.weights * weights, table.denominator * results.denominator
+            which = results.face_of_outcome[outcome]
+            receive(Poured(faces, which, 1 * (rolls & kept[which])))
+            waiting[face] = waiting[face] - rolls
+            cases[face] = cases[face] * (waiting[face] > 0)
+            table.merge(still_to_roll)
+        table.reduce_fractions()

@@ -1,0 +1,67 @@
+"""How far some questions can tell dice apart. Faces that look alike to them are dealt as one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dicesweep.common.arrays import Array
+from dicesweep.language.faces import NO_ORIGIN, Face, Symbols
+
+# The least number past the bound at which a test's verdict changes: >= 5 changes at 5, and == 5 at 5 and at 6.
+_CHANGES_AT = {">=": (0,), "<": (0,), ">": (1,), "<=": (1,), "==": (0, 1), "!=": (0, 1)}
+
+
+@dataclass(frozen=True)
+class Sight:
+    numbers: bool = False  # every number is told from every other
+    cuts: frozenset[int] = frozenset()  # or else, only those from each of these upwards from those below
+    symbols: frozenset[str] = frozenset()
+    every_symbol: bool = False
+    origins: bool = False
+    breaks_ties: bool = False  # it may pick one of two equal numbers, and their symbols decide which
+    compares: bool = False  # it sets dice against one another, so equal ones must be dealt at the same time
+
+    @classmethod
+    def of_tests(cls, tests: Iterable[tuple[str, int | None]]) -> Sight:
+        cuts: set[int] = set()
+        for comparison, bound in tests:
+            if bound is None:
+                return cls(numbers=True)
+            cuts.update(bound + past for past in _CHANGES_AT[comparison])
+        return cls(cuts=frozenset(cuts))
+
+    @classmethod
+    def of_equals(cls, by_symbols: bool) -> Sight:
+        return cls(numbers=True, every_symbol=by_symbols, compares=True)
+
+    def __or__(self, other: Sight) -> Sight:
+        return Sight(
+            self.numbers or other.numbers,
+            self.cuts | other.cuts,
+            self.symbols | other.symbols,
+            self.every_symbol or other.every_symbol,
+            self.origins or other.origins,
+            self.breaks_ties or other.breaks_ties,
+            self.compares or other.compares,
+        )
+
+    def seen_symbols(self, symbols: Symbols) -> Symbols:
+        if self.every_symbol or (self.breaks_ties and (self.symbols or self.origins)):
+            return symbols
+        return tuple(symbol for symbol in symbols if symbol in self.symbols)
+
+    @cached_property
+    def _stand_ins(self) -> Array:
+        """A number below the first cut, then each cut."""
+        return np.array([min(self.cuts, default=1) - 1, *sorted(self.cuts)])
+
+    def seen_numbers(self, numbers: Array) -> Array:
+        return numbers if self.numbers else self._stand_ins[self._stand_ins[1:].searchsorted(numbers, "right")]
+
+    def seen(self, face: Face) -> Face:
+        number = face.number if self.numbers else int(self.seen_numbers(np.array(face.number)))
+        return Face(number, self.seen_symbols(face.symbols), face.origin if self.origins else NO_ORIGIN)

@@ -1,0 +1,101 @@
+"""The ways in which a deal can stand, as it goes from face to face."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dicesweep.common import limits
+from dicesweep.common.arrays import Array, merge_rows, unroll
+from dicesweep.language.faces import Face
+from dicesweep.solve.distribution import weight_type
+from dicesweep.solve.pools.base import Settings, Shown
+from dicesweep.solve.pools.hands import GrowingHands
+from dicesweep.solve.pools.sight import Sight
+from dicesweep.solve.rolls.joint import afford_rows
+from dicesweep.solve.rolls.steps import Operand
+
+if TYPE_CHECKING:
+    from dicesweep.solve.pools.piles import Tray
+
+_SECONDS_PER_ROW = 2e-7
+_SECONDS_PER_MERGE = 3e-4
+
+
+class TableOfWays:
+    """Each row is one way, with its weight. Pools and questions keep what they must remember in its columns."""
+
+    def __init__(self, settings: Settings, sight: Sight, descending: bool) -> None:
+        self.settings, self.sight, self.descending = settings, sight, descending
+        self.case = np.arange(settings.cases)
+        self.weights: Array = np.ones(settings.cases, weight_type(settings.fractions))
+        self.denominator, self.endless, self.seconds = 1, False, 0.0
+        self.memory: dict[Hashable, Array] = {}
+        self.shown: dict[Hashable, Shown] = {}  # for the faces now being dealt
+        self.trays: dict[Hashable, Tray] = {}
+        self.hands: dict[Hashable, GrowingHands] = defaultdict(GrowingHands)  # for questions that list every hand
+        self.most_dice: dict[Hashable, int] = {}  # no pool can hold more than this
+        self.faces: list[Face] = []  # those faces, in the order of dealing
+        self.last_number: int | None = None  # of the faces before them
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def zeros(self) -> Array:
+        return np.zeros(len(self), np.int64)
+
+    def __getitem__(self, key: Hashable) -> Array:
+        """What is remembered under a key. All starts at 0."""
+        return self.memory[key] if key in self.memory else self.zeros()
+
+    def __setitem__(self, key: Hashable, column: Array) -> None:
+        self.memory[key] = column
+
+    def per_case(self, operand: Operand) -> Array:
+        if (fixed := self.settings.if_fixed(operand)) is not None:
+            return np.full(self.settings.cases, fixed)
+        assert not isinstance(operand, int)
+        return self.settings.varying[operand]
+
+    def per_row(self, operand: Operand) -> Array:
+        return self.per_case(operand)[self.case]
+
+    def in_order(self, shown: Shown) -> list[Face]:
+        return sorted(shown, reverse=self.descending)
+
+    def size_of(self, shown: Shown) -> Array:
+        return sum(shown.values(), self.zeros())
+
+    def branch(self, branches: Array) -> tuple[Array, Array]:
+        """Split each row in so many. Returns each new row's old one, and its place among that one's branches."""
+        afford_rows(branches.sum(), len(self.memory) + sum(map(len, self.shown.values())))
+        rows, places = unroll(branches)
+        self._take(rows, self.weights[rows])
+        return rows, places
+
+    def keep_rows(self, true: Array) -> None:
+        self._take(true.nonzero()[0], self.weights[true])
+
+    def merge(self, more_to_come: int = 0) -> None:
+        """Join the rows that are alike. Refuses at once if so many more steps of this size would take too long."""
+        seconds = _SECONDS_PER_MERGE + _SECONDS_PER_ROW * len(self)
+        self.seconds += seconds
+        limits.afford_seconds(self.seconds + seconds * more_to_come)
+        if (self.case[1:] > self.case[:-1]).all():  # no case has two rows, as when every die is known
+            return
+        shown = (counts for dice in self.shown.values() for counts in dice.values())
+        self._take(*merge_rows([self.case, *self.memory.values(), *shown], self.weights))
+
+    def _take(self, rows: Array, weights: Array) -> None:
+        self.weights, self.case = weights, self.case[rows]
+        self.memory = {key: column[rows] for key, column in self.memory.items()}
+        for shown in self.shown.values():
+            shown.update({face: counts[rows] for face, counts in shown.items()})
+
+    def reduce_fractions(self) -> None:
+        if self.settings.fractions and (common := math.gcd(self.denominator, *self.weights.tolist())) > 1:
+            self.weights, self.denominator = self.weights // common, self.denominator // common

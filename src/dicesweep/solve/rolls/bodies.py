@@ -1,0 +1,115 @@
+"""The body of a `repeat` or an `each`: a roll of its own, which gives one die."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from dicesweep.common.arrays import Array, distinct_rows
+from dicesweep.language.faces import Face, from_counts
+from dicesweep.solve.distribution import Distribution
+from dicesweep.solve.pools.sides import Sides
+from dicesweep.solve.rolls.catalogue import Catalogue
+from dicesweep.solve.rolls.joint import Joint
+from dicesweep.solve.rolls.schedule import needed_by
+from dicesweep.solve.rolls.steps import Ask, Operand, State, Step, may_explode, steps_in
+
+if TYPE_CHECKING:
+    from dicesweep.solve.rolls.runner import Program
+
+
+class BodyOutcomes(NamedTuple):
+    """A body's outcomes in some cases, which lie end to end."""
+
+    faces: list[Face | None]  # None: the die is left out
+    face_of_outcome: Array
+    weights: Array
+    denominator: int
+    endless: bool
+    sizes: Array  # per case
+    case_of_state: Array
+
+    def kept(self) -> Array:
+        """For each of `faces`, whether there is a die."""
+        return np.array([face is not None for face in self.faces])
+
+
+@dataclass(eq=False)
+class Body:
+    """It reads whatever is outside it as `State` steps, so it is solved for many such values at once."""
+
+    number: Operand
+    symbols: dict[str, Operand]
+    kept: Operand  # whether there is a die at all
+    captured: dict[Step, State]  # each step from outside, and the state that stands for it in here
+    catalogue: Catalogue[Sides] = field(default_factory=Catalogue)
+    _programs: dict[bool, Program] = field(default_factory=dict)
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return needed_by(steps_in([self.kept, self.number, *self.symbols.values()]))
+
+    @cached_property
+    def given(self) -> dict[Step, State]:
+        """The steps from outside that it really uses."""
+        return {outside: state for outside, state in self.captured.items() if self.uses(state)}
+
+    def uses(self, operand: Operand) -> bool:
+        return operand in self._step_set
+
+    @cached_property
+    def _step_set(self) -> frozenset[Step]:
+        return frozenset(self.steps)
+
+    @cached_property
+    def rolls_dice(self) -> bool:
+        return any(step.question.chance for step in self.steps if isinstance(step, Ask))
+
+    @cached_property
+    def may_explode(self) -> bool:
+        return may_explode(self.steps)
+
+    def joint(self, states: Mapping[str, Array], fractions: bool) -> Joint:
+        from dicesweep.solve.rolls.runner import Program  # the two call each other, as deep as bodies are nested
+
+        if fractions not in self._programs:
+            self._programs[fractions] = Program([self.kept, *self.symbols.values(), self.number], fractions)
+        return self._programs[fractions].joint(states).forgetting([])
+
+    def results(self, states: Mapping[str, Array], count: int, fractions: bool) -> BodyOutcomes:
+        joint = self.joint(states, fractions)
+        columns = list(joint.columns.values())
+        examples, face_of_outcome = distinct_rows(columns, len(joint))
+        faces = [
+            Face(number, from_counts(self.symbols, counts)) if kept else None
+            for kept, *counts, number in zip(*(column[examples].tolist() for column in columns), strict=True)
+        ]
+        sizes, cases = joint.case_sizes(), joint.cases_of(count)
+        return BodyOutcomes(faces, face_of_outcome, joint.weights, joint.denominator, joint.endless, sizes, cases)
+
+    def dice(self, inputs: Sequence[Array | int], fractions: bool) -> Array:
+        """For each value of what it is given, the catalogue's number for the die that it then is."""
+        shaped = np.broadcast_arrays(*inputs, 0)
+        columns = [column.ravel() for column in shaped]
+        examples, kinds = distinct_rows(columns, len(columns[0]))
+        states = {state.name: column[examples] for state, column in zip(self.given.values(), columns, strict=False)}
+        joint = self.joint(states, fractions).with_fewer_cases()
+        dice = [self._sides(joint, rows) for rows in joint.case_rows()]
+        numbers = np.array([self.catalogue.number(die, die.content) for die in dice])
+        return numbers[joint.cases_of(len(examples))][kinds].reshape(shaped[0].shape)
+
+    def _sides(self, joint: Joint, rows: slice) -> Sides:
+        _, *counts, numbers = (column[rows] for column in joint.columns.values())
+        weights, endless = joint.weights[rows], self.may_explode and joint.weights.dtype.kind != "O"
+        if not counts:
+            return Sides({(): Distribution(numbers, weights, joint.denominator, endless)})
+        examples, kinds = distinct_rows(counts, len(numbers))
+        return Sides({
+            from_counts(self.symbols, (int(column[example]) for column in counts)):
+                Distribution(numbers[kinds == kind], weights[kinds == kind], joint.denominator, endless)
+            for kind, example in enumerate(examples)
+        })  # fmt: skip

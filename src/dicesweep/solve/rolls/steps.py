@@ -1,0 +1,187 @@
+"""The steps that an expression compiles to. Each is one number of a roll.
+
+Both sides of an `if` are worked out, so every step must give some number whatever its inputs. What must not happen
+is a step of its own: `6 / x if x > 1 else 0` has a `Refuse` of "x > 1 and x == 0", which never comes true.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from dicesweep.common import limits
+from dicesweep.common.arrays import Array, distinct_rows
+from dicesweep.common.errors import ConfigError, TooLargeError
+from dicesweep.language import faults, tree
+from dicesweep.solve.rolls.operators import MULTIPLY, Operator
+
+if TYPE_CHECKING:
+    from dicesweep.solve.pools.questions import Question
+    from dicesweep.solve.rolls.bodies import Body
+
+_orders = count(1)
+
+
+class Site(NamedTuple):
+    """A place in an expression, to blame when something goes wrong."""
+
+    expression: tree.Expression
+    at: int
+
+    def error(self, problem: str) -> ConfigError:
+        return self.expression.error(problem, self.at)
+
+    def blamed(self, error: TooLargeError) -> TooLargeError:
+        """The error, pointing here as the part that is large, unless it points at a smaller part already."""
+        if "\n" not in error.message:
+            error.message = tree.point_at(self.expression.text, self.at, f"{error.message} This part is the large one:")
+            error.line = self.expression.line
+        return error
+
+
+@dataclass(eq=False)
+class Step:
+    inputs: tuple[Operand, ...]
+    site: Site
+    depth: int = field(default=0, kw_only=True)  # how many bodies of `repeat` or `each` it belongs to
+    order: int = field(init=False)  # steps only ever use steps of a lower order
+    last_roll: int = field(init=False)  # the order of the latest dice that it depends on, or 0
+    states: frozenset[str] = field(init=False)  # the names of the state that it depends on
+
+    def __post_init__(self) -> None:
+        earlier = steps_in(self.inputs)
+        self.order = next(_orders)
+        self.last_roll = max([step.last_roll for step in earlier], default=0)
+        self.states = frozenset().union(*[step.states for step in earlier])
+
+    @property
+    def rolled(self) -> bool:
+        return self.last_roll > 0
+
+    @property
+    def uses_state(self) -> bool:
+        return bool(self.states)
+
+
+Operand = Step | int
+ValueOf = Callable[[Operand], int]  # an operand's value in one outcome
+
+
+def steps_in(operands: Iterable[Operand | None]) -> list[Step]:
+    return [operand for operand in operands if isinstance(operand, Step)]
+
+
+@dataclass(eq=False)
+class State(Step):
+    """A number that is given for each of many states: an axis, a name of a chain's state, or what a body is told."""
+
+    name: str
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.states = frozenset([self.name])
+
+
+@dataclass(eq=False)
+class Roll(Step):
+    """A step that brings in chance of its own."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.last_roll = self.order
+
+
+@dataclass(eq=False)
+class Ask(Roll):
+    """A question about a pool. Each input supplies the matching one of the `settings` that the pool refers to."""
+
+    question: Question
+    settings: tuple[Step, ...]
+
+
+@dataclass(eq=False)
+class Guess(Roll):
+    """Every value that its input can take, each with a weight of 1. See `schedule`."""
+
+
+@dataclass(eq=False)
+class DieOf(Step):
+    """The body of a `repeat`, solved as one weighted die. Its value is that die's number in the catalogue."""
+
+    body: Body
+
+
+@dataclass(eq=False)
+class Computed(Step, ABC):
+    @abstractmethod
+    def apply(self, inputs: Sequence[Array | int]) -> Array:
+        """This step's value for each outcome of its inputs."""
+
+
+@dataclass(eq=False)
+class Calculate(Computed):
+    operator: Operator
+
+    def apply(self, inputs: Sequence[Array | int]) -> Array:
+        result = np.asarray(self.operator.apply(*inputs), np.int64)
+        if self.operator is MULTIPLY:  # int64 would wrap round unseen
+            self.check_size(np.trunc(0.5 * inputs[0] * inputs[1]))
+        return self.check_size(result) if self.operator.grows else result
+
+    def check_size(self, values: Array) -> Array:
+        if max(values.max(), -values.min()) > limits.NUMBER:
+            raise self.site.error(faults.OVERFLOW)
+        return values
+
+
+@dataclass(eq=False)
+class If(Computed):
+    """Its inputs are the condition, the result if so, and the result if not."""
+
+    def apply(self, inputs: Sequence[Array | int]) -> Array:
+        return np.where(inputs[0] != 0, inputs[1], inputs[2]).astype(np.int64, copy=False)
+
+
+@dataclass(eq=False)
+class Vet(Computed):
+    """The place in `faults.OF_DICE`, from 1, of what is wrong with some dice's settings; 0 if nothing is."""
+
+    problem: Callable[[Sequence[int]], str | None]
+
+    def apply(self, inputs: Sequence[Array | int]) -> Array:
+        shaped = np.broadcast_arrays(*inputs)
+        columns = [column.ravel() for column in shaped]
+        examples, kinds = distinct_rows(columns, len(columns[0]))
+        problems = map(self.problem, zip(*(column[examples].tolist() for column in columns), strict=True))
+        return np.array([faults.place_of(problem) for problem in problems])[kinds].reshape(shaped[0].shape)
+
+
+@dataclass(eq=False)
+class Refuse(Computed):
+    """Refuses the rule if its first input can hold. The second is a number for the message. Its own value is 0."""
+
+    explain: Callable[[int], str]
+
+    def apply(self, inputs: Sequence[Array | int]) -> Array:
+        if np.any(inputs[0]):
+            happens, about = np.broadcast_arrays(*inputs)
+            raise self.site.error(self.explain(int(about[happens != 0][0])))
+        return np.zeros((), np.int64)
+
+
+@dataclass(eq=False)
+class Checked(Computed):
+    """Its last input. The others are the refusals that must be ruled out first."""
+
+    def apply(self, inputs: Sequence[Array | int]) -> Array:
+        return np.asarray(inputs[-1], np.int64)
+
+
+def may_explode(steps: Iterable[Step]) -> bool:
+    """Known from the rule alone. Were it known from a batch's dice, the batch would decide where tails are cut."""
+    return any(pool.may_explode for step in steps if isinstance(step, Ask) for pool in step.question.chance)
