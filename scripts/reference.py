@@ -11,9 +11,9 @@ from dicesweep.config import keys
 from dicesweep.config.plots.plot_keys import PLOT
 from dicesweep.config.schema import json_schema
 from dicesweep.language.functions import SIGNATURES
+from dicesweep.language.resolve import shape_of
 from dicesweep.language.syntax.parser import parse
 from dicesweep.models import MODEL_NAMES, model_class
-from dicesweep.models.roll_checks import shape_of
 
 ROOT = Path(__file__).parents[1]
 GIVES = {"chance": "chance", "number": "mean and variable", "mean": "mean", "round": "variable"}

@@ -128,7 +128,7 @@ def test_cards_are_turned_until_an_ace_with_and_without_putting_them_back():
 def test_a_chains_state_tells_cards_apart_only_as_far_as_the_rules_do(question, kinds):
     study = from_yaml(f"{{decks: {CARDS}, let: {{card: 'draw(1, cards)'}}, step: {{n: n + {question}}}}}")
     study |= {"model": "chain", "start": {"n": 0}, "until": {"done": "n >= 2"}}
-    assert len(study_from_python(study, 0, 0).recipe.model.reader.rule_of({}).state.names) == 1 + kinds
+    assert len(study_from_python(study, 0, 0).recipe.model.rule_of({}).state.names) == 1 + kinds
 
 
 CHIPS = [(1, "white"), (2, "white"), (1, "blue"), (3, "blue")]

@@ -216,8 +216,9 @@ def test_a_condition_far_out_in_a_tail_is_as_precise_as_any(study):
 
 def test_a_rare_condition_is_precise_where_best_play_has_no_last_state():
     tables, _ = warned(
-        "{model: chain, start: {gold: 0, caught: 0}, let: {take: 'choose(1, 2)'}, until: {over: caught}, maximise: loot,"
-        " step: {gold: gold + take, caught: d2 == 1}, measure: {loot: gold, far: gold given gold >= 140}}"
+        "{model: chain, start: {gold: 0, caught: 0}, let: {take: 'choose(1, 2)'}, until: {over: caught},"
+        " maximise: loot, step: {gold: gold + take, caught: d2 == 1},"
+        " measure: {loot: gold, far: gold given gold >= 140}}"
     )
     assert metric(tables, "far") == close(142)
 

@@ -12,13 +12,12 @@ from dicesweep.common.errors import ConfigError
 from dicesweep.common.text import plain
 from dicesweep.common.writing import amount, percent
 from dicesweep.language.other_tools.chat import bare_roll
-from dicesweep.language.resolve import standalone
+from dicesweep.language.resolve import shape_of, standalone
+from dicesweep.language.rules.outputs import Output
 from dicesweep.language.syntax.parser import parse
 from dicesweep.language.tree import Expression
 from dicesweep.language.warnings.spellings import doubts_in
-from dicesweep.models.base import if_it_has_fractions
-from dicesweep.models.declarations import Output
-from dicesweep.models.roll_checks import check_plain_dice, shape_of
+from dicesweep.models.roll_checks import check_plain_dice
 from dicesweep.results.compute import statistics
 from dicesweep.results.compute.cancelling import with_sure_means
 from dicesweep.results.compute.check import Evidence
@@ -26,7 +25,7 @@ from dicesweep.results.compute.rows import Columns, Results, distribution_rows
 from dicesweep.solve import rolls
 from dicesweep.solve.distribution import Distribution
 from dicesweep.solve.rolls.value_ranges import settled
-from dicesweep.solve.stack import Stack, no_fraction
+from dicesweep.solve.stack import Stack, if_it_has_fractions, no_fraction
 
 MOST_ROWS = 120
 _BAR = 30

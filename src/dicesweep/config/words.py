@@ -11,8 +11,7 @@ from dicesweep.common.writing import amount, estimate, percent, points, rough_ma
 from dicesweep.config.grid.grid import LABEL, Shown
 from dicesweep.config.study.study import Study
 from dicesweep.language.resolve.scope import TRUTHS
-from dicesweep.language.rules.names import in_words
-from dicesweep.models.declarations import Output
+from dicesweep.language.rules.outputs import Output, in_words
 
 Settings = Mapping[str, Shown]
 _ABBREVIATION = re.compile(r"\b(ac|ap|bab|bs|cr|dc|dpr|dr|dv|gm|hd|hp|mp|npc|pc|tn|vp|ws|xp)\b")

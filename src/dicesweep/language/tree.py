@@ -291,3 +291,8 @@ def point_at(text: str, at: int, problem: str) -> str:
     start = max(0, at - 60)
     excerpt = "".join(char if char.isprintable() else " " for char in text[start : at + 40])
     return f"{problem}\n    {excerpt}\n    {' ' * (at - start)}^ column {at + 1}"
+
+
+def reference(name: str, expression: Expression) -> Expression:
+    """An expression that just reads the named entry, and blames that entry's text for any fault."""
+    return Expression(Name(name), expression.text, expression.line)

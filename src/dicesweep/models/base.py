@@ -3,53 +3,25 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from dicesweep.common.arrays import Array
-from dicesweep.common.errors import Doubt, TooLargeError
-from dicesweep.common.text import lower
+from dicesweep.common.errors import Doubt
 from dicesweep.language.rules.listing import Listing
+from dicesweep.language.rules.outputs import Output
 from dicesweep.language.rules.written import WrittenRules
 from dicesweep.models.cells import LEFT_OUT, Cell, Cells, Column
-from dicesweep.models.declarations import Output, Parameter
+from dicesweep.models.declarations import Parameter
 from dicesweep.models.kinds import DiceText
 from dicesweep.models.roll_checks import check_plain_dice
-from dicesweep.solve.distribution import Distribution, EndlessError
-from dicesweep.solve.stack import Stack, no_fraction
+from dicesweep.solve.choices.table import PolicyRows
+from dicesweep.solve.distribution import Distribution
+from dicesweep.solve.stack import Stack, if_it_has_fractions, no_fraction
 
 VALUES_AT_ONCE = 250_000  # a model hands its distributions over in pieces of about this size
-POLICY_COLUMNS = ("choice", "best", "gain")
-
-
-class OfferedHands(NamedTuple):
-    """The dice or cards of a choice among them."""
-
-    name: str  # of the situation's column that holds those on offer
-    faces: Mapping[str, Counter[str]]  # of each hand that is offered or picked, by its text
-    are_rerolled: bool
-
-
-class PolicyRows(NamedTuple):
-    """One choice of one cell. Each array has an entry per situation; those of text hold objects."""
-
-    choice: str
-    situations: dict[str, Array]
-    best: Array
-    gain: Array
-    is_theirs: Array  # the opponent makes the choice
-    is_free: Array  # yes and no are both on offer, and either may be taken every time at no loss
-    branch: int = 0  # which of its entry's choices this is, from 1, if several are made
-    hands: OfferedHands | None = None
-
-
-def free_heading(name: str, taken: Sequence[str] = ()) -> str:
-    """A name's column in the policy table, which must not be that of anything else."""
-    return f"{name}_seen" if lower(name) in map(lower, (*POLICY_COLUMNS, *taken)) else name
 
 
 class Check(NamedTuple):
@@ -137,11 +109,6 @@ class Model(ABC):
     @abstractmethod
     def rules(self) -> Sequence[str | Listing]:
         """The rules in plain words. The report lists the settings after them."""
-
-
-def if_it_has_fractions(fractions: bool) -> suppress:
-    """Skip the block when it seeks the fractions of a rule that is endless, or whose numbers grow too long."""
-    return suppress(*((EndlessError, TooLargeError) if fractions else ()))
 
 
 class CellByCell(Model):

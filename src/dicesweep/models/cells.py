@@ -11,6 +11,7 @@ import numpy as np
 
 from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.common.errors import ConfigError
+from dicesweep.common.text import lower
 from dicesweep.language import tree
 
 Cell = dict[str, Any]
@@ -110,3 +111,12 @@ class Cells:
         places = np.unique(column.codes[alike]).tolist()
         more = f" or {len(places) - _MOST_NAMED:,} more" if len(places) > _MOST_NAMED else ""
         return f"{column.axis} is {' or '.join(map(column.name_of, places[:_MOST_NAMED]))}{more}" if places else ""
+
+
+def whole_numbers(cell: Cell) -> dict[str, int]:
+    return {lower(name): value.number for name, value in cell.items() if value.number is not None}
+
+
+def dice_in(cell: Cell) -> tuple[tuple[str, tree.Expression | None], ...]:
+    """A cell's axes, with None for each whole number. Cells that agree in this can share one resolved rule."""
+    return tuple((lower(name), value if value.number is None else None) for name, value in cell.items())

@@ -5,12 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from dicesweep import simulate
-from dicesweep.common.text import lower
 from dicesweep.language import terms, tree
 from dicesweep.language.resolve import standalone
-from dicesweep.language.resolve.resolver import resolve
-from dicesweep.language.resolve.scope import Scope, symbols_in
-from dicesweep.language.resolve.shapes import Shape
 from dicesweep.language.statements import Statement, expressions_in
 from dicesweep.solve import rolls
 from dicesweep.solve.rolls.compiler import Compiler
@@ -18,17 +14,6 @@ from dicesweep.solve.rolls.steps import Checked
 
 _PROBE_DICE = 20_000
 _DICE_IF_ROLLED = 10  # a guess, where the count is not known
-
-
-def shape_of(expression: tree.Expression, entries: Sequence[tree.Entry] = ()) -> Shape:
-    """What an expression gives, after these entries. Any name that they do not set is taken for a fixed number."""
-    expressions = [*(entry for _, entry in entries), expression]
-    scope = Scope(symbols=symbols_in(expressions))
-    for name in frozenset().union(*(entry.names for entry in expressions)) - scope.symbols:
-        scope.declare(name)
-    for name, entry in entries:
-        scope.add(lower(name), *resolve(entry, scope, as_number=False))
-    return resolve(expression, scope, as_number=False)[1]
 
 
 def check_roll(entries: Sequence[Statement], results: Sequence[tree.Expression], numbers: Mapping[str, int]) -> None:

@@ -1,6 +1,6 @@
 """A chain played round by round, for many trials at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,9 @@ from dicesweep.language.statements import Statement, expressions_in
 from dicesweep.simulate.tools import Player
 
 _LONG_ROUNDS = 1024
+
+# Told the state of a long trial, and how many are still going. It raises an error if they cannot end within the limit.
+Vetting = Callable[[Rule, Sequence[int], int], None]
 
 
 class Played(NamedTuple):
@@ -37,7 +40,7 @@ class _RepeatedRoll:
         return simulate.roll_entries(self.entries, self.results, known, state.shape[1], rng, player)
 
 
-def play(rule: Rule, trials: int, rng: np.random.Generator, player: Player | None = None) -> Played:
+def play(rule: Rule, trials: int, rng: np.random.Generator, player: Player | None, vet: Vetting | None) -> Played:
     tests = [
         _RepeatedRoll(rule, [entry for entry in rule.dice if entry.key in test.names], [test]) for test in rule.until
     ]
@@ -51,8 +54,8 @@ def play(rule: Rule, trials: int, rng: np.random.Generator, player: Player | Non
                 state = state.compress(~holds, axis=1)
         if not state.shape[1]:
             break
-        if rounds == _LONG_ROUNDS and not player:
-            _vet_long_trials(rule, state)
+        if rounds == _LONG_ROUNDS and vet:
+            vet(rule, state[:, 0].tolist(), state.shape[1])
         state = np.array(step.roll(state, rng, player))
     else:
         raise ConfigError(
@@ -64,9 +67,3 @@ def play(rule: Rule, trials: int, rng: np.random.Generator, player: Player | Non
     measures = list(rule.measure.values())
     measured = _RepeatedRoll(rule, rule.ending, measures).roll(np.hstack(states), rng) if measures else []
     return Played(np.repeat(endings, sizes), np.repeat(lengths, sizes), measured)
-
-
-def _vet_long_trials(rule: Rule, unfinished: Array) -> None:
-    from dicesweep.solve.chains import bounds  # SciPy is slow to import, and few simulations come to this
-
-    bounds.vet_long_trials(rule, unfinished[:, 0].tolist(), unfinished.shape[1])

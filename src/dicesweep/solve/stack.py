@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from dicesweep.common.arrays import Array, starts_of, unroll
-from dicesweep.solve.distribution import Distribution
+from dicesweep.common.errors import TooLargeError
+from dicesweep.solve.distribution import Distribution, EndlessError
 from dicesweep.solve.tails import FADED
 
 
@@ -109,3 +111,8 @@ class Stack:
 def no_fraction() -> Distribution:
     """Stands in for the fractions of a rule that has none."""
     return Distribution(np.zeros(0, np.int64), np.zeros(0, object), 0)
+
+
+def if_it_has_fractions(fractions: bool) -> suppress:
+    """Skip the block when it seeks the fractions of a rule that is endless, or whose numbers grow too long."""
+    return suppress(*((EndlessError, TooLargeError) if fractions else ()))

@@ -11,7 +11,7 @@ from dicesweep.config.plots.plot import OUTPUT, Plot, band_sets
 from dicesweep.config.study.constants import is_same_in_every_cell, is_the_only_ending, rolls_nothing
 from dicesweep.config.study.idle import is_met
 from dicesweep.config.study.study import Study
-from dicesweep.models.declarations import Output
+from dicesweep.language.rules.outputs import Output
 
 _MOST_METRICS, _MOST_VARIABLES = 4, 2
 _ROOM = {"color": 10, "col": 5, "row": 5}  # well inside the limits, to stay readable

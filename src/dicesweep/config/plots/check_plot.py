@@ -7,7 +7,7 @@ from dicesweep.common.errors import ConfigError, quote
 from dicesweep.config.grid.grid import Grid
 from dicesweep.config.plots.plot import OUTPUT, Plot
 from dicesweep.config.study.study import Recipe, Study
-from dicesweep.models.declarations import mixes_units
+from dicesweep.language.rules.outputs import mixes_units
 
 
 def _slot_sizes(plot: Plot, levels: Mapping[str, Sequence[int]]) -> dict[str, int]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from dicesweep.config.grid.grid import Grid
 from dicesweep.config.study.answers import Find
-from dicesweep.models.declarations import Output
+from dicesweep.language.rules.outputs import Output
 
 OUTPUT = "metric"  # in place of an axis: the plot's several metrics or variables
 

@@ -11,7 +11,7 @@ from dicesweep.common.writing import counted
 from dicesweep.config.plots.plot import OUTPUT, Plot
 from dicesweep.config.plots.read_where import items, read_levels
 from dicesweep.config.study.study import Study
-from dicesweep.models.declarations import mixes_units
+from dicesweep.language.rules.outputs import mixes_units
 from dicesweep.models.kinds import Typed, scalar
 
 _LARGEST = 1e100

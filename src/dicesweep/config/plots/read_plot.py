@@ -16,7 +16,7 @@ from dicesweep.config.plots.read_where import read_levels, read_values
 from dicesweep.config.problems import Problems
 from dicesweep.config.study.answers import Find
 from dicesweep.config.study.study import Study
-from dicesweep.models.declarations import Output, mixes_units
+from dicesweep.language.rules.outputs import Output, mixes_units
 from dicesweep.models.kinds import Typed, scalar
 
 

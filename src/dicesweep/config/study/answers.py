@@ -4,49 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dicesweep.language import tree
-from dicesweep.language.rules.names import in_words
-from dicesweep.models.declarations import Output
+from dicesweep.language.formulas.terms import Metric
+from dicesweep.language.rules.outputs import Output, in_words
 
 FOUND = "found"  # the table of what `find` picked
 FIND_COLUMN = "find"
 WAYS = ("first", "last", "highest", "lowest", "closest")
-NO_DICE = "a formula rolls no dice. Roll them in `measure`, and use that name here."
-
-
-# A formula is a tree of the notation's own operators, with these leaves in place of names. Every number is a
-# `Quantity`.
-
-
-@dataclass(frozen=True)
-class Metric(tree.Node):
-    """One of the model's metrics, or a derived one."""
-
-    name: str
-    is_chance: bool
-
-
-@dataclass(frozen=True)
-class Setting(tree.Node):
-    """An axis, a parameter or a profile's field."""
-
-    name: str
-
-
-@dataclass(frozen=True)
-class Value(tree.Node):
-    """Within `chance`: each value of its variable in turn."""
-
-
-@dataclass(frozen=True)
-class Statistic(tree.Node):
-    function: str  # percentile, mode, sd or chance
-    variable: str
-    argument: tree.Node | None = None  # which percentile, or the test whose chance is wanted
-
-
-@dataclass(frozen=True)
-class UnderBaseline(tree.Node):
-    operand: tree.Node
 
 
 @dataclass(frozen=True)

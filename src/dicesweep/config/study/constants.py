@@ -7,8 +7,8 @@ from dicesweep.config.grid.grid import LABEL
 from dicesweep.config.plots.plot import band_sets
 from dicesweep.config.study.study import Study
 from dicesweep.language import tree
+from dicesweep.language.rules.outputs import Output
 from dicesweep.models.cells import Constants
-from dicesweep.models.declarations import Output
 
 _PLAIN_SECTIONS = {"let", "measure", "outcomes"}  # in which a name stands for its expression, and nothing more
 

@@ -7,9 +7,9 @@ from dicesweep.common.errors import Doubt
 from dicesweep.config.grid.grid import Block
 from dicesweep.config.study.study import Study
 from dicesweep.language import tree
+from dicesweep.language.resolve import shape_of
 from dicesweep.language.warnings.spellings import doubts_in
 from dicesweep.models.cells import Constants
-from dicesweep.models.roll_checks import shape_of
 
 _MOST_SHOWN = 10
 _NAMING_ROLLS = ("let", "measure")  # a chain's other sections name its state, which is not rolled

@@ -3,8 +3,9 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from dicesweep.config.study.answers import Derived, Find, Metric, Statistic, UnderBaseline, nodes_of
+from dicesweep.config.study.answers import Derived, Find, nodes_of
 from dicesweep.config.study.study import Recipe
+from dicesweep.language.formulas.terms import Metric, Statistic, UnderBaseline
 
 
 def with_what_formulas_need(

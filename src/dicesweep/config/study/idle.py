@@ -2,9 +2,10 @@
 
 from dicesweep.common.text import lower
 from dicesweep.config.grid.grid import LABEL, Block
-from dicesweep.config.study.answers import Setting, nodes_of
+from dicesweep.config.study.answers import nodes_of
 from dicesweep.config.study.study import Study
-from dicesweep.language.rules.names import DICE_AXIS
+from dicesweep.language.formulas.terms import Setting
+from dicesweep.language.rules.roll_reader import DICE_AXIS
 
 
 def is_met(need: str, study: Study) -> bool:

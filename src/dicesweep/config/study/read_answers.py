@@ -12,13 +12,13 @@ from dicesweep.config.grid.numbers import setting_names
 from dicesweep.config.grid.read_profiles import fields_in
 from dicesweep.config.problems import Problems
 from dicesweep.config.source.document import line_of
-from dicesweep.config.study.answers import FIND_COLUMN, WAYS, Derived, Find, Metric
+from dicesweep.config.study.answers import FIND_COLUMN, WAYS, Derived, Find
 from dicesweep.language import tree
 from dicesweep.language.formulas.resolver import FormulaScope
-from dicesweep.language.rules.names import in_words
+from dicesweep.language.formulas.terms import Metric
+from dicesweep.language.rules.outputs import Output, in_words
 from dicesweep.language.syntax.parser import check_name, parse_formula
 from dicesweep.models.base import Model
-from dicesweep.models.declarations import Output
 from dicesweep.models.kinds import Typed, scalar
 
 _EXAMPLE = "`{vary: dc, closest: {success: 65%}}`"

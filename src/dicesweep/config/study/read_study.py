@@ -22,12 +22,13 @@ from dicesweep.config.study.glossary import Glossary
 from dicesweep.config.study.read_answers import AnswerReader
 from dicesweep.config.study.read_sections import read_sections
 from dicesweep.config.study.study import Recipe, Study
+from dicesweep.language.rules.outputs import Output
 from dicesweep.language.rules.written import WrittenRules
 from dicesweep.models import MODEL_NAMES, model_class
-from dicesweep.models.base import POLICY_COLUMNS, Model
+from dicesweep.models.base import Model
 from dicesweep.models.cells import Constants
-from dicesweep.models.declarations import Output
 from dicesweep.models.kinds import Typed
+from dicesweep.solve.choices.table import POLICY_COLUMNS
 
 
 def study_keys() -> list[str]:

@@ -12,8 +12,8 @@ from dicesweep.config.plots.plot import Plot
 from dicesweep.config.source.place import Place
 from dicesweep.config.study.answers import FOUND, Derived, Find
 from dicesweep.language import tree
+from dicesweep.language.rules.outputs import Output
 from dicesweep.models.base import Model
-from dicesweep.models.declarations import Output
 
 POLICY = "policy"  # the table
 

@@ -6,10 +6,10 @@ from fractions import Fraction
 
 from dicesweep.common.errors import quote, unknown
 from dicesweep.common.text import lower
-from dicesweep.config.study.answers import NO_DICE, Metric, Setting, Statistic, UnderBaseline, Value
 from dicesweep.language import tree
+from dicesweep.language.formulas.terms import NO_DICE, Metric, Setting, Statistic, UnderBaseline, Value
 from dicesweep.language.resolve.scope import TRUTHS
-from dicesweep.models.declarations import Output
+from dicesweep.language.rules.outputs import Output
 
 # Each with the fewest and the most arguments, and an example.
 _FUNCTIONS = {

@@ -1,8 +1,7 @@
 """Checks that a chain's sections fit together, and turns them into a `Rule`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import lru_cache
 
 from dicesweep.common.errors import ConfigError, Doubt, quote, unknown
 from dicesweep.common.text import lower
@@ -11,20 +10,16 @@ from dicesweep.language.faces import Face
 from dicesweep.language.resolve.resolver import resolve
 from dicesweep.language.resolve.scope import Scope
 from dicesweep.language.resolve.shapes import Shape
-from dicesweep.language.rules import names
 from dicesweep.language.rules.chain import Rule
 from dicesweep.language.rules.decks import DeckList
 from dicesweep.language.rules.goal import names_of_choices, read_goal
 from dicesweep.language.rules.measures import columns_of_all, read_measures
+from dicesweep.language.rules.outputs import Output, in_words
 from dicesweep.language.rules.rulebook import AxisValues, CellDice, Rulebook, name_numbers, read_let
 from dicesweep.language.rules.state import CardCount, StateLayout, StateNumber
 from dicesweep.language.rules.written import WrittenRules
-from dicesweep.language.statements import Let, Statement, Update
+from dicesweep.language.statements import Let, Update
 from dicesweep.language.warnings import surprises
-from dicesweep.models.cells import Cell
-from dicesweep.models.declarations import Output
-from dicesweep.solve.pools.sight import Sight
-from dicesweep.solve.rolls.choices import RollWithChoices
 
 _EXAMPLES = {"start": "{failed: 0}", "step": "{failed: failed + (d20 < 10)}", "until": "{dead: failed >= 3}"}
 _KEEP_IT = "Keep what was rolled in the state: add a name to `start`, and set it in `step`."
@@ -33,7 +28,7 @@ _COUNT_THEM = (
     "and `step: {round: round + 1}`."
 )
 
-Seen = Mapping[str, Callable[[Face], Face]]  # for each deck, the kind that a card counts as
+KindsOfCard = Mapping[str, Callable[[Face], Face]]  # for each deck, the kind that a card counts as
 
 
 class ChainReader:
@@ -54,39 +49,30 @@ class ChainReader:
         self.doubts = [*reading.axes.doubts, *reading.doubts()]
         endings = [name for name, _ in written.until]
         self.outputs = [
-            *(Output(name, "chance", names.in_words(name), one_of="endings") for name in endings),
+            *(Output(name, "chance", in_words(name), one_of="endings") for name in endings),
             Output("rounds", "number", "rounds"),
-            *(Output(f"{name}_round", "round", f"{names.in_words(name)} in round") for name in endings),
+            *(Output(f"{name}_round", "round", f"{in_words(name)} in round") for name in endings),
             *(measure.output for measure in self.measures),
         ]
         self.goal = read_goal(written, reading.rule.round, self.outputs)
         self.choice_names = names_of_choices(reading.rule.round)
 
-    def rule_of(self, cell: Cell, every_card: bool = False) -> Rule:
-        """The state tells a deck's cards apart only as far as the rules do, unless `every_card` is to be followed."""
-        return _rule(self, names.dice_in(cell), every_card)._replace(numbers=names.whole_numbers(cell))
-
-
-@lru_cache(maxsize=256)
-def _rule(reader: ChainReader, dice: CellDice, every_card: bool) -> Rule:
-    def read(seen: Seen) -> _Reading:
-        reading = _Reading(reader.written, reader.book, reader.book.scope_of_cell(dice), seen, reader.stored)
+    def rule_with(self, dice: CellDice, kinds: KindsOfCard) -> Rule:
+        """The rule for all the cells with these dice in their axes. A deck that is not in `kinds` keeps every face."""
+        reading = _Reading(self.written, self.book, self.book.scope_of_cell(dice), kinds, self.stored)
         reading.axes.raise_errors()
-        return reading
-
-    reading = read({})
-    if every_card or not reader.book.decks:
         return reading.rule
-    return read(reading.kinds_of_card([name for name, value in dice if value is None])).rule
 
 
 class _Reading:
     """One pass over the sections. Errors are noted in the scope of the axes, which all the parts share."""
 
-    def __init__(self, written: WrittenRules, book: Rulebook, axes: Scope, seen: Seen, stored: frozenset[str]) -> None:
+    def __init__(
+        self, written: WrittenRules, book: Rulebook, axes: Scope, kinds: KindsOfCard, stored: frozenset[str]
+    ) -> None:
         self.written, self.book, self.axes = written, book, axes
         axes.unseen.setdefault("rounds", _COUNT_THEM)
-        self.decks = {deck.name: deck.resolved(axes, seen.get(deck.name, lambda face: face)) for deck in book.decks}
+        self.decks = {deck.name: deck.resolved(axes, kinds.get(deck.name, lambda face: face)) for deck in book.decks}
         self.stored = stored  # the names of the state that hold the total of a pool
         self.state = StateLayout((*(StateNumber(lower(name)) for name, _ in written.start), *self._card_counts()))
         self.opening, start = self._opening()
@@ -131,7 +117,7 @@ class _Reading:
         named, start = name_numbers(scope, self.written.start), {}
         for name, expression in self.written.start:
             self._note_if_stored(lower(name), named[name].shape)
-            start[lower(name)] = names.reference(named[name].key, expression)
+            start[lower(name)] = tree.reference(named[name].key, expression)
         for deck in self.book.decks:
             start |= {name: replace(deck.written, root=left) for name, left in self._copies_left(scope, deck).items()}
         return scope, Update(start)
@@ -190,30 +176,3 @@ class _Reading:
                 scope.errors.append(ConfigError(problem, expression.line))
             tests.append(test)
         return tests
-
-    def _without_decks(self, statements: list[Statement]) -> list[Statement]:
-        counts = {count.name for count in self._card_counts()}
-        return [
-            Update({name: new for name, new in statement.changes.items() if name not in counts})
-            if isinstance(statement, Update)
-            else statement
-            for statement in statements
-        ]
-
-    def kinds_of_card(self, axes: list[str]) -> Seen:
-        """Compiles all of the rule but the decks' own bookkeeping, to learn what it asks about their cards."""
-        rule, own = self.rule, [tree.Expression(tree.Name(lower(name)), name) for name, _ in self.written.start]
-        parts: list[tuple[Sequence[Statement], list[tree.Expression]]] = [
-            (self._without_decks(rule.start), own),
-            (self._without_decks(rule.round), own),
-            (rule.dice, rule.until),
-            (rule.ending, list(rule.measure.values())),
-        ]
-        sights = dict.fromkeys(self.decks, Sight())
-        for statements, results in parts:
-            compiler = RollWithChoices(statements, {}, [*axes, *self.state.names])
-            compiler.split([compiler.result(result) for result in results])
-            sights = {
-                name: sights[name] | compiler.asker.sight_of_deck(deck.faces) for name, deck in self.decks.items()
-            }
-        return {name: sight.seen for name, sight in sights.items()}

@@ -6,12 +6,11 @@ from typing import NamedTuple
 from dicesweep.common.errors import ConfigError, quote, unknown
 from dicesweep.common.text import lower
 from dicesweep.language import terms, tree
-from dicesweep.language.rules import names as custom
+from dicesweep.language.rules import listing
 from dicesweep.language.rules.listing import Listing
+from dicesweep.language.rules.outputs import Output
 from dicesweep.language.rules.written import WrittenRules
 from dicesweep.language.statements import Statement, expressions_in
-from dicesweep.models.base import free_heading
-from dicesweep.models.declarations import Output
 
 _GOALS = "an ending, an outcome, a measure, or a chain's `rounds`"
 SECTIONS = {
@@ -85,12 +84,6 @@ def names_of_choices(resolved: Sequence[Statement]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(choice.entry for choice, _ in choices_in(resolved)))
 
 
-def names_in_sight(written: WrittenRules) -> tuple[str, ...]:
-    """The names that a choice may depend on, as they were typed."""
-    names = [*(name for name, _ in (*written.start, *written.let)), *(deck.heading for deck in written.decks)]
-    return tuple(map(free_heading, names))
-
-
 def spelled_out(goal: Goal | None, written: WrittenRules) -> list[str | Listing]:
     """For the report."""
     if goal is None:
@@ -99,5 +92,5 @@ def spelled_out(goal: Goal | None, written: WrittenRules) -> list[str | Listing]
     return [
         f"Each choice sees all that comes before it, and is made so that {what} is as "
         f"{'high' if goal.sign > 0 else 'low'} as it can be. Of equally good options, the first is taken.",
-        *custom.spelled_out("An opponent, who wants the opposite, chooses", written.opponent_chooses, "if"),
+        *listing.spelled_out("An opponent, who wants the opposite, chooses", written.opponent_chooses, "if"),
     ]

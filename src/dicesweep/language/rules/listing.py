@@ -16,3 +16,7 @@ class Listing(NamedTuple):
         if self.link == "if" and expression.root == tree.Name(OTHERWISE):
             return f"{name} {OTHERWISE}"
         return f"{name} {self.link} {expression}"
+
+
+def spelled_out(intro: str, entries: Sequence[tree.Entry], link: str = "=") -> list[Listing]:
+    return [Listing(intro, entries, link)] if entries else []

@@ -13,10 +13,10 @@ from dicesweep.language import terms, tree
 from dicesweep.language.resolve.definitions import OTHERWISE
 from dicesweep.language.resolve.resolver import resolve
 from dicesweep.language.resolve.scope import Scope
-from dicesweep.language.rules.names import in_words, reference
+from dicesweep.language.rules.outputs import Output, in_words
 from dicesweep.language.rules.rulebook import expect, name_roll
 from dicesweep.language.statements import Let
-from dicesweep.models.declarations import Output
+from dicesweep.language.tree import reference
 
 MEASURE_HELP = (
     "Names the results. One whose form is yes or no is a chance; any other is a mean and a variable. End one with "

@@ -7,14 +7,14 @@ from dicesweep.common.errors import ConfigError, quote
 from dicesweep.common.text import lower
 from dicesweep.language import tree
 from dicesweep.language.resolve.scope import Scope
-from dicesweep.language.rules import names
 from dicesweep.language.rules.goal import names_of_choices, read_goal
 from dicesweep.language.rules.measures import Measure, columns_of_all, read_measures
 from dicesweep.language.rules.rulebook import AxisValues, CellDice, Rulebook, read_let
 from dicesweep.language.rules.written import WrittenRules
 from dicesweep.language.statements import Let
 from dicesweep.language.warnings import surprises
-from dicesweep.models.cells import Cell
+
+DICE_AXIS = "dice"  # measured as `total` where a roll has no `measure`
 
 
 class OneRoll(NamedTuple):
@@ -41,10 +41,10 @@ class RollReader:
 
     def _total_of_the_dice(self) -> list[tree.Entry]:
         """Not beside outcomes in which `dice` only says how many there are."""
-        values = self.book.axes.get(names.DICE_AXIS)
+        values = self.book.axes.get(DICE_AXIS)
         if values is None or (self.outcomes and all(value.number is not None for value in values)):
             return []
-        return [("total", tree.Expression(tree.Name(names.DICE_AXIS), names.DICE_AXIS))]
+        return [("total", tree.Expression(tree.Name(DICE_AXIS), DICE_AXIS))]
 
     def read_into(self, scope: Scope) -> list[Measure]:
         self.book.add_whole_decks(scope)
@@ -59,8 +59,8 @@ class RollReader:
         scope.raise_errors()
         return measured
 
-    def roll_of(self, cell: Cell) -> OneRoll:
-        return _roll(self, names.dice_in(cell))
+    def roll_with(self, dice: CellDice) -> OneRoll:
+        return _roll(self, dice)
 
 
 @lru_cache(maxsize=256)

@@ -12,7 +12,7 @@ from dicesweep.language.resolve.definitions import LookupTable, UserFunction
 from dicesweep.language.resolve.resolver import UNKNOWN, resolve
 from dicesweep.language.resolve.scope import TRUTHS, Known, Scope, symbols_in
 from dicesweep.language.resolve.shapes import either
-from dicesweep.language.rules import names
+from dicesweep.language.rules import listing
 from dicesweep.language.rules.listing import Listing
 from dicesweep.language.rules.written import WrittenRules
 
@@ -23,7 +23,7 @@ SECTIONS = {
 }
 
 AxisValues = Mapping[str, Sequence[tree.Expression]]
-CellDice = Iterable[tuple[str, tree.Expression | None]]  # each axis of a cell; None for a whole number
+CellDice = tuple[tuple[str, tree.Expression | None], ...]  # each axis of a cell; None for a whole number
 
 
 class Rulebook:
@@ -131,7 +131,7 @@ def read_let(scope: Scope, written: WrittenRules) -> None:
 def spelled_out(written: WrittenRules) -> list[str | Listing]:
     """The definitions and the decks, for the report."""
     functions = [(item.heading, item.body) for item in written.define if isinstance(item, UserFunction)]
-    sentences: list[str | Listing] = [*names.spelled_out("Defined:", functions, "means")]
+    sentences: list[str | Listing] = [*listing.spelled_out("Defined:", functions, "means")]
     for table in (item for item in written.define if isinstance(item, LookupTable)):
         rows = "; ".join(f"{row.key} gives {row.result}" for row in table.rows)
         sentences.append(f"The table {table.heading}: {rows}.")

@@ -11,14 +11,15 @@ from dicesweep import simulate as sampler
 from dicesweep.common.arrays import Array, merge_rows, search_segments, segment_sums, starts_of, sums_between
 from dicesweep.common.writing import counted
 from dicesweep.language import tree
-from dicesweep.models.base import VALUES_AT_ONCE, Model, if_it_has_fractions
+from dicesweep.language.rules.outputs import Output
+from dicesweep.models.base import VALUES_AT_ONCE, Model
 from dicesweep.models.cells import Cell, Cells
-from dicesweep.models.declarations import Follows, Output, Parameter
+from dicesweep.models.declarations import Follows, Parameter
 from dicesweep.models.kinds import Bins, Choice, DiceText, Whole
 from dicesweep.models.roll_checks import seconds_to_roll
 from dicesweep.solve import rolls
 from dicesweep.solve.distribution import Distribution
-from dicesweep.solve.stack import Stack, no_fraction
+from dicesweep.solve.stack import Stack, if_it_has_fractions, no_fraction
 
 _BINS = {"damage": "method", "support": "support_method"}
 

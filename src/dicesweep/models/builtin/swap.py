@@ -9,9 +9,10 @@ import numpy as np
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array
 from dicesweep.common.writing import counted
+from dicesweep.language.rules.outputs import Output
 from dicesweep.models.base import CellByCell
 from dicesweep.models.cells import Cell
-from dicesweep.models.declarations import Output, Parameter
+from dicesweep.models.declarations import Parameter
 from dicesweep.models.kinds import Choice, Whole
 from dicesweep.solve.distribution import Distribution
 from dicesweep.solve.pools.answering import answer

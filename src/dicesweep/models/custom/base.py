@@ -8,14 +8,15 @@ from typing import Any
 
 from dicesweep.common.arrays import Array
 from dicesweep.language import tree
-from dicesweep.language.rules.goal import Goal, names_in_sight
+from dicesweep.language.rules.goal import Goal
 from dicesweep.language.rules.measures import Measure, columns_of_all
 from dicesweep.language.rules.written import WrittenRules
-from dicesweep.models.base import Model, PolicyRows
+from dicesweep.models.base import Model
 from dicesweep.models.cells import Cell, Cells
 from dicesweep.models.custom import conditions
 from dicesweep.models.custom.chooser import Chooser
 from dicesweep.solve.choices.game import ChoosingRule
+from dicesweep.solve.choices.table import PolicyRows, free_heading
 from dicesweep.solve.stack import Stack
 
 
@@ -31,7 +32,9 @@ class OwnRules(Model):
 
     def play_for(self, goal: Goal, choice_names: tuple[str, ...]) -> None:
         self.chooser = Chooser(goal, self.choosing_rule)
-        self.choice_names, self.situation_names = choice_names, names_in_sight(self.written)
+        written = self.written
+        names = [*(name for name, _ in (*written.start, *written.let)), *(deck.heading for deck in written.decks)]
+        self.choice_names, self.situation_names = choice_names, tuple(map(free_heading, names))
 
     @abstractmethod
     def choosing_rule(self, cell: Cell) -> ChoosingRule:

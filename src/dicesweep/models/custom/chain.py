@@ -2,21 +2,23 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, ClassVar
 
 import numpy as np
 
 from dicesweep.common.arrays import Array
-from dicesweep.language.rules import chain_reader, goal, measures, rulebook
-from dicesweep.language.rules import names as custom
+from dicesweep.language.rules import chain_reader, goal, listing, measures, rulebook
+from dicesweep.language.rules.chain import Rule
 from dicesweep.language.rules.listing import Listing
+from dicesweep.language.rules.rulebook import CellDice
 from dicesweep.language.rules.written import WrittenRules
 from dicesweep.models.base import Check
-from dicesweep.models.cells import Cell, Cells
+from dicesweep.models.cells import Cell, Cells, dice_in, whole_numbers
 from dicesweep.models.custom import chain_checks, columns
 from dicesweep.models.custom.base import OwnRules
 from dicesweep.simulate.chains import play
+from dicesweep.solve.chains.card_kinds import kinds_of_card
 from dicesweep.solve.chains.wanted import Wanted
 from dicesweep.solve.choices.game import ChoosingRule
 from dicesweep.solve.stack import Stack
@@ -49,8 +51,12 @@ class Chain(OwnRules):
         if self.reader.goal:
             self.play_for(self.reader.goal, self.reader.choice_names)
 
+    def rule_of(self, cell: Cell, every_card: bool = False) -> Rule:
+        """The state tells a deck's cards apart only as far as the rules do, unless `every_card` is to be followed."""
+        return _rule(self.reader, dice_in(cell), every_card)._replace(numbers=whole_numbers(cell))
+
     def choosing_rule(self, cell: Cell) -> ChoosingRule:
-        return ChoosingRule.of_chain(self.reader.rule_of(cell))
+        return ChoosingRule.of_chain(self.rule_of(cell))
 
     def checks(self) -> list[Check]:
         if self.chooser:
@@ -58,14 +64,14 @@ class Chain(OwnRules):
         return [Check(self.axes, self._check, partial(columns.suspects, self._try_many), met_in_solving=True)]
 
     def _check(self, cell: Cell) -> None:
-        chain_checks.check_rule(self.reader.rule_of(cell))
+        chain_checks.check_rule(self.rule_of(cell))
 
     def _check_with_choices(self, cell: Cell) -> None:
         """Cutting the round at its choices compiles it, and so checks it."""
         chain_checks.check_rule(self.choosing_rule(cell).rule._replace(round=[]))
 
     def _try_many(self, cells: Cells) -> None:
-        chain_checks.play_first_rounds(self.reader.rule_of(cells.cell(0)), columns.number_columns(cells), len(cells))
+        chain_checks.play_first_rounds(self.rule_of(cells.cell(0)), columns.number_columns(cells), len(cells))
 
     def solve_columns(self, cells: Cells, names: Sequence[str], fractions: bool) -> Iterator[Mapping[str, Stack]]:
         from dicesweep.models.custom import chain_batches  # SciPy is slow to import, and planning does not need it
@@ -73,12 +79,12 @@ class Chain(OwnRules):
         asked = Wanted(self.endings, [name for name in names if name in measures.columns_of_all(self.measures)], names)
         if self.chooser:
             return self.chooser.solve(cells, asked, fractions)
-        return chain_batches.Batcher(self.reader.rule_of, asked, fractions).solve(cells)
+        return chain_batches.Batcher(self.rule_of, asked, fractions).solve(cells)
 
     def simulate(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
         player = self.chooser.player(cell) if self.chooser else None
-        rule = player.rule if player else self.reader.rule_of(cell, every_card=True)
-        endings, rounds, numbers = play(rule, trials, rng, player)
+        rule = player.rule if player else self.rule_of(cell, every_card=True)
+        endings, rounds, numbers = play(rule, trials, rng, player, None if player else _vet_long_trials)
         outputs = self.simulated_measures(numbers) | {"rounds": rounds}
         for index, name in enumerate(self.endings):
             outputs |= {name: endings == index, f"{name}_round": rounds[endings == index]}
@@ -86,7 +92,7 @@ class Chain(OwnRules):
 
     def seconds(self, cell: Cell) -> tuple[float, float]:
         """The states are guessed from the largest number that the start or an ending mentions."""
-        numbers = custom.whole_numbers(cell)
+        numbers = whole_numbers(cell)
         bounds = [expression for _, expression in (*self.written.start, *self.written.until)]
         mentioned = [int(digits) for bound in bounds for digits in re.findall("[0-9]{1,9}", bound.text)]
         mentioned += [abs(numbers.get(name, 0)) for bound in bounds for name in bound.names]
@@ -98,14 +104,28 @@ class Chain(OwnRules):
     def rules(self) -> list[str | Listing]:
         return [
             *rulebook.spelled_out(self.written),
-            *custom.spelled_out("It starts with", self.written.start),
-            *custom.spelled_out(
+            *listing.spelled_out("It starts with", self.written.start),
+            *listing.spelled_out(
                 "Before each round, it ends at the first of these that holds:", self.written.until, "if"
             ),
-            *custom.spelled_out("Each round rolls", self.written.let),
-            *custom.spelled_out("Then, all at once,", self.written.step, "becomes"),
-            *custom.spelled_out("A deck is made whole again:", self.written.reshuffle, "if"),
-            *custom.spelled_out("Measured at the end:", self.written.measure),
-            *custom.spelled_out("The outcome is the first of these that holds:", self.written.outcomes, "if"),
+            *listing.spelled_out("Each round rolls", self.written.let),
+            *listing.spelled_out("Then, all at once,", self.written.step, "becomes"),
+            *listing.spelled_out("A deck is made whole again:", self.written.reshuffle, "if"),
+            *listing.spelled_out("Measured at the end:", self.written.measure),
+            *listing.spelled_out("The outcome is the first of these that holds:", self.written.outcomes, "if"),
             *goal.spelled_out(self.reader.goal, self.written),
         ]
+
+
+@lru_cache(maxsize=256)
+def _rule(reader: chain_reader.ChainReader, dice: CellDice, every_card: bool) -> Rule:
+    rule = reader.rule_with(dice, {})
+    if every_card or not reader.written.decks:
+        return rule
+    return reader.rule_with(dice, kinds_of_card(rule, [name for name, value in dice if value is None]))
+
+
+def _vet_long_trials(rule: Rule, state: Sequence[int], trials: int) -> None:
+    from dicesweep.solve.chains import bounds  # SciPy is slow to import, and few simulations come to this
+
+    bounds.vet_long_trials(rule, state, trials)

@@ -12,7 +12,7 @@ import numpy as np
 from dicesweep.common.arrays import Array
 from dicesweep.common.errors import ConfigError
 from dicesweep.language.rules.chain import Rule
-from dicesweep.models.base import VALUES_AT_ONCE, if_it_has_fractions
+from dicesweep.models.base import VALUES_AT_ONCE
 from dicesweep.models.cells import Cell, Cells
 from dicesweep.models.custom import columns
 from dicesweep.solve.chains import bounds, solution, timing
@@ -22,7 +22,7 @@ from dicesweep.solve.chains.stage import Axes
 from dicesweep.solve.chains.starts import SharedStarts
 from dicesweep.solve.chains.wanted import Wanted
 from dicesweep.solve.distribution import EndlessError
-from dicesweep.solve.stack import Stack
+from dicesweep.solve.stack import Stack, if_it_has_fractions
 
 Solved = dict[str, Stack]
 

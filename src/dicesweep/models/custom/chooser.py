@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from dicesweep.common.errors import TooLargeError
 from dicesweep.language import tree
 from dicesweep.language.rules.goal import Goal
-from dicesweep.models.base import PolicyRows, if_it_has_fractions
 from dicesweep.models.cells import Cell, Cells
 from dicesweep.solve.chains.wanted import Wanted
 from dicesweep.solve.choices.game import ChoosingRule
-from dicesweep.solve.stack import Stack
+from dicesweep.solve.choices.table import PolicyRows
+from dicesweep.solve.stack import Stack, if_it_has_fractions
 from dicesweep.solve.tails import cached_by_cut
 
 if TYPE_CHECKING:  # the solver needs SciPy, which is slow to import, and which planning does not need

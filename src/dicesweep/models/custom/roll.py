@@ -6,15 +6,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from dicesweep import simulate as sampler
+from dicesweep.simulate import roll_entries
 from dicesweep.common.arrays import Array
-from dicesweep.language.rules import goal, measures, rulebook
-from dicesweep.language.rules import names as custom
+from dicesweep.language.rules import goal, listing, measures, rulebook
 from dicesweep.language.rules.listing import Listing
-from dicesweep.language.rules.roll_reader import RollReader
+from dicesweep.language.rules.roll_reader import OneRoll, RollReader
 from dicesweep.language.rules.written import WrittenRules
 from dicesweep.models.base import Check
-from dicesweep.models.cells import Cell, Cells
+from dicesweep.models.cells import Cell, Cells, dice_in, whole_numbers
 from dicesweep.models.custom import columns
 from dicesweep.models.custom.base import OwnRules
 from dicesweep.models.custom.roll_batches import RollBatcher
@@ -46,8 +45,11 @@ class SingleRoll(OwnRules):
         if self.reader.goal:
             self.play_for(self.reader.goal, self.reader.choice_names)
 
+    def roll_of(self, cell: Cell) -> OneRoll:
+        return self.reader.roll_with(dice_in(cell))
+
     def choosing_rule(self, cell: Cell) -> ChoosingRule:
-        return ChoosingRule.of_roll(*self.reader.roll_of(cell), custom.whole_numbers(cell))
+        return ChoosingRule.of_roll(*self.roll_of(cell), whole_numbers(cell))
 
     def checks(self) -> list[Check]:
         if self.chooser:
@@ -55,31 +57,31 @@ class SingleRoll(OwnRules):
         return [Check(self.axes, self._check, partial(columns.suspects, self._try_many), met_in_solving=True)]
 
     def _check(self, cell: Cell) -> None:
-        entries, results = self.reader.roll_of(cell)
-        check_roll(entries, list(results.values()), custom.whole_numbers(cell))
+        entries, results = self.roll_of(cell)
+        check_roll(entries, list(results.values()), whole_numbers(cell))
 
     def _try_many(self, cells: Cells) -> None:
         """Roll each of many cells a few times. Whatever always goes wrong in one of them raises its error here."""
-        (entries, results), axes = self.reader.roll_of(cells.cell(0)), columns.number_columns(cells)
+        (entries, results), axes = self.roll_of(cells.cell(0)), columns.number_columns(cells)
         largest = {name: int(values.max()) for name, values in axes.items()}
         times = 1 + _TRIAL_WORK // (len(cells) * work_in(list(results.values()), entries, largest))
         repeated = {name: np.tile(values, times) for name, values in axes.items()}
-        sampler.roll_entries(entries, results.values(), repeated, times * len(cells), np.random.default_rng(0))
+        roll_entries(entries, results.values(), repeated, times * len(cells), np.random.default_rng(0))
 
     def solve_columns(self, cells: Cells, names: Sequence[str], fractions: bool) -> Iterator[Mapping[str, Stack]]:
         if self.chooser:
             return self.chooser.solve(cells, Wanted([], names, names), fractions)
-        return RollBatcher(self.reader.roll_of, names, fractions).solve(cells)
+        return RollBatcher(self.roll_of, names, fractions).solve(cells)
 
     def simulate(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
         player = self.chooser.player(cell) if self.chooser else None
-        entries, results = (player.rule.round, player.rule.measure) if player else self.reader.roll_of(cell)
-        rolled = sampler.roll_entries(entries, results.values(), custom.whole_numbers(cell), trials, rng, player)
+        entries, results = (player.rule.round, player.rule.measure) if player else self.roll_of(cell)
+        rolled = roll_entries(entries, results.values(), whole_numbers(cell), trials, rng, player)
         return self.simulated_measures(rolled)
 
     def seconds(self, cell: Cell) -> tuple[float, float]:
-        entries, results = self.reader.roll_of(cell)
-        one_trial = seconds_to_roll(list(results.values()), entries, custom.whole_numbers(cell))
+        entries, results = self.roll_of(cell)
+        one_trial = seconds_to_roll(list(results.values()), entries, whole_numbers(cell))
         if self.chooser:
             return 0.1 * len(self.choice_names), one_trial + 1e-6 * len(self.choice_names)
         return len(results) * (5e-5 + 2e2 * one_trial), one_trial
@@ -90,8 +92,8 @@ class SingleRoll(OwnRules):
         return [
             "One roll is made. Dice with a name are rolled once, and shared by everything that uses that name.",
             *rulebook.spelled_out(self.written),
-            *custom.spelled_out("Rolled:", self.written.let),
-            *custom.spelled_out("Measured:", self.reader.written_measures),
-            *custom.spelled_out("The outcome is the first of these that holds:", self.written.outcomes, "if"),
+            *listing.spelled_out("Rolled:", self.written.let),
+            *listing.spelled_out("Measured:", self.reader.written_measures),
+            *listing.spelled_out("The outcome is the first of these that holds:", self.written.outcomes, "if"),
             *goal.spelled_out(self.reader.goal, self.written),
         ]

@@ -11,16 +11,15 @@ import numpy as np
 
 from dicesweep.common.arrays import Array
 from dicesweep.common.errors import ConfigError
-from dicesweep.language.rules import names
 from dicesweep.language.rules.roll_reader import OneRoll
-from dicesweep.models.base import VALUES_AT_ONCE, if_it_has_fractions
-from dicesweep.models.cells import Cell, Cells
+from dicesweep.models.base import VALUES_AT_ONCE
+from dicesweep.models.cells import Cell, Cells, dice_in, whole_numbers
 from dicesweep.models.custom import columns
 from dicesweep.solve.distribution import EndlessError
 from dicesweep.solve.rolls import value_ranges
 from dicesweep.solve.rolls.compiler import Compiler
 from dicesweep.solve.rolls.runner import Program, distribution_of
-from dicesweep.solve.stack import Stack, no_fraction
+from dicesweep.solve.stack import Stack, if_it_has_fractions, no_fraction
 
 _FIRST_CELL_IS_SMALLER = 16  # by about this much, as axes tend to ascend
 _PIECES = 8
@@ -48,7 +47,7 @@ class RollBatcher:
 
     def _alike(self, cells: Cells) -> dict[str, Stack]:
         cell = cells.cell(0)
-        if not names.whole_numbers(cell):
+        if not whole_numbers(cell):
             return {name: self._alone(name, cell, cells).take(np.zeros(len(cells), int)) for name in self.wanted}
         return {name: self._measure(name, cells) for name in self.wanted}
 
@@ -63,9 +62,9 @@ class RollBatcher:
         return Stack.joined([self._measure(name, cells.take(piece)) for piece in pieces])
 
     def _program(self, name: str, cell: Cell) -> Program:
-        if (dice := names.dice_in(cell)) not in self.programs:
+        if (dice := dice_in(cell)) not in self.programs:
             roll = self.roll_of(cell)
-            compiler = Compiler({}, names.whole_numbers(cell)).define(roll.entries)
+            compiler = Compiler({}, whole_numbers(cell)).define(roll.entries)
             self.programs[dice] = {n: Program([compiler.result(roll.results[n])], self.fractions) for n in self.wanted}
         return self.programs[dice][name]
 
@@ -86,13 +85,13 @@ class RollBatcher:
         """For a roll that may explode: the cells in which the tail that was cut off might change the result."""
         endless, (entries, results) = np.ones(len(cells), bool), self.roll_of(cells.cell(0))
         for place in (sizes == 1).nonzero()[0]:
-            endless[place] = not value_ranges.is_settled(results[name], entries, names.whole_numbers(cells.cell(place)))
+            endless[place] = not value_ranges.is_settled(results[name], entries, whole_numbers(cells.cell(place)))
         return endless
 
     def _alone(self, name: str, cell: Cell, cells: Cells) -> Stack:
         solved = no_fraction()
         with cells.blaming(cell), if_it_has_fractions(self.fractions):
-            (entries, results), numbers = self.roll_of(cell), names.whole_numbers(cell)
+            (entries, results), numbers = self.roll_of(cell), whole_numbers(cell)
             solved = distribution_of(Compiler(numbers).define(entries).result(results[name]), self.fractions)
             solved = value_ranges.settled(solved, results[name], entries, numbers)
         return Stack.of([solved])

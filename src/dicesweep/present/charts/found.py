@@ -9,10 +9,11 @@ from dicesweep.common import limits
 from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.common.writing import listed
 from dicesweep.config.plots.plot import Plot
-from dicesweep.config.study.answers import Find, Metric
+from dicesweep.config.study.answers import Find
 from dicesweep.config.study.study import Study
 from dicesweep.config.words import as_heading, name_in_words
 from dicesweep.language import tree
+from dicesweep.language.formulas.terms import Metric
 from dicesweep.present.charts import colours, marks, scales
 from dicesweep.present.charts.chart import Chart, Form, Panel, Reading, Swatch
 from dicesweep.present.charts.metrics import MetricChart

@@ -7,7 +7,7 @@ import numpy as np
 from dicesweep.common.arrays import Array
 from dicesweep.config.plots.plot import OUTPUT
 from dicesweep.config.words import output_title
-from dicesweep.models.declarations import mixes_units
+from dicesweep.language.rules.outputs import mixes_units
 from dicesweep.present.charts import colours, marks, scales
 from dicesweep.present.charts.chart import Chart, Form, Panel, Reading, Swatch
 from dicesweep.present.charts.references import BaselineMarks, own_lines

@@ -6,7 +6,7 @@ import numpy as np
 
 from dicesweep.config.plots.plot import Plot
 from dicesweep.config.words import as_heading, metric_estimate, metric_title, metric_value, signed_change
-from dicesweep.models.declarations import Output
+from dicesweep.language.rules.outputs import Output
 from dicesweep.present.charts.points import Points
 from dicesweep.present.charts.slots import Slots
 

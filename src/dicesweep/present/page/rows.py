@@ -23,7 +23,7 @@ from dicesweep.config.words import (
     output_title,
     signed_change,
 )
-from dicesweep.models.declarations import Output
+from dicesweep.language.rules.outputs import Output
 from dicesweep.present.charts.points import levels_among, levels_in_order
 from dicesweep.results.tables.policy import BEST, GAIN
 

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from dicesweep.common.arrays import Array
 from dicesweep.config.study.study import Study
 from dicesweep.config.words import Words, change_unit, metric_change, metric_estimate, metric_value
-from dicesweep.models.declarations import Output
+from dicesweep.language.rules.outputs import Output
 
 Row = dict[str, Any]
 ROUNDING = 1e-12  # values that differ by less than this share are a tie

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import pyarrow.parquet as pq
 
 from dicesweep.config.plots.plot import band_sets
-from dicesweep.config.study.answers import Metric, nodes_of
+from dicesweep.config.study.answers import nodes_of
 from dicesweep.config.study.study import POLICY, Study
 from dicesweep.config.words import as_heading, metric_title
-from dicesweep.models.declarations import Output
+from dicesweep.language.formulas.terms import Metric
+from dicesweep.language.rules.outputs import Output
 from dicesweep.present.wording.extremes import FEW_CELLS, Extremes, extremes_of
 from dicesweep.present.wording.trends import Trends, trends_of
 from dicesweep.results.answers.sentences import answers

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from dicesweep.config.study.comments import rule_key
 from dicesweep.config.study.study import Study
-from dicesweep.language.rules.names import spelled_out
+from dicesweep.language.rules.listing import spelled_out
 
 
 class RuleLine(NamedTuple):

@@ -14,7 +14,7 @@ from dicesweep.common.writing import listed
 from dicesweep.config.grid.grid import Shown
 from dicesweep.config.study.study import Study
 from dicesweep.config.words import Words, change_unit, metric_change, metric_value
-from dicesweep.models.declarations import Output
+from dicesweep.language.rules.outputs import Output
 from dicesweep.present.charts.points import evenly_spaced, levels_among, levels_in_order
 from dicesweep.results.formulas.spread import ROUNDING
 

@@ -12,7 +12,7 @@ import numpy as np
 from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.common.writing import counted, listed
 from dicesweep.config.grid.grid import Grid
-from dicesweep.models.base import OfferedHands, PolicyRows
+from dicesweep.solve.choices.table import OfferedHands, PolicyRows
 
 _MOST_SENTENCES = 12
 _MOST_BANDS = 4  # of one name's values, each with its own best option

@@ -12,7 +12,7 @@ from dicesweep.config.grid.grid import LABEL, Shown
 from dicesweep.config.study.answers import FOUND, Find
 from dicesweep.config.study.study import Study
 from dicesweep.config.words import Words
-from dicesweep.language.rules.names import in_words
+from dicesweep.language.rules.outputs import in_words
 from dicesweep.results.answers.find import Verdict
 from dicesweep.results.tables import layout
 

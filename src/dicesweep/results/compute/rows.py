@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dicesweep.common.arrays import Array, segment_sums
-from dicesweep.models.declarations import Output
+from dicesweep.language.rules.outputs import Output
 from dicesweep.results.compute import statistics
 from dicesweep.results.compute.check import Evidence
 from dicesweep.solve.stack import Stack

@@ -4,8 +4,9 @@ import numpy as np
 import pyarrow as pa
 
 from dicesweep.common.arrays import Array
-from dicesweep.config.study.answers import Find, Metric, Statistic, nodes_of
+from dicesweep.config.study.answers import Find, nodes_of
 from dicesweep.config.study.study import Study
+from dicesweep.language.formulas.terms import Metric, Statistic
 from dicesweep.results.answers.find import Scores
 from dicesweep.results.compute import statistics
 from dicesweep.results.compute.rows import Columns

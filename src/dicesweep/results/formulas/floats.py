@@ -9,8 +9,8 @@ from itertools import pairwise
 import numpy as np
 
 from dicesweep.common.arrays import Array
-from dicesweep.config.study.answers import Metric, Setting, Statistic, UnderBaseline, Value
 from dicesweep.language import tree
+from dicesweep.language.formulas.terms import Metric, Setting, Statistic, UnderBaseline, Value
 from dicesweep.results.compute import statistics
 from dicesweep.results.formulas.spread import ROUNDING, Spread
 from dicesweep.results.tables import layout

@@ -10,8 +10,8 @@ import numpy as np
 
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array
-from dicesweep.config.study.answers import Metric, Setting, Statistic, UnderBaseline
 from dicesweep.language import tree
+from dicesweep.language.formulas.terms import Metric, Setting, Statistic, UnderBaseline
 from dicesweep.results.compute import statistics
 from dicesweep.results.formulas.floats import View, truth
 

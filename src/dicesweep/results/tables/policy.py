@@ -10,8 +10,8 @@ from dicesweep.common.arrays import Array
 from dicesweep.common.errors import ConfigError
 from dicesweep.common.text import lower
 from dicesweep.config.study.study import Study
-from dicesweep.models.base import POLICY_COLUMNS, PolicyRows, free_heading
 from dicesweep.results.tables import layout
+from dicesweep.solve.choices.table import POLICY_COLUMNS, PolicyRows, free_heading
 
 CHOICE, BEST, GAIN = POLICY_COLUMNS
 _SHARED_COLUMNS = pa.schema({"cell": pa.int64(), CHOICE: pa.string(), BEST: pa.string(), GAIN: pa.float64()})

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from dicesweep.common.arrays import Array, segment_sums, starts_of
-from dicesweep.models.base import if_it_has_fractions
 from dicesweep.solve import tails
 from dicesweep.solve.chains import timing
 from dicesweep.solve.chains.bounds import Explored
@@ -15,7 +14,7 @@ from dicesweep.solve.chains.explore import Explorer
 from dicesweep.solve.chains.wanted import Wanted
 from dicesweep.solve.distribution import Distribution
 from dicesweep.solve.graph.graph import Graph
-from dicesweep.solve.stack import Stack
+from dicesweep.solve.stack import Stack, if_it_has_fractions
 
 
 def in_floats(explored: Explored, wanted: Wanted) -> dict[str, Stack]:

@@ -9,9 +9,9 @@ import numpy as np
 from dicesweep.common.arrays import Array
 from dicesweep.language.faces import Face
 from dicesweep.language.functions import Choosing
-from dicesweep.models.base import OfferedHands, PolicyRows
 from dicesweep.solve.choices.options import NumberStage
 from dicesweep.solve.choices.policy import Policy, Strategy
+from dicesweep.solve.choices.table import OfferedHands, PolicyRows
 from dicesweep.solve.pools.carried import Handover
 from dicesweep.solve.pools.sources import Alike, Rolled
 from dicesweep.solve.rolls.choices import Aspect, CarriedValue

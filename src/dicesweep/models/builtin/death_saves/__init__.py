@@ -8,13 +8,14 @@ import numpy as np
 from dicesweep.common.arrays import Array
 from dicesweep.common.errors import ConfigError
 from dicesweep.common.writing import counted
+from dicesweep.language.rules.outputs import Output
 from dicesweep.models.base import VALUES_AT_ONCE, Check, Model
 from dicesweep.models.builtin.death_saves import play
 from dicesweep.models.builtin.death_saves.endings import ENDINGS, solve_endings
 from dicesweep.models.builtin.death_saves.games import check_ends, games_of
 from dicesweep.models.builtin.death_saves.rounds import solve_rounds
 from dicesweep.models.cells import Cell, Cells
-from dicesweep.models.declarations import Follows, Output, Parameter
+from dicesweep.models.declarations import Follows, Parameter
 from dicesweep.models.kinds import Choice, DiceText, Whole
 from dicesweep.models.roll_checks import seconds_to_roll
 from dicesweep.solve.stack import Stack

@@ -9,9 +9,8 @@ import numpy as np
 
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array, distinct_rows
-from dicesweep.models.base import if_it_has_fractions
 from dicesweep.models.builtin.death_saves.games import FAILURE, ONE, SUCCESS, TWENTY, Games, batches, without_idle_rolls
-from dicesweep.solve.stack import Stack
+from dicesweep.solve.stack import Stack, if_it_has_fractions
 
 # Whether each output holds when the character is dead, stable, awake.
 ENDINGS = {"survive": (0, 1, 1), "dead": (1, 0, 0), "stable": (0, 1, 0), "awake": (0, 0, 1)}

@@ -14,10 +14,10 @@ from dicesweep.common import limits
 from dicesweep.common.arrays import Array, distinct_rows, sums_before
 from dicesweep.common.errors import ConfigError
 from dicesweep.language import tree
-from dicesweep.models.base import if_it_has_fractions
 from dicesweep.models.cells import Cell, Cells
 from dicesweep.solve import rolls
 from dicesweep.solve.distribution import Distribution, weight_type
+from dicesweep.solve.stack import if_it_has_fractions
 
 ONE, FAILURE, SUCCESS, TWENTY = range(4)
 

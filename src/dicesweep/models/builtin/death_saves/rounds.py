@@ -7,9 +7,8 @@ import numpy as np
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.common.errors import TooLargeError
-from dicesweep.models.base import if_it_has_fractions
 from dicesweep.models.builtin.death_saves.games import Games, batches, without_idle_rolls
-from dicesweep.solve.stack import Stack
+from dicesweep.solve.stack import Stack, if_it_has_fractions
 from dicesweep.solve.tails import NEGLIGIBLE
 
 BY_ROUND = ("dead_round", "rounds")

@@ -13,11 +13,12 @@ from dicesweep.common.arrays import Array, merge_rows
 from dicesweep.common.errors import ConfigError
 from dicesweep.common.writing import counted
 from dicesweep.language import tree
+from dicesweep.language.rules.outputs import Output
 from dicesweep.models.base import CellByCell, Check
 from dicesweep.models.builtin.ten_thousand.hands import FACE_CODES, counts_of, scored_hands
 from dicesweep.models.builtin.ten_thousand.scoring import FACES, Scoring, Table
 from dicesweep.models.cells import Cell
-from dicesweep.models.declarations import Follows, Output, Parameter
+from dicesweep.models.declarations import Follows, Parameter
 from dicesweep.models.kinds import DiceText, Whole
 from dicesweep.solve import rolls
 from dicesweep.solve.distribution import Distribution, weight_type

@@ -10,15 +10,16 @@ from dicesweep.common import limits
 from dicesweep.common.arrays import Array, segment_sums
 from dicesweep.common.errors import ConfigError
 from dicesweep.common.writing import counted
-from dicesweep.models.base import Check, Model, if_it_has_fractions
+from dicesweep.language.rules.outputs import Output
+from dicesweep.models.base import Check, Model
 from dicesweep.models.builtin.ten_thousand import throw
 from dicesweep.models.builtin.ten_thousand.banked import Start, banked_scores
 from dicesweep.models.builtin.ten_thousand.policy import TURN_RULES, Game, TurnPolicy, policy_for
 from dicesweep.models.cells import Cell, Cells
-from dicesweep.models.declarations import Follows, Output, Parameter
+from dicesweep.models.declarations import Follows, Parameter
 from dicesweep.models.kinds import Choice, Whole
 from dicesweep.solve.distribution import Distribution
-from dicesweep.solve.stack import Stack, no_fraction
+from dicesweep.solve.stack import Stack, if_it_has_fractions, no_fraction
 
 POINTS = Whole(0, 10**12)
 TURN_RULE = (

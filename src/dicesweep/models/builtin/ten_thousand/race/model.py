@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from dicesweep.common.arrays import Array
+from dicesweep.language.rules.outputs import Output
 from dicesweep.models.base import Check, Model
 from dicesweep.models.builtin.ten_thousand import throw
 from dicesweep.models.builtin.ten_thousand.race import refusals
@@ -16,7 +17,7 @@ from dicesweep.models.builtin.ten_thousand.race.rules import RACE_RULES, Rules
 from dicesweep.models.builtin.ten_thousand.race.turns import LOSE, WIN
 from dicesweep.models.builtin.ten_thousand.turn import POINTS, TURN_RULE, Turn
 from dicesweep.models.cells import Cell, Cells
-from dicesweep.models.declarations import Output, Parameter
+from dicesweep.models.declarations import Parameter
 from dicesweep.models.kinds import Choice, Whole
 from dicesweep.solve.stack import Stack
 
