@@ -51,7 +51,7 @@ jobs:
       - run: dicesweep run
         working-directory: starter
       # These need no Linux, and hold the tables to ones that Linux wrote.
-      - run: python -m pytest tests/test_promises.py tests/test_edits.py tests/test_export.py tests/test_identity.py
+      - run: python -m pytest tests/project/test_promises.py tests/run/test_edits.py tests/results/test_export.py tests/run/test_identity.py
         env:
           PYTHONUTF8: "1"
 

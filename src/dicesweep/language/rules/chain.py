@@ -7,8 +7,6 @@ from dicesweep.language import tree
 from dicesweep.language.rules.state import StateLayout
 from dicesweep.language.statements import Let, Statement, Update, expressions_in
 
-COPIES_OF = "copies of "  # begins each name of the state that counts a kind of card
-
 
 class Rule(NamedTuple):
     """Names are in lower case. Each list of statements begins with `dice`, as an axis is rolled afresh each time."""

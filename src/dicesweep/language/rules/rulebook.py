@@ -1,6 +1,6 @@
 """What a user's own model has before its first roll: its axes, definitions and decks. And how it names rolls."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from dicesweep.common import limits

@@ -6,7 +6,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from dicesweep.simulate import roll_entries
 from dicesweep.common.arrays import Array
 from dicesweep.language.rules import goal, listing, measures, rulebook
 from dicesweep.language.rules.listing import Listing
@@ -18,6 +17,7 @@ from dicesweep.models.custom import columns
 from dicesweep.models.custom.base import OwnRules
 from dicesweep.models.custom.roll_batches import RollBatcher
 from dicesweep.models.roll_checks import check_roll, seconds_to_roll, work_in
+from dicesweep.simulate import roll_entries
 from dicesweep.solve.chains.wanted import Wanted
 from dicesweep.solve.choices.game import ChoosingRule
 from dicesweep.solve.stack import Stack

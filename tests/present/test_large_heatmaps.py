@@ -5,7 +5,7 @@ import io
 import pytest
 from PIL import Image
 
-from test_report import open_alone, report_of
+from present.test_report import open_alone, report_of
 
 # Only the tiles with a high x and a high y are 1.
 CONFIG = """

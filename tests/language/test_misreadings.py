@@ -6,9 +6,9 @@ from itertools import product
 
 import pytest
 
+from language.test_other_tools import offers, quiet_mean
+from language.test_warnings import warned
 from support import close, metric, refusal
-from test_other_tools import offers, quiet_mean
-from test_warnings import warned
 
 DEFINED = {
     "hits(x)": "x >= 5",

@@ -11,8 +11,8 @@ from dicesweep.present.charts.draw import styled
 from dicesweep.present.charts.marks import Band, Bars, Dots, Level, Line, Spots, Tiles
 from dicesweep.present.page.charts import chart_data
 from dicesweep.present.paper.sheet import on_paper
+from present.test_figures import figures_of, marks_in
 from support import write_config
-from test_figures import figures_of, marks_in
 
 KINDS = """
 trials: 50

@@ -10,13 +10,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cli.test_cli import say
 from dicesweep import ConfigError
 from dicesweep.config.load import load_config
 from dicesweep.language.syntax.parser import parse
 from dicesweep.language.warnings.spellings import doubts_in
 from dicesweep.models.roll_checks import check_plain_dice
 from support import ROOT, metric, refusal, roll, write_config
-from test_cli import say
 
 PAGE = (ROOT / "docs" / "other-tools.md").read_text(encoding="utf-8")
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import settings
 
 import naive
-import random_rules
 from dicesweep import ConfigError, sweep
-from naive_comparison import assert_same_results
+from language import random_rules
+from language.naive_comparison import assert_same_results
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # such rules are often not what a person would mean
 

@@ -13,8 +13,8 @@ import pytest
 
 from dicesweep import ConfigError
 from dicesweep.language.syntax.parser import parse
+from language.test_other_tools import spelling_for
 from support import chances, refusal, roll
-from test_other_tools import spelling_for
 
 SIDES = 4
 FACES = range(1, SIDES + 1)

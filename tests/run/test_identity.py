@@ -120,8 +120,8 @@ def test_what_cannot_be_walked_is_refused(value):
     [
         ("run/workers/work.py", "def compute(", ["compute"]),
         ("run/workers/work.py", "def plot(", ["plot"]),
-        ("writing.py", "def percent(", ["plot", "report"]),
-        ("text.py", "def keyword(", RULES),  # it spells the names that seed a simulation
+        ("common/writing.py", "def percent(", ["plot", "report"]),
+        ("common/text.py", "def keyword(", RULES),  # it spells the names that seed a simulation
         ("present/paper/style.py", "import ", ["plot"]),
         ("present/page/assets/report.css", "{", ["report"]),
         ("results/tables/export.py", "import ", ["aggregate"]),

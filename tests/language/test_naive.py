@@ -7,7 +7,7 @@ import pytest
 
 import naive
 from dicesweep import sweep
-from naive_comparison import assert_same_results
+from language.naive_comparison import assert_same_results
 from support import ROOT, from_yaml
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

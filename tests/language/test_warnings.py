@@ -4,11 +4,11 @@ import warnings
 
 import pytest
 
+from cli.test_cli import say
 from dicesweep import sweep
 from dicesweep.config.load import load_config
+from language.test_other_tools import offers, quiet_mean, table_rows
 from support import from_yaml, metric, run_in_process, write_config
-from test_cli import say
-from test_other_tools import offers, quiet_mean, table_rows
 
 NAMES = {"attack": "d6 + 1", "p": "2d6", "Attacks": "2"}
 

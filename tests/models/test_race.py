@@ -12,7 +12,7 @@ from dicesweep.common.errors import ConfigError
 from dicesweep.config.load import cell_from_python
 from dicesweep.models.builtin.ten_thousand.race import advice, finish, plans, scores, turns
 from dicesweep.models.builtin.ten_thousand.race.rules import ME, Rules
-from slow_race import SlowRace
+from models.slow_race import SlowRace
 from support import close, metric, refusal
 
 STRATEGIES = ["optimal", "best_turn", "threshold"]

@@ -14,8 +14,8 @@ import numpy as np
 import pytest
 
 from dicesweep import ConfigError, sweep
+from results.test_policy import words
 from support import metric
-from test_policy import words
 
 BOARDS = 100
 OPTIONS = {"no, yes": [0, 1], "yes, no": [1, 0], "0..2": [0, 1, 2]}
