@@ -166,7 +166,7 @@ def test_empty_cells_give_one_warning_for_each_column_that_is_used(tmp_path):
     sheet = "Name,Hits On,Pierce,Notes,Cost\nrifle,,-,,1\nlance,3,1,,\npike,,2"
     rules = "  foe: w.csv\nmeasure: {x: d6 + w.pierce >= w.hits_on + foe.hits_on}\nderive: {y: x * w.cost}"
     (study,) = with_sheet(tmp_path, sheet, rules).studies
-    assert [(doubt.line, doubt.message.partition(", and so")[0]) for doubt in study.warnings] == [
+    assert [(doubt.line.number, doubt.message.partition(", and so")[0]) for doubt in study.warnings] == [
         (3, "w.csv, column B (Hits On), is empty in rows 2 (rifle) and 4 (pike)"),
         (3, "w.csv, column E (Cost), is empty in rows 3 (lance) and 4 (pike)"),
     ]

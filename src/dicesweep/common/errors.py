@@ -4,12 +4,20 @@ import difflib
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Line(NamedTuple):
+    """Where a user wrote something: a line of a config or of an included file, or a row of a spreadsheet."""
+
+    file: str
+    number: int  # from 1
 
 
 class ConfigError(ValueError):
     """Bad input. The message names the cause and shows the fix."""
 
-    def __init__(self, message: str, line: int | None = None) -> None:
+    def __init__(self, message: str, line: Line | None = None) -> None:
         super().__init__(message)
         self.message = message
         self.line = line
@@ -43,7 +51,7 @@ class TooLargeError(ConfigError):
 
     _ADVICE = "Add `solve: false` to the study to simulate it instead."
 
-    def __init__(self, reason: str, line: int | None = None) -> None:
+    def __init__(self, reason: str, line: Line | None = None) -> None:
         super().__init__(f"too large to solve: {reason}. {self._ADVICE}", line)
         self.reason = reason
 
@@ -58,7 +66,7 @@ class Doubt:
     """A warning: input that is accepted, but probably not what was meant. The message shows the other spelling."""
 
     message: str
-    line: int | None = field(default=None, compare=False, repr=False)
+    line: Line | None = field(default=None, compare=False, repr=False)
 
 
 def quote(text: str) -> str:

@@ -44,16 +44,18 @@ def load_config(
         raise ConfigError(place.locate(error)) from None
 
     def read(text: str) -> Config:
-        return read_config(document.read_text(text), Problems(place), overrides, before_reading)
+        return read_config(document.read_text(text, place.file), Problems(place), overrides, before_reading)
 
     try:
-        typed = document.read_text(text)
+        typed = document.read_text(text, place.file)
     except ConfigError as error:
-        raise ConfigError(place.locate(slips.hidden_slip(text, read) or slips.explained(error, text))) from None
+        raise ConfigError(
+            place.locate(slips.hidden_slip(text, place.file, read) or slips.explained(error, text))
+        ) from None
     try:
         config = read_config(typed, Problems(place), overrides, before_reading)
     except ConfigError:
-        if slip := slips.hidden_slip(text, read):
+        if slip := slips.hidden_slip(text, place.file, read):
             raise ConfigError(place.locate(slip)) from None
         raise
     lines = re.split(r"\r\n?|\n", text)

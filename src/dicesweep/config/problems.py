@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from dicesweep.common.errors import ConfigError, quote, unknown
+from dicesweep.common.errors import ConfigError, Line, quote, unknown
 from dicesweep.common.text import keyword
 from dicesweep.config.keys import Key
 from dicesweep.config.source.document import as_list, line_of
@@ -18,13 +18,13 @@ _MOST_SHOWN = 50
 @dataclass(frozen=True)
 class Problems:
     place: Place
-    found: list[tuple[int, str]] = field(default_factory=list)
+    found: list[tuple[Line, str]] = field(default_factory=list)
     reword: Callable[[str], str] = str  # applied to each message
 
     def __len__(self) -> int:
         return len(self.found)
 
-    def within(self, study: str, line: int | None) -> "Problems":
+    def within(self, study: str, line: Line | None) -> "Problems":
         return replace(self, place=replace(self.place, study=study, line=line))
 
     def add(self, message: str, *near: object) -> None:
@@ -40,7 +40,7 @@ class Problems:
             for error in raised.errors:
                 error.line = error.line or line_of(*near)
                 error.message = (f"{key}: " if key else "") + self.reword(error.message)
-                self.found.append((error.line or self.place.line or 0, self.place.locate(error)))
+                self.found.append((error.line or self.place.line or Line("", 0), self.place.locate(error)))
 
     def entries(self, typed: Typed, what: str, known: Iterable[str] | None = None) -> dict[str, Typed]:
         """A mapping's entries. With `known`, keys are matched in any case, and come back in their proper spelling."""

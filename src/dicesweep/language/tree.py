@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
-from dicesweep.common.errors import ConfigError
+from dicesweep.common.errors import ConfigError, Line
 from dicesweep.language.faces import Symbols
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -240,7 +240,7 @@ class Dice(Node):
 class Expression:
     root: Node
     text: str = field(compare=False, repr=False)
-    line: int | None = field(default=None, compare=False, repr=False)
+    line: Line | None = field(default=None, compare=False, repr=False)
 
     def __str__(self) -> str:
         return self.text.strip()

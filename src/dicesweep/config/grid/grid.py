@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dicesweep.common.arrays import Array, row_keys
-from dicesweep.common.errors import ConfigError, quote
+from dicesweep.common.errors import ConfigError, Line, quote
 from dicesweep.config.grid.profile import Profile
 from dicesweep.models.base import Model
 from dicesweep.models.cells import LEFT_OUT, Cells, Column, ProfileColumn
@@ -26,7 +26,7 @@ class Axis:
     values: Sequence[Any]  # what the model gets
     shown: Sequence[Shown]  # what the tables show
     labelled: bool = False
-    line: int | None = None
+    line: Line | None = None
 
     def __len__(self) -> int:
         return len(self.shown)

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from dicesweep.common.errors import quote
-from dicesweep.config.source.place import Place
+from dicesweep.common.errors import Line, quote
 from dicesweep.models.kinds import Compound, Typed
 
 
@@ -16,11 +15,11 @@ class Profile(Compound):
 
     settings: Mapping[str, Any]  # what the model gets: its parameters, or axes such as `weapon.shots`
     fields: Mapping[str, Any] = field(compare=False)  # those that it gives, and that a rule or a formula uses
-    row: Place = field(default=Place(), compare=False)  # its spreadsheet, if it has one, and the row as the line
+    line: Line | None = field(default=None, compare=False)  # its row, if it is from a spreadsheet
 
     def named(self, label: object) -> str:
         """The profile as a message names it."""
-        return quote(str(label)) + (f" ({self.row.file}, row {self.row.line})" if self.row.file else "")
+        return quote(str(label)) + (f" ({self.line.file}, row {self.line.number})" if self.line else "")
 
     def spelled_out(self) -> str:
         return ", ".join(f"{name} {_text(value)}" for name, value in self.fields.items()) or "nothing set"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from dicesweep.common import limits
-from dicesweep.common.errors import ConfigError, Doubt, quote
+from dicesweep.common.errors import ConfigError, Doubt, Line, quote
 from dicesweep.common.text import keyword
 from dicesweep.config.grid.axes import kind_of_axis, read_axis
 from dicesweep.config.grid.grid import LABEL, Axis, Block
@@ -24,7 +24,7 @@ RESULT_COLUMNS = (
     "variable", "value", "at_least", "at_most", "observed",
 )  # fmt: skip
 
-Drafted = dict[str, tuple[Axis | Draft, int | None]]  # one grid's axes, each with its line
+Drafted = dict[str, tuple[Axis | Draft, Line | None]]  # one grid's axes, each with its line
 
 
 @dataclass

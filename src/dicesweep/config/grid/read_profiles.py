@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from functools import partial
 from typing import Any
 
-from dicesweep.common.errors import ConfigError, Doubt, quote, unknown
+from dicesweep.common.errors import ConfigError, Doubt, Line, quote, unknown
 from dicesweep.common.text import lower
 from dicesweep.common.writing import listed
 from dicesweep.config.grid.grid import Axis
@@ -14,7 +14,6 @@ from dicesweep.config.grid.profile import Profile
 from dicesweep.config.grid.read_field import is_left_out, read_number, read_parameter, read_roll
 from dicesweep.config.problems import Problems
 from dicesweep.config.source.document import line_of
-from dicesweep.config.source.place import Place
 from dicesweep.config.source.spreadsheet import Draft, Field, field_name
 from dicesweep.language import tree
 from dicesweep.models.base import Model
@@ -101,19 +100,19 @@ class ProfileReader:
         with self.problems.at():
             raise used_in.error(unknown(f"field of {axis}", name, self.fields[axis]), column)
 
-    def axis(self, name: str, draft: Draft, line: int | None) -> Axis:
+    def axis(self, name: str, draft: Draft, line: Line | None) -> Axis:
         if self.model.is_built_in():
             self._refuse_strays(name, draft, line)
         labels = [label for some in self.drafts[name] for label in some.profiles]
         is_whole = all(map(_WHOLE_LABEL.fullmatch, labels)) and len(set(map(int, labels))) == len(set(labels))
         shown = tuple(int(label) if is_whole else label for label in draft.profiles)
         profiles = (
-            self._profile(name, label, given, line, Place(draft.file, draft.rows.get(text)))
+            self._profile(name, label, given, line, Line(draft.file, draft.rows[text]) if draft.file else None)
             for label, (text, given) in zip(shown, draft.profiles.items(), strict=True)
         )
         return Axis(tuple(profiles), shown, not is_whole, line)
 
-    def _refuse_strays(self, axis: str, draft: Draft, line: int | None) -> None:
+    def _refuse_strays(self, axis: str, draft: Draft, line: Line | None) -> None:
         parameters = [parameter.name for parameter in self.model.parameters]
         if draft.file:  # a spreadsheet may have other columns too
             if any(name in parameters for name in draft.names):
@@ -124,7 +123,7 @@ class ProfileReader:
                 self.problems.add(f"{axis}: {unknown('parameter', name, parameters)}", profile[name].typed)
 
     def _profile(
-        self, axis: str, label: int | str, given: Mapping[str, Field], line: int | None, row: Place
+        self, axis: str, label: int | str, given: Mapping[str, Field], line: Line | None, row: Line | None
     ) -> Profile:
         readers = self.for_formulas[axis] | self.for_model[axis]
         fields = {
@@ -138,7 +137,7 @@ class ProfileReader:
         settings = {f"{axis}.{name}": fields.get(name, tree.constant(0)) for name in names}
         return Profile(settings | ({axis: tree.constant(label)} if isinstance(label, int) else {}), fields, row)
 
-    def _read(self, field: Field, read: FieldReader, name: str, line: int | None = None) -> Any:
+    def _read(self, field: Field, read: FieldReader, name: str, line: Line | None = None) -> Any:
         """The value, or None after noting the problem."""
         try:
             return read(field)

@@ -7,12 +7,12 @@ from typing import Any
 
 from ruamel.yaml import events
 
-from dicesweep.common.errors import ConfigError, quote
+from dicesweep.common.errors import ConfigError, Line, quote
 
 _FURTHEST = 1000  # characters in which to look for a closing bracket
 
 
-def _split_at_comma(event: Any, source: str, line: int | None) -> ConfigError:
+def _split_at_comma(event: Any, source: str, line: Line | None) -> ConfigError:
     """`event` is YAML's for the value before the comma, and `source` is the whole config."""
     start = event.value
     depths = accumulate((char == "(") - (char == ")") for char in source[event.end_mark.index :][:_FURTHEST])
@@ -22,13 +22,13 @@ def _split_at_comma(event: Any, source: str, line: int | None) -> ConfigError:
     return ConfigError(f"YAML split {quote(start + ', ...')} at the comma. Put the whole value in quotes.", line)
 
 
-def refuse_split_items(items: Sequence[Any], source: str) -> None:
+def refuse_split_items(items: Sequence[Any], source: str, file: str) -> None:
     """`items` has the YAML event that starts each item of a list."""
     texts = [item.value if isinstance(item, events.ScalarEvent) and not item.style else "" for item in items]
     touching = [after.start_mark.index == before.end_mark.index + 1 for before, after in pairwise(items)]
     spaced = not all(touching)
     for index, (item, text) in enumerate(zip(items, texts, strict=True)):
-        line = item.start_mark.line + 1
+        line = Line(file, item.start_mark.line + 1)
         if text.count("(") > text.count(")"):
             raise _split_at_comma(item, source, line)
         if index and touching[index - 1] and _is_thousands_comma(texts, index, spaced):
@@ -49,7 +49,7 @@ def _is_thousands_comma(texts: Sequence[str], index: int, spaced: bool) -> bool:
     return spaced or falls or (len(texts) == 2 and len(head) == 1) or not head.isdigit()
 
 
-def refuse_lone_key(key: str, before: Any, source: str, line: int | None) -> None:
+def refuse_lone_key(key: str, before: Any, source: str, line: Line | None) -> None:
     """Inside braces, a key with no value is what is left of a missing space or of a comma within a value.
 
     `before` is YAML's event for the value before it, if there is one.

@@ -12,7 +12,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
 from dicesweep.common import limits
-from dicesweep.common.errors import ConfigError, quote
+from dicesweep.common.errors import ConfigError, Line, quote
 from dicesweep.config.source.commas import refuse_lone_key, refuse_split_items
 from dicesweep.models.kinds import Typed
 
@@ -34,30 +34,30 @@ _CAUSES = (  # each after a clue to it in the parser's own words
 class NotYamlError(ConfigError):
     """Where the parser stopped. `slips` looks for the cause, which is often on an earlier line."""
 
-    def __init__(self, line: int, cause: str = "", is_at_a_tab: bool = False) -> None:
+    def __init__(self, line: Line, cause: str = "", is_at_a_tab: bool = False) -> None:
         super().__init__(cause or "this cannot be read. Check its brackets, commas and colons.", line)
         self.cause, self.is_at_a_tab = cause, is_at_a_tab
 
 
 class Scalar(str):
-    line: int | None = None
+    line: Line | None = None
 
     @classmethod
-    def at(cls, text: str, line: int | None) -> Self:
+    def at(cls, text: str, line: Line | None) -> Self:
         scalar = cls(text)
         scalar.line = line
         return scalar
 
 
 class Items(list[Any]):
-    line: int | None = None
+    line: Line | None = None
 
 
 class Entries(dict[str, Any]):
-    line: int | None = None
+    line: Line | None = None
 
 
-def line_of(*typed: object) -> int | None:
+def line_of(*typed: object) -> Line | None:
     """The line of the first of these that has one."""
     return next((line for item in typed if (line := getattr(item, "line", None))), None)
 
@@ -108,33 +108,33 @@ def tidied(text: str) -> str:
     return text
 
 
-def read_text(text: str) -> Typed:
+def read_text(text: str, file: str = "") -> Typed:
     text = tidied(text)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return _Composer(text).compose(YAML(typ="safe", pure=True).parse(text))
+            return _Composer(text, file).compose(YAML(typ="safe", pure=True).parse(text))
     except YAMLError as error:
-        raise _yaml_error(error, text) from None
+        raise _yaml_error(error, text, file) from None
     except ConfigError:
         raise
     except (AssertionError, ValueError, OverflowError):  # the YAML library's checks on escapes and versions
         raise ConfigError("a backslash within double quotes, or a first line with %, cannot be read.") from None
 
 
-def _yaml_error(error: YAMLError, text: str) -> NotYamlError:
+def _yaml_error(error: YAMLError, text: str, file: str) -> NotYamlError:
     mark = getattr(error, "problem_mark", None)
     at = mark.index if mark else getattr(error, "position", 0)
     said = " ".join(str(getattr(error, part, "")) for part in ("context", "problem", "reason"))
     cause = next((cause for clue, cause in _CAUSES if clue in said), "")
-    return NotYamlError(text.count("\n", 0, at) + 1, cause, text.startswith("\t", at))
+    return NotYamlError(Line(file, text.count("\n", 0, at) + 1), cause, text.startswith("\t", at))
 
 
 class _Composer:
     """Builds the tree from YAML's events, so that limits are enforced before any memory is spent."""
 
-    def __init__(self, text: str) -> None:
-        self.text, self.is_json = text, bool(re.match(r'\s*{\s*"', text))
+    def __init__(self, text: str, file: str) -> None:
+        self.text, self.file, self.is_json = text, file, bool(re.match(r'\s*{\s*"', text))
         self.anchors: dict[str, tuple[Typed, int, int]] = {}  # with its size and depth
         self.nodes = self.deepest = 0
 
@@ -145,10 +145,12 @@ class _Composer:
         if len(documents) > 1:
             raise ConfigError("a second YAML document starts here. Remove the --- above it.", line_of(documents[1]))
         if not documents:
-            raise ConfigError("the config is empty. It needs `studies`; `dicesweep init` writes an example.", 1)
+            raise ConfigError(
+                "the config is empty. It needs `studies`; `dicesweep init` writes an example.", Line(self.file, 1)
+            )
         return documents[0]
 
-    def count(self, nodes: int, depth: int, line: int) -> None:
+    def count(self, nodes: int, depth: int, line: Line) -> None:
         self.nodes, self.deepest = self.nodes + nodes, max(self.deepest, depth)
         if self.nodes > limits.CONFIG_NODES:
             raise ConfigError(f"a config is limited to {limits.CONFIG_NODES:,} values, aliases included.", line)
@@ -156,7 +158,7 @@ class _Composer:
             raise ConfigError(f"this is nested past the limit of {limits.CONFIG_DEPTH} levels.", line)
 
     def node(self, event: Any, depth: int) -> Typed:
-        line = event.start_mark.line + 1
+        line = Line(self.file, event.start_mark.line + 1)
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self.anchors:
                 raise ConfigError(
@@ -182,17 +184,17 @@ class _Composer:
         self.deepest = max(self.deepest, outer_deepest)
         return node
 
-    def items(self, depth: int, line: int) -> Items:
+    def items(self, depth: int, line: Line) -> Items:
         items, starts = Items(), []
         items.line = line
         while not isinstance(event := next(self.events), events.SequenceEndEvent):
             starts.append(event)
             items.append(self.node(event, depth + 1))
         if not self.is_json:
-            refuse_split_items(starts, self.text)
+            refuse_split_items(starts, self.text, self.file)
         return items
 
-    def entries(self, depth: int, line: int, in_braces: bool) -> Entries:
+    def entries(self, depth: int, line: Line, in_braces: bool) -> Entries:
         entries, own, previous = Entries(), set(), None
         entries.line = line
         while not isinstance(event := next(self.events), events.MappingEndEvent):
@@ -218,7 +220,7 @@ class _Composer:
         return entries
 
 
-def well_formed(text: str, line: int | None) -> str:
+def well_formed(text: str, line: Line | None) -> str:
     """Joins the surrogate pairs of JSON's escapes, and refuses what no table or page could hold."""
     if text.isascii() and text.isprintable():
         return text

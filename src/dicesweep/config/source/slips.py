@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from dicesweep.common.errors import ConfigError
+from dicesweep.common.errors import ConfigError, Line
 from dicesweep.config.source.document import NotYamlError, tidied
 from dicesweep.config.source.indents import first_out_of_line, reindents
 from dicesweep.config.source.outline import BLOCK_OF_TEXT, DASH, QUOTED, Entry, brackets_of, indent_of, outline
@@ -41,7 +41,7 @@ def explained(error: ConfigError, text: str) -> ConfigError:
     lines = tidied(text).split("\n")
     if not error.line or not text.strip():
         return error
-    stop = min(error.line, len(text.rstrip().splitlines()), len(lines))
+    stop = min(error.line.number, len(text.rstrip().splitlines()), len(lines))
     is_json = text.lstrip().startswith("{")
     entries = outline(lines) if len(lines) <= _MOST_LINES and not is_json else []
     earlier = [entry for entry in entries if entry.line <= stop]
@@ -51,10 +51,10 @@ def explained(error: ConfigError, text: str) -> ConfigError:
         slip = _Slip(stop, _TAB)
     else:
         slip = next(_likeliest(earlier, entries, stop), None) or _Slip(stop, error.cause or _last_resort(earlier))
-    return _quoting(slip, lines)
+    return _quoting(slip, lines, error.line.file)
 
 
-def hidden_slip(text: str, read: Callable[[str], object]) -> ConfigError | None:
+def hidden_slip(text: str, file: str, read: Callable[[str], object]) -> ConfigError | None:
     """One indent or colon whose mending lets `read` accept the whole text. Such a slip may leave valid YAML."""
     lines = tidied(text).split("\n")
     if len(lines) > _MOST_LINES or text.lstrip().startswith("{") or re.search(r"(?m)^ *\t", text):
@@ -62,7 +62,7 @@ def hidden_slip(text: str, read: Callable[[str], object]) -> ConfigError | None:
     for slip, mended in islice(_mendings(outline(lines), lines), _MOST_TRIED):
         with suppress(ConfigError):
             read("\n".join([*lines[: slip.line - 1], *mended, *lines[slip.line - 1 + len(mended) :]]))
-            return _quoting(slip, lines)
+            return _quoting(slip, lines, file)
     return None
 
 
@@ -202,8 +202,8 @@ def _shown(line: str) -> str:
     return text if len(text) <= _WIDEST else text[: _WIDEST - 3] + "..."
 
 
-def _quoting(slip: _Slip, lines: list[str]) -> ConfigError:
+def _quoting(slip: _Slip, lines: list[str], file: str) -> ConfigError:
     """The slip as an error that shows its line, and the last one before it that is not empty."""
     before = islice((number for number in range(slip.line - 1, 0, -1) if lines[number - 1].strip()), 1)
     quoted = (f"{number:>7} | {_shown(lines[number - 1])}" for number in (*before, slip.line))
-    return ConfigError("\n".join([slip.problem, *quoted]), slip.line)
+    return ConfigError("\n".join([slip.problem, *quoted]), Line(file, slip.line))

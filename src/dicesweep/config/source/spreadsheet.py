@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dicesweep.common import limits
-from dicesweep.common.errors import ConfigError, quote
+from dicesweep.common.errors import ConfigError, Line, quote
 from dicesweep.common.text import keyword
 from dicesweep.config.source import document
 from dicesweep.models.kinds import Typed
@@ -40,7 +40,7 @@ class Draft(NamedTuple):
     names: list[str]  # of the fields
     profiles: dict[str, dict[str, Field]]  # by label
     file: str = ""
-    line: int | None = None  # where the config names the file
+    line: Line | None = None  # where the config names the file
     rows: Mapping[str, int] = {}  # by label: the number of its row in the file
     columns: Mapping[str, str] = {}  # by field: its column, as in "column D (Hits On)"
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from dicesweep.common.errors import Line
 from dicesweep.config.study.study import Study
 
 _QUOTED_OR_COMMENT = re.compile(r""""(?:\\.|[^"\\])*"|(?<!\w)'[^']*'|\s#+(?P<comment>.*)""")
@@ -12,12 +13,14 @@ _SWITCHED_OFF = re.compile(r"\s*(- )?[\w(), ]{1,30}: \S")  # a rule that was com
 
 def comments_on(study: Study, lines: Sequence[str]) -> dict[str, str]:
     """By `rule_key`, or by an axis's name. `lines` are those of the config."""
-    at_line: dict[int | None, str] = {}  # where several share a line, its comment goes with the last
+    at_line: dict[Line | None, str] = {}  # where several share a line, its comment goes with the last
     if not study.recipe.model.parameters:  # a built-in game explains its own settings
         at_line |= {axis.line: name for name, axis in study.grid.blocks[0].axes.items()}
     for entries in (*study.recipe.model.written.by_key.values(), study.derived_entries):
         at_line |= {expression.line: rule_key(name, str(expression)) for name, expression in entries}
-    found = {key: _comment_at(lines, line - 1) for line, key in at_line.items() if line and line <= len(lines)}
+    found = {
+        key: _comment_at(lines, line.number - 1) for line, key in at_line.items() if line and line.number <= len(lines)
+    }
     return {key: comment for key, comment in found.items() if comment}
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import NamedTuple
 
-from dicesweep.common.errors import ConfigError, Doubt, ManyErrors
+from dicesweep.common.errors import ConfigError, Doubt, Line, ManyErrors
 from dicesweep.common.writing import listed
 from dicesweep.language import terms, tree
 from dicesweep.language.resolve.definitions import Definition
@@ -46,7 +46,7 @@ class RepeatCall:
     text: str
     count: str
     body: str
-    line: int | None
+    line: Line | None
     named: set[str]  # the keys of the names that its body holds
     afresh: list[NamedRoll]  # all that it rolls again and that the user has named, however indirectly it uses them
     shared: list[str]

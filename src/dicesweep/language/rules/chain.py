@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
+from dicesweep.common.errors import Line
 from dicesweep.language import tree
 from dicesweep.language.rules.state import StateLayout
 from dicesweep.language.statements import Let, Statement, Update, expressions_in
@@ -25,12 +26,12 @@ class Rule(NamedTuple):
         values = map(tree.constant, state)
         return self._replace(start=[Update(dict(zip(self.state.names, values, strict=True)))])
 
-    def line_of(self, name: str) -> int | None:
+    def line_of(self, name: str) -> Line | None:
         """The last line that sets a variable of the state."""
         updates = [statement.changes for statement in (*self.start, *self.round) if isinstance(statement, Update)]
         return next((changes[name].line for changes in reversed(updates) if name in changes), None)
 
     @property
-    def start_line(self) -> int | None:
+    def start_line(self) -> Line | None:
         """The line that first names the state."""
         return expressions_in(self.start[-1:])[0].line

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from dicesweep.common import limits
-from dicesweep.common.errors import ConfigError, quote
+from dicesweep.common.errors import ConfigError, Line, quote
 from dicesweep.common.text import lower
 from dicesweep.language import faults, terms, tree
 from dicesweep.language.faces import Face
@@ -77,7 +77,7 @@ def read_deck(name: str, typed: Sequence[tree.Entry]) -> DeckList:
     return DeckList(lower(name), cards, numberless, tree.Expression(tree.Number(0), text, line), name, tuple(typed))
 
 
-def _listed(face: str, line: int | None) -> tuple[tree.Listed, ...]:
+def _listed(face: str, line: Line | None) -> tuple[tree.Listed, ...]:
     """A card is written as a die's face is."""
     match parse(f"d{{{face}}}", line).root:
         case tree.Dice(sides=tree.Faces(listed), reroll=None, explode=None, keeps=(), successes=None):

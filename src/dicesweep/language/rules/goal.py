@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dicesweep.common.errors import ConfigError, quote, unknown
+from dicesweep.common.errors import ConfigError, Line, quote, unknown
 from dicesweep.common.text import lower
 from dicesweep.language import terms, tree
 from dicesweep.language.rules import listing
@@ -26,7 +26,7 @@ SECTIONS = {
 class Goal(NamedTuple):
     output: Output
     sign: int  # 1 to maximise, -1 to minimise
-    line: int | None
+    line: Line | None
     ending: int  # its place among a chain's endings, or -1
     counts_rounds: bool  # it is a chain's own `rounds`
 

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from dicesweep.common import limits
-from dicesweep.common.errors import ConfigError, quote
+from dicesweep.common.errors import ConfigError, Line, quote
 from dicesweep.common.text import lower, plain
 from dicesweep.language import tree
 from dicesweep.language.syntax.grammar import build_formula, build_tree
@@ -29,7 +29,7 @@ def _tidy(text: str, root: tree.Node) -> str:
 
 
 @lru_cache(maxsize=4096)
-def parse(typed: str, line: int | None = None) -> tree.Expression:
+def parse(typed: str, line: Line | None = None) -> tree.Expression:
     """The expression that `typed` spells, or a ConfigError that points at the column."""
     if len(typed) > limits.EXPRESSION_LENGTH:
         raise ConfigError(f"an expression is limited to {limits.EXPRESSION_LENGTH:,} characters.", line)
@@ -43,7 +43,7 @@ def parse(typed: str, line: int | None = None) -> tree.Expression:
     return tree.Expression(root, tidy, line) if len(tidy) == len(text) else parse(tidy, line)
 
 
-def parse_formula(typed: str, line: int | None) -> tree.Expression:
+def parse_formula(typed: str, line: Line | None) -> tree.Expression:
     """The same for a formula of `derive` or `find`, which is worked out from results and not rolled."""
     if len(typed) > limits.EXPRESSION_LENGTH:
         raise ConfigError(f"a formula is limited to {limits.EXPRESSION_LENGTH:,} characters.", line)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dicesweep import simulate as sampler
+from dicesweep import simulate
 from dicesweep.common.arrays import Array, merge_rows, search_segments, segment_sums, starts_of, sums_between
 from dicesweep.common.writing import counted
 from dicesweep.language import tree
@@ -75,8 +75,8 @@ class Opposed(Model):
                 leads, start, held = {}, stop, 0
 
     def simulate(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
-        mine = sampler.roll(cell["player"], trials, rng).astype(np.int64) + cell["tokens"]
-        theirs = sampler.roll(cell["opponent"], trials, rng)
+        mine = simulate.roll(cell["player"], trials, rng).astype(np.int64) + cell["tokens"]
+        theirs = simulate.roll(cell["opponent"], trials, rng)
         level = mine == theirs
         win = (mine > theirs) | (level & (cell["ties"] == "player"))
         tie = level & (cell["ties"] == "separate")

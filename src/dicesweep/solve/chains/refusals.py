@@ -6,7 +6,7 @@ import numpy as np
 
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array
-from dicesweep.common.errors import ConfigError, TooLargeError
+from dicesweep.common.errors import ConfigError, Line, TooLargeError
 from dicesweep.language.rules.chain import Rule
 from dicesweep.language.rules.state import CardCount
 from dicesweep.solve.chains.explore import Explorer, Size
@@ -89,7 +89,7 @@ def _how_to_shrink(explorer: Explorer) -> str:
     return advice
 
 
-def _growth(explorer: Explorer) -> tuple[str, int | None]:
+def _growth(explorer: Explorer) -> tuple[str, Line | None]:
     """Words for the name that has grown most in the later half of the exploring, and its line."""
     rule, states = explorer.game.rule, _sample(explorer, np.arange(explorer.states.count))
     index = int((np.ptp(states, axis=1) - np.ptp(states[:, : states.shape[1] // 2 + 1], axis=1)).argmax())

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dicesweep import simulate as sampler
+from dicesweep import simulate
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array, merge_rows
 from dicesweep.common.errors import ConfigError
@@ -75,7 +75,7 @@ def throw_dice(cell: Cell, dice: Array, rng: np.random.Generator) -> Array:
     """Throw `dice[trial]` dice in each trial, and give each hand's options."""
     codes = np.zeros(len(dice), np.int64)
     for place in range(int(dice.max())):
-        codes += FACE_CODES[sampler.roll(cell["die"], len(dice), rng) - 1] * (place < dice)
+        codes += FACE_CODES[simulate.roll(cell["die"], len(dice), rng) - 1] * (place < dice)
     hands = scored_hands(cell["scoring"], cell["hand_size"])
     return hands.options[hands.find(codes)]
 
