@@ -161,6 +161,14 @@ class Interval(Node):
 
 
 @dataclass(frozen=True)
+class Over(Node):
+    """The `win over foe` of a formula's `average(win over foe)`. Any more axes are the call's other arguments."""
+
+    operand: Node
+    axis: str
+
+
+@dataclass(frozen=True)
 class Call(Node):
     function: str
     arguments: tuple[Node, ...]

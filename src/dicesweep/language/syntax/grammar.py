@@ -125,6 +125,10 @@ class _Builder:
         low, high = items
         return _spanning(tree.Interval(low.node, high.node, at=low.start), low.start, high.end)
 
+    def over(self, items: list[Any]) -> _Part:
+        operand, axis = items[0], self.name(items[1:])
+        return _spanning(tree.Over(operand.node, axis.node.name, at=axis.start), operand.start, axis.end)
+
     def call(self, items: list[Any]) -> _Part:
         function, start, _ = _token(items[0])
         arguments = tuple(item.node for item in items[2:-1])
@@ -271,6 +275,7 @@ def build_tree(text: str) -> tree.Node:
     for node in root.walk():
         if isinstance(node, tree.Quantity):
             raise RefusalError("only whole numbers are allowed; / rounds down.", node.at)
+    refusals.check_over(root)
     refusals.check_thousands(text)
     refusals.check_comparisons(root, text)
     return root

@@ -6,7 +6,10 @@ import re
 _WORD = r"(?:if|else|and|or)\b|(?:for|by|step|given)(?: +(?!(?:if|else|and|or)\b)[-+]?[\w(\"'{.]|(?<=given)\()"
 _DIVISOR = rf" *(?!{_WORD})[\w(]|-[0-9]+(?![0-9%.])"
 _PERCENTAGE = re.compile(rf"[0-9]%(?!{_DIVISOR})")
-_IN_FORMULA = re.compile(r"((?<![\w.])[0-9.][0-9_.]*(?:e[+-]?[0-9]+)? ?)%(?= *(?:$|[^\w(. ]|(?:if|else|and|or)\b))")
+_OVER = r"over +(?!(?:if|else|and|or)\b|over +\w)[^\W\d]"
+_IN_FORMULA = re.compile(
+    rf"((?<![\w.])[0-9.][0-9_.]*(?:e[+-]?[0-9]+)? ?)%(?= *(?:$|[^\w(. ]|(?:if|else|and|or)\b|{_OVER}))"
+)
 
 PERCENT_SIGN = "％"  # what the grammar is given in place of a % that is one
 

@@ -133,6 +133,12 @@ def check_comparisons(root: tree.Node, text: str) -> None:
     )
 
 
+def check_over(root: tree.Node) -> None:
+    for node in root.walk():
+        if isinstance(node, tree.Over):
+            raise RefusalError("a rule sees one cell. `over` belongs in `derive`, `find` and `expect`.", node.at)
+
+
 def check_thousands(text: str) -> None:
     """min(1,000, x) would be the least of 1, 0 and x."""
     if split := _THOUSANDS.search(text):
