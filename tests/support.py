@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+import warnings
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
@@ -12,8 +13,10 @@ from pathlib import Path
 import psutil
 import pytest
 from ruamel.yaml import YAML
+from typer.testing import CliRunner
 
 from dicesweep import ConfigError, sweep
+from dicesweep.cli import app
 from dicesweep.config.load import load_config
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.store.claim import claimed
@@ -63,6 +66,21 @@ def refusal(study, **options):
     with pytest.raises(ConfigError) as caught:
         sweep(from_yaml(study) if isinstance(study, str) else study, **options)
     return str(caught.value)
+
+
+def warned(study):
+    """A study's tables, and the text of each warning."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        tables = sweep(from_yaml(study) if isinstance(study, str) else study)
+    return tables, [str(warning.message) for warning in caught]
+
+
+def say(*words, ok=True):
+    """The lines that the command prints, run in this process, with single spaces between words."""
+    result = CliRunner().invoke(app, list(words), catch_exceptions=False, env={"COLUMNS": "120"})
+    assert (result.exit_code == 0) == ok, result.output
+    return [" ".join(line.split()) for line in result.output.splitlines()]
 
 
 def write_config(folder, content):

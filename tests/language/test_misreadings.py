@@ -6,9 +6,8 @@ from itertools import product
 
 import pytest
 
-from language.test_other_tools import offers, quiet_mean
-from language.test_warnings import warned
-from support import close, metric, refusal
+from language.offers import offers, quiet_mean
+from support import close, metric, refusal, warned
 
 DEFINED = {
     "hits(x)": "x >= 5",

@@ -3,48 +3,23 @@
 import functools
 import itertools
 import re
-import warnings
 from fractions import Fraction
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cli.test_cli import say
 from dicesweep import ConfigError
 from dicesweep.config.load import load_config
 from dicesweep.language.syntax.parser import parse
 from dicesweep.language.warnings.spellings import doubts_in
 from dicesweep.models.roll_checks import check_plain_dice
-from support import ROOT, metric, refusal, roll, write_config
-
-PAGE = (ROOT / "docs" / "other-tools.md").read_text(encoding="utf-8")
-
-
-def table_rows(heading):
-    section = PAGE.split(f"## {heading}\n")[1].split("\n## ")[0]
-    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in re.findall(r"(?m)^\|.*", section)[2:]]
-
-
-def offers(message):
-    """Each spelling that a message offers, with the words that follow it."""
-    return re.findall(r"(?:[Ww]rite|, or) `([^`]+)` ([^`]*?)(?=, or `|\.(?: |$))", message.splitlines()[0])
-
-
-def quiet_mean(text, **let):
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        return metric(roll(text, **let), "x")
+from language.offers import offers, quiet_mean, spelling_for, table_rows
+from support import refusal, say, write_config
 
 
 def refused(text):
     return refusal({"model": "single_roll", "measure": {"x": text}})
-
-
-def spelling_for(tool, message):
-    """What the message offers for a tool's reading, if anything."""
-    named = [text for text, words in offers(message) if tool in words or "same roll" in words]
-    return named[0] if named and tool in message else None
 
 
 # typed: for each offer in turn, words of its purpose and its mean

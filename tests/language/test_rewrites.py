@@ -13,7 +13,7 @@ import pytest
 
 from dicesweep import ConfigError
 from dicesweep.language.syntax.parser import parse
-from language.test_other_tools import spelling_for
+from language.offers import spelling_for
 from support import chances, refusal, roll
 
 SIDES = 4

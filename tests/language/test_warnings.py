@@ -1,23 +1,12 @@
 """What is accepted, but probably not meant: each warning shows the other spelling, and a way to go quiet."""
 
-import warnings
-
 import pytest
 
-from cli.test_cli import say
-from dicesweep import sweep
 from dicesweep.config.load import load_config
-from language.test_other_tools import offers, quiet_mean, table_rows
-from support import from_yaml, metric, run_in_process, write_config
+from language.offers import offers, quiet_mean, table_rows
+from support import metric, run_in_process, say, warned, write_config
 
 NAMES = {"attack": "d6 + 1", "p": "2d6", "Attacks": "2"}
-
-
-def warned(study):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        tables = sweep(from_yaml(study) if isinstance(study, str) else study)
-    return tables, [str(warning.message) for warning in caught]
 
 
 def one_warning(typed):

@@ -4,12 +4,11 @@ import re
 
 import pytest
 
-from cli.test_cli import say
 from dicesweep import sweep
 from dicesweep.config.load import load_config
 from dicesweep.present.charts.marks import Bars
 from present.test_figures import check_figures, marks_in
-from support import ROOT, chances, close, from_yaml, metric, run_in_process, write_config
+from support import ROOT, chances, close, from_yaml, metric, run_in_process, say, write_config
 
 ALL_BUT_CERTAIN = [
     "d6! < 200", "d6!! <= 500", "not d6! > 200", "0 - d6! > -200", "d6! + d8! != 900", "(d6! < 200) == 1",

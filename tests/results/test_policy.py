@@ -5,9 +5,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from dicesweep import sweep
-from dicesweep.config.load import study_from_python
-from dicesweep.results.answers.policy_words import PolicyWords
-from dicesweep.results.tables.policy import policy_table
+from results.advice import words
 from support import ROOT, close, from_yaml, metric, rows, run_in_process
 
 LUCKY = ROOT / "config" / "examples" / "lucky-death-saves.yaml"
@@ -15,13 +13,6 @@ LUCKY = ROOT / "config" / "examples" / "lucky-death-saves.yaml"
 
 def one_roll(let, goal, **more):
     return {"model": "single_roll", "let": let, "measure": {"x": goal}, "maximise": "x", "policy": True, **more}
-
-
-def words(study):
-    spec = study_from_python(study, 0, 1)
-    said = PolicyWords(spec.grid)
-    policy_table(spec, said.add)
-    return said.sentences()
 
 
 def test_a_row_for_each_cell_and_situation():

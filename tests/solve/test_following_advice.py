@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from dicesweep import ConfigError, sweep
-from results.test_policy import words
+from results.advice import words
 from support import metric
 
 BOARDS = 100
