@@ -7,10 +7,10 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from dicesweep import ConfigError
 from dicesweep.config.load import load_config
 from dicesweep.present.charts import colours, marks, scales
-from dicesweep.present.charts.draw import styled
 from dicesweep.present.charts.marks import Band, Bars, Dots, Level, Line, Spots, Tiles
+from dicesweep.present.layout.arrange import on_paper
 from dicesweep.present.page.charts import chart_data
-from dicesweep.present.paper.sheet import on_paper
+from dicesweep.present.paper.save import styled
 from present.test_figures import figures_of, marks_in
 from support import write_config
 

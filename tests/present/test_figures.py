@@ -12,10 +12,10 @@ from dicesweep.common.writing import percent
 from dicesweep.config.load import load_config
 from dicesweep.present.charts.chart import Chart
 from dicesweep.present.charts.describe import describe
-from dicesweep.present.charts.draw import styled
 from dicesweep.present.charts.marks import Dots, Line
+from dicesweep.present.layout.arrange import on_paper
 from dicesweep.present.page.rows import page_table
-from dicesweep.present.paper.sheet import on_paper
+from dicesweep.present.paper.save import styled
 from dicesweep.run.plan.remarks import remarks, routine_notes
 from support import ROOT, STANDARD, run_in_process, write_config
 

@@ -8,14 +8,14 @@ import numpy as np
 from dicesweep.config.plots.plot import Plot
 from dicesweep.config.study.study import Study
 from dicesweep.present.charts.chart import Chart, Panel
-from dicesweep.present.charts.distribution import DistributionChart, has_a_spike, in_bands, without_thin_tails
-from dicesweep.present.charts.found import describe_found
-from dicesweep.present.charts.heatmap import Heatmap
-from dicesweep.present.charts.metrics import MetricChart
+from dicesweep.present.charts.kinds.distribution import DistributionChart, has_a_spike, in_bands, without_thin_tails
+from dicesweep.present.charts.kinds.found import describe_found
+from dicesweep.present.charts.kinds.heatmap import Heatmap
+from dicesweep.present.charts.kinds.metrics import MetricChart
+from dicesweep.present.charts.kinds.policy import describe_policy
+from dicesweep.present.charts.kinds.stacked import StackedChart
 from dicesweep.present.charts.points import metric_points, variable_points
-from dicesweep.present.charts.policy import describe_policy
 from dicesweep.present.charts.slots import Slots
-from dicesweep.present.charts.stacked import StackedChart
 
 
 def describe(study: Study, plot: Plot, tables: Path) -> Chart:

@@ -10,8 +10,8 @@ from markupsafe import Markup
 
 from dicesweep.config.study.study import Study
 from dicesweep.present.page.rows import MOST_ROWS, page_table, rows_to_show
+from dicesweep.present.page.saved_sections import SavedSections
 from dicesweep.present.page.section import section
-from dicesweep.present.page.shelf import Shelf
 from dicesweep.present.page.templates import template
 from dicesweep.present.page.vega import vega_script
 from dicesweep.results.tables import layout
@@ -20,13 +20,15 @@ from dicesweep.version import __version__
 PAGE_ROWS = 300_000  # in all of the page's tables together
 
 
-def write_report(studies: Sequence[Study], tables_folder: Path, path: Path, shelf: Shelf, workbooks: bool) -> None:
+def write_report(
+    studies: Sequence[Study], tables_folder: Path, path: Path, saved: SavedSections, workbooks: bool
+) -> None:
     """`workbooks`: each study has one, to link to."""
     has_contents = len(studies) > 1
 
     def kept(study: Study, rows: Mapping[str, int]) -> str:
         render = partial(_section_html, study, tables_folder, rows, has_contents, workbooks)
-        return shelf.section(study.name, (rows, has_contents, workbooks), render)
+        return saved.section(study.name, (rows, has_contents, workbooks), render)
 
     # One at a time: a thousand studies' rows are a lot to hold.
     sections = map(kept, studies, _rows_shown(studies, tables_folder))

@@ -1,0 +1,1 @@
+"""Puts a study into words. In come the study and its tables; out go plain sentences. Start at `findings.py`."""

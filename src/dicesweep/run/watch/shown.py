@@ -9,7 +9,7 @@ from functools import cached_property
 
 from dicesweep.config.study.study import Study
 from dicesweep.present.page.page import interim_report
-from dicesweep.present.page.shelf import fingerprints_in
+from dicesweep.present.page.saved_sections import fingerprints_in
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.store import layout
 from dicesweep.run.store.folder import Folder

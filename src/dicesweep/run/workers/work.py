@@ -59,7 +59,7 @@ def workbook(task: Export, stage: Stage) -> None:
 
 
 def plot(task: DrawPlot, stage: Stage) -> None:
-    from dicesweep.present.charts.draw import save_plot
+    from dicesweep.present.paper.save import save_plot
 
     paths = {file_format: stage.file(name) for file_format, name in task.files.items()}
     folder = stage.folder.root / layout.table_folder(task.study.name)
@@ -67,11 +67,11 @@ def plot(task: DrawPlot, stage: Stage) -> None:
 
 
 def report(task: Report, stage: Stage) -> None:
-    from dicesweep.present.page import page, shelf
+    from dicesweep.present.page import page, saved_sections
 
     folder = stage.folder.root / layout.TABLES_FOLDER
     earlier = stage.folder.if_intact(task.key, layout.SECTIONS)
-    with shelf.opened(task.sections, earlier, stage.file(layout.SECTIONS)) as kept:
+    with saved_sections.opened(task.sections, earlier, stage.file(layout.SECTIONS)) as kept:
         page.write_report(task.studies, folder, stage.file(task.files["html"]), kept, task.has_workbooks)
 
 

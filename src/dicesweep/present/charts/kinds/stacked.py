@@ -4,9 +4,9 @@ import numpy as np
 
 from dicesweep.present.charts import marks, scales
 from dicesweep.present.charts.chart import Chart, Panel, Reading
-from dicesweep.present.charts.references import own_lines
+from dicesweep.present.charts.kinds.references import own_lines
+from dicesweep.present.charts.labels import values_in_words
 from dicesweep.present.charts.slots import Facet, Slots
-from dicesweep.present.charts.wording import values_in_words
 
 _ROUNDING = 1e-9
 

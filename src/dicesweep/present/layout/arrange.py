@@ -7,12 +7,12 @@ from matplotlib.figure import Figure
 from dicesweep.present.charts import colours, marks
 from dicesweep.present.charts.chart import Chart, Panel
 from dicesweep.present.charts.scales import Scale
-from dicesweep.present.paper import fonts
-from dicesweep.present.paper.frame import Frame
-from dicesweep.present.paper.legends import ColourKey, Legend, legends_by_panel
-from dicesweep.present.paper.pen import Box, Pen
-from dicesweep.present.paper.rulers import BottomRuler, SideRuler, widest
-from dicesweep.present.paper.sizes import panel_size
+from dicesweep.present.layout import lettering
+from dicesweep.present.layout.frame import Frame
+from dicesweep.present.layout.legends import ColourKey, Legend, legends_by_panel
+from dicesweep.present.layout.pen import Box, Pen
+from dicesweep.present.layout.rulers import BottomRuler, SideRuler, widest
+from dicesweep.present.layout.sizes import panel_size
 
 _MARGIN, _GUTTER = 0.2, 0.22
 _NARROWEST = 6.0
@@ -21,16 +21,16 @@ _NARROWEST = 6.0
 def on_paper(chart: Chart) -> Figure:
     body = PanelGrid(chart) if chart.rows else None
     width = max(_NARROWEST, (body.width if body else 0) + 2 * _MARGIN)
-    title = fonts.wrap(chart.title, width - 2 * _MARGIN, fonts.TITLE, "bold")
-    subtitle = fonts.wrap(chart.subtitle, width - 2 * _MARGIN, fonts.SIZE)
-    caption = fonts.wrap(chart.caption, width - 2 * _MARGIN, fonts.SMALL)
-    under_title = _MARGIN + fonts.height(title, fonts.TITLE) + 0.04
-    head = under_title + fonts.height(subtitle, fonts.SIZE) + 0.12
-    height = head + (body.height if body else 0) + fonts.height(caption, fonts.SMALL) + 0.28
+    title = lettering.wrap(chart.title, width - 2 * _MARGIN, lettering.TITLE, "bold")
+    subtitle = lettering.wrap(chart.subtitle, width - 2 * _MARGIN, lettering.SIZE)
+    caption = lettering.wrap(chart.caption, width - 2 * _MARGIN, lettering.SMALL)
+    under_title = _MARGIN + lettering.height(title, lettering.TITLE) + 0.04
+    head = under_title + lettering.height(subtitle, lettering.SIZE) + 0.12
+    height = head + (body.height if body else 0) + lettering.height(caption, lettering.SMALL) + 0.28
     pen = Pen(width, height)
-    pen.text(_MARGIN, height - _MARGIN, title, fonts.TITLE, weight="bold", va="top")
-    pen.text(_MARGIN, height - under_title, subtitle, fonts.SIZE, colours.MUTED, va="top")
-    pen.text(_MARGIN, 0.13, caption, fonts.SMALL, colours.MUTED, va="bottom")
+    pen.text(_MARGIN, height - _MARGIN, title, lettering.TITLE, weight="bold", va="top")
+    pen.text(_MARGIN, height - under_title, subtitle, lettering.SIZE, colours.MUTED, va="top")
+    pen.text(_MARGIN, 0.13, caption, lettering.SMALL, colours.MUTED, va="bottom")
     if body:
         body.draw(pen, _MARGIN, height - head)
     return pen.figure
@@ -54,8 +54,8 @@ class PanelGrid:
 
     def _title(self, title: str) -> str:
         width = self.size.width
-        parts = [title] if fonts.inches(title, fonts.SIZE, "bold") < width else title.split(", ", 1)
-        return ",\n".join(fonts.wrap(part, width, fonts.SIZE, "bold", lines=2) for part in parts)
+        parts = [title] if lettering.inches(title, lettering.SIZE, "bold") < width else title.split(", ", 1)
+        return ",\n".join(lettering.wrap(part, width, lettering.SIZE, "bold", lines=2) for part in parts)
 
     def _across(self, panel: Panel) -> Scale:
         if not self.size.sideways:
@@ -64,7 +64,7 @@ class PanelGrid:
         y, bars = panel.y, self._labelled_bars()
         if y.log or not bars:
             return y
-        label = widest([label for mark in bars for label in set(mark.labels)], fonts.LABEL) + 0.1
+        label = widest([label for mark in bars for label in set(mark.labels)], lettering.LABEL) + 0.1
         more = (y.end - y.start) * max(0, label / (self.size.width - 2 * label) - 0.1)
         return replace(y, start=y.start - more if y.start < 0 else y.start, end=y.end + more if y.end > 0 else y.end)
 
@@ -91,7 +91,7 @@ class PanelGrid:
     def _measure(self) -> None:
         """Find each column's left edge and each row's top edge, from the grid's top left corner."""
         levels = [m.label for p in self.panels.values() for m in p.marks if isinstance(m, marks.Level) and m.label]
-        self.level_room = 0.05 + widest(levels, fonts.LABEL) if levels and not self.size.sideways else 0.0
+        self.level_room = 0.05 + widest(levels, lettering.LABEL) if levels and not self.size.sideways else 0.0
         self.headroom = 0.17 if levels and self.size.sideways else 0.0
         self.lefts, self.width = [], 0.0
         for col in self.cols:
@@ -101,7 +101,7 @@ class PanelGrid:
             self.width += self.size.width + self.level_room + key + (0 if key and col == self.cols[-1] else _GUTTER)
         self.tops, self.height = [], self.lone_key.height
         for row in self.rows:
-            title = max(fonts.height(self.titles[row, col], fonts.SIZE) for col in self.cols)
+            title = max(lettering.height(self.titles[row, col], lettering.SIZE) for col in self.cols)
             self.height += title + 0.1 + self.headroom + (0.14 if row else 0)
             self.tops.append(self.height)
             below = max(self.bottoms[row, col].depth if self._has_bottom(row, col) else 0 for col in self.cols)
@@ -119,7 +119,12 @@ class PanelGrid:
             for mark in frame.panel.marks:
                 frame.draw(mark)
             pen.text(
-                box.left, box.top + 0.08 + self.headroom, self.titles[row, col], fonts.SIZE, weight="bold", va="bottom"
+                box.left,
+                box.top + 0.08 + self.headroom,
+                self.titles[row, col],
+                lettering.SIZE,
+                weight="bold",
+                va="bottom",
             )
             if key := self.keys.get((row, col)):
                 key.draw(pen, box.right + self.level_room, box.top)

@@ -9,11 +9,11 @@ from dicesweep.common.arrays import Array
 from dicesweep.present.charts import colours, marks
 from dicesweep.present.charts.chart import Panel
 from dicesweep.present.charts.scales import Scale
-from dicesweep.present.paper import fonts
-from dicesweep.present.paper.pen import DASHES, Box, Pen
+from dicesweep.present.layout import lettering
+from dicesweep.present.layout.pen import DASHES, Box, Pen
 
 BAND_OPACITY = 0.18
-_LABEL_HEIGHT = fonts.LABEL / 72
+_LABEL_HEIGHT = lettering.LABEL / 72
 
 
 @dataclass(frozen=True)
@@ -98,10 +98,10 @@ class Frame:
         x1, y1 = self.at(bars.x + bars.width / 2, bars.y.clip(*ends))
         for index, label in enumerate(bars.labels):
             width, height = abs(x1[index] - x0[index]), abs(y1[index] - y0[index])
-            if fonts.inches(label, fonts.LABEL) + 0.03 < width and height > _LABEL_HEIGHT + 0.03:
+            if lettering.inches(label, lettering.LABEL) + 0.03 < width and height > _LABEL_HEIGHT + 0.03:
                 middle = (x0[index] + x1[index]) / 2, (y0[index] + y1[index]) / 2
                 ink, backing = colours.ink_on(bars.colour), self.backing(bars.colour)
-                self.pen.text(*middle, label, fonts.LABEL, ink, ha="center", va="center", bbox=backing)
+                self.pen.text(*middle, label, lettering.LABEL, ink, ha="center", va="center", bbox=backing)
 
     def label_beyond(self, bars: marks.Bars, reach: Array) -> None:
         backing = self.backing(colours.WHITE)
@@ -112,11 +112,11 @@ class Frame:
             gap = -0.06 if value < 0 else 0.06
             if self.sideways:
                 self.pen.text(
-                    x + gap, y, label, fonts.LABEL, ha="right" if gap < 0 else "left", va="center", bbox=backing
+                    x + gap, y, label, lettering.LABEL, ha="right" if gap < 0 else "left", va="center", bbox=backing
                 )
             else:
                 self.pen.text(
-                    x, y + gap, label, fonts.LABEL, ha="center", va="top" if gap < 0 else "baseline", bbox=backing
+                    x, y + gap, label, lettering.LABEL, ha="center", va="top" if gap < 0 else "baseline", bbox=backing
                 )
 
     def dots(self, dots: marks.Dots) -> None:
@@ -130,10 +130,10 @@ class Frame:
         self.pen.line(across, up, spots.colour, 0, self.box.padded(0.05), zorder=5, marker="o", markersize=6)
         for x, y, value, label in zip(across, up, spots.y, spots.labels, strict=False):
             if self.panel.y.holds(value):
-                half = fonts.inches(label, fonts.TICK, "bold") / 2
+                half = lettering.inches(label, lettering.TICK, "bold") / 2
                 x = min(max(x, self.box.left + half), self.box.right - half)
                 self.pen.text(
-                    x, y + 0.1, label, fonts.TICK, ha="center", weight="bold", bbox=self.backing(colours.WHITE)
+                    x, y + 0.1, label, lettering.TICK, ha="center", weight="bold", bbox=self.backing(colours.WHITE)
                 )
 
     def level(self, level: marks.Level) -> None:
@@ -144,9 +144,9 @@ class Frame:
             x, y, level.colour, 1.5 if level.dashed else 0.9, zorder=3.5, **self.dashes if level.dashed else {}
         )
         if self.sideways:
-            self.pen.text(x[0], self.box.top + 0.04, level.label, fonts.LABEL, ha="center")
+            self.pen.text(x[0], self.box.top + 0.04, level.label, lettering.LABEL, ha="center")
         else:
-            self.pen.text(self.box.right + 0.05, y[0], level.label, fonts.LABEL, va="center")
+            self.pen.text(self.box.right + 0.05, y[0], level.label, lettering.LABEL, va="center")
 
     def tiles(self, tiles: marks.Tiles) -> None:
         self.pen.pixels(self.box, tiles.palette, tiles.shades if self.up.start < self.up.end else tiles.shades[::-1])
@@ -160,4 +160,4 @@ class Frame:
         for y, shades, labels in zip(up, tiles.shades, tiles.labels, strict=False):
             for x, shade, label in zip(across, shades, labels, strict=True):
                 ink = colours.ink_on(tiles.palette[shade]) if shade >= 0 else colours.MUTED
-                self.pen.text(x, y, label, fonts.LABEL, ink, ha="center", va="center")
+                self.pen.text(x, y, label, lettering.LABEL, ink, ha="center", va="center")

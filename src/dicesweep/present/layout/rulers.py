@@ -7,16 +7,16 @@ import numpy as np
 
 from dicesweep.present.charts import colours
 from dicesweep.present.charts.scales import Scale, Tick
-from dicesweep.present.paper import fonts
-from dicesweep.present.paper.pen import Box, Pen
+from dicesweep.present.layout import lettering
+from dicesweep.present.layout.pen import Box, Pen
 
 _GAP = 0.09  # inches, between a panel and its ticks' text, and between that and the title
 _TICK = 0.045
 _WIDEST_NAME = 3.2
 
 
-def widest(texts: Sequence[str], size: float = fonts.TICK) -> float:
-    return max((fonts.inches(text, size) for text in texts), default=0.0)
+def widest(texts: Sequence[str], size: float = lettering.TICK) -> float:
+    return max((lettering.inches(text, size) for text in texts), default=0.0)
 
 
 def names_of(scale: Scale) -> list[str]:
@@ -24,7 +24,7 @@ def names_of(scale: Scale) -> list[str]:
 
 
 def beside_bars(name: str, lines: int = 2) -> str:
-    return fonts.wrap(name, _WIDEST_NAME, fonts.TICK, lines=lines)
+    return lettering.wrap(name, _WIDEST_NAME, lettering.TICK, lines=lines)
 
 
 def _roomy_ticks(scale: Scale, length: float, upright: bool) -> Sequence[Tick]:
@@ -38,11 +38,15 @@ def _roomy_ticks(scale: Scale, length: float, upright: bool) -> Sequence[Tick]:
 class BottomRuler:
     def __init__(self, scale: Scale, length: float) -> None:
         self.scale, self.turned = scale, False
-        self.title = fonts.wrap(scale.title, length, fonts.SIZE, lines=2)
+        self.title = lettering.wrap(scale.title, length, lettering.SIZE, lines=2)
         self.ticks = self._named_ticks(length) if scale.named else _roomy_ticks(scale, length, upright=False)
         texts = [tick.text for tick in self.ticks]
-        self.text_depth = widest(texts) if self.turned else max((fonts.height(t, fonts.TICK) for t in texts), default=0)
-        self.depth = _GAP + self.text_depth + (_GAP / 2 + fonts.height(self.title, fonts.SIZE) if self.title else 0)
+        self.text_depth = (
+            widest(texts) if self.turned else max((lettering.height(t, lettering.TICK) for t in texts), default=0)
+        )
+        self.depth = (
+            _GAP + self.text_depth + (_GAP / 2 + lettering.height(self.title, lettering.SIZE) if self.title else 0)
+        )
 
     def _named_ticks(self, length: float) -> list[Tick]:
         """Wrapped if that fits, else turned on end."""
@@ -50,7 +54,7 @@ class BottomRuler:
         room = length / abs(self.scale.end - self.scale.start) - 0.06
         self.turned = widest([word for name in names for word in name.split()]) > room
         width, lines = (2.2, 1) if self.turned else (room, 6)
-        return [Tick(at, fonts.wrap(name, width, fonts.TICK, lines=lines)) for at, name in self.scale.ticks[0]]
+        return [Tick(at, lettering.wrap(name, width, lettering.TICK, lines=lines)) for at, name in self.scale.ticks[0]]
 
     def places(self, box: Box) -> list[float]:
         return [box.left + box.width * float(self.scale.share(tick.at)) for tick in self.ticks]
@@ -63,22 +67,22 @@ class BottomRuler:
     def draw_words(self, pen: Pen, box: Box) -> None:
         colour, turn = colours.INK if self.scale.named else colours.MUTED, 90 if self.turned else 0
         for x, tick in zip(self.places(box), self.ticks, strict=True):
-            pen.text(x, box.bottom - _GAP, tick.text, fonts.TICK, colour, ha="center", va="top", rotation=turn)
+            pen.text(x, box.bottom - _GAP, tick.text, lettering.TICK, colour, ha="center", va="top", rotation=turn)
         below = box.bottom - 1.5 * _GAP - self.text_depth
-        pen.text(box.left + box.width / 2, below, self.title, fonts.SIZE, ha="center", va="top")
+        pen.text(box.left + box.width / 2, below, self.title, lettering.SIZE, ha="center", va="top")
 
 
 class SideRuler:
     def __init__(self, scale: Scale, length: float) -> None:
         self.scale = scale
-        self.title = fonts.wrap(scale.title, max(length, 1.4), fonts.SIZE, lines=4)
+        self.title = lettering.wrap(scale.title, max(length, 1.4), lettering.SIZE, lines=4)
         if scale.named:
             lines = 2 if length / len(scale.ticks[0]) > 0.36 else 1
             self.ticks: Sequence[Tick] = [Tick(at, beside_bars(name, lines)) for at, name in scale.ticks[0]]
         else:
             self.ticks = _roomy_ticks(scale, length, upright=True)
         self.text_depth = widest([tick.text for tick in self.ticks])
-        self.depth = _GAP + self.text_depth + (_GAP + fonts.height(self.title, fonts.SIZE) if self.title else 0)
+        self.depth = _GAP + self.text_depth + (_GAP + lettering.height(self.title, lettering.SIZE) if self.title else 0)
 
     def places(self, box: Box) -> list[float]:
         return [box.bottom + box.height * float(self.scale.share(tick.at)) for tick in self.ticks]
@@ -87,6 +91,6 @@ class SideRuler:
         edge, outwards, align = (box.right, 1, "left") if on_right else (box.left, -1, "right")
         colour = colours.INK if self.scale.named else colours.MUTED
         for y, tick in zip(self.places(box), self.ticks, strict=True):
-            pen.text(edge + outwards * _GAP, y, tick.text, fonts.TICK, colour, ha=align, va="center")
+            pen.text(edge + outwards * _GAP, y, tick.text, lettering.TICK, colour, ha=align, va="center")
         x, middle = edge + outwards * (2 * _GAP + self.text_depth), box.bottom + box.height / 2
-        pen.text(x, middle, self.title, fonts.SIZE, ha=align, va="center", rotation=90, multialignment="center")
+        pen.text(x, middle, self.title, lettering.SIZE, ha=align, va="center", rotation=90, multialignment="center")

@@ -17,7 +17,7 @@ from dicesweep.config.study.study import POLICY, Study
 from dicesweep.config.words import Words, name_in_words
 from dicesweep.present.charts import colours
 from dicesweep.present.charts.chart import Chart
-from dicesweep.present.charts.options import OptionTiles
+from dicesweep.present.charts.kinds.options import OptionTiles
 from dicesweep.present.charts.points import Points, levels_among
 from dicesweep.present.charts.slots import Slots
 from dicesweep.results.tables import layout

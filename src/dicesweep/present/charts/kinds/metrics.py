@@ -10,9 +10,9 @@ from dicesweep.config.words import output_title
 from dicesweep.language.rules.outputs import mixes_units
 from dicesweep.present.charts import colours, marks, scales
 from dicesweep.present.charts.chart import Chart, Form, Panel, Reading, Swatch
-from dicesweep.present.charts.references import BaselineMarks, own_lines
+from dicesweep.present.charts.kinds.references import BaselineMarks, own_lines
+from dicesweep.present.charts.labels import scale_title, value_words, values_in_words
 from dicesweep.present.charts.slots import Facet, Series, Slots
-from dicesweep.present.charts.wording import scale_title, value_words, values_in_words
 
 
 class MetricChart:

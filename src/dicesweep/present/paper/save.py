@@ -11,8 +11,8 @@ from dicesweep.config.study.study import Study
 from dicesweep.present.charts import marks
 from dicesweep.present.charts.chart import Chart
 from dicesweep.present.charts.describe import describe
+from dicesweep.present.layout.arrange import on_paper
 from dicesweep.present.paper.files import write_figure
-from dicesweep.present.paper.sheet import on_paper
 from dicesweep.present.paper.style import use_style
 
 

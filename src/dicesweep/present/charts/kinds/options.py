@@ -8,9 +8,9 @@ from dicesweep.common import limits
 from dicesweep.common.arrays import Array
 from dicesweep.present.charts import marks
 from dicesweep.present.charts.chart import Chart, Panel, Swatch
+from dicesweep.present.charts.kinds.tiles import TileGrid
 from dicesweep.present.charts.points import Points
 from dicesweep.present.charts.slots import Facet, Slots
-from dicesweep.present.charts.tiles import TileGrid
 
 
 class OptionTiles:

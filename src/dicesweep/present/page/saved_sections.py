@@ -11,7 +11,7 @@ from dicesweep.config.identity import identity
 
 
 @dataclass(frozen=True)
-class Shelf:
+class SavedSections:
     fingerprints: Mapping[str, str]  # by study: of the study, its tables, and the report's code
     earlier: ZipFile | None
     new: ZipFile
@@ -31,6 +31,6 @@ def fingerprints_in(archive: BinaryIO) -> dict[str, str]:
 
 
 @contextmanager
-def opened(fingerprints: Mapping[str, str], earlier: Path | None, new: Path) -> Iterator[Shelf]:
+def opened(fingerprints: Mapping[str, str], earlier: Path | None, new: Path) -> Iterator[SavedSections]:
     with ZipFile(earlier) if earlier else nullcontext() as before, ZipFile(new, "w") as after:
-        yield Shelf(fingerprints, before, after)
+        yield SavedSections(fingerprints, before, after)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from dicesweep.present.charts import marks
 from dicesweep.present.charts.chart import Chart, usual_size
-from dicesweep.present.paper import fonts
-from dicesweep.present.paper.rulers import beside_bars, names_of, widest
+from dicesweep.present.layout import lettering
+from dicesweep.present.layout.rulers import beside_bars, names_of, widest
 
 _WIDEST, _TALLEST = 12.5, 9.0  # inches, for all the panels together
 _TILE_HEIGHT = 0.25
@@ -34,7 +34,7 @@ def _for_bars(chart: Chart, width: float, height: float) -> PanelSize:
     x, cols = chart.panels[0].x, len(chart.rows[0])
     bars = [mark for panel in chart.panels for mark in panel.marks if isinstance(mark, marks.Bars)]
     places, thickness = x.end - x.start, bars[0].width
-    label = widest([label for mark in bars for label in set(mark.labels)], fonts.LABEL)
+    label = widest([label for mark in bars for label in set(mark.labels)], lettering.LABEL)
     if x.named:
         names = names_of(x)
         are_words = any(char.isalpha() for name in names for char in name)
@@ -55,7 +55,7 @@ def _for_tiles(chart: Chart, width: float, height: float) -> PanelSize:
     tiles = [mark for panel in chart.panels for mark in panel.marks if isinstance(mark, marks.Tiles)]
     down, across = tiles[0].shades.shape
     labels = list({label for mark in tiles for row in mark.labels for label in row})
-    needed = across * (0.1 + widest(labels, fonts.LABEL))
+    needed = across * (0.1 + widest(labels, lettering.LABEL))
     labelled = bool(labels) and needed * len(chart.rows[0]) <= _WIDEST and down * _TILE_HEIGHT <= _TALLEST
     if labelled:
         width = max(min(width, 1.5 * across), needed)

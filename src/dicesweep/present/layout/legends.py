@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from dicesweep.present.charts.chart import Chart, ColourBar, Swatch
-from dicesweep.present.paper import fonts
-from dicesweep.present.paper.frame import BAND_OPACITY
-from dicesweep.present.paper.pen import DASHES, Box, Pen
-from dicesweep.present.paper.rulers import SideRuler, widest
+from dicesweep.present.layout import lettering
+from dicesweep.present.layout.frame import BAND_OPACITY
+from dicesweep.present.layout.pen import DASHES, Box, Pen
+from dicesweep.present.layout.rulers import SideRuler, widest
 
 _INDENT, _SAMPLE, _GAP, _SPACING = 0.18, 0.28, 0.1, 0.06  # inches
 _WIDEST_LABEL = 2.1
@@ -18,15 +18,15 @@ _BAR_WIDTH = 0.16
 class Legend:
     def __init__(self, swatches: Sequence[Swatch], one_line: bool = False) -> None:
         wide, lines = (5, 1) if one_line else (_WIDEST_LABEL, 3)
-        self.swatches = [s._replace(label=fonts.wrap(s.label, wide, fonts.TICK, lines=lines)) for s in swatches]
+        self.swatches = [s._replace(label=lettering.wrap(s.label, wide, lettering.TICK, lines=lines)) for s in swatches]
         labels = [swatch.label for swatch in self.swatches]
         self.width = _INDENT + _SAMPLE + _GAP + widest(labels) if labels else 0.0
-        self.height = sum(fonts.height(label, fonts.TICK) + _SPACING for label in labels)
+        self.height = sum(lettering.height(label, lettering.TICK) + _SPACING for label in labels)
 
     def draw(self, pen: Pen, left: float, top: float) -> None:
         left += _INDENT
         for label, colour, shape in self.swatches:
-            middle = top - fonts.height(label, fonts.TICK) / 2
+            middle = top - lettering.height(label, lettering.TICK) / 2
             if shape in ("box", "band"):
                 opacity = 1.5 * BAND_OPACITY if shape == "band" else 1
                 pen.rectangle(Box(left, middle - 0.055, _SAMPLE, 0.11), colour, alpha=opacity)
@@ -34,8 +34,8 @@ class Legend:
                 pen.line([left, left + _SAMPLE], [middle] * 2, colour, 1.5, **DASHES)
             else:
                 pen.line([left, left + _SAMPLE], [middle] * 2, colour, 2.4, solid_capstyle="butt")
-            pen.text(left + _SAMPLE + _GAP, middle, label, fonts.TICK, va="center")
-            top -= fonts.height(label, fonts.TICK) + _SPACING
+            pen.text(left + _SAMPLE + _GAP, middle, label, lettering.TICK, va="center")
+            top -= lettering.height(label, lettering.TICK) + _SPACING
 
 
 def legends_by_panel(chart: Chart, panel_height: float, upwards: bool) -> dict[tuple[int, int], Legend]:

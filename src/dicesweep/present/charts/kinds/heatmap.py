@@ -7,10 +7,10 @@ import numpy as np
 from dicesweep.common.arrays import Array
 from dicesweep.present.charts import colours, marks, scales
 from dicesweep.present.charts.chart import Chart, ColourBar, Panel
+from dicesweep.present.charts.kinds.tiles import TileGrid
+from dicesweep.present.charts.labels import NO_VALUE, scale_title, value_words, values_in_words
 from dicesweep.present.charts.points import Points
 from dicesweep.present.charts.slots import Facet, Slots
-from dicesweep.present.charts.tiles import TileGrid
-from dicesweep.present.charts.wording import NO_VALUE, scale_title, value_words, values_in_words
 
 _SHADES = 129  # odd, so that 0 has the middle one
 

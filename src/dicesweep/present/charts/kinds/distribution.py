@@ -8,8 +8,8 @@ from dicesweep.config.plots.plot import Plot
 from dicesweep.config.words import as_heading, output_title
 from dicesweep.present.charts import colours, marks, scales
 from dicesweep.present.charts.chart import Chart, Form, Panel, Reading, usual_size
+from dicesweep.present.charts.kinds.references import own_lines
 from dicesweep.present.charts.points import Points
-from dicesweep.present.charts.references import own_lines
 from dicesweep.present.charts.slots import Facet, Series, Slots
 from dicesweep.results.compute.statistics import tails, wilson_interval
 
