@@ -37,7 +37,7 @@ class Bars:
     base: Array
     y: Array
     labels: Sequence[str] = ()
-    reach: Array | None = None  # a label stands beyond this, clear of the interval. None: inside its bar
+    tips: Array | None = None  # a label stands beyond this, clear of the interval. None: inside its bar
 
 
 @dataclass(frozen=True)
@@ -107,8 +107,8 @@ def bars_from_zero(colour: str, x: Array, points: Points, of: int, labels: Seque
     shown = np.array([y, points["simulated"], points["low"], points["high"]] if dotted else [y])
     lowest: Array = np.fmin.reduce(shown)
     highest: Array = np.fmax.reduce(shown)
-    reach = np.where(y < 0, lowest, highest)
-    return Bars(colour, x, 0.94 * BAR_SPAN / of, np.zeros(len(x)), y, labels, reach)
+    tips = np.where(y < 0, lowest, highest)
+    return Bars(colour, x, 0.94 * BAR_SPAN / of, np.zeros(len(x)), y, labels, tips)
 
 
 def strokes(colour: str, x: Array, y: Array, *, dashed: bool = False) -> Line:

@@ -70,7 +70,7 @@ class PanelGrid:
 
     def _labelled_bars(self) -> list[marks.Bars]:
         drawn = (mark for panel in self.panels.values() for mark in panel.marks)
-        return [mark for mark in drawn if isinstance(mark, marks.Bars) and mark.reach is not None]
+        return [mark for mark in drawn if isinstance(mark, marks.Bars) and mark.tips is not None]
 
     def _up(self, panel: Panel) -> Scale:
         return replace(panel.x, start=panel.x.end, end=panel.x.start) if self.size.sideways else panel.y

@@ -85,12 +85,12 @@ class Frame:
         sides = bars.x[:, None] + np.array([-0.5, 0.5, 0.5, -0.5]) * bars.width
         ends = np.column_stack([bars.base, bars.base, bars.y, bars.y])
         corners = np.dstack(self.at(sides, ends))[~np.isnan(bars.y)]
-        parting: dict[str, Any] = {"linewidths": 0.6, "edgecolors": "white"} if bars.reach is None else {}
+        parting: dict[str, Any] = {"linewidths": 0.6, "edgecolors": "white"} if bars.tips is None else {}
         self.pen.shapes(corners, bars.colour, self.box, zorder=2, **parting)
-        if bars.reach is None:
+        if bars.tips is None:
             self.label_inside(bars)
         elif self.labelled:
-            self.label_beyond(bars, bars.reach)
+            self.label_beyond(bars, bars.tips)
 
     def label_inside(self, bars: marks.Bars) -> None:
         ends = self.panel.y.start, self.panel.y.end
@@ -103,9 +103,9 @@ class Frame:
                 ink, backing = colours.ink_on(bars.colour), self.backing(bars.colour)
                 self.pen.text(*middle, label, lettering.LABEL, ink, ha="center", va="center", bbox=backing)
 
-    def label_beyond(self, bars: marks.Bars, reach: Array) -> None:
+    def label_beyond(self, bars: marks.Bars, tips: Array) -> None:
         backing = self.backing(colours.WHITE)
-        for place, value, end, label in zip(bars.x, bars.y, reach, bars.labels, strict=False):
+        for place, value, end, label in zip(bars.x, bars.y, tips, bars.labels, strict=False):
             if not self.panel.y.holds(value):
                 continue
             x, y = map(float, self.at(place, np.clip(end, self.panel.y.start, self.panel.y.end)))

@@ -38,11 +38,11 @@ def _for_bars(chart: Chart, width: float, height: float) -> PanelSize:
     if x.named:
         names = names_of(x)
         are_words = any(char.isalpha() for name in names for char in name)
-        if len(names) == 1 and bars[0].reach is None:  # one stack
+        if len(names) == 1 and bars[0].tips is None:  # one stack
             return PanelSize(width, 0.8, sideways=True)
         if are_words and widest(names) > width / len(names) - 0.1:
             lines = max(len(beside_bars(name).splitlines()) for name in names)
-            pitch = max(0.12 + 0.16 * lines, (0.16 if bars[0].reach is not None else 0.26) / thickness)
+            pitch = max(0.12 + 0.16 * lines, (0.16 if bars[0].tips is not None else 0.26) / thickness)
             return PanelSize(min(width, 5.2), max(1.4, places * pitch), sideways=True, labelled=True)
         width = max(width, min(places * (widest(names) + 0.09), _WIDEST / cols), places * _NAME_ROOM)
     needed = places / thickness * (label + 0.02)

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from dicesweep.config.plots.plot import Plot
 from dicesweep.config.study.study import Study
@@ -12,8 +13,10 @@ from dicesweep.present.charts import marks
 from dicesweep.present.charts.chart import Chart
 from dicesweep.present.charts.describe import describe
 from dicesweep.present.layout.arrange import on_paper
-from dicesweep.present.paper.files import write_figure
 from dicesweep.present.paper.style import use_style
+
+# With no date in them, two runs give the same bytes.
+_METADATA: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
 def _texts(chart: Chart) -> Iterator[str]:
@@ -41,7 +44,9 @@ def save_plot(study: Study, plot: Plot, tables: Path, paths: Mapping[str, Path])
     """Save the plot in each format of `paths`. Returns any warnings."""
     chart = describe(study, plot, tables)
     with styled(chart) as missing:
-        write_figure(on_paper(chart), paths)
+        figure = on_paper(chart)
+        for file_format, path in paths.items():
+            figure.savefig(path, format=file_format, dpi="figure", metadata=_METADATA[file_format])
     if not missing:
         return []
     fix = "Install one that does, such as Noto, then delete the plot and run again."

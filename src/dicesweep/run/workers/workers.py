@@ -33,7 +33,7 @@ _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 # What tasks import only when they need it, and a worker may load ahead. A task waits for one at most.
-FOR_PLOTS = ("dicesweep.present.paper", "matplotlib.text", "matplotlib.axes", "dicesweep.present.paper.save")
+FOR_PLOTS = ("matplotlib.text", "matplotlib.axes", "dicesweep.present.paper.save")
 FOR_TABLES = ("numpy.random", "dicesweep.results.aggregate", "dicesweep.present.page.page")
 _BLOATED_BYTES = 600 * 2**20  # a worker that still holds this much after a task is replaced
 _GONE = (EOFError, OSError, ValueError, pickle.UnpicklingError)  # how a dead worker's pipes show it

@@ -17,8 +17,8 @@ from dicesweep.language.formulas.terms import Metric
 from dicesweep.present.charts import colours, marks, scales
 from dicesweep.present.charts.chart import Chart, Form, Panel, Reading, Swatch
 from dicesweep.present.charts.kinds.metrics import MetricChart
-from dicesweep.present.charts.kinds.options import OptionTiles
 from dicesweep.present.charts.kinds.references import own_lines
+from dicesweep.present.charts.kinds.tiles import OptionTiles
 from dicesweep.present.charts.points import Points, found_points, metric_points
 from dicesweep.present.charts.slots import Facet, Slots
 

@@ -20,7 +20,7 @@ class Heatmap:
         self.slots, self.plot, self.metric = slots, slots.plot, slots.plot.outputs[0]
         self.grid = TileGrid(slots)
         self.low, self.high = float(np.nanmin(slots.points.best)), float(np.nanmax(slots.points.best))
-        self.reach = max(-self.low, self.high)
+        self.largest = max(-self.low, self.high)
         self.two_sided = self.plot.show == "delta" or self.low < 0 < self.high
         ramp = [*self.plot.colors.values()] or (colours.RED_TO_BLUE if self.two_sided else colours.VIRIDIS)
         self.palette = colours.along(ramp if len(ramp) > 1 else [colours.WHITE, *ramp], np.linspace(0, 1, _SHADES))
@@ -28,14 +28,14 @@ class Heatmap:
     @property
     def ends(self) -> tuple[float, float]:
         if self.two_sided:
-            return -(self.reach or 1.0), self.reach or 1.0
-        is_spread = self.high - self.low > 1e-12 * self.reach
+            return -(self.largest or 1.0), self.largest or 1.0
+        is_spread = self.high - self.low > 1e-12 * self.largest
         return (self.low, self.high) if is_spread else (min(0, self.low), max(1, self.high))
 
     def shades(self, values: Array) -> Array:
         low, high = self.ends
         shares = (values - low) / (high - low)
-        if 0 < min(-self.low, self.high) < self.reach / 3:
+        if 0 < min(-self.low, self.high) < self.largest / 3:
             # A square-root scale, or the shorter side would be all but white.
             shares = 0.5 + np.sign(values) * np.sqrt(np.abs(values) / high) / 2
         return np.where(np.isnan(values), -1, (shares * (_SHADES - 1)).round()).astype(int)
@@ -53,7 +53,7 @@ class Heatmap:
         if value in (0, 1) and is_percent:
             return value_words(self.slots, self.metric, value)
         factor = 100 if self.metric.is_chance else 1
-        largest = self.reach * factor or 1
+        largest = self.largest * factor or 1
         decimals = max(int(self.metric.is_chance), 2 - math.floor(math.log10(largest)))
         if decimals > 6 or largest >= 1e13:
             return value_words(self.slots, self.metric, value)

@@ -13,11 +13,12 @@ from dicesweep.common import limits
 from dicesweep.common.writing import listed
 from dicesweep.config.grid.grid import Axis, Block, Grid
 from dicesweep.config.plots.plot import Plot
+from dicesweep.config.plots.read_where import matching
 from dicesweep.config.study.study import POLICY, Study
 from dicesweep.config.words import Words, name_in_words
 from dicesweep.present.charts import colours
 from dicesweep.present.charts.chart import Chart
-from dicesweep.present.charts.kinds.options import OptionTiles
+from dicesweep.present.charts.kinds.tiles import OptionTiles
 from dicesweep.present.charts.points import Points, levels_among
 from dicesweep.present.charts.slots import Slots
 from dicesweep.results.tables import layout
@@ -59,8 +60,6 @@ def describe_policy(study: Study, plot: Plot, folder: Path) -> Chart:
 
 def _situations(study: Study, plot: Plot, folder: Path) -> pa.Table:
     """The rows of the policy table that `where` keeps."""
-    from dicesweep.config.plots.read_where import matching  # it loads the YAML reader, which no other plot needs
-
     with pq.ParquetFile(folder / f"{POLICY}.parquet") as file:
         wanted = {*plot.slots.values(), *plot.where, *plot.situations, "choice", "best"}
         table = file.read([name for name in file.schema_arrow.names if name in wanted], use_threads=False)

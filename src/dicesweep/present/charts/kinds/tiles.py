@@ -1,11 +1,14 @@
-"""The layout that heatmaps and charts of options share."""
+"""Grids of tiles: where each point's tile lies, and charts in which a tile's colour is the option that is picked."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
+from dicesweep.common import limits
 from dicesweep.common.arrays import Array
-from dicesweep.present.charts.chart import Reading
+from dicesweep.present.charts import marks
+from dicesweep.present.charts.chart import Chart, Panel, Reading, Swatch
 from dicesweep.present.charts.points import Points
 from dicesweep.present.charts.slots import Facet, Slots
 
@@ -40,3 +43,25 @@ class TileGrid:
         cases = [", ".join(parts[index] for parts in phrases) for index in range(len(values))]
         rows, columns = self.places(facet.points)
         return list(map(Reading, columns.tolist(), rows.tolist(), cases, values))
+
+
+class OptionTiles:
+    def __init__(self, slots: Slots, down: str, palette: Mapping[str, str], picks: Array) -> None:
+        """`picks` has each point's option, and `palette` each option's colour."""
+        slots.points = Points({**slots.points.columns, "pick": picks})
+        self.slots, self.palette, self.grid = slots, palette, TileGrid(slots, down)
+        self.legend = [Swatch(option, colour, "box") for option, colour in palette.items()]
+        if len(self.legend) > limits.COLOURS:  # nobody could match so many; the tiles say which is which
+            self.legend = []
+
+    def describe(self, caption: str) -> Chart:
+        return self.slots.chart("tiles", self.slots.panels(self.panel), caption, legend=self.legend)
+
+    def panel(self, facet: Facet) -> Panel:
+        grid, points, picks = self.grid, facet.points, facet.points["pick"].tolist()
+        shade_of = {option: shade for shade, option in enumerate(self.palette)}
+        shades = grid.table(points, np.array([shade_of[pick] for pick in picks]), -1)
+        labels = grid.table(points, picks, "").tolist() if grid.is_written else []
+        readings = grid.readings(facet, picks) if self.slots.is_worded else []
+        tiles = marks.Tiles(list(self.palette.values()), shades, labels, parted=bool(labels))
+        return Panel(facet.title, grid.x, grid.y, [tiles], readings, self.legend)

@@ -77,7 +77,7 @@ class PanelLayout {
     const { x } = this.panel;
     const room = (this.width - 50) / this.places;
     const names = x.ticks[0].map(([, text]) => text);
-    if (x.named && (widest(names) > room - 6 || (names.length === 1 && !this.bars[0].reach))) return true;
+    if (x.named && (widest(names) > room - 6 || (names.length === 1 && !this.bars[0].tips))) return true;
     // On a phone, a few bars lie down to keep their values.
     const count = this.places / this.bars[0].width;
     return innerWidth < 640 && count <= 30 && room * this.bars[0].width < this.labelWidth + 2;
@@ -90,7 +90,7 @@ class PanelLayout {
     const lines = names ? largest(names.map((tick) => tick.lines.length)) : 1;
     this.plotHeight = Math.round(Math.min(330, Math.max(190, width * 0.56)));
     if (this.isSideways) {
-      const bar = this.bars[0].reach ? 15 : 24;
+      const bar = this.bars[0].tips ? 15 : 24;
       this.plotHeight = Math.round(span * Math.max(lines * LINE + 8, bar / this.bars[0].width));
     } else if (this.isTiles && (names || span <= 40)) {
       this.plotHeight = Math.round(span * Math.max(lines * LINE + 6, Math.min(40, 330 / span)));
@@ -100,7 +100,7 @@ class PanelLayout {
     const levels = this.marks("level")
       .map((level) => level.label)
       .filter(Boolean);
-    const hasLabelsBeyond = this.isSideways && this.bars[0].reach;
+    const hasLabelsBeyond = this.isSideways && this.bars[0].tips;
     this.right = Math.ceil(hasLabelsBeyond ? Math.max(16, this.labelWidth - 8) : this.isTiles ? 4 : 16);
     if (hasLabelsBeyond && this.across.start < 0 && !this.across.log) this.indent = this.right;
     this.left += this.indent ?? 0;

@@ -55,7 +55,7 @@ function labelsBeyond(bars, layout) {
     const place = layout.isSideways
       ? { dx: 6 * way, align: way > 0 ? "left" : "right", baseline: "middle" }
       : { dy: -4 * way, align: "center", baseline: way > 0 ? "bottom" : "top" };
-    return { ...layout.at(bars.x[row], layout.clamped(bars.reach[row])), text: bars.labels[row], ...place };
+    return { ...layout.at(bars.x[row], layout.clamped(bars.tips[row])), text: bars.labels[row], ...place };
   });
   return outlinedText(items, {});
 }
@@ -108,10 +108,10 @@ const PAINTERS = {
     const items = rowsOf(bars, "y").map((row) =>
       between(layout, [bars.x[row] - half, bars.base[row]], [bars.x[row] + half, bars.y[row]]),
     );
-    const style = bars.reach ? { fill: themed(bars.colour) } : { fill: bars.colour, stroke: PAPER, strokeWidth: 0.8 };
+    const style = bars.tips ? { fill: themed(bars.colour) } : { fill: bars.colour, stroke: PAPER, strokeWidth: 0.8 };
     return {
       shapes: [vegaMark("rect", items, style, true)],
-      words: (bars.reach ? labelsBeyond : insideLabels)(bars, layout),
+      words: (bars.tips ? labelsBeyond : insideLabels)(bars, layout),
     };
   },
   dots(dots, layout) {
