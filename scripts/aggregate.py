@@ -1,5 +1,5 @@
 """Merge a study's shards into its tables."""
 
-from dicesweep.run.snakemake.job import run_job
+from dicesweep.run.snakemake.script import run_job
 
 run_job()

@@ -1,5 +1,5 @@
 """Solve and simulate one job's cells into a shard."""
 
-from dicesweep.run.snakemake.job import run_job
+from dicesweep.run.snakemake.script import run_job
 
 run_job()

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from dicesweep.common import limits
-from dicesweep.run.snakemake.job import log_problem
+from dicesweep.run.snakemake.script import log_problem
 
 csv, log = map(Path, sys.argv[1:])
 if not csv.exists():

@@ -1,5 +1,5 @@
 """Draw one plot from its study's tables."""
 
-from dicesweep.run.snakemake.job import run_job
+from dicesweep.run.snakemake.script import run_job
 
 run_job()

@@ -1,5 +1,5 @@
 """Simulate a share of one cell's trials."""
 
-from dicesweep.run.snakemake.job import run_job
+from dicesweep.run.snakemake.script import run_job
 
 run_job()

@@ -1,5 +1,5 @@
 """Write a study's tables as an Excel workbook."""
 
-from dicesweep.run.snakemake.job import run_job
+from dicesweep.run.snakemake.script import run_job
 
 run_job()

@@ -119,7 +119,7 @@ def workers_of(process):
     found = []
     for child in process.children(recursive=True):
         with suppress(psutil.Error):
-            found += [child] if "dicesweep.run.workers.worker" in child.cmdline() else []
+            found += [child] if "dicesweep.run.workers.child" in child.cmdline() else []
     return found
 
 

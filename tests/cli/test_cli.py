@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 import dicesweep
 from dicesweep.cli import app
 from dicesweep.common.writing import percent
-from dicesweep.run.workers.headlines import headlines
+from dicesweep.run.headlines import headlines
 from support import DICESWEEP, call, run_in_process, write_config
 
 

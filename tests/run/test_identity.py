@@ -118,8 +118,8 @@ def test_what_cannot_be_walked_is_refused(value):
 @pytest.mark.parametrize(
     ("file", "after", "decided"),
     [
-        ("run/workers/work.py", "def compute(", ["compute"]),
-        ("run/workers/work.py", "def plot(", ["plot"]),
+        ("run/workers/actions.py", "def compute(", ["compute"]),
+        ("run/workers/actions.py", "def plot(", ["plot"]),
         ("common/writing.py", "def percent(", ["plot", "report"]),
         ("common/text.py", "def keyword(", RULES),  # it spells the names that seed a simulation
         ("present/paper/style.py", "import ", ["plot"]),

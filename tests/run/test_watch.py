@@ -22,8 +22,8 @@ from dicesweep.run.watch.server import serving
 from dicesweep.run.watch.session import first_status
 from dicesweep.run.watch.shown import ShownReport
 from dicesweep.run.watch.status import Board, Status
+from dicesweep.run.workers.parent import Workers
 from dicesweep.run.workers.schedule import Schedule, due
-from dicesweep.run.workers.workers import Workers
 from support import (
     DICESWEEP,
     ROOT,

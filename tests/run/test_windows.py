@@ -117,7 +117,7 @@ sys.exit(subprocess.call([sys.executable, "-m", "dicesweep", "run"]))"""
 def jobs_in(folder):
     processes = psutil.process_iter(["cmdline", "cwd"])
     here = [process for process in processes if process.info["cwd"] == str(folder)]
-    return [process for process in here if "pipeline.worker" in " ".join(process.info["cmdline"] or ())]
+    return [process for process in here if "run.workers.child" in " ".join(process.info["cmdline"] or ())]
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "End task"])

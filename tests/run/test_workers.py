@@ -13,7 +13,7 @@ from dicesweep.config.load import load_config
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.store.claim import claimed
 from dicesweep.run.store.stage import JobError
-from dicesweep.run.workers.workers import FOR_PLOTS, FOR_TABLES, StoppedError, Workers
+from dicesweep.run.workers.parent import FOR_PLOTS, FOR_TABLES, StoppedError, Workers
 from support import is_working, run_in_process, snapshot, wait_until, workers_of, write_config
 
 CONFIG = """
@@ -105,7 +105,7 @@ def test_behind_a_launcher_it_is_pythons_memory_that_counts(tmp_path, monkeypatc
     launcher.write_text(f'#!/bin/sh\n{shlex.quote(sys.executable)} "$@"\nexit $?\n')
     launcher.chmod(0o755)
     monkeypatch.setattr(sys, "executable", str(launcher))
-    monkeypatch.setattr("dicesweep.run.workers.workers._BLOATED_BYTES", allowed_megabytes * 2**20)
+    monkeypatch.setattr("dicesweep.run.workers.parent._BLOATED_BYTES", allowed_megabytes * 2**20)
     plan = planned(tmp_path, CONFIG)
     with closing(Workers(1)) as workers, claimed(plan.folder):
         workers.execute(plan.tasks[0], plan.folder)

@@ -19,12 +19,12 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from dicesweep.cli.project import plan_for
 from dicesweep.cli.terminal import console, print_headlines
 from dicesweep.common.errors import ConfigError
+from dicesweep.run.headlines import headlines
 from dicesweep.run.locations import CONFIG_VARIABLE, workflow_root
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.snakemake.adapter import environment_for_cache
-from dicesweep.run.snakemake.job import PREFIX
+from dicesweep.run.snakemake.script import PREFIX
 from dicesweep.run.snakemake.stopping import PARENT_VARIABLE, stop
-from dicesweep.run.workers.headlines import headlines
 
 _LAST_LINES = 30
 _POLL_SECONDS = 0.1

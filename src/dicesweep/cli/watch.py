@@ -13,11 +13,11 @@ from rich.live import Live
 from dicesweep.cli.terminal import console, print_headlines
 from dicesweep.common.errors import ConfigError
 from dicesweep.run.locations import DEFAULT_CONFIG, config_here
-from dicesweep.run.snakemake.job import message
+from dicesweep.run.snakemake.script import message
 from dicesweep.run.watch.server import serving
 from dicesweep.run.watch.session import Session, first_status
 from dicesweep.run.watch.status import Board, Progress
-from dicesweep.run.workers.workers import Workers, usable_cores
+from dicesweep.run.workers.parent import Workers, usable_cores
 
 _QUIET_SECONDS = 10  # between lines of progress, where one cannot be rewritten
 

@@ -1,6 +1,6 @@
-"""Which code decides which task, found by following imports from the task's function in `work.py`.
+"""Which code decides which task, found by following imports from the task's function in `actions.py`.
 
-A module counts whole, with the data files beside it. The exceptions are `work.py` and the helpers at the top of the
+A module counts whole, with the data files beside it. The exceptions are `actions.py` and the helpers at the top of the
 package, which serve every kind of task: of those, only the definitions that are reached count. So restyling a plot,
 or rewording a percentage, never simulates again.
 """
@@ -20,7 +20,7 @@ from dicesweep.common.caches import kept
 from dicesweep.config.identity import identity
 
 PACKAGE = Path(__file__).parents[2]
-_WORK = "dicesweep.run.workers.work"
+_ACTIONS = "dicesweep.run.workers.actions"
 _INSTALLED_AS = {"PIL": "pillow", "ruamel": "ruamel.yaml", "vl_convert": "vl-convert-python"}  # only saves time
 # Parsing just these statements takes a twentieth of the time that whole files would, at every start of a run.
 _IMPORT = re.compile(r"^ *((?:from [\w.]+ )?import (?:\([^)]*\)|[\w., ]+))(?: *#.*)?$", re.MULTILINE)
@@ -68,7 +68,7 @@ def _traced(rule: str) -> bytes:
 def code_of(rule: str, package: Path = PACKAGE) -> dict[Use, str]:
     """All that a rule's work can reach: the text of our own code, and the libraries, which have none."""
     found: dict[Use, str] = {}
-    pending = [Use(_WORK, rule)]
+    pending = [Use(_ACTIONS, rule)]
     while pending:
         if (use := pending.pop()) not in found:
             found[use], uses = _read(use, package)
@@ -86,7 +86,7 @@ def _read(use: Use, package: Path) -> Code:
         return Code("", [Use(f"{use.module}.{use.name}")])
     if not inner:  # the public functions, which no task calls
         return Code("", [])
-    if use.name and not path.is_dir() and (inner[0] == "common" or use.module == _WORK):
+    if use.name and not path.is_dir() and (inner[0] == "common" or use.module == _ACTIONS):
         return _definition(use, path.with_suffix(".py"))
     if use.name:
         return Code("", [Use(use.module)])

@@ -9,12 +9,12 @@ from dicesweep.common.errors import ConfigError, unknown
 from dicesweep.config.problems import Problems
 from dicesweep.config.source.place import Place
 from dicesweep.config.study.study import Config, Study
+from dicesweep.run.plan.division import divided
 from dicesweep.run.plan.fingerprints import fingerprinted, section_fingerprint
 from dicesweep.run.plan.tasks import Aggregate, Compute, DrawPlot, Export, Finish, Report, Task
 from dicesweep.run.store import layout, portable
 from dicesweep.run.store.folder import PRIVATE, Folder
 from dicesweep.run.store.ownership import refuse_to_replace
-from dicesweep.run.workers.computing import divided
 
 
 def _awaiting(*tasks: Task) -> dict[str, str]:

@@ -20,7 +20,7 @@ class Task:
 
     @property
     def rule(self) -> str:
-        """Names its Snakemake rule, its script, and its function in `work.py`."""
+        """Names its Snakemake rule, its script, and its function in `actions.py`."""
         return self.key.partition("/")[0]
 
     @property

@@ -4,11 +4,11 @@ import atexit
 from typing import TYPE_CHECKING, Any
 
 from dicesweep.run.snakemake.adapter import Snakemake
-from dicesweep.run.snakemake.job import collect_garbage_seldom
-from dicesweep.run.workers.workers import FOR_PLOTS, FOR_TABLES, Workers
+from dicesweep.run.snakemake.script import collect_garbage_seldom
+from dicesweep.run.workers.parent import FOR_PLOTS, FOR_TABLES, Workers
 
 if TYPE_CHECKING:
-    from dicesweep.run.snakemake.run import Run
+    from dicesweep.run.snakemake.snakefile import Run
 
 
 def start(workflow: Any) -> "Run":
@@ -22,6 +22,6 @@ def start(workflow: Any) -> "Run":
             has_room_for_two = workers.most > 2 and snakemake.cores > 1  # this process needs a core as well
             workers.warm_up(*([FOR_TABLES, FOR_PLOTS] if has_room_for_two else [FOR_TABLES + FOR_PLOTS]))
 
-    from dicesweep.run.snakemake.run import Run
+    from dicesweep.run.snakemake.snakefile import Run
 
     return Run(snakemake, shared["all"])

@@ -36,7 +36,7 @@ def _kill_jobs(snakemake: psutil.Process) -> None:
     for child in snakemake.children(recursive=True):
         with suppress(psutil.Error):
             if sys.platform == "win32" or any(
-                word.endswith((".pickle", ".pipeline.worker")) for word in child.cmdline()
+                word.endswith((".pickle", ".run.workers.child")) for word in child.cmdline()
             ):
                 child.kill()
 

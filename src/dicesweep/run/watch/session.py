@@ -19,7 +19,7 @@ from dicesweep.run.watch.saves import Saves
 from dicesweep.run.watch.shown import ShownReport, report_in
 from dicesweep.run.watch.status import Board, Status
 from dicesweep.run.watch.update import Listener, Updater
-from dicesweep.run.workers.workers import FOR_PLOTS, FOR_TABLES, Workers
+from dicesweep.run.workers.parent import FOR_PLOTS, FOR_TABLES, Workers
 
 _SECOND_WRITE_SECONDS = 0.4  # how long the rest of a half-written file may take to come
 _WARM_WORKERS = 4

@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from typing import Protocol
 
 from dicesweep.common.errors import ConfigError
+from dicesweep.run.headlines import headlines
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.plan.remarks import remarks
 from dicesweep.run.store import layout
@@ -15,9 +16,8 @@ from dicesweep.run.store.folder import Folder
 from dicesweep.run.store.portable import refuse_open_files
 from dicesweep.run.watch.shown import report_in
 from dicesweep.run.watch.status import Board, Progress
-from dicesweep.run.workers.headlines import headlines
+from dicesweep.run.workers.parent import Workers
 from dicesweep.run.workers.schedule import Schedule
-from dicesweep.run.workers.workers import Workers
 
 _LONG_SECONDS = 1  # after this, studies are shown as they become ready, but no more often
 _LOOK_SECONDS = 0.5  # between looks at the results folder, while there is no work

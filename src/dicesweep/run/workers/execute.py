@@ -8,7 +8,7 @@ from dicesweep.run.plan.tasks import Task
 from dicesweep.run.store.folder import Folder
 from dicesweep.run.store.ownership import refuse_to_replace
 from dicesweep.run.store.stage import JobError, Stage
-from dicesweep.run.workers import work
+from dicesweep.run.workers import actions
 
 
 def execute(task: Task, folder: Folder) -> None:
@@ -19,7 +19,7 @@ def execute(task: Task, folder: Folder) -> None:
     try:
         with tempfile.TemporaryDirectory(dir=folder.staging, ignore_cleanup_errors=True) as own:
             stage = Stage(folder, Path(own))
-            getattr(work, task.rule)(task, stage)
+            getattr(actions, task.rule)(task, stage)
             refuse_to_replace(folder, [(task.key, stage.files)])
             folder.publish(task.key, task.fingerprint, stage.files, stage.warnings, stage.staging)
     except ConfigError as error:

@@ -10,7 +10,7 @@ from dicesweep.run.plan.plan import Plan
 from dicesweep.run.plan.tasks import Heavy, Report, Task
 from dicesweep.run.store.folder import Folder
 from dicesweep.run.store.stage import JobError
-from dicesweep.run.workers.workers import Workers
+from dicesweep.run.workers.parent import Workers
 
 _TICK_SECONDS = 0.05
 _GRACE_SECONDS = 0.3  # most tasks end within this, which is sooner than a killed worker is replaced

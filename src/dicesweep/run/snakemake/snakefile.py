@@ -21,17 +21,17 @@ from dicesweep.config.study.study import Config
 from dicesweep.run.locations import CONFIG_VARIABLE, default_config, workflow_root
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.plan.remarks import remarks
-from dicesweep.run.plan.saved_plan import load_plan, save_plan, tell_jobs_of
 from dicesweep.run.plan.tasks import Heavy, Task
 from dicesweep.run.snakemake.adapter import Snakemake, shell_command
-from dicesweep.run.snakemake.job import PREFIX, log_problem, message
+from dicesweep.run.snakemake.saved_plan import load_plan, save_plan, tell_jobs_of
+from dicesweep.run.snakemake.script import PREFIX, log_problem, message
 from dicesweep.run.snakemake.stopping import before_interrupt, stop_with_parent
 from dicesweep.run.store import layout
 from dicesweep.run.store.claim import claimed
 from dicesweep.run.store.folder import Folder
 from dicesweep.run.store.portable import refuse_open_files
 from dicesweep.run.store.stage import JobError
-from dicesweep.run.workers.workers import StoppedError, Workers
+from dicesweep.run.workers.parent import StoppedError, Workers
 
 
 def _read_config(snakemake: Snakemake) -> Config:

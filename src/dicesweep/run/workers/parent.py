@@ -63,7 +63,7 @@ def _start_deaf_to_ctrl_c(command: list[str]) -> subprocess.Popen[bytes]:
 class _Worker:
     def __init__(self, load_ahead: Sequence[str]) -> None:
         self.draws = set(FOR_PLOTS) <= set(load_ahead)  # it has matplotlib, or soon will
-        self.process = _start_deaf_to_ctrl_c([sys.executable, "-P", "-m", "dicesweep.run.workers.worker", *load_ahead])
+        self.process = _start_deaf_to_ctrl_c([sys.executable, "-P", "-m", "dicesweep.run.workers.child", *load_ahead])
         self.python_pid = self.process.pid
 
     def wait_until_ready(self) -> None:

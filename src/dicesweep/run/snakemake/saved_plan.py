@@ -7,7 +7,7 @@ from pathlib import Path
 from dicesweep.common.errors import ConfigError
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.snakemake.adapter import Snakemake
-from dicesweep.run.snakemake.job import PLAN_IS_GONE
+from dicesweep.run.snakemake.script import PLAN_IS_GONE
 
 
 def _file_of(plan: Plan) -> Path:

@@ -1,4 +1,4 @@
-"""A process that executes one task after another, so that the libraries load once. `workers.py` is its other end."""
+"""A process that executes one task after another, so that the libraries load once. `parent.py` is its other end."""
 
 import os
 import pickle
@@ -10,7 +10,7 @@ from importlib import import_module
 from queue import SimpleQueue
 from typing import BinaryIO
 
-from dicesweep.run.snakemake.job import prepare_process
+from dicesweep.run.snakemake.script import prepare_process
 
 
 def _own_pipes() -> tuple[BinaryIO, BinaryIO]:

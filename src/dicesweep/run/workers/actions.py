@@ -13,7 +13,7 @@ from dicesweep.results.compute import shares
 from dicesweep.results.tables import layout as tables
 from dicesweep.results.tables import shards
 from dicesweep.run.plan.tasks import Aggregate, Compute, DrawPlot, Export, Finish, Report, Tally, Task
-from dicesweep.run.snakemake.job import message
+from dicesweep.run.snakemake.script import message
 from dicesweep.run.store import layout
 from dicesweep.run.store.stage import JobError, Stage
 
