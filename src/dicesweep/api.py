@@ -20,7 +20,7 @@ from dicesweep.models.builtin.ten_thousand.hands import code_of, scored_hands
 from dicesweep.models.builtin.ten_thousand.scoring import FACES, Scoring
 from dicesweep.models.kinds import Whole
 from dicesweep.results.aggregate import tables_in_memory
-from dicesweep.results.compute.check import Evidence
+from dicesweep.results.check import Evidence
 from dicesweep.results.compute.compute import compute
 from dicesweep.results.compute.simulation import BLOCK
 from dicesweep.results.tables import layout

@@ -9,7 +9,7 @@ from dicesweep import sweep
 from dicesweep.config.load import load_config
 from dicesweep.results.answers import find
 from dicesweep.results.answers.sentences import answers
-from dicesweep.results.tables import shards
+from dicesweep.results.compute import shards
 from support import STANDARD, from_yaml, run_in_process, snakemake, write_config
 
 UNION = """

@@ -13,10 +13,10 @@ import dicesweep
 from dicesweep import ConfigError, sweep
 from dicesweep.models import model_class
 from dicesweep.models.builtin.death_saves import play
-from dicesweep.results.compute import check
+from dicesweep.results import check
+from dicesweep.results.compute import shards
 from dicesweep.results.compute.simulation import BLOCK
 from dicesweep.results.tables import layout as tables
-from dicesweep.results.tables import shards
 from support import chances, close, from_yaml, metric, refusal, rows, run_in_process, write_config
 
 SUMMARY = [

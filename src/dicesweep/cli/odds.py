@@ -18,9 +18,9 @@ from dicesweep.language.syntax.parser import parse
 from dicesweep.language.tree import Expression
 from dicesweep.language.warnings.spellings import doubts_in
 from dicesweep.models.roll_checks import check_plain_dice
-from dicesweep.results.compute import statistics
+from dicesweep.results import statistics
+from dicesweep.results.check import Evidence
 from dicesweep.results.compute.cancelling import with_sure_means
-from dicesweep.results.compute.check import Evidence
 from dicesweep.results.compute.rows import Columns, Results, distribution_rows
 from dicesweep.solve import rolls
 from dicesweep.solve.distribution import Distribution

@@ -11,7 +11,7 @@ from dicesweep.cli.terminal import print_table
 from dicesweep.common.arrays import Array
 from dicesweep.common.errors import ConfigError
 from dicesweep.common.writing import amount, percent
-from dicesweep.results.compute.statistics import short_of_certain
+from dicesweep.results.statistics import short_of_certain
 
 # A [label], a die's {faces} and a # comment may say "vs" too.
 _SEPARATOR = re.compile(r"\[[^][]*\]|\{[^{}]*\}|#.*|(?<!\S)(vs\.?|versus)(?!\S)", re.IGNORECASE)

@@ -14,10 +14,11 @@ from dicesweep.config.study.answers import FIND_COLUMN, FOUND
 from dicesweep.config.study.study import POLICY, Study
 from dicesweep.results.answers.find import Search
 from dicesweep.results.answers.policy_words import PolicyWords
+from dicesweep.results.compute import shards
 from dicesweep.results.compute.jobs import Job
 from dicesweep.results.compute.summarise import Piece
 from dicesweep.results.formulas.derive import Deriver
-from dicesweep.results.tables import export, layout, shards
+from dicesweep.results.tables import export, layout
 from dicesweep.results.tables.policy import policy_table
 
 

@@ -17,7 +17,7 @@ from dicesweep.config.grid.grid import Grid
 from dicesweep.config.plots.plot import OUTPUT, Plot
 from dicesweep.config.study.answers import FIND_COLUMN, FOUND
 from dicesweep.config.study.study import Study
-from dicesweep.results.compute import statistics
+from dicesweep.results import statistics
 from dicesweep.results.tables import layout
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from dicesweep.common.arrays import Array, segment_sums, starts_of
-from dicesweep.results.compute.statistics import mean_and_sd
+from dicesweep.results.statistics import mean_and_sd
 from dicesweep.solve.stack import Stack
 
 _SMALL_SHARE = 1e-3  # of the parts' size: a smaller mean may have lost more than the 1e-12 that is promised

@@ -8,7 +8,7 @@ from dicesweep.common.arrays import Array
 from dicesweep.config.grid.grid import Block
 from dicesweep.config.study.study import Recipe
 from dicesweep.models.cells import Cells
-from dicesweep.results.compute.check import Evidence
+from dicesweep.results.check import Evidence
 from dicesweep.results.compute.rows import Results
 from dicesweep.results.compute.solve import baseline_cells, baseline_means, checked_cells, solve
 from dicesweep.results.compute.summarise import Piece, summarise

@@ -6,8 +6,8 @@ import numpy as np
 
 from dicesweep.common.arrays import Array, segment_sums
 from dicesweep.language.rules.outputs import Output
-from dicesweep.results.compute import statistics
-from dicesweep.results.compute.check import Evidence
+from dicesweep.results import statistics
+from dicesweep.results.check import Evidence
 from dicesweep.solve.stack import Stack
 from dicesweep.solve.tails import FADED
 

@@ -8,8 +8,9 @@ import pyarrow as pa
 
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array
-from dicesweep.results.compute import rows, statistics
-from dicesweep.results.compute.check import Evidence
+from dicesweep.results import statistics
+from dicesweep.results.check import Evidence
+from dicesweep.results.compute import rows
 from dicesweep.results.compute.rows import Results
 from dicesweep.results.tables import layout
 

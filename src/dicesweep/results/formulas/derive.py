@@ -7,13 +7,13 @@ from dicesweep.common.arrays import Array
 from dicesweep.config.study.answers import Find, nodes_of
 from dicesweep.config.study.study import Study
 from dicesweep.language.formulas.terms import Metric, Statistic
+from dicesweep.results import statistics
 from dicesweep.results.answers.find import Scores
-from dicesweep.results.compute import statistics
 from dicesweep.results.compute.rows import Columns
 from dicesweep.results.formulas.floats import View
 from dicesweep.results.formulas.fractions import FractionView
+from dicesweep.results.formulas.window import Window
 from dicesweep.results.tables import layout
-from dicesweep.results.tables.window import Window
 
 
 class Deriver:

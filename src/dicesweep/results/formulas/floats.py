@@ -11,10 +11,10 @@ import numpy as np
 from dicesweep.common.arrays import Array
 from dicesweep.language import tree
 from dicesweep.language.formulas.terms import Metric, Setting, Statistic, UnderBaseline, Value
-from dicesweep.results.compute import statistics
+from dicesweep.results import statistics
 from dicesweep.results.formulas.spread import ROUNDING, Spread
+from dicesweep.results.formulas.window import Window
 from dicesweep.results.tables import layout
-from dicesweep.results.tables.window import Window
 
 Leaves = Callable[[tree.Node], Array]
 

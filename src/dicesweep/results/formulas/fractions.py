@@ -12,7 +12,7 @@ from dicesweep.common import limits
 from dicesweep.common.arrays import Array
 from dicesweep.language import tree
 from dicesweep.language.formulas.terms import Metric, Setting, Statistic, UnderBaseline
-from dicesweep.results.compute import statistics
+from dicesweep.results import statistics
 from dicesweep.results.formulas.floats import View, truth
 
 Fractions = list[Fraction | None]  # by cell

@@ -7,7 +7,7 @@ import numpy as np
 
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array, segment_sums, starts_of
-from dicesweep.results.compute import statistics
+from dicesweep.results import statistics
 from dicesweep.solve.stack import Stack
 
 ROUNDING = 1e-12  # the relative error that an exact value may have

@@ -11,7 +11,7 @@ from dicesweep.common.arrays import Array
 from dicesweep.config.grid.grid import Grid
 from dicesweep.config.study.answers import FIND_COLUMN, FOUND
 from dicesweep.config.study.study import Recipe, Study
-from dicesweep.results.compute.check import Evidence
+from dicesweep.results.check import Evidence
 from dicesweep.version import __version__
 
 FORMAT_VERSION = 1

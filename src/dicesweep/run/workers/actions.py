@@ -9,9 +9,8 @@ import pyarrow.parquet as pq
 
 from dicesweep.common.errors import ConfigError
 from dicesweep.config.source.place import Place
-from dicesweep.results.compute import shares
+from dicesweep.results.compute import shards, shares
 from dicesweep.results.tables import layout as tables
-from dicesweep.results.tables import shards
 from dicesweep.run.plan.tasks import Aggregate, Compute, DrawPlot, Export, Finish, Report, Tally, Task
 from dicesweep.run.snakemake.script import message
 from dicesweep.run.store import layout

@@ -11,7 +11,7 @@ from dicesweep.present.charts.chart import Chart, Form, Panel, Reading, usual_si
 from dicesweep.present.charts.kinds.references import own_lines
 from dicesweep.present.charts.points import Points
 from dicesweep.present.charts.slots import Facet, Series, Slots
-from dicesweep.results.compute.statistics import tails, wilson_interval
+from dicesweep.results.statistics import tails, wilson_interval
 
 _MANY_VALUES = 30
 _SPIKE = 6

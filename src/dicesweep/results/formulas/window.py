@@ -11,7 +11,7 @@ from dicesweep.common.arrays import Array, segment_sums
 from dicesweep.config.grid.numbers import as_number, setting_column
 from dicesweep.config.study.study import Study
 from dicesweep.models.cells import Column
-from dicesweep.results.compute import statistics
+from dicesweep.results import statistics
 from dicesweep.results.formulas.spread import Spread
 from dicesweep.results.tables import layout
 

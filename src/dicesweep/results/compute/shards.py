@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from dicesweep.common.arrays import Array
 from dicesweep.config.grid.grid import Block, Grid
 from dicesweep.config.study.study import Recipe
-from dicesweep.results.compute.check import Evidence, Suspect
+from dicesweep.results.check import Evidence, Suspect
 from dicesweep.results.compute.compute import compute
 from dicesweep.results.compute.jobs import Job
 from dicesweep.results.compute.tally import Counted
