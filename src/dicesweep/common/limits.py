@@ -53,6 +53,11 @@ def afford_outcomes(count: float) -> None:
         raise TooLargeError(f"it has more than {OUTCOMES:,} values or joint outcomes")
 
 
+def afford_rows(rows: float, columns: int) -> None:
+    """Refuse a table of outcomes that is too large. The limit allows for five columns, so a wider one is shorter."""
+    afford_outcomes(rows * max(1, columns / 5))
+
+
 def afford_seconds(estimate: float) -> None:
     """Refuse work that would take too long. Estimates come from sizes, never a clock, so every machine agrees."""
     if estimate > SOLVE_SECONDS:

@@ -10,7 +10,7 @@ from dicesweep.language.resolve import standalone
 from dicesweep.language.statements import Statement, expressions_in
 from dicesweep.solve import rolls
 from dicesweep.solve.rolls.compiler import Compiler
-from dicesweep.solve.rolls.steps import Checked
+from dicesweep.solve.steps import Checked
 
 _PROBE_DICE = 20_000
 _DICE_IF_ROLLED = 10  # a guess, where the count is not known

@@ -16,10 +16,11 @@ from dicesweep.models.declarations import Parameter
 from dicesweep.models.kinds import Choice, Whole
 from dicesweep.solve.distribution import Distribution
 from dicesweep.solve.pools.answering import answer
-from dicesweep.solve.pools.base import Answers, Settings
+from dicesweep.solve.pools.base import Answers
 from dicesweep.solve.pools.changes import KeptByRank
 from dicesweep.solve.pools.questions import Total
 from dicesweep.solve.pools.sources import Rolled
+from dicesweep.solve.pools.table import Settings
 
 _SPLITS = ("split_by_rank", "split_best")
 

@@ -11,8 +11,8 @@ from dicesweep.simulate.hands import Hands, Value, as_hands
 from dicesweep.simulate.tools import Tools
 from dicesweep.solve.choices.game import ChoosingRule
 from dicesweep.solve.choices.policy import Policy
-from dicesweep.solve.pools.carried import Handover
 from dicesweep.solve.pools.hands import HandTable
+from dicesweep.solve.pools.questions import Handover
 from dicesweep.solve.rolls.choices import Aspect, CarriedValue
 
 

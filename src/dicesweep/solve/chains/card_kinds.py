@@ -7,7 +7,7 @@ from dicesweep.language.rules.chain import Rule
 from dicesweep.language.rules.chain_reader import KindsOfCard
 from dicesweep.language.rules.state import CardCount
 from dicesweep.language.statements import Statement, Update
-from dicesweep.solve.pools.sight import Sight
+from dicesweep.solve.pools.detail import Sight
 from dicesweep.solve.rolls.choices import RollWithChoices
 
 

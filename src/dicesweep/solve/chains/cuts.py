@@ -6,9 +6,8 @@ all the states that come to the same (new a, old b) share what is left of the ro
 
 from collections.abc import Hashable, Sequence
 
-from dicesweep.solve.rolls.cutting import is_test, own_dice
-from dicesweep.solve.rolls.schedule import needed_by
-from dicesweep.solve.rolls.steps import Operand, Step, steps_in
+from dicesweep.solve.pools.base import own_dice
+from dicesweep.solve.steps import Operand, Step, is_test, needed_by, steps_in
 
 SomeDice = frozenset[Hashable]
 

@@ -17,9 +17,7 @@ from dicesweep.solve.chains.stage import Axes, Outcomes, Positions, RoundStage
 from dicesweep.solve.distribution import on_common_denominator
 from dicesweep.solve.graph.graph import GOING_ON
 from dicesweep.solve.rolls.compiler import Compiler
-from dicesweep.solve.rolls.cutting import restated
-from dicesweep.solve.rolls.schedule import needed_by
-from dicesweep.solve.rolls.steps import Operand, State, Step, steps_in
+from dicesweep.solve.steps import Operand, State, Step, needed_by, restated, steps_in
 
 
 class CompiledChain:

@@ -16,7 +16,7 @@ from dicesweep.solve.chains.overkill import Overkill
 from dicesweep.solve.graph.graph import ranges
 from dicesweep.solve.rolls.joint import Joint
 from dicesweep.solve.rolls.runner import Program
-from dicesweep.solve.rolls.steps import Operand, State
+from dicesweep.solve.steps import Operand, State
 
 Positions = Sequence[Array]
 Axes = Mapping[str, Array]  # each whole-number axis, by cell

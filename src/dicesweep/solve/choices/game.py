@@ -15,9 +15,9 @@ from dicesweep.language.statements import Statement, Update
 from dicesweep.solve.chains.game import CompiledChain, staged
 from dicesweep.solve.chains.stage import Axes, Outcomes, Positions, RoundStage
 from dicesweep.solve.choices.options import NumberStage, stage_of
+from dicesweep.solve.pools.base import Ask
 from dicesweep.solve.rolls.choices import Leg, RollWithChoices
-from dicesweep.solve.rolls.schedule import needed_by
-from dicesweep.solve.rolls.steps import Ask
+from dicesweep.solve.steps import needed_by
 
 _PLAYED = "played all"  # the state that ends a single roll. No user's name holds a space
 

@@ -12,7 +12,7 @@ from dicesweep.language.functions import Choosing
 from dicesweep.solve.choices.options import NumberStage
 from dicesweep.solve.choices.policy import Policy, Strategy
 from dicesweep.solve.choices.table import OfferedHands, PolicyRows
-from dicesweep.solve.pools.carried import Handover
+from dicesweep.solve.pools.questions import Handover
 from dicesweep.solve.pools.sources import Alike, Rolled
 from dicesweep.solve.rolls.choices import Aspect, CarriedValue
 

@@ -2,45 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar
+from functools import cached_property, reduce
+from operator import or_
+from typing import ClassVar, NamedTuple, Protocol
+
+import numpy as np
 
 from dicesweep.common.arrays import Array
 from dicesweep.language.faces import Face
+from dicesweep.language.tree import COMPARISONS
 from dicesweep.solve.distribution import Distribution
-from dicesweep.solve.pools.sides import Sides
-from dicesweep.solve.pools.sight import Sight
-from dicesweep.solve.rolls.steps import Operand, Step, steps_in
+from dicesweep.solve.pools.detail import Sight
+from dicesweep.solve.pools.die import Catalogue, Sides
+from dicesweep.solve.pools.table import ALL, Settings, Shown, TableOfWays
+from dicesweep.solve.steps import Operand, Roll, State, Step, ValueOf, steps_in
 
-if TYPE_CHECKING:
-    from dicesweep.solve.pools.sources import Alike
-    from dicesweep.solve.pools.table import TableOfWays
-
-Shown = dict[Face, Array]  # for each face now being dealt, how many dice show it in each row of the table
 Tests = tuple[tuple[str, Operand], ...]  # comparisons with their bounds
-ALL = 2**40  # more dice than any pool has
-
-
-@dataclass(frozen=True)
-class Settings:
-    """The values of the steps that a deal's pools refer to."""
-
-    fractions: bool
-    fixed: Mapping[Step, int] = field(default_factory=dict)
-    dice: Mapping[Step, Sides] = field(default_factory=dict)  # numbers that are dealt as dice
-    varying: Mapping[Step, Array] = field(default_factory=dict)  # a value for each of several cases
-
-    def __call__(self, operand: Operand) -> int:
-        return operand if isinstance(operand, int) else self.fixed[operand]
-
-    def if_fixed(self, operand: Operand) -> int | None:
-        return operand if isinstance(operand, int) else self.fixed.get(operand)
-
-    @property
-    def cases(self) -> int:
-        return next(map(len, self.varying.values()), 1)
 
 
 @dataclass(eq=False)
@@ -106,7 +86,7 @@ class Pool(Reader):
         return frozenset().union(*(part.symbols for part in self.parts))
 
     @cached_property
-    def origins(self) -> dict[int, Alike]:
+    def origins(self) -> dict[int, Pool]:
         """The dice that its own may have come from, for rolling them again."""
         return {origin: source for part in self.parts for origin, source in part.origins.items()}
 
@@ -138,3 +118,131 @@ def graph_of(readers: Iterable[Reader], settings: Settings | None = None) -> lis
     for reader in readers:
         visit(reader)
     return list(found)
+
+
+@dataclass(frozen=True)
+class Question(Reader, ABC):
+    parts: tuple[Pool, ...]
+
+    @abstractmethod
+    def see(self, table: TableOfWays) -> None:
+        """Take in the dice that its pools now show."""
+
+    def answer(self, table: TableOfWays) -> Array:
+        return table[self]
+
+    def dice_wanted(self, table: TableOfWays) -> int:
+        """How many of its pools' first dice can matter."""
+        return ALL
+
+    @cached_property
+    def pools(self) -> list[Pool]:
+        return graph_of([self])
+
+    @cached_property
+    def chance(self) -> list[Pool]:
+        """The pools behind it that are rolled. Questions that share one must be answered together."""
+        return [pool for pool in self.pools if pool.is_random]
+
+    @cached_property
+    def all_settings(self) -> list[Step]:
+        return list(dict.fromkeys(setting for reader in (self, *self.pools) for setting in reader.settings()))
+
+    @cached_property
+    def fixed_settings(self) -> list[Step]:
+        return steps_in(setting for reader in (self, *self.pools) for setting in reader.fixed())
+
+
+def sight_of(questions: Sequence[Question], pools: Sequence[Pool], settings: Settings) -> Sight:
+    return reduce(or_, (reader.sight(settings) for reader in (*questions, *pools)), Sight())
+
+
+@dataclass(eq=False)
+class Ask(Roll):
+    """A question about a pool. Each input supplies the matching one of the `settings` that the pool refers to."""
+
+    question: Question
+    settings: tuple[Step, ...]
+
+
+def may_explode(steps: Iterable[Step]) -> bool:
+    """Known from the rule alone. Were it known from a batch's dice, the batch would decide where tails are cut."""
+    return any(pool.may_explode for step in steps if isinstance(step, Ask) for pool in step.question.chance)
+
+
+def own_dice(step: Step) -> frozenset[Hashable]:
+    """The dice that this very step reads."""
+    return frozenset(step.question.chance if isinstance(step, Ask) else ())
+
+
+def passes(numbers: Array | int, tests: Tests, value: ValueOf) -> Array:
+    passing = np.ones(np.shape(numbers), bool)
+    for comparison, bound in tests:
+        passing &= COMPARISONS[comparison](numbers, value(bound))
+    return passing
+
+
+def sight_of_tests(tests: Tests, settings: Settings) -> Sight:
+    return Sight.of_tests((comparison, settings.if_fixed(bound)) for comparison, bound in tests)
+
+
+def sets_in(shown: Shown, by_symbols: bool) -> Shown:
+    """How many dice there are in each set of equal ones, by the face that they share."""
+    sets: Shown = {}
+    for face, counts in shown.items():
+        shared = Face(face.number, face.symbols if by_symbols else ())
+        sets[shared] = sets.get(shared, 0) + counts
+    return sets
+
+
+class Poured(NamedTuple):
+    """In each row, `counts` dice that show the face numbered in `which`."""
+
+    faces: list[Face]
+    which: Array
+    counts: Array
+
+    def seen_by(self, sight: Sight) -> Shown:
+        shown: Shown = {}
+        for index, face in enumerate(map(sight.seen, self.faces)):
+            shown[face] = shown.get(face, 0) + self.counts * (self.which == index)
+        return shown
+
+
+class BodyOutcomes(NamedTuple):
+    """A body's outcomes in some cases, which lie end to end."""
+
+    faces: list[Face | None]  # None: the die is left out
+    face_of_outcome: Array
+    weights: Array
+    denominator: int
+    endless: bool
+    sizes: Array  # per case
+    case_of_state: Array
+
+    def kept(self) -> Array:
+        """For each of `faces`, whether there is a die."""
+        return np.array([face is not None for face in self.faces])
+
+
+class Body(Protocol):
+    """What pools need of the body of a `repeat` or an `each`: a roll of its own, whose result is one die."""
+
+    symbols: dict[str, Operand]  # how many of each symbol the die shows
+    kept: Operand  # whether there is a die at all
+    catalogue: Catalogue[Sides]  # the dice that it has turned out to be
+
+    @property
+    def given(self) -> dict[Step, State]: ...
+
+    @property
+    def rolls_dice(self) -> bool: ...
+
+    @property
+    def may_explode(self) -> bool: ...
+
+    def uses(self, operand: Operand) -> bool: ...
+
+    def results(self, states: Mapping[str, Array], count: int, fractions: bool) -> BodyOutcomes: ...
+
+    def dice(self, inputs: Sequence[Array | int], fractions: bool) -> Array: ...

@@ -11,34 +11,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from dicesweep.common.arrays import Array, distinct_rows
+from dicesweep.common.arrays import distinct_rows
 from dicesweep.language.faces import Face
-from dicesweep.language.tree import COMPARISONS
-from dicesweep.solve.pools.base import ALL, Pool, Settings, Shown, Tests
-from dicesweep.solve.pools.sight import Sight
-from dicesweep.solve.pools.sources import Alike
-from dicesweep.solve.pools.table import TableOfWays
-from dicesweep.solve.rolls.steps import Operand, ValueOf
-
-
-def passes(numbers: Array | int, tests: Tests, value: ValueOf) -> Array:
-    passing = np.ones(np.shape(numbers), bool)
-    for comparison, bound in tests:
-        passing &= COMPARISONS[comparison](numbers, value(bound))
-    return passing
-
-
-def sight_of_tests(tests: Tests, settings: Settings) -> Sight:
-    return Sight.of_tests((comparison, settings.if_fixed(bound)) for comparison, bound in tests)
-
-
-def sets_in(shown: Shown, by_symbols: bool) -> Shown:
-    """How many dice there are in each set of equal ones, by the face that they share."""
-    sets: Shown = {}
-    for face, counts in shown.items():
-        shared = Face(face.number, face.symbols if by_symbols else ())
-        sets[shared] = sets.get(shared, 0) + counts
-    return sets
+from dicesweep.solve.pools.base import Pool, Tests, passes, sets_in, sight_of_tests
+from dicesweep.solve.pools.detail import Sight
+from dicesweep.solve.pools.table import ALL, Settings, Shown, TableOfWays
+from dicesweep.solve.steps import Operand, ValueOf
 
 
 @dataclass(eq=False)
@@ -179,7 +157,7 @@ class Without(Pool):
         return self.parts[0].symbols
 
     @cached_property
-    def origins(self) -> dict[int, Alike]:
+    def origins(self) -> dict[int, Pool]:
         return self.parts[0].origins
 
 

@@ -13,14 +13,14 @@ from operator import or_
 import numpy as np
 
 from dicesweep.language.faces import Face
-from dicesweep.solve.pools.base import Answers, Pool, Reader, Settings, graph_of
+from dicesweep.solve.pools.base import Answers, Pool, Poured, Question, Reader, graph_of, sight_of
 from dicesweep.solve.pools.changes import Join, KeptByRank
+from dicesweep.solve.pools.detail import Sight
 from dicesweep.solve.pools.piles import Pile, Tray
-from dicesweep.solve.pools.questions import AnyOrder, Question, sight_of
-from dicesweep.solve.pools.remakes import Poured, Remade
-from dicesweep.solve.pools.sight import Sight
+from dicesweep.solve.pools.questions import AnyOrder
+from dicesweep.solve.pools.remakes import Remade
 from dicesweep.solve.pools.sources import Alike, Settled
-from dicesweep.solve.pools.table import TableOfWays
+from dicesweep.solve.pools.table import Settings, TableOfWays
 
 
 def deal(questions: Sequence[Question], settings: Settings, sizes: Mapping[Alike, int] | None = None) -> Answers:
@@ -46,6 +46,7 @@ class _Dealer:
         self.table = min(tables, key=self.work_in)
         self.wanted = self.dice_wanted(self.table)
         self.pass_of = self.passes()
+        self.trays: dict[tuple[Pool, int], Tray] = {}  # by the pool, and the pass that will read it
 
     @cached_property
     def sight_after(self) -> dict[Reader, Sight]:
@@ -93,7 +94,7 @@ class _Dealer:
         table = self.table
         for pool in self.pools:
             for later in self.later_passes(pool):
-                table.trays[pool, later] = Tray(self.wanted[pool])
+                self.trays[pool, later] = Tray(self.wanted[pool])
         answers = {}
         for number in range(max(self.pass_of.values()) + 1):
             self.make_pass(number)
@@ -110,14 +111,14 @@ class _Dealer:
     def trays_after(self, number: int) -> list[Tray]:
         last = max(self.pass_of.values())
         keys = ((pool, later) for pool in self.pools for later in range(number + 1, last + 1))
-        return [self.table.trays[key] for key in keys if key in self.table.trays]
+        return [self.trays[key] for key in keys if key in self.trays]
 
     def make_pass(self, number: int) -> None:
         table = self.table
         pools = [pool for pool in self.pools if self.pass_of[pool] == number]
         piles: dict[Pool, list[Pile]] = {pool: self.piles_of(pool) for pool in pools if not pool.parts}
         table.most_dice |= {pool: sum(pile.size for pile in own) for pool, own in piles.items()}
-        piles |= {pool: [table.trays[pool, number]] for pool in self.pools if (pool, number) in table.trays}
+        piles |= {pool: [self.trays[pool, number]] for pool in self.pools if (pool, number) in self.trays}
         for pool in pools:
             table.most_dice.setdefault(pool, sum(table.most_dice[part] for part in pool.live_parts(self.settings)))
             pool.begin(table)
@@ -178,7 +179,7 @@ class _Dealer:
         return sorted({self.pass_of[reader] for reader in self.readers[pool]} - {self.pass_of[pool]})
 
     def trays_of(self, pool: Pool) -> list[Tray]:
-        return [self.table.trays[pool, number] for number in self.later_passes(pool)]
+        return [self.trays[pool, number] for number in self.later_passes(pool)]
 
     def receive(self, pool: Pool, poured: Poured) -> None:
         for reader in self.readers[pool]:

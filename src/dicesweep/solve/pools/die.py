@@ -1,18 +1,23 @@
 """One die, after its rerolls and explosions."""
 
+from __future__ import annotations
+
+import hashlib
 import math
-from functools import lru_cache
-from typing import NamedTuple
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array, merge_rows, unroll
 from dicesweep.language import faults
-from dicesweep.language.faces import Symbols
+from dicesweep.language.faces import NO_ORIGIN, Face, Symbols
 from dicesweep.language.tree import COMPARISONS
 from dicesweep.solve.distribution import Distribution, EndlessError
-from dicesweep.solve.pools.sides import Sides
+from dicesweep.solve.pools.detail import Sight
 from dicesweep.solve.tails import cached_by_cut, negligible
 
 
@@ -88,6 +93,70 @@ class Die(NamedTuple):
         if not len(faces):
             return faults.ENDLESS_REROLL
         return faults.ENDLESS_EXPLOSION if self.explode and self.hits(self.explode, faces).all() else None
+
+
+@dataclass(frozen=True, eq=False)
+class Sides:
+    """For each set of symbols, the numbers that come with it. The parts share a denominator, and add up to it."""
+
+    parts: dict[Symbols, Distribution]
+
+    @cached_property
+    def numbers(self) -> Distribution:
+        return _joined(list(self.parts.values()))
+
+    @cached_property
+    def content(self) -> bytes:
+        return b"".join(
+            repr((symbols, part.denominator, part.endless, len(part))).encode()
+            + part.values.tobytes()
+            + (repr(part.weights.tolist()).encode() if part.fractions else part.weights.tobytes())
+            for symbols, part in self.parts.items()
+        )
+
+    def seen_by(self, sight: Sight, origin: int) -> dict[Face, float]:
+        """The weight of each face that can be told apart."""
+        alike: dict[Symbols, list[Distribution]] = defaultdict(list)
+        for symbols, part in self.parts.items():
+            alike[sight.seen_symbols(symbols)].append(part)
+        weights = {}
+        for symbols, parts in alike.items():
+            numbers = _joined(parts)
+            numbers = numbers if sight.numbers else numbers.map(sight.seen_numbers(numbers.values))
+            for number, weight in zip(numbers.values.tolist(), numbers.weights.tolist(), strict=True):
+                weights[Face(number, symbols, origin if sight.origins else NO_ORIGIN)] = weight
+        return weights
+
+
+def _joined(parts: list[Distribution]) -> Distribution:
+    if len(parts) == 1:
+        return parts[0]
+    values, weights = np.concatenate([p.values for p in parts]), np.concatenate([p.weights for p in parts])
+    return Distribution.gather(values, weights, parts[0].denominator, parts[0].endless)
+
+
+_Item = TypeVar("_Item")
+
+
+class Catalogue(Generic[_Item]):
+    """An item's number comes from its content, not from when it was met.
+
+    Outcomes are sorted by their numbers before floats are added up, so this keeps the last bits of a result the
+    same whatever else was solved beside it.
+    """
+
+    def __init__(self) -> None:
+        self._items: dict[int, tuple[bytes, _Item]] = {}
+
+    def number(self, item: _Item, content: bytes) -> int:
+        digest = hashlib.blake2b(content, digest_size=16).digest()
+        number = int.from_bytes(digest) % limits.NUMBER
+        while self._items.setdefault(number, (digest, item))[0] != digest:
+            number = (number + 1) % limits.NUMBER
+        return number
+
+    def __getitem__(self, number: int) -> _Item:
+        return self._items[number][1]
 
 
 def worth_of_rolls(die: Die, worth: Array, fractions: bool) -> tuple[Array, Array, int, bool]:

@@ -12,7 +12,6 @@ import numpy as np
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.language.faces import Face
-from dicesweep.solve.rolls.joint import afford_rows
 
 Hand = dict[Face, int]  # how many dice show each face, from the lowest up
 
@@ -53,7 +52,7 @@ class GrowingHands:
         if not (shown := {face: counts for face, counts in shown.items() if counts.any()}):
             return hand_of_row
         examples, kinds = distinct_rows([hand_of_row, *shown.values()], len(hand_of_row))
-        afford_rows(len(examples), len(shown) + sum(len(added.faces) for _, added in self._steps))
+        limits.afford_rows(len(examples), len(shown) + sum(len(added.faces) for _, added in self._steps))
         added = HandTable.of({face: counts[examples] for face, counts in shown.items()}, len(examples))
         self._steps.append((hand_of_row[examples].astype(np.int32), added))
         return kinds

@@ -8,14 +8,13 @@ from typing import Protocol
 
 import numpy as np
 
+from dicesweep.common import limits
 from dicesweep.common.arrays import Array, distinct_rows, sums_before
 from dicesweep.language.faces import Face
 from dicesweep.solve.distribution import Distribution
-from dicesweep.solve.pools.base import ALL, Shown
+from dicesweep.solve.pools.die import Sides
 from dicesweep.solve.pools.keeping import shares
-from dicesweep.solve.pools.sides import Sides
-from dicesweep.solve.pools.table import TableOfWays
-from dicesweep.solve.rolls.joint import afford_rows
+from dicesweep.solve.pools.table import ALL, Shown, TableOfWays
 
 
 class Pile(Protocol):
@@ -119,7 +118,7 @@ class Tray:
         if not (shown := {face: counts for face, counts in shown.items() if counts.any()}):
             return
         examples, kinds = distinct_rows([table[self], *shown.values()], len(table))
-        afford_rows(len(examples), len(self.hands) + len(shown))
+        limits.afford_rows(len(examples), len(self.hands) + len(shown))
         earlier = table[self][examples]
         hands = {face: counts[earlier] for face, counts in self.hands.items()}
         for face, counts in shown.items():

@@ -13,50 +13,20 @@ import numpy as np
 
 from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.language.faces import Face, Symbols
-from dicesweep.solve.pools.base import ALL, Pool, Reader, Settings, Shown, Tests, graph_of
-from dicesweep.solve.pools.changes import passes, sets_in, sight_of_tests
+from dicesweep.solve.pools.base import (
+    Poured,
+    Question,
+    Tests,
+    graph_of,
+    passes,
+    sets_in,
+    sight_of,
+    sight_of_tests,
+)
+from dicesweep.solve.pools.detail import Sight
 from dicesweep.solve.pools.hands import HandList, HandsByContent, HandTable
-from dicesweep.solve.pools.remakes import Poured
-from dicesweep.solve.pools.sight import Sight
-from dicesweep.solve.pools.table import TableOfWays
-from dicesweep.solve.rolls.steps import Operand, Step, ValueOf, steps_in
-
-
-@dataclass(frozen=True)
-class Question(Reader, ABC):
-    parts: tuple[Pool, ...]
-
-    @abstractmethod
-    def see(self, table: TableOfWays) -> None:
-        """Take in the dice that its pools now show."""
-
-    def answer(self, table: TableOfWays) -> Array:
-        return table[self]
-
-    def dice_wanted(self, table: TableOfWays) -> int:
-        """How many of its pools' first dice can matter."""
-        return ALL
-
-    @cached_property
-    def pools(self) -> list[Pool]:
-        return graph_of([self])
-
-    @cached_property
-    def chance(self) -> list[Pool]:
-        """The pools behind it that are rolled. Questions that share one must be answered together."""
-        return [pool for pool in self.pools if pool.is_random]
-
-    @cached_property
-    def all_settings(self) -> list[Step]:
-        return list(dict.fromkeys(setting for reader in (self, *self.pools) for setting in reader.settings()))
-
-    @cached_property
-    def fixed_settings(self) -> list[Step]:
-        return steps_in(setting for reader in (self, *self.pools) for setting in reader.fixed())
-
-
-def sight_of(questions: Sequence[Question], pools: Sequence[Pool], settings: Settings) -> Sight:
-    return reduce(or_, (reader.sight(settings) for reader in (*questions, *pools)), Sight())
+from dicesweep.solve.pools.table import ALL, Settings, Shown, TableOfWays
+from dicesweep.solve.steps import Operand, ValueOf
 
 
 @dataclass(frozen=True)
@@ -244,3 +214,32 @@ class WholeHand(Question):
 
     def numbers_of(self, hands: HandTable) -> Array:
         return self.catalogue.numbers(hands)
+
+
+@dataclass(frozen=True)
+class Handover(WholeHand):
+    """A hand as it is carried past a choice. Its faces are told apart only as far as the rules below do."""
+
+    key: str = ""  # of the entry
+    needs: list[Sight] = field(default_factory=list, compare=False)  # of the pools that are chosen from it
+
+    @cached_property
+    def seen_by(self) -> Sight:
+        """To be asked only once all that follows the choice is compiled."""
+        return reduce(or_, self.needs, super().sight(Settings(fractions=False)))
+
+    def sight(self, settings: Settings) -> Sight:
+        return self.seen_by
+
+    @cached_property
+    def _seen(self) -> dict[Face, Face]:
+        return {}
+
+    def seen(self, face: Face) -> Face:
+        if face not in self._seen:
+            self._seen[face] = self.seen_by.seen(face)
+        return self._seen[face]
+
+    def numbers_of(self, hands: HandTable) -> Array:
+        """Other questions about the same dice may have had the dealer tell more faces apart."""
+        return super().numbers_of(hands.seen_as(self.seen))

@@ -6,37 +6,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from dicesweep.common.arrays import Array, distinct_rows, starts_of
 from dicesweep.language.faces import Face
-from dicesweep.solve.pools.base import Pool, Settings, Shown
-from dicesweep.solve.pools.changes import sets_in
-from dicesweep.solve.pools.sight import Sight
-from dicesweep.solve.pools.sources import Alike, Single
-from dicesweep.solve.pools.table import TableOfWays
-from dicesweep.solve.rolls.steps import Operand, State
-
-if TYPE_CHECKING:
-    from dicesweep.solve.pools.questions import SumOfWorths
-    from dicesweep.solve.rolls.bodies import Body, BodyOutcomes
-
-
-class Poured(NamedTuple):
-    """In each row, `counts` dice that show the face numbered in `which`."""
-
-    faces: list[Face]
-    which: Array
-    counts: Array
-
-    def seen_by(self, sight: Sight) -> Shown:
-        shown: Shown = {}
-        for index, face in enumerate(map(sight.seen, self.faces)):
-            shown[face] = shown.get(face, 0) + self.counts * (self.which == index)
-        return shown
-
+from dicesweep.solve.pools.base import Body, BodyOutcomes, Pool, Poured, sets_in
+from dicesweep.solve.pools.detail import Sight
+from dicesweep.solve.pools.questions import SumOfWorths
+from dicesweep.solve.pools.sources import Single
+from dicesweep.solve.pools.table import Settings, Shown, TableOfWays
+from dicesweep.solve.steps import Operand, State
 
 Receiver = Callable[[Poured], None]
 Pour = Callable[[Receiver], None]
@@ -166,7 +147,7 @@ class Mapped(PerDie, Remade):
         return self.parts[0].symbols if self.keeps_faces else frozenset(self.body.symbols)
 
     @cached_property
-    def origins(self) -> dict[int, Alike]:
+    def origins(self) -> dict[int, Pool]:
         return self.parts[0].origins if self.keeps_faces else {}
 
     def prepare(self, table: TableOfWays) -> Pour:

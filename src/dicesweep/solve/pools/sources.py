@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,15 +15,12 @@ from dicesweep.common.arrays import Array
 from dicesweep.language import faults
 from dicesweep.language.faces import NO_ORIGIN, Face, Symbols, from_counts
 from dicesweep.solve.distribution import Distribution
-from dicesweep.solve.pools.base import Pool, Settings
-from dicesweep.solve.pools.die import Die, Modifier, Span, sides_among, sides_of, worth_of_rolls
+from dicesweep.solve.pools.base import Body, Pool
+from dicesweep.solve.pools.die import Die, Modifier, Sides, Span, sides_among, sides_of, worth_of_rolls
 from dicesweep.solve.pools.piles import DicePile, KnownPile, Pile
-from dicesweep.solve.pools.sides import Sides
-from dicesweep.solve.pools.table import TableOfWays
-from dicesweep.solve.rolls.steps import DieOf, Operand, ValueOf
-
-if TYPE_CHECKING:
-    from dicesweep.solve.pools.questions import WholeHand
+from dicesweep.solve.pools.questions import Handover, WholeHand
+from dicesweep.solve.pools.table import Settings, TableOfWays
+from dicesweep.solve.steps import Operand, Step, ValueOf
 
 
 @dataclass(eq=False)
@@ -70,7 +67,7 @@ class Alike(Source, ABC):
         return True
 
     @cached_property
-    def origins(self) -> dict[int, Alike]:
+    def origins(self) -> dict[int, Pool]:
         assert isinstance(self.origin, int)
         return {self.origin: self}
 
@@ -158,6 +155,13 @@ class Rolled(Alike):
 
 
 @dataclass(eq=False)
+class DieOf(Step):
+    """The body of a `repeat`, solved as one weighted die. Its value is that die's number in the catalogue."""
+
+    body: Body
+
+
+@dataclass(eq=False)
 class Repeated(Alike):
     """The dice of a `repeat`."""
 
@@ -184,7 +188,7 @@ class Single(Alike):
 
     number: Operand
     counts: dict[str, Operand] = field(default_factory=dict)  # of its symbols
-    came_from: dict[int, Alike] = field(default_factory=dict)
+    came_from: dict[int, Pool] = field(default_factory=dict)
 
     @classmethod
     def of(cls, number: Operand, depth: int) -> Single:
@@ -212,7 +216,7 @@ class Single(Alike):
         return frozenset(self.counts)
 
     @cached_property
-    def origins(self) -> dict[int, Alike]:
+    def origins(self) -> dict[int, Pool]:
         return self.came_from
 
 
@@ -262,5 +266,14 @@ class Held(Settled):
         return self.listing.parts[0].symbols
 
     @cached_property
-    def origins(self) -> dict[int, Alike]:
+    def origins(self) -> dict[int, Pool]:
         return self.listing.parts[0].origins
+
+
+@dataclass(eq=False)
+class Carried(Held):
+    """Its total and its size are carried beside it, so that the hands are listed only if more is asked."""
+
+    listing: Handover
+    total: Operand
+    size: Operand

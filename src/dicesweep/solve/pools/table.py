@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable
-from typing import TYPE_CHECKING
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -13,17 +13,39 @@ from dicesweep.common import limits
 from dicesweep.common.arrays import Array, merge_rows, unroll
 from dicesweep.language.faces import Face
 from dicesweep.solve.distribution import weight_type
-from dicesweep.solve.pools.base import Settings, Shown
+from dicesweep.solve.pools.detail import Sight
+from dicesweep.solve.pools.die import Sides
 from dicesweep.solve.pools.hands import GrowingHands
-from dicesweep.solve.pools.sight import Sight
-from dicesweep.solve.rolls.joint import afford_rows
-from dicesweep.solve.rolls.steps import Operand
-
-if TYPE_CHECKING:
-    from dicesweep.solve.pools.piles import Tray
+from dicesweep.solve.steps import Operand, Step
 
 _SECONDS_PER_ROW = 2e-7
 _SECONDS_PER_MERGE = 3e-4
+
+
+Shown = dict[Face, Array]  # for each face now being dealt, how many dice show it in each row of the table
+
+
+ALL = 2**40  # more dice than any pool has
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The values of the steps that a deal's pools refer to."""
+
+    fractions: bool
+    fixed: Mapping[Step, int] = field(default_factory=dict)
+    dice: Mapping[Step, Sides] = field(default_factory=dict)  # numbers that are dealt as dice
+    varying: Mapping[Step, Array] = field(default_factory=dict)  # a value for each of several cases
+
+    def __call__(self, operand: Operand) -> int:
+        return operand if isinstance(operand, int) else self.fixed[operand]
+
+    def if_fixed(self, operand: Operand) -> int | None:
+        return operand if isinstance(operand, int) else self.fixed.get(operand)
+
+    @property
+    def cases(self) -> int:
+        return next(map(len, self.varying.values()), 1)
 
 
 class TableOfWays:
@@ -36,7 +58,6 @@ class TableOfWays:
         self.denominator, self.endless, self.seconds = 1, False, 0.0
         self.memory: dict[Hashable, Array] = {}
         self.shown: dict[Hashable, Shown] = {}  # for the faces now being dealt
-        self.trays: dict[Hashable, Tray] = {}
         self.hands: dict[Hashable, GrowingHands] = defaultdict(GrowingHands)  # for questions that list every hand
         self.most_dice: dict[Hashable, int] = {}  # no pool can hold more than this
         self.faces: list[Face] = []  # those faces, in the order of dealing
@@ -72,7 +93,7 @@ class TableOfWays:
 
     def branch(self, branches: Array) -> tuple[Array, Array]:
         """Split each row in so many. Returns each new row's old one, and its place among that one's branches."""
-        afford_rows(branches.sum(), len(self.memory) + sum(map(len, self.shown.values())))
+        limits.afford_rows(branches.sum(), len(self.memory) + sum(map(len, self.shown.values())))
         rows, places = unroll(branches)
         self._take(rows, self.weights[rows])
         return rows, places

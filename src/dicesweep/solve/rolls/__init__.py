@@ -12,7 +12,7 @@ from dicesweep.language.resolve import standalone
 from dicesweep.solve.distribution import Distribution
 from dicesweep.solve.rolls.compiler import Compiler
 from dicesweep.solve.rolls.runner import distribution_of
-from dicesweep.solve.rolls.steps import Operand
+from dicesweep.solve.steps import Operand
 
 
 @lru_cache(maxsize=512)

@@ -9,26 +9,15 @@ from __future__ import annotations
 from dataclasses import replace
 
 from dicesweep.language.faces import Face
-from dicesweep.solve.pools.base import Pool, Settings, graph_of
-from dicesweep.solve.pools.carried import Carried
+from dicesweep.solve.pools.base import Ask, Pool, Question, graph_of, sight_of
 from dicesweep.solve.pools.changes import Drawn, Either, Join, KeptByRank, Minus, Within
-from dicesweep.solve.pools.questions import (
-    Best,
-    DiceCount,
-    OriginCount,
-    Question,
-    SumOfWorths,
-    SymbolTotal,
-    Total,
-    WholeHand,
-    sight_of,
-)
+from dicesweep.solve.pools.detail import Sight
+from dicesweep.solve.pools.questions import Best, DiceCount, OriginCount, SumOfWorths, SymbolTotal, Total, WholeHand
 from dicesweep.solve.pools.remakes import Mapped, Neighbours
-from dicesweep.solve.pools.sight import Sight
-from dicesweep.solve.pools.sources import Alike, Held, Rolled, Single, Stock
+from dicesweep.solve.pools.sources import Alike, Carried, Held, Rolled, Single, Stock
+from dicesweep.solve.pools.table import Settings
 from dicesweep.solve.rolls.builder import Builder, OpenBody, depth_of
-from dicesweep.solve.rolls.operators import GREATEST, LEAST, MULTIPLY
-from dicesweep.solve.rolls.steps import Ask, Operand
+from dicesweep.solve.steps import GREATEST, LEAST, MULTIPLY, Operand
 
 # Which dice of a pool pass a comparison with one die: those above it, those equal to it, those below it.
 _PASSING = {">": (1, 0, 0), ">=": (1, 1, 0), "==": (0, 1, 0), "!=": (1, 0, 1), "<=": (0, 1, 1), "<": (0, 0, 1)}

@@ -5,41 +5,21 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.language.faces import Face, from_counts
 from dicesweep.solve.distribution import Distribution
-from dicesweep.solve.pools.sides import Sides
-from dicesweep.solve.rolls.catalogue import Catalogue
+from dicesweep.solve.pools.base import Ask, BodyOutcomes, may_explode
+from dicesweep.solve.pools.die import Catalogue, Sides
 from dicesweep.solve.rolls.joint import Joint
-from dicesweep.solve.rolls.schedule import needed_by
-from dicesweep.solve.rolls.steps import Ask, Operand, State, Step, may_explode, steps_in
-
-if TYPE_CHECKING:
-    from dicesweep.solve.rolls.runner import Program
-
-
-class BodyOutcomes(NamedTuple):
-    """A body's outcomes in some cases, which lie end to end."""
-
-    faces: list[Face | None]  # None: the die is left out
-    face_of_outcome: Array
-    weights: Array
-    denominator: int
-    endless: bool
-    sizes: Array  # per case
-    case_of_state: Array
-
-    def kept(self) -> Array:
-        """For each of `faces`, whether there is a die."""
-        return np.array([face is not None for face in self.faces])
+from dicesweep.solve.rolls.runner import Program
+from dicesweep.solve.steps import Operand, State, Step, needed_by, steps_in
 
 
 @dataclass(eq=False)
-class Body:
+class CompiledBody:
     """It reads whatever is outside it as `State` steps, so it is solved for many such values at once."""
 
     number: Operand
@@ -74,8 +54,6 @@ class Body:
         return may_explode(self.steps)
 
     def joint(self, states: Mapping[str, Array], fractions: bool) -> Joint:
-        from dicesweep.solve.rolls.runner import Program  # the two call each other, as deep as bodies are nested
-
         if fractions not in self._programs:
             self._programs[fractions] = Program([self.kept, *self.symbols.values(), self.number], fractions)
         return self._programs[fractions].joint(states).forgetting([])

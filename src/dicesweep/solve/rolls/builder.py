@@ -12,8 +12,22 @@ from dicesweep.language import tree
 from dicesweep.solve.pools.base import Pool
 from dicesweep.solve.pools.remakes import Neighbours
 from dicesweep.solve.pools.sources import Single
-from dicesweep.solve.rolls.operators import ADD, BY_SYMBOL, GREATEST, LEAST, SUBTRACT, Operator
-from dicesweep.solve.rolls.steps import Calculate, Computed, If, Operand, Site, State, Step, steps_in
+from dicesweep.solve.steps import (
+    ADD,
+    BY_SYMBOL,
+    GREATEST,
+    LEAST,
+    SUBTRACT,
+    Calculate,
+    Computed,
+    If,
+    Operand,
+    Operator,
+    Site,
+    State,
+    Step,
+    steps_in,
+)
 
 _Step = TypeVar("_Step", bound=Step)
 _Pool = TypeVar("_Pool", bound=Pool)

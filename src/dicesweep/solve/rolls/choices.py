@@ -19,18 +19,14 @@ from dicesweep.common import limits
 from dicesweep.language import faults, terms, tree
 from dicesweep.language.functions import Choosing
 from dicesweep.language.statements import Let, Statement
-from dicesweep.solve.pools.base import Pool
-from dicesweep.solve.pools.carried import Carried, Handover
+from dicesweep.solve.pools.base import Ask, Pool
+from dicesweep.solve.pools.detail import Sight
 from dicesweep.solve.pools.hands import HandList
-from dicesweep.solve.pools.questions import Total
-from dicesweep.solve.pools.sight import Sight
-from dicesweep.solve.pools.sources import Held
+from dicesweep.solve.pools.questions import Handover, Total
+from dicesweep.solve.pools.sources import Carried, Held
 from dicesweep.solve.rolls.compiler import Compiler
-from dicesweep.solve.rolls.cutting import restated
-from dicesweep.solve.rolls.operators import GREATEST, LEAST
 from dicesweep.solve.rolls.pool_maker import Value
-from dicesweep.solve.rolls.schedule import needed_by
-from dicesweep.solve.rolls.steps import Ask, Operand, Refuse, Site, State, Step, steps_in
+from dicesweep.solve.steps import GREATEST, LEAST, Operand, Refuse, Site, State, Step, needed_by, restated, steps_in
 
 _UNNAMED = (
     "this roll decides what some dice are, and they are rolled again after a choice. Give it a name of its own under "

@@ -17,9 +17,8 @@ from dicesweep.solve.pools.remakes import SetSizes
 from dicesweep.solve.pools.sources import OpenModifier, OpenSpan
 from dicesweep.solve.rolls.asking import Asker
 from dicesweep.solve.rolls.builder import Builder, Risk
-from dicesweep.solve.rolls.operators import ABSOLUTE, BY_SYMBOL, GREATEST, LEAST
 from dicesweep.solve.rolls.pool_maker import PoolMaker, Value
-from dicesweep.solve.rolls.steps import Calculate, Checked, Operand, Refuse, State
+from dicesweep.solve.steps import ABSOLUTE, BY_SYMBOL, GREATEST, LEAST, Calculate, Checked, Operand, Refuse, State
 
 
 class Compiler:

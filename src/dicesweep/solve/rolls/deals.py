@@ -10,14 +10,14 @@ from dicesweep.common import limits
 from dicesweep.common.arrays import Array, distinct_rows, starts_of, unroll
 from dicesweep.language import faults
 from dicesweep.solve.distribution import Distribution, on_common_denominator
-from dicesweep.solve.pools.answering import answer
-from dicesweep.solve.pools.base import Answers, Settings, graph_of
-from dicesweep.solve.pools.sides import Sides
-from dicesweep.solve.pools.sizes import size_of_added_dice, sizes_of_dealt_dice, too_large_to_share
+from dicesweep.solve.pools.answering import answer, size_of_added_dice, sizes_of_dealt_dice, too_large_to_share
+from dicesweep.solve.pools.base import Answers, Ask, graph_of
+from dicesweep.solve.pools.die import Sides
 from dicesweep.solve.pools.sources import Single
-from dicesweep.solve.rolls.joint import Joint, afford_rows
+from dicesweep.solve.pools.table import Settings
+from dicesweep.solve.rolls.joint import Joint
 from dicesweep.solve.rolls.schedule import Deal
-from dicesweep.solve.rolls.steps import Ask, Step, steps_in
+from dicesweep.solve.steps import Step, steps_in
 
 _SECONDS_PER_DEAL = 1e-4
 
@@ -77,7 +77,7 @@ def dealt(
         parts.append(part)
         outcomes += rows_of_deal[index] * len(part.weights) / len(cases)
         seconds += part.seconds
-        afford_rows(outcomes, len(joint.columns) + len(asks))
+        limits.afford_rows(outcomes, len(joint.columns) + len(asks))
         limits.afford_seconds(seconds * len(firsts) / max(index + 1, min(len(firsts), 4)))
     return _with_answers(joint, asks, parts, case_of_row)
 

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from dicesweep.common import limits
 from dicesweep.common.arrays import distinct_rows
 from dicesweep.solve.distribution import Distribution
-from dicesweep.solve.rolls.joint import Joint, afford_rows
-from dicesweep.solve.rolls.steps import Calculate
+from dicesweep.solve.rolls.joint import Joint
+from dicesweep.solve.steps import Calculate
 
 _FEW_PAIRS = 1024
 
@@ -26,7 +27,7 @@ def combined(step: Calculate, first: Joint, second: Joint) -> Joint:
     results, rows = [], 0
     for state in examples:
         results.append(_of_two(step, mine[my_case[state]], theirs[their_case[state]]))
-        afford_rows(rows := rows + len(results[-1]), 1)
+        limits.afford_rows(rows := rows + len(results[-1]), 1)
     return Joint(
         {step: np.concatenate([result.values for result in results])},
         np.concatenate([result.weights for result in results]),

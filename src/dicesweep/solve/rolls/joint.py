@@ -13,11 +13,6 @@ from dicesweep.common.arrays import Array, distinct_rows, merge_rows, starts_of,
 from dicesweep.solve.distribution import Distribution, weight_type
 
 _MOST_CASES_COMPARED = 50_000
-_COLUMNS_PER_OUTCOME = 5  # the limit on outcomes allows for this many; wider joints must be shorter
-
-
-def afford_rows(rows: float, columns: int) -> None:
-    limits.afford_outcomes(rows * max(1, columns / _COLUMNS_PER_OUTCOME))
 
 
 @dataclass(eq=False)
@@ -97,7 +92,7 @@ class Joint:
 
     def _rows_of_cases(self, cases: Array) -> tuple[Array, Array]:
         sizes = self.case_sizes()
-        afford_rows(sizes[cases].sum(), len(self.columns))
+        limits.afford_rows(sizes[cases].sum(), len(self.columns))
         position, place = unroll(sizes[cases])
         return position, starts_of(sizes)[cases][position] + place
 
@@ -142,7 +137,7 @@ class Joint:
         their_sizes = other.case_sizes()
         matters = np.ones(len(mine), bool) if needed is None else (mine.columns[needed] != 0) == when
         sizes = np.where(matters, their_sizes[their_case], 1)
-        afford_rows(sizes.sum(), len(mine.columns) + len(other.columns))
+        limits.afford_rows(sizes.sum(), len(mine.columns) + len(other.columns))
         rows, theirs = unroll(sizes)
         if other.case is not None:
             theirs += starts_of(their_sizes)[their_case][rows]

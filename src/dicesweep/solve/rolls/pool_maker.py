@@ -3,24 +3,40 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import count as counter
 
+import numpy as np
+
 from dicesweep.common import limits
+from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.language import faults
 from dicesweep.language.faces import NO_ORIGIN, Face
 from dicesweep.solve.pools.base import Pool
 from dicesweep.solve.pools.changes import Drawn, Either, Join, KeptByRank, Minus
 from dicesweep.solve.pools.questions import Best, DiceCount, OriginCount, SymbolTotal, Total
 from dicesweep.solve.pools.remakes import Filtered, Mapped
-from dicesweep.solve.pools.sources import OpenModifier, OpenSpan, Repeated, Rolled, Single, Stock
+from dicesweep.solve.pools.sources import Alike, DieOf, OpenModifier, OpenSpan, Repeated, Rolled, Single, Stock
 from dicesweep.solve.rolls.asking import Asker
-from dicesweep.solve.rolls.bodies import Body
+from dicesweep.solve.rolls.bodies import CompiledBody
 from dicesweep.solve.rolls.builder import Builder, OpenBody, Risk, depth_of
-from dicesweep.solve.rolls.operators import GREATEST, LEAST
-from dicesweep.solve.rolls.steps import DieOf, Operand, Step, Vet, steps_in
+from dicesweep.solve.steps import GREATEST, LEAST, Computed, Operand, Step, steps_in
 
 Value = Operand | Pool
+
+
+@dataclass(eq=False)
+class Vet(Computed):
+    """The place in `faults.OF_DICE`, from 1, of what is wrong with some dice's settings; 0 if nothing is."""
+
+    problem: Callable[[Sequence[int]], str | None]
+
+    def apply(self, inputs: Sequence[Array | int]) -> Array:
+        shaped = np.broadcast_arrays(*inputs)
+        columns = [column.ravel() for column in shaped]
+        examples, kinds = distinct_rows(columns, len(columns[0]))
+        problems = map(self.problem, zip(*(column[examples].tolist() for column in columns), strict=True))
+        return np.array([faults.place_of(problem) for problem in problems])[kinds].reshape(shaped[0].shape)
 
 
 class PoolMaker:
@@ -85,6 +101,7 @@ class PoolMaker:
     def rolled_again(self, chosen: Pool) -> list[Pool]:
         fresh: list[Pool] = []
         for origin, source in chosen.origins.items():
+            assert isinstance(source, Alike)
             size = self.size(chosen) if len(chosen.origins) == 1 else self.asker.ask(OriginCount((chosen,), origin))
             fresh.append(replace(source, size=size, depth=self.builder.depth))
         return fresh
@@ -131,13 +148,15 @@ class PoolMaker:
         counts: dict[str, Operand] = {symbol: new_state(frame) for symbol in sorted(pool.symbols)}
         return Single(1, origin, new_state(frame), counts, pool.origins, depth=frame.depth)
 
-    def _body(self, frame: OpenBody, result: Value, kept: Operand) -> Body:
+    def _body(self, frame: OpenBody, result: Value, kept: Operand) -> CompiledBody:
         pool = self.as_pool(result)
         counts = {symbol: self.asker.ask(SymbolTotal((pool,), symbol)) for symbol in sorted(pool.symbols)}
         number, kept = (self.builder.seen_from(frame, operand) for operand in (self.as_number(result), kept))
-        return Body(number, {s: self.builder.seen_from(frame, n) for s, n in counts.items()}, kept, frame.captured)
+        return CompiledBody(
+            number, {s: self.builder.seen_from(frame, n) for s, n in counts.items()}, kept, frame.captured
+        )
 
-    def _per_die(self, pool: Pool, frame: OpenBody, body: Body, keeps_faces: bool) -> Pool:
+    def _per_die(self, pool: Pool, frame: OpenBody, body: CompiledBody, keeps_faces: bool) -> Pool:
         neighbours = tuple(beside for beside in frame.neighbours.values() if body.uses(beside.state))
         parts = (pool, *(beside.tally.parts[0] for beside in neighbours))
         if any(held is not outside for outside, held in frame.held.items() if outside.depth < frame.depth):
@@ -152,10 +171,10 @@ class PoolMaker:
 
     # What must not happen inside a body becomes a pool outside it, with a die wherever it does happen.
 
-    def _bodies_of(self, risks: list[Risk], frame: OpenBody) -> list[tuple[Risk, Body]]:
+    def _bodies_of(self, risks: list[Risk], frame: OpenBody) -> list[tuple[Risk, CompiledBody]]:
         return [(risk, self._body(frame, risk.about, kept=risk.happens)) for risk in list(risks)]
 
-    def _refuse_in_bodies(self, risky: list[tuple[Risk, Body]], pool: Pool, frame: OpenBody) -> None:
+    def _refuse_in_bodies(self, risky: list[tuple[Risk, CompiledBody]], pool: Pool, frame: OpenBody) -> None:
         for risk, body in risky:
             mishaps = self._per_die(pool, frame, body, keeps_faces=False)
             happens = self.builder.test(self.size(mishaps), ">", 0)

@@ -11,24 +11,12 @@ from dicesweep.common import limits
 from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.common.errors import TooLargeError
 from dicesweep.solve.distribution import Distribution, weight_type
+from dicesweep.solve.pools.base import Ask, may_explode
+from dicesweep.solve.pools.sources import DieOf
 from dicesweep.solve.rolls import deals, independent, targets
 from dicesweep.solve.rolls.joint import Joint
-from dicesweep.solve.rolls.schedule import Action, Confirm, Deal, needed_by, reads, schedule, sums_on_the_state
-from dicesweep.solve.rolls.steps import (
-    Ask,
-    Calculate,
-    Computed,
-    DieOf,
-    Guess,
-    If,
-    Operand,
-    Refuse,
-    Site,
-    State,
-    Step,
-    may_explode,
-    steps_in,
-)
+from dicesweep.solve.rolls.schedule import Action, Confirm, Deal, Guess, reads, schedule, sums_on_the_state
+from dicesweep.solve.steps import Calculate, Computed, If, Operand, Refuse, Site, State, Step, needed_by, steps_in
 
 _SECONDS_PER_ROW = 1e-7
 _FEW_STATES = 100

@@ -8,11 +8,16 @@ For 2d2: guessing 1 is true of the hand 1 1; guessing 2 is true of 1 2, 2 1 and 
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from dicesweep.solve.pools.base import Pool
-from dicesweep.solve.rolls.steps import Ask, Calculate, Computed, Guess, If, State, Step, steps_in
+from dicesweep.solve.pools.base import Ask, Pool
+from dicesweep.solve.steps import Calculate, Computed, If, Roll, State, Step, needed_by, steps_in
+
+
+@dataclass(eq=False)
+class Guess(Roll):
+    """Every value that its input can take, each with a weight of 1. See `schedule`."""
 
 
 class Deal(NamedTuple):
@@ -26,16 +31,6 @@ class Confirm(NamedTuple):
 
 
 Action = Step | Deal | Confirm
-
-
-def needed_by(targets: Sequence[Step]) -> list[Step]:
-    """The targets and all that they use, in the order they were compiled."""
-    seen, pending = set(targets), list(targets)
-    while pending:
-        fresh = set(steps_in(pending.pop().inputs)) - seen
-        seen |= fresh
-        pending.extend(fresh)
-    return sorted(seen, key=lambda step: step.order)
 
 
 def reads(action: Action) -> list[Step]:

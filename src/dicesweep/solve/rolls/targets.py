@@ -6,7 +6,7 @@ from dicesweep.common import limits
 from dicesweep.common.arrays import Array, distinct_rows, search_segments, sums_between
 from dicesweep.solve.distribution import seconds_per_product
 from dicesweep.solve.rolls.joint import Joint
-from dicesweep.solve.rolls.steps import Calculate
+from dicesweep.solve.steps import Calculate
 
 
 def is_an_order(step: Calculate) -> bool:

@@ -7,24 +7,55 @@ is a step of its own: `6 / x if x > 1 else 0` has a `Refuse` of "x > 1 and x == 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import count
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from dicesweep.common import limits
-from dicesweep.common.arrays import Array, distinct_rows
+from dicesweep.common.arrays import Array
 from dicesweep.common.errors import ConfigError, TooLargeError
 from dicesweep.language import faults, tree
-from dicesweep.solve.rolls.operators import MULTIPLY, Operator
-
-if TYPE_CHECKING:
-    from dicesweep.solve.pools.questions import Question
-    from dicesweep.solve.rolls.bodies import Body
+from dicesweep.language.tree import COMPARISONS
+from dicesweep.solve.distribution import Distribution
 
 _orders = count(1)
+
+
+class Operator(NamedTuple):
+    apply: Callable[..., Any]
+    apart: Callable[[Distribution, Distribution], Distribution] | None = None  # without listing every pair
+    grows: bool = False  # its result may pass the limit on numbers
+    is_test: bool = False
+
+
+def _dividing(divide: Callable[[Array, Array], Array]) -> Operator:
+    """A divisor of 0 is refused by a step of its own, unless a guard discards the result. So here it does no harm."""
+    return Operator(lambda dividend, divisor: divide(dividend, np.where(divisor == 0, 1, divisor)))
+
+
+def _compared(symbol: str, first: Distribution, second: Distribution) -> Distribution:
+    signs = first.compared_with(second)
+    return signs.map(COMPARISONS[symbol](signs.values, 0))
+
+
+ADD = Operator(np.add, lambda first, second: first + second, grows=True)
+SUBTRACT = Operator(np.subtract, lambda first, second: first + -second, grows=True)
+MULTIPLY = Operator(np.multiply, grows=True)
+LEAST = Operator(np.minimum, lambda first, second: -(-first).highest_with(-second))
+GREATEST = Operator(np.maximum, Distribution.highest_with)
+ABSOLUTE = Operator(np.abs)
+BY_SYMBOL = {
+    "+": ADD,
+    "-": SUBTRACT,
+    "*": MULTIPLY,
+    "/": _dividing(np.floor_divide),
+    "%": _dividing(np.mod),
+    **{symbol: Operator(test, partial(_compared, symbol), is_test=True) for symbol, test in COMPARISONS.items()},
+}
 
 
 class Site(NamedTuple):
@@ -97,26 +128,6 @@ class Roll(Step):
 
 
 @dataclass(eq=False)
-class Ask(Roll):
-    """A question about a pool. Each input supplies the matching one of the `settings` that the pool refers to."""
-
-    question: Question
-    settings: tuple[Step, ...]
-
-
-@dataclass(eq=False)
-class Guess(Roll):
-    """Every value that its input can take, each with a weight of 1. See `schedule`."""
-
-
-@dataclass(eq=False)
-class DieOf(Step):
-    """The body of a `repeat`, solved as one weighted die. Its value is that die's number in the catalogue."""
-
-    body: Body
-
-
-@dataclass(eq=False)
 class Computed(Step, ABC):
     @abstractmethod
     def apply(self, inputs: Sequence[Array | int]) -> Array:
@@ -148,20 +159,6 @@ class If(Computed):
 
 
 @dataclass(eq=False)
-class Vet(Computed):
-    """The place in `faults.OF_DICE`, from 1, of what is wrong with some dice's settings; 0 if nothing is."""
-
-    problem: Callable[[Sequence[int]], str | None]
-
-    def apply(self, inputs: Sequence[Array | int]) -> Array:
-        shaped = np.broadcast_arrays(*inputs)
-        columns = [column.ravel() for column in shaped]
-        examples, kinds = distinct_rows(columns, len(columns[0]))
-        problems = map(self.problem, zip(*(column[examples].tolist() for column in columns), strict=True))
-        return np.array([faults.place_of(problem) for problem in problems])[kinds].reshape(shaped[0].shape)
-
-
-@dataclass(eq=False)
 class Refuse(Computed):
     """Refuses the rule if its first input can hold. The second is a number for the message. Its own value is 0."""
 
@@ -182,6 +179,30 @@ class Checked(Computed):
         return np.asarray(inputs[-1], np.int64)
 
 
-def may_explode(steps: Iterable[Step]) -> bool:
-    """Known from the rule alone. Were it known from a batch's dice, the batch would decide where tails are cut."""
-    return any(pool.may_explode for step in steps if isinstance(step, Ask) for pool in step.question.chance)
+def needed_by(targets: Sequence[Step]) -> list[Step]:
+    """The targets and all that they use, in the order they were compiled."""
+    seen, pending = set(targets), list(targets)
+    while pending:
+        fresh = set(steps_in(pending.pop().inputs)) - seen
+        seen |= fresh
+        pending.extend(fresh)
+    return sorted(seen, key=lambda step: step.order)
+
+
+def is_test(step: Step) -> bool:
+    return isinstance(step, Calculate) and step.operator.is_test
+
+
+def restated(results: Sequence[Operand], given: Mapping[Step, str]) -> list[Operand]:
+    """Copies of the results, in which each given step is replaced by a name of the state."""
+    copies: dict[Step, Step] = {}
+
+    def copy_of(operand: Operand) -> Operand:
+        return copies[operand] if isinstance(operand, Step) else operand
+
+    for step in needed_by(steps_in(results)):
+        if step in given:
+            copies[step] = State((), step.site, given[step])
+        else:
+            copies[step] = replace(step, inputs=tuple(map(copy_of, step.inputs)))
+    return [copy_of(result) for result in results]
