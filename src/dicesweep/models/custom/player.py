@@ -12,7 +12,7 @@ from dicesweep.simulate.tools import Tools
 from dicesweep.solve.choices.game import ChoosingRule
 from dicesweep.solve.choices.policy import Policy
 from dicesweep.solve.pools.hands import HandTable
-from dicesweep.solve.pools.questions import Handover
+from dicesweep.solve.pools.questions import CarriedHand
 from dicesweep.solve.rolls.choices import Aspect, CarriedValue
 
 
@@ -39,7 +39,7 @@ class PolicyPlayer:
         examples, hand_of_trial = distinct_rows(list(counts), hands.trials)
         return carried.listing.numbers_of(HandTable(faces, counts[:, examples]))[hand_of_trial]
 
-    def _kinds(self, hands: Hands, listing: Handover, tools: Tools) -> tuple[list[Face], Array]:
+    def _kinds(self, hands: Hands, listing: CarriedHand, tools: Tools) -> tuple[list[Face], Array]:
         """The faces that the policy tells apart, and which of them each die shows."""
         numbers, labels = hands.faces[hands.held], hands.layer("labels")[hands.held]
         examples, which = distinct_rows([numbers, labels], len(numbers))
@@ -53,7 +53,7 @@ class PolicyPlayer:
         kinds[hands.held] = np.array(kind_of_example, np.intp)[which]
         return list(faces), kinds
 
-    def _taken(self, hands: Hands, picks: Array, listing: Handover, tools: Tools) -> Hands:
+    def _taken(self, hands: Hands, picks: Array, listing: CarriedHand, tools: Tools) -> Hands:
         """The very dice that the picks stand for. Of those that look alike to the rules, the lowest."""
         hands = hands.ranked(tools.ranks())
         faces, kinds = self._kinds(hands, listing, tools)

@@ -7,7 +7,7 @@ from dicesweep.language.rules.chain import Rule
 from dicesweep.language.rules.chain_reader import KindsOfCard
 from dicesweep.language.rules.state import CardCount
 from dicesweep.language.statements import Statement, Update
-from dicesweep.solve.pools.detail import Sight
+from dicesweep.solve.pools.detail import Detail
 from dicesweep.solve.rolls.choices import RollWithChoices
 
 
@@ -22,13 +22,13 @@ def kinds_of_card(rule: Rule, axes: Sequence[str]) -> KindsOfCard:
         (rule.dice, rule.until),
         (rule.ending, list(rule.measure.values())),
     ]
-    asked = {count.deck: Sight() for count in counts}
+    asked = {count.deck: Detail() for count in counts}
     for statements, results in parts:
         compiler = RollWithChoices(statements, {}, [*axes, *rule.state.names])
         compiler.split([compiler.result(result) for result in results])
         for deck in asked:
-            asked[deck] |= compiler.asker.sight_of_deck(tuple(count.face for count in rule.state.cards_of(deck)))
-    return {deck: sight.seen for deck, sight in asked.items()}
+            asked[deck] |= compiler.asker.detail_of_deck(tuple(count.face for count in rule.state.cards_of(deck)))
+    return {deck: detail.seen for deck, detail in asked.items()}
 
 
 def _without(variables: set[str], statements: Sequence[Statement]) -> list[Statement]:

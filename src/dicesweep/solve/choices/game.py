@@ -16,7 +16,7 @@ from dicesweep.solve.chains.game import CompiledChain, staged
 from dicesweep.solve.chains.stage import Axes, Outcomes, Positions, RoundStage
 from dicesweep.solve.choices.options import NumberStage, stage_of
 from dicesweep.solve.pools.base import Ask
-from dicesweep.solve.rolls.choices import Leg, RollWithChoices
+from dicesweep.solve.rolls.choices import RollPart, RollWithChoices
 from dicesweep.solve.steps import needed_by
 
 _PLAYED = "played all"  # the state that ends a single roll. No user's name holds a space
@@ -30,9 +30,9 @@ class ChoosingRule:
 
     rule: Rule
     roll: RollWithChoices
-    legs: list[Leg]  # one before each choice, and one that leads on to the next state
+    legs: list[RollPart]  # one before each choice, and one that leads on to the next state
     choices: list[NumberStage]
-    measures: Mapping[str, Leg]  # of a single roll, whose measures go on from its last choice
+    measures: Mapping[str, RollPart]  # of a single roll, whose measures go on from its last choice
 
     @classmethod
     def of_chain(cls, rule: Rule) -> ChoosingRule:
@@ -58,8 +58,8 @@ class ChoosingRule:
             measure=dict(results),
             is_one_roll=True,
         )
-        legs = [first._replace(columns=state), *legs, Leg(last.columns, [1, *map(roll.column, last.columns)])]
-        measures = {name: Leg(state, [result]) for name, result in zip(results, last.results, strict=True)}
+        legs = [first._replace(columns=state), *legs, RollPart(last.columns, [1, *map(roll.column, last.columns)])]
+        measures = {name: RollPart(state, [result]) for name, result in zip(results, last.results, strict=True)}
         return cls(rule, roll, legs, [stage_of(offer, roll.hands) for offer in offers], measures)
 
 

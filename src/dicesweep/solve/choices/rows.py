@@ -12,7 +12,7 @@ from dicesweep.language.functions import Choosing
 from dicesweep.solve.choices.options import NumberStage
 from dicesweep.solve.choices.policy import Policy, Strategy
 from dicesweep.solve.choices.table import OfferedHands, PolicyRows
-from dicesweep.solve.pools.questions import Handover
+from dicesweep.solve.pools.questions import CarriedHand
 from dicesweep.solve.pools.sources import Alike, Rolled
 from dicesweep.solve.rolls.choices import Aspect, CarriedValue
 
@@ -86,7 +86,7 @@ def _heading(value: CarriedValue, situation: list[CarriedValue]) -> str:
     if value.aspect is Aspect.SIZE:
         return "" if Aspect.HAND in aspects else f"{name}_size"
     if value.aspect is Aspect.NUMBER and Aspect.HAND in aspects and value.listing:
-        return "" if value.listing.seen_by.numbers else f"{name}_total"
+        return "" if value.listing.needed.numbers else f"{name}_total"
     return name
 
 
@@ -95,11 +95,11 @@ def _worded(numbers: Array, words: Callable[[int], str]) -> Array:
     return np.array([words(number) for number in distinct.tolist()], object)[which]
 
 
-def _hands(listing: Handover, numbers: Array) -> Array:
+def _hands(listing: CarriedHand, numbers: Array) -> Array:
     return _worded(numbers, lambda number: _hand_text(_faces(listing, number)))
 
 
-def _faces(listing: Handover, number: int) -> Counter[str]:
+def _faces(listing: CarriedHand, number: int) -> Counter[str]:
     return Counter({_face(face, listing): copies for face, copies in listing.catalogue[number].items()})
 
 
@@ -109,17 +109,17 @@ def _hand_text(hand: Counter[str]) -> str:
     return (", " if any(" " in face for face in hand) else " ").join(hand.elements()) or "none"
 
 
-def _face(face: Face, listing: Handover) -> str:
+def _face(face: Face, listing: CarriedHand) -> str:
     """As a face is written in a rule. Numbers that the rules do not tell apart are a range, such as `5..`."""
-    sight, symbols = listing.seen_by, " ".join(reversed(face.symbols))
+    detail, symbols = listing.needed, " ".join(reversed(face.symbols))
     number = ""
-    if sight.numbers and (face.number or not symbols):
+    if detail.numbers and (face.number or not symbols):
         number = str(face.number)
-    elif sight.cuts and not sight.numbers:
-        low = max((cut for cut in sight.cuts if cut <= face.number), default="")
-        high = min((cut - 1 for cut in sight.cuts if cut > face.number), default="")
+    elif detail.cuts and not detail.numbers:
+        low = max((cut for cut in detail.cuts if cut <= face.number), default="")
+        high = min((cut - 1 for cut in detail.cuts if cut > face.number), default="")
         number = str(low) if low == high else f"{low}..{high}"
-    words = " with ".join(filter(None, (number, symbols))) or ("other" if sight.symbols else "any")
+    words = " with ".join(filter(None, (number, symbols))) or ("other" if detail.symbols else "any")
     origins = listing.parts[0].origins
     return f"{words} on {_die(face.origin, origins)}" if face.origin in origins else words
 

@@ -11,7 +11,7 @@ from dicesweep.common.arrays import Array, merge_rows
 from dicesweep.language.faces import Symbols
 from dicesweep.solve.distribution import Distribution
 from dicesweep.solve.pools import dealer, keeping
-from dicesweep.solve.pools.base import Answers, Pool, Question, Reader, graph_of
+from dicesweep.solve.pools.base import Answers, Pool, Question, Reader, pools_behind
 from dicesweep.solve.pools.changes import Either, Join, KeptByRank
 from dicesweep.solve.pools.die import Die, Sides, worth_of_rolls
 from dicesweep.solve.pools.questions import AnyOrder, Best, DiceCount, SumOfWorths, Total
@@ -110,7 +110,7 @@ def total_of_kept(faces: Distribution, size: int, kept: range) -> Distribution |
 
 def _die_by_die(questions: Sequence[Question], settings: Settings) -> Answers | None:
     """Where no die's part in the answers depends on another die, solve one die, and add it to itself."""
-    pools = graph_of(questions, settings)
+    pools = pools_behind(questions, settings)
     source, *made = pools
     if not isinstance(source, Alike) or not all(pool.parts and pool.die_by_die for pool in made):
         return None
@@ -198,7 +198,7 @@ def size_of_added_dice(questions: tuple[Question, ...]) -> Step | None:
 @lru_cache(maxsize=256)
 def sizes_of_dealt_dice(questions: tuple[Question, ...]) -> tuple[Step, ...]:
     """Where every die must be dealt, a smaller hand is the largest, with some of its dice taken as dealt already."""
-    pools = graph_of(questions)
+    pools = pools_behind(questions)
     if any(isinstance(pool, Either) for pool in pools) or _one_die_would_do(questions, pools):
         return ()
     readers = [*questions, *pools]

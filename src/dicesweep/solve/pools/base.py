@@ -15,7 +15,7 @@ from dicesweep.common.arrays import Array
 from dicesweep.language.faces import Face
 from dicesweep.language.tree import COMPARISONS
 from dicesweep.solve.distribution import Distribution
-from dicesweep.solve.pools.detail import Sight
+from dicesweep.solve.pools.detail import Detail
 from dicesweep.solve.pools.die import Catalogue, Sides
 from dicesweep.solve.pools.table import ALL, Settings, Shown, TableOfWays
 from dicesweep.solve.steps import Operand, Roll, State, Step, ValueOf, steps_in
@@ -61,9 +61,9 @@ class Reader:
     def live_parts(self, settings: Settings) -> tuple[Pool, ...]:
         return self.parts
 
-    def sight(self, settings: Settings) -> Sight:
+    def detail(self, settings: Settings) -> Detail:
         """What it can tell about a die."""
-        return Sight()
+        return Detail()
 
 
 @dataclass(eq=False)
@@ -105,7 +105,7 @@ class Pool(Reader):
         raise NotImplementedError
 
 
-def graph_of(readers: Iterable[Reader], settings: Settings | None = None) -> list[Pool]:
+def pools_behind(readers: Iterable[Reader], settings: Settings | None = None) -> list[Pool]:
     """All the pools that these read, each after its own parts. With settings, only those that are then in use."""
     found: dict[Pool, None] = {}
 
@@ -137,7 +137,7 @@ class Question(Reader, ABC):
 
     @cached_property
     def pools(self) -> list[Pool]:
-        return graph_of([self])
+        return pools_behind([self])
 
     @cached_property
     def chance(self) -> list[Pool]:
@@ -153,8 +153,8 @@ class Question(Reader, ABC):
         return steps_in(setting for reader in (self, *self.pools) for setting in reader.fixed())
 
 
-def sight_of(questions: Sequence[Question], pools: Sequence[Pool], settings: Settings) -> Sight:
-    return reduce(or_, (reader.sight(settings) for reader in (*questions, *pools)), Sight())
+def detail_of(questions: Sequence[Question], pools: Sequence[Pool], settings: Settings) -> Detail:
+    return reduce(or_, (reader.detail(settings) for reader in (*questions, *pools)), Detail())
 
 
 @dataclass(eq=False)
@@ -182,8 +182,8 @@ def passes(numbers: Array | int, tests: Tests, value: ValueOf) -> Array:
     return passing
 
 
-def sight_of_tests(tests: Tests, settings: Settings) -> Sight:
-    return Sight.of_tests((comparison, settings.if_fixed(bound)) for comparison, bound in tests)
+def detail_of_tests(tests: Tests, settings: Settings) -> Detail:
+    return Detail.of_tests((comparison, settings.if_fixed(bound)) for comparison, bound in tests)
 
 
 def sets_in(shown: Shown, by_symbols: bool) -> Shown:
@@ -195,16 +195,16 @@ def sets_in(shown: Shown, by_symbols: bool) -> Shown:
     return sets
 
 
-class Poured(NamedTuple):
+class NewDice(NamedTuple):
     """In each row, `counts` dice that show the face numbered in `which`."""
 
     faces: list[Face]
     which: Array
     counts: Array
 
-    def seen_by(self, sight: Sight) -> Shown:
+    def seen_by(self, detail: Detail) -> Shown:
         shown: Shown = {}
-        for index, face in enumerate(map(sight.seen, self.faces)):
+        for index, face in enumerate(map(detail.seen, self.faces)):
             shown[face] = shown.get(face, 0) + self.counts * (self.which == index)
         return shown
 

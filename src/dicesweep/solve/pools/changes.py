@@ -13,8 +13,8 @@ import numpy as np
 
 from dicesweep.common.arrays import distinct_rows
 from dicesweep.language.faces import Face
-from dicesweep.solve.pools.base import Pool, Tests, passes, sets_in, sight_of_tests
-from dicesweep.solve.pools.detail import Sight
+from dicesweep.solve.pools.base import Pool, Tests, detail_of_tests, passes, sets_in
+from dicesweep.solve.pools.detail import Detail
 from dicesweep.solve.pools.table import ALL, Settings, Shown, TableOfWays
 from dicesweep.solve.steps import Operand, ValueOf
 
@@ -57,8 +57,8 @@ class Within(Pool):
     def fixed(self) -> Sequence[Operand]:
         return [bound for _, bound in self.tests]
 
-    def sight(self, settings: Settings) -> Sight:
-        return sight_of_tests(self.tests, settings)
+    def detail(self, settings: Settings) -> Detail:
+        return detail_of_tests(self.tests, settings)
 
     def show(self, table: TableOfWays) -> Shown:
         shown = table.shown[self.parts[0]]
@@ -81,8 +81,8 @@ class KeptByRank(Pool):
     def fixed(self) -> Sequence[Operand]:
         return [self.count] if self.size is None else [self.count, self.size]
 
-    def sight(self, settings: Settings) -> Sight:
-        return Sight(numbers=True, breaks_ties=True)
+    def detail(self, settings: Settings) -> Detail:
+        return Detail(numbers=True, breaks_ties=True)
 
     def must_guess(self, table: TableOfWays) -> bool:
         return self.size is None and self.highest != table.descending
@@ -142,8 +142,8 @@ class Without(Pool):
 
     by_symbols: bool
 
-    def sight(self, settings: Settings) -> Sight:
-        return Sight.of_equals(self.by_symbols) | Sight(breaks_ties=True)
+    def detail(self, settings: Settings) -> Detail:
+        return Detail.of_equals(self.by_symbols) | Detail(breaks_ties=True)
 
     def show(self, table: TableOfWays) -> Shown:
         kept, cancelling = (dict(table.shown[part]) for part in self.parts)
@@ -177,8 +177,8 @@ class Distinct(Pool):
 
     by_symbols: bool
 
-    def sight(self, settings: Settings) -> Sight:
-        return Sight.of_equals(self.by_symbols)
+    def detail(self, settings: Settings) -> Detail:
+        return Detail.of_equals(self.by_symbols)
 
     def show(self, table: TableOfWays) -> Shown:
         sets = sets_in(table.shown[self.parts[0]], self.by_symbols)

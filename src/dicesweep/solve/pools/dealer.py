@@ -1,7 +1,7 @@
 """Answers any questions about any pools jointly, by going through the faces in order.
 
 Most deals take one *pass* through the faces. A pool whose faces are remade, such as `sets(p)`, comes out in no order.
-If a question needs it in order, its dice are set aside in a tray, and dealt from there in a further pass.
+If a question needs it in order, its dice are set aside in a aside, and dealt from there in a further pass.
 """
 
 from collections import defaultdict
@@ -13,10 +13,10 @@ from operator import or_
 import numpy as np
 
 from dicesweep.language.faces import Face
-from dicesweep.solve.pools.base import Answers, Pool, Poured, Question, Reader, graph_of, sight_of
+from dicesweep.solve.pools.base import Answers, NewDice, Pool, Question, Reader, detail_of, pools_behind
 from dicesweep.solve.pools.changes import Join, KeptByRank
-from dicesweep.solve.pools.detail import Sight
-from dicesweep.solve.pools.piles import Pile, Tray
+from dicesweep.solve.pools.detail import Detail
+from dicesweep.solve.pools.piles import Pile, SetAside
 from dicesweep.solve.pools.questions import AnyOrder
 from dicesweep.solve.pools.remakes import Remade
 from dicesweep.solve.pools.sources import Alike, Settled
@@ -31,30 +31,32 @@ def deal(questions: Sequence[Question], settings: Settings, sizes: Mapping[Alike
 class _Dealer:
     def __init__(self, questions: Sequence[Question], settings: Settings, sizes: Mapping[Alike, int]) -> None:
         self.questions, self.settings = questions, settings
-        self.pools = graph_of(questions, settings)
+        self.pools = pools_behind(questions, settings)
         self.readers: dict[Pool, list[Reader]] = defaultdict(list)
         for reader in (*self.pools, *questions):
             for part in reader.live_parts(settings):
                 self.readers[part].append(reader)
-        sight = sight_of(questions, self.pools, settings)
+        detail = detail_of(questions, self.pools, settings)
         self.sizes = {pool: pool.dice(settings) for pool in self.pools if isinstance(pool, Alike)} | dict(sizes)
-        if not sight.origins:
+        if not detail.origins:
             self.gather_lookalikes()
         # From the lowest up, if fewer dice then matter, as for the lowest three of a thousand.
         can_turn = all(reader.any_order for reader in (*self.pools, *questions))
-        tables = [TableOfWays(settings, sight, descending) for descending in ((True, False) if can_turn else (True,))]
+        tables = [TableOfWays(settings, detail, descending) for descending in ((True, False) if can_turn else (True,))]
         self.table = min(tables, key=self.work_in)
         self.wanted = self.dice_wanted(self.table)
         self.pass_of = self.passes()
-        self.trays: dict[tuple[Pool, int], Tray] = {}  # by the pool, and the pass that will read it
+        self.set_aside: dict[tuple[Pool, int], SetAside] = {}  # by the pool, and the pass that will read it
 
     @cached_property
-    def sight_after(self) -> dict[Reader, Sight]:
+    def detail_after(self) -> dict[Reader, Detail]:
         """What can still be told of a pool's dice, by its readers and theirs."""
-        sights: dict[Reader, Sight] = dict.fromkeys(self.questions, Sight())
+        details: dict[Reader, Detail] = dict.fromkeys(self.questions, Detail())
         for pool in reversed(self.pools):
-            sights[pool] = reduce(or_, (reader.sight(self.settings) | sights[reader] for reader in self.readers[pool]))
-        return sights
+            details[pool] = reduce(
+                or_, (reader.detail(self.settings) | details[reader] for reader in self.readers[pool])
+            )
+        return details
 
     def gather_lookalikes(self) -> None:
         """Like dice that are only ever joined together are dealt as one pile: pool(d6, d6, d6) is 3d6."""
@@ -94,31 +96,31 @@ class _Dealer:
         table = self.table
         for pool in self.pools:
             for later in self.later_passes(pool):
-                self.trays[pool, later] = Tray(self.wanted[pool])
+                self.set_aside[pool, later] = SetAside(self.wanted[pool])
         answers = {}
         for number in range(max(self.pass_of.values()) + 1):
             self.make_pass(number)
             for question in self.questions:
                 if self.pass_of[question] == number:
                     answers[question] = table["answer", question] = question.answer(table)
-            kept = [*(("answer", question) for question in answers), *self.trays_after(number)]
+            kept = [*(("answer", question) for question in answers), *self.set_aside_after(number)]
             table.memory = {key: table[key] for key in kept}
             table.merge()
         values = np.array([table["answer", question] for question in self.questions], np.int64)
         sizes = np.bincount(table.case) if self.settings.varying else None
         return Answers(values, table.weights, table.denominator, table.endless, sizes, table.seconds)
 
-    def trays_after(self, number: int) -> list[Tray]:
+    def set_aside_after(self, number: int) -> list[SetAside]:
         last = max(self.pass_of.values())
         keys = ((pool, later) for pool in self.pools for later in range(number + 1, last + 1))
-        return [self.trays[key] for key in keys if key in self.trays]
+        return [self.set_aside[key] for key in keys if key in self.set_aside]
 
     def make_pass(self, number: int) -> None:
         table = self.table
         pools = [pool for pool in self.pools if self.pass_of[pool] == number]
         piles: dict[Pool, list[Pile]] = {pool: self.piles_of(pool) for pool in pools if not pool.parts}
         table.most_dice |= {pool: sum(pile.size for pile in own) for pool, own in piles.items()}
-        piles |= {pool: [self.trays[pool, number]] for pool in self.pools if (pool, number) in self.trays}
+        piles |= {pool: [self.set_aside[pool, number]] for pool in self.pools if (pool, number) in self.set_aside}
         for pool in pools:
             table.most_dice.setdefault(pool, sum(table.most_dice[part] for part in pool.live_parts(self.settings)))
             pool.begin(table)
@@ -138,7 +140,7 @@ class _Dealer:
         table = self.table
         faces = {face for own in piles.values() for pile in own for face in pile.faces(table)}
         in_order = sorted(faces, reverse=table.descending)
-        if not table.sight.compares:
+        if not table.detail.compares:
             return [[face] for face in in_order]
         return [list(equal) for _, equal in groupby(in_order, lambda face: face.number)]
 
@@ -157,36 +159,36 @@ class _Dealer:
                         shown[face] = shown.get(face, 0) + counts
 
     def pass_on(self, pools: list[Pool], number: int) -> None:
-        """Take the dice just dealt through the pools that are made of them, to the questions and the trays."""
+        """Take the dice just dealt through the pools that are made of them, to the questions and the set_aside."""
         table, remade = self.table, [pool for pool in pools if isinstance(pool, Remade)]
         for pool in pools:
             if not isinstance(pool, Remade):
                 if pool.parts:
                     table.shown[pool] = pool.show(table)
-                for tray in self.trays_of(pool):
-                    tray.put(table, table.shown[pool])
+                for aside in self.set_aside_from(pool):
+                    aside.put(table, table.shown[pool])
         for question in self.questions:
             if self.pass_of[question] == number and question.parts[0] not in remade:
                 question.see(table)
-        pours = [pool.prepare(table) for pool in remade]
+        senders = [pool.prepare(table) for pool in remade]
         table.shown = {key: shown for key, shown in table.shown.items() if not isinstance(key, Pool)}
-        for pool, pour in zip(remade, pours, strict=True):
-            pour(partial(self.receive, pool))
+        for pool, send in zip(remade, senders, strict=True):
+            send(partial(self.receive, pool))
         table.shown = {}
 
     def later_passes(self, pool: Pool) -> list[int]:
-        """Those that read it after its own. Each has a tray of its dice."""
+        """Those that read it after its own. Each has a aside of its dice."""
         return sorted({self.pass_of[reader] for reader in self.readers[pool]} - {self.pass_of[pool]})
 
-    def trays_of(self, pool: Pool) -> list[Tray]:
-        return [self.trays[pool, number] for number in self.later_passes(pool)]
+    def set_aside_from(self, pool: Pool) -> list[SetAside]:
+        return [self.set_aside[pool, number] for number in self.later_passes(pool)]
 
-    def receive(self, pool: Pool, poured: Poured) -> None:
+    def receive(self, pool: Pool, new: NewDice) -> None:
         for reader in self.readers[pool]:
             if isinstance(reader, AnyOrder) and self.pass_of[reader] == self.pass_of[pool]:
-                reader.take(poured, self.table)
-        for tray in self.trays_of(pool):
-            tray.put(self.table, poured.seen_by(self.sight_after[pool]))
+                reader.take(new, self.table)
+        for aside in self.set_aside_from(pool):
+            aside.put(self.table, new.seen_by(self.detail_after[pool]))
 
 
 def _needs_a_pass(part: Pool, reader: Reader) -> bool:

@@ -16,7 +16,7 @@ _CHANGES_AT = {">=": (0,), "<": (0,), ">": (1,), "<=": (1,), "==": (0, 1), "!=":
 
 
 @dataclass(frozen=True)
-class Sight:
+class Detail:
     numbers: bool = False  # every number is told from every other
     cuts: frozenset[int] = frozenset()  # or else, only those from each of these upwards from those below
     symbols: frozenset[str] = frozenset()
@@ -26,7 +26,7 @@ class Sight:
     compares: bool = False  # it sets dice against one another, so equal ones must be dealt at the same time
 
     @classmethod
-    def of_tests(cls, tests: Iterable[tuple[str, int | None]]) -> Sight:
+    def of_tests(cls, tests: Iterable[tuple[str, int | None]]) -> Detail:
         cuts: set[int] = set()
         for comparison, bound in tests:
             if bound is None:
@@ -35,11 +35,11 @@ class Sight:
         return cls(cuts=frozenset(cuts))
 
     @classmethod
-    def of_equals(cls, by_symbols: bool) -> Sight:
+    def of_equals(cls, by_symbols: bool) -> Detail:
         return cls(numbers=True, every_symbol=by_symbols, compares=True)
 
-    def __or__(self, other: Sight) -> Sight:
-        return Sight(
+    def __or__(self, other: Detail) -> Detail:
+        return Detail(
             self.numbers or other.numbers,
             self.cuts | other.cuts,
             self.symbols | other.symbols,

@@ -17,7 +17,7 @@ from dicesweep.language import faults
 from dicesweep.language.faces import NO_ORIGIN, Face, Symbols
 from dicesweep.language.tree import COMPARISONS
 from dicesweep.solve.distribution import Distribution, EndlessError
-from dicesweep.solve.pools.detail import Sight
+from dicesweep.solve.pools.detail import Detail
 from dicesweep.solve.tails import cached_by_cut, negligible
 
 
@@ -114,17 +114,17 @@ class Sides:
             for symbols, part in self.parts.items()
         )
 
-    def seen_by(self, sight: Sight, origin: int) -> dict[Face, float]:
+    def seen_by(self, detail: Detail, origin: int) -> dict[Face, float]:
         """The weight of each face that can be told apart."""
         alike: dict[Symbols, list[Distribution]] = defaultdict(list)
         for symbols, part in self.parts.items():
-            alike[sight.seen_symbols(symbols)].append(part)
+            alike[detail.seen_symbols(symbols)].append(part)
         weights = {}
         for symbols, parts in alike.items():
             numbers = _joined(parts)
-            numbers = numbers if sight.numbers else numbers.map(sight.seen_numbers(numbers.values))
+            numbers = numbers if detail.numbers else numbers.map(detail.seen_numbers(numbers.values))
             for number, weight in zip(numbers.values.tolist(), numbers.weights.tolist(), strict=True):
-                weights[Face(number, symbols, origin if sight.origins else NO_ORIGIN)] = weight
+                weights[Face(number, symbols, origin if detail.origins else NO_ORIGIN)] = weight
         return weights
 
 

@@ -43,7 +43,7 @@ class DicePile:
 
     def __init__(self, table: TableOfWays, sides: Sides, origin: int, size: int, wanted: int = ALL) -> None:
         self.size, self.depth = size, min(size, wanted)
-        weights = sides.seen_by(table.sight, origin) if self.depth else {}
+        weights = sides.seen_by(table.detail, origin) if self.depth else {}
         last_first = sorted(weights, reverse=not table.descending)
         to_come = sums_before(np.array([weights[face] for face in last_first], table.weights.dtype)).tolist()
         self.weights = {face: (weights[face], later) for face, later in zip(last_first, to_come, strict=False)}
@@ -96,7 +96,7 @@ class KnownPile:
     def __init__(self, table: TableOfWays, counts: Mapping[Face, Array]) -> None:
         self.counts: Shown = {}
         for face, per_case in counts.items():
-            seen = table.sight.seen(face)
+            seen = table.detail.seen(face)
             self.counts[seen] = np.add(self.counts.get(seen, 0), per_case, dtype=np.int32)
         self.size = int(np.max(sum(self.counts.values())))
 
@@ -107,7 +107,7 @@ class KnownPile:
         return self.counts[face][table.case].astype(np.int64) if face in self.counts else None
 
 
-class Tray:
+class SetAside:
     """Dice set aside, to be dealt again in order. The table holds just each row's place in a list of distinct hands."""
 
     def __init__(self, wanted: int = ALL) -> None:

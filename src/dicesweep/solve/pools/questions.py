@@ -14,16 +14,16 @@ import numpy as np
 from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.language.faces import Face, Symbols
 from dicesweep.solve.pools.base import (
-    Poured,
+    NewDice,
     Question,
     Tests,
-    graph_of,
+    detail_of,
+    detail_of_tests,
     passes,
+    pools_behind,
     sets_in,
-    sight_of,
-    sight_of_tests,
 )
-from dicesweep.solve.pools.detail import Sight
+from dicesweep.solve.pools.detail import Detail
 from dicesweep.solve.pools.hands import HandList, HandsByContent, HandTable
 from dicesweep.solve.pools.table import ALL, Settings, Shown, TableOfWays
 from dicesweep.solve.steps import Operand, ValueOf
@@ -36,7 +36,7 @@ class AnyOrder(Question, ABC):
     die_by_die: ClassVar[bool] = True
 
     @abstractmethod
-    def take(self, poured: Poured, table: TableOfWays) -> None: ...
+    def take(self, new: NewDice, table: TableOfWays) -> None: ...
 
     @abstractmethod
     def of_both(self, first: Array, second: Array) -> Array:
@@ -56,8 +56,8 @@ class SumOfWorths(AnyOrder, ABC):
     def fixed(self) -> Sequence[Operand]:
         return [bound for _, bound in self.tests]
 
-    def sight(self, settings: Settings) -> Sight:
-        return sight_of_tests(self.tests, settings)
+    def detail(self, settings: Settings) -> Detail:
+        return detail_of_tests(self.tests, settings)
 
     def worth(self, numbers: Array, symbols: Symbols, origin: int, value: ValueOf) -> Array:
         return np.where(passes(numbers, self.tests, value), self.each(numbers, symbols, origin), 0)
@@ -71,9 +71,9 @@ class SumOfWorths(AnyOrder, ABC):
     def see(self, table: TableOfWays) -> None:
         table[self] = table[self] + self.worth_of(table.shown[self.parts[0]], table)
 
-    def take(self, poured: Poured, table: TableOfWays) -> None:
-        worth = np.array([self.worth_of_face(face, table.settings) for face in poured.faces])
-        table[self] = table[self] + worth[poured.which] * poured.counts
+    def take(self, new: NewDice, table: TableOfWays) -> None:
+        worth = np.array([self.worth_of_face(face, table.settings) for face in new.faces])
+        table[self] = table[self] + worth[new.which] * new.counts
 
     def of_both(self, first: Array, second: Array) -> Array:
         return first + second
@@ -84,8 +84,8 @@ class Total(SumOfWorths):
     def each(self, numbers: Array, symbols: Symbols, origin: int) -> Array:
         return numbers
 
-    def sight(self, settings: Settings) -> Sight:
-        return Sight(numbers=True)
+    def detail(self, settings: Settings) -> Detail:
+        return Detail(numbers=True)
 
 
 @dataclass(frozen=True)
@@ -101,8 +101,8 @@ class SymbolTotal(SumOfWorths):
     def each(self, numbers: Array, symbols: Symbols, origin: int) -> int:
         return symbols.count(self.symbol)
 
-    def sight(self, settings: Settings) -> Sight:
-        return super().sight(settings) | Sight(symbols=frozenset([self.symbol]))
+    def detail(self, settings: Settings) -> Detail:
+        return super().detail(settings) | Detail(symbols=frozenset([self.symbol]))
 
 
 @dataclass(frozen=True)
@@ -112,8 +112,8 @@ class OriginCount(SumOfWorths):
     def each(self, numbers: Array, symbols: Symbols, origin: int) -> int:
         return int(origin == self.origin)
 
-    def sight(self, settings: Settings) -> Sight:
-        return super().sight(settings) | Sight(origins=True)
+    def detail(self, settings: Settings) -> Detail:
+        return super().detail(settings) | Detail(origins=True)
 
 
 @dataclass(frozen=True)
@@ -123,8 +123,8 @@ class FaceCount(SumOfWorths):
     def each(self, numbers: Array, symbols: Symbols, origin: int) -> Array:
         return (numbers == self.face.number) * int(symbols == self.face.symbols)
 
-    def sight(self, settings: Settings) -> Sight:
-        return Sight(numbers=True, every_symbol=True)
+    def detail(self, settings: Settings) -> Detail:
+        return Detail(numbers=True, every_symbol=True)
 
 
 @dataclass(frozen=True)
@@ -133,8 +133,8 @@ class Best(AnyOrder):
 
     highest: bool
 
-    def sight(self, settings: Settings) -> Sight:
-        return Sight(numbers=True)
+    def detail(self, settings: Settings) -> Detail:
+        return Detail(numbers=True)
 
     def dice_wanted(self, table: TableOfWays) -> int:
         return 1 if self.highest == table.descending else ALL
@@ -143,8 +143,8 @@ class Best(AnyOrder):
         for face, counts in table.shown[self.parts[0]].items():
             self._offer(np.array(face.number), counts, table)
 
-    def take(self, poured: Poured, table: TableOfWays) -> None:
-        self._offer(np.array([face.number for face in poured.faces])[poured.which], poured.counts, table)
+    def take(self, new: NewDice, table: TableOfWays) -> None:
+        self._offer(np.array([face.number for face in new.faces])[new.which], new.counts, table)
 
     def _offer(self, numbers: Array, counts: Array, table: TableOfWays) -> None:
         better = np.where(table[self, "any"], self.of_both(table[self], numbers), numbers)
@@ -159,8 +159,8 @@ class Best(AnyOrder):
 class LargestSet(Question):
     by_symbols: bool
 
-    def sight(self, settings: Settings) -> Sight:
-        return Sight.of_equals(self.by_symbols)
+    def detail(self, settings: Settings) -> Detail:
+        return Detail.of_equals(self.by_symbols)
 
     def see(self, table: TableOfWays) -> None:
         for sizes in sets_in(table.shown[self.parts[0]], self.by_symbols).values():
@@ -169,8 +169,8 @@ class LargestSet(Question):
 
 @dataclass(frozen=True)
 class LongestRun(Question):
-    def sight(self, settings: Settings) -> Sight:
-        return Sight.of_equals(by_symbols=False)
+    def detail(self, settings: Settings) -> Detail:
+        return Detail.of_equals(by_symbols=False)
 
     def see(self, table: TableOfWays) -> None:
         follows = table.last_number is not None and abs(table.faces[0].number - table.last_number) == 1
@@ -185,8 +185,8 @@ class PairsWon(Question):
 
     any_order: ClassVar[bool] = False
 
-    def sight(self, settings: Settings) -> Sight:
-        return Sight.of_equals(by_symbols=False)
+    def detail(self, settings: Settings) -> Detail:
+        return Detail.of_equals(by_symbols=False)
 
     def see(self, table: TableOfWays) -> None:
         mine, theirs = (table.size_of(table.shown[part]) for part in self.parts)
@@ -202,8 +202,8 @@ class WholeHand(Question):
     catalogue: HandList = field(default_factory=HandsByContent, compare=False)
     readers: list[Question] = field(default_factory=list, compare=False)  # those that will look into the hand
 
-    def sight(self, settings: Settings) -> Sight:
-        return sight_of(self.readers, graph_of(self.readers), Settings(settings.fractions))
+    def detail(self, settings: Settings) -> Detail:
+        return detail_of(self.readers, pools_behind(self.readers), Settings(settings.fractions))
 
     def see(self, table: TableOfWays) -> None:
         table[self] = table.hands[self].add(table[self], table.shown[self.parts[0]])
@@ -217,19 +217,19 @@ class WholeHand(Question):
 
 
 @dataclass(frozen=True)
-class Handover(WholeHand):
+class CarriedHand(WholeHand):
     """A hand as it is carried past a choice. Its faces are told apart only as far as the rules below do."""
 
     key: str = ""  # of the entry
-    needs: list[Sight] = field(default_factory=list, compare=False)  # of the pools that are chosen from it
+    needs: list[Detail] = field(default_factory=list, compare=False)  # of the pools that are chosen from it
 
     @cached_property
-    def seen_by(self) -> Sight:
+    def needed(self) -> Detail:
         """To be asked only once all that follows the choice is compiled."""
-        return reduce(or_, self.needs, super().sight(Settings(fractions=False)))
+        return reduce(or_, self.needs, super().detail(Settings(fractions=False)))
 
-    def sight(self, settings: Settings) -> Sight:
-        return self.seen_by
+    def detail(self, settings: Settings) -> Detail:
+        return self.needed
 
     @cached_property
     def _seen(self) -> dict[Face, Face]:
@@ -237,7 +237,7 @@ class Handover(WholeHand):
 
     def seen(self, face: Face) -> Face:
         if face not in self._seen:
-            self._seen[face] = self.seen_by.seen(face)
+            self._seen[face] = self.needed.seen(face)
         return self._seen[face]
 
     def numbers_of(self, hands: HandTable) -> Array:

@@ -1,4 +1,4 @@
-"""Pools that run a body on each die, or whose dice show new faces. New faces come in no order, so they are *poured*."""
+"""Pools that run a body on each die, or whose dice show new faces. New faces come in no order, so they are *new*."""
 
 from __future__ import annotations
 
@@ -12,21 +12,21 @@ import numpy as np
 
 from dicesweep.common.arrays import Array, distinct_rows, starts_of
 from dicesweep.language.faces import Face
-from dicesweep.solve.pools.base import Body, BodyOutcomes, Pool, Poured, sets_in
-from dicesweep.solve.pools.detail import Sight
+from dicesweep.solve.pools.base import Body, BodyOutcomes, NewDice, Pool, sets_in
+from dicesweep.solve.pools.detail import Detail
 from dicesweep.solve.pools.questions import SumOfWorths
 from dicesweep.solve.pools.sources import Single
 from dicesweep.solve.pools.table import Settings, Shown, TableOfWays
 from dicesweep.solve.steps import Operand, State
 
-Receiver = Callable[[Poured], None]
-Pour = Callable[[Receiver], None]
+Receiver = Callable[[NewDice], None]
+Sender = Callable[[Receiver], None]
 
 
 @dataclass(eq=False)
 class Remade(Pool, ABC):
     @abstractmethod
-    def prepare(self, table: TableOfWays) -> Pour:
+    def prepare(self, table: TableOfWays) -> Sender:
         """Keep what is needed of the dice now shown, under keys that start with this pool. The rest is then dropped."""
 
 
@@ -34,21 +34,21 @@ class Remade(Pool, ABC):
 class SetSizes(Remade):
     by_symbols: bool
 
-    def sight(self, settings: Settings) -> Sight:
-        return Sight.of_equals(self.by_symbols)
+    def detail(self, settings: Settings) -> Detail:
+        return Detail.of_equals(self.by_symbols)
 
     @cached_property
     def symbols(self) -> frozenset[str]:
         return frozenset()
 
-    def prepare(self, table: TableOfWays) -> Pour:
+    def prepare(self, table: TableOfWays) -> Sender:
         sets = table.shown[self, "sets"] = sets_in(table.shown[self.parts[0]], self.by_symbols)
 
-        def pour(receive: Receiver) -> None:
+        def send(receive: Receiver) -> None:
             for sizes in sets.values():
-                receive(Poured([Face(size) for size in range(sizes.max() + 1)], sizes, sizes.clip(0, 1)))
+                receive(NewDice([Face(size) for size in range(sizes.max() + 1)], sizes, sizes.clip(0, 1)))
 
-        return pour
+        return send
 
 
 class Neighbours(NamedTuple):
@@ -78,13 +78,13 @@ class PerDie(Pool):
     def varying(self) -> Sequence[Operand]:
         return list(self.body.given)
 
-    def sight(self, settings: Settings) -> Sight:
+    def detail(self, settings: Settings) -> Detail:
         uses = self.body.uses
         symbols = frozenset(symbol for symbol, count in self.die.counts.items() if uses(count))
-        sight = Sight(numbers=uses(self.die.number), symbols=symbols, origins=uses(self.die.origin))
+        detail = Detail(numbers=uses(self.die.number), symbols=symbols, origins=uses(self.die.origin))
         for beside in self.neighbours:
-            sight |= beside.tally.sight(settings) | Sight(numbers=True, compares=True)
-        return sight
+            detail |= beside.tally.detail(settings) | Detail(numbers=True, compares=True)
+        return detail
 
     def results(self, table: TableOfWays) -> dict[Face, tuple[BodyOutcomes, Array]]:
         """For each face that its dice now show: the body's results, and which case of them each row has."""
@@ -150,26 +150,26 @@ class Mapped(PerDie, Remade):
     def origins(self) -> dict[int, Pool]:
         return self.parts[0].origins if self.keeps_faces else {}
 
-    def prepare(self, table: TableOfWays) -> Pour:
+    def prepare(self, table: TableOfWays) -> Sender:
         found = self.results(table)
         waiting = table.shown[self, "waiting"] = dict(table.shown[self.parts[0]])
         table.shown[self, "case"] = {face: case * (waiting[face] > 0) for face, (_, case) in found.items()}
 
-        def pour(receive: Receiver) -> None:
+        def send(receive: Receiver) -> None:
             for face, (results, _) in found.items():
-                self._pour(face, results, table, receive)
+                self._send(face, results, table, receive)
                 del waiting[face], table.shown[self, "case"][face]
 
-        return pour
+        return send
 
-    def _pour(self, face: Face, results: BodyOutcomes, table: TableOfWays, receive: Receiver) -> None:
+    def _send(self, face: Face, results: BodyOutcomes, table: TableOfWays, receive: Receiver) -> None:
         waiting, cases = table.shown[self, "waiting"], table.shown[self, "case"]
         kept = results.kept()
         faces = [face if self.keeps_faces else result or face for result in results.faces]
         firsts = starts_of(results.sizes)
         if not self.is_random:
             which = results.face_of_outcome[firsts[cases[face]]]
-            receive(Poured(faces, which, waiting[face] * kept[which]))
+            receive(NewDice(faces, which, waiting[face] * kept[which]))
             return
         table.endless |= results.endless
         for still_to_roll in reversed(range(waiting[face].max())):  # one die at a time, so that rows can merge
@@ -179,7 +179,7 @@ class Mapped(PerDie, Remade):
             weights[~rolls] = results.denominator
             table.weights, table.denominator = table.weights * weights, table.denominator * results.denominator
             which = results.face_of_outcome[outcome]
-            receive(Poured(faces, which, 1 * (rolls & kept[which])))
+            receive(NewDice(faces, which, 1 * (rolls & kept[which])))
             waiting[face] = waiting[face] - rolls
             cases[face] = cases[face] * (waiting[face] > 0)
             table.merge(still_to_roll)

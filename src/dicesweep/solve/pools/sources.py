@@ -18,7 +18,7 @@ from dicesweep.solve.distribution import Distribution
 from dicesweep.solve.pools.base import Body, Pool
 from dicesweep.solve.pools.die import Die, Modifier, Sides, Span, sides_among, sides_of, worth_of_rolls
 from dicesweep.solve.pools.piles import DicePile, KnownPile, Pile
-from dicesweep.solve.pools.questions import Handover, WholeHand
+from dicesweep.solve.pools.questions import CarriedHand, WholeHand
 from dicesweep.solve.pools.table import Settings, TableOfWays
 from dicesweep.solve.steps import Operand, Step, ValueOf
 
@@ -229,7 +229,7 @@ class Settled(Source, ABC):
 
 
 @dataclass(eq=False)
-class Stock(Settled):
+class DeckCards(Settled):
     """The cards of a deck."""
 
     faces: tuple[Face, ...]
@@ -258,7 +258,7 @@ class Held(Settled):
         return [self.hand]
 
     def pile(self, table: TableOfWays) -> KnownPile:
-        faces, counts = self.listing.catalogue.hands(table.per_case(self.hand)).seen_as(table.sight.seen)
+        faces, counts = self.listing.catalogue.hands(table.per_case(self.hand)).seen_as(table.detail.seen)
         return KnownPile(table, dict(zip(faces, counts, strict=True)))
 
     @cached_property
@@ -274,6 +274,6 @@ class Held(Settled):
 class Carried(Held):
     """Its total and its size are carried beside it, so that the hands are listed only if more is asked."""
 
-    listing: Handover
+    listing: CarriedHand
     total: Operand
     size: Operand

@@ -13,7 +13,7 @@ from dicesweep.common import limits
 from dicesweep.common.arrays import Array, merge_rows, unroll
 from dicesweep.language.faces import Face
 from dicesweep.solve.distribution import weight_type
-from dicesweep.solve.pools.detail import Sight
+from dicesweep.solve.pools.detail import Detail
 from dicesweep.solve.pools.die import Sides
 from dicesweep.solve.pools.hands import GrowingHands
 from dicesweep.solve.steps import Operand, Step
@@ -51,8 +51,8 @@ class Settings:
 class TableOfWays:
     """Each row is one way, with its weight. Pools and questions keep what they must remember in its columns."""
 
-    def __init__(self, settings: Settings, sight: Sight, descending: bool) -> None:
-        self.settings, self.sight, self.descending = settings, sight, descending
+    def __init__(self, settings: Settings, detail: Detail, descending: bool) -> None:
+        self.settings, self.detail, self.descending = settings, detail, descending
         self.case = np.arange(settings.cases)
         self.weights: Array = np.ones(settings.cases, weight_type(settings.fractions))
         self.denominator, self.endless, self.seconds = 1, False, 0.0

@@ -9,12 +9,12 @@ from __future__ import annotations
 from dataclasses import replace
 
 from dicesweep.language.faces import Face
-from dicesweep.solve.pools.base import Ask, Pool, Question, graph_of, sight_of
+from dicesweep.solve.pools.base import Ask, Pool, Question, detail_of, pools_behind
 from dicesweep.solve.pools.changes import Drawn, Either, Join, KeptByRank, Minus, Within
-from dicesweep.solve.pools.detail import Sight
+from dicesweep.solve.pools.detail import Detail
 from dicesweep.solve.pools.questions import Best, DiceCount, OriginCount, SumOfWorths, SymbolTotal, Total, WholeHand
 from dicesweep.solve.pools.remakes import Mapped, Neighbours
-from dicesweep.solve.pools.sources import Alike, Carried, Held, Rolled, Single, Stock
+from dicesweep.solve.pools.sources import Alike, Carried, DeckCards, Held, Rolled, Single
 from dicesweep.solve.pools.table import Settings
 from dicesweep.solve.rolls.builder import Builder, OpenBody, depth_of
 from dicesweep.solve.steps import GREATEST, LEAST, MULTIPLY, Operand
@@ -34,10 +34,10 @@ class Asker:
             self.asked[question] = self._simplified(question)
         return self.asked[question]
 
-    def sight_of_deck(self, faces: tuple[Face, ...]) -> Sight:
+    def detail_of_deck(self, faces: tuple[Face, ...]) -> Detail:
         """How far all that has been asked tells these cards apart."""
-        about_it = [q for q in self.asked if any(isinstance(p, Stock) and p.faces == faces for p in q.pools)]
-        return sight_of(about_it, graph_of(about_it), Settings(fractions=False))
+        about_it = [q for q in self.asked if any(isinstance(p, DeckCards) and p.faces == faces for p in q.pools)]
+        return detail_of(about_it, pools_behind(about_it), Settings(fractions=False))
 
     def _of(self, question: Question, pool: Pool) -> Operand:
         return self.ask(replace(question, parts=(pool,)))
@@ -77,11 +77,11 @@ class Asker:
                 return self.builder.sum([self._of(tally, cards)], [self._of(tally, drawn)])
             case Single():
                 return self._of_one_die(tally, pool)
-            case Stock() if not tally.settings():
+            case DeckCards() if not tally.settings():
                 return self._of_deck(tally, pool)
         return self._of_neighbours(tally, pool)
 
-    def _of_deck(self, tally: SumOfWorths, deck: Stock) -> Operand:
+    def _of_deck(self, tally: SumOfWorths, deck: DeckCards) -> Operand:
         worths = []
         for face, copies in zip(deck.faces, deck.copies, strict=True):
             if worth := tally.worth_of_face(face, Settings(fractions=False)):
@@ -163,7 +163,7 @@ class Asker:
                 return None
             case Alike() | Carried():
                 return pool.size
-            case Stock():
+            case DeckCards():
                 return self.builder.sum(pool.copies)
             case Drawn():
                 return pool.count

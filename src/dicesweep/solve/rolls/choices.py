@@ -20,9 +20,9 @@ from dicesweep.language import faults, terms, tree
 from dicesweep.language.functions import Choosing
 from dicesweep.language.statements import Let, Statement
 from dicesweep.solve.pools.base import Ask, Pool
-from dicesweep.solve.pools.detail import Sight
+from dicesweep.solve.pools.detail import Detail
 from dicesweep.solve.pools.hands import HandList
-from dicesweep.solve.pools.questions import Handover, Total
+from dicesweep.solve.pools.questions import CarriedHand, Total
 from dicesweep.solve.pools.sources import Carried, Held
 from dicesweep.solve.rolls.compiler import Compiler
 from dicesweep.solve.rolls.pool_maker import Value
@@ -45,7 +45,7 @@ class CarriedValue(NamedTuple):
 
     key: str  # of an entry, or a name of the state
     aspect: Aspect
-    listing: Handover | None = None
+    listing: CarriedHand | None = None
     is_rest: bool = False  # of a choice of dice: it is about those that were not picked
     label: str = ""  # what a player would call it, if anything
 
@@ -55,7 +55,7 @@ class CarriedValue(NamedTuple):
         return self.key + rest + ("" if self.aspect is Aspect.NUMBER else f" ({self.aspect})")
 
 
-class Leg(NamedTuple):
+class RollPart(NamedTuple):
     """The part of a roll between two choices, or before the first, or after the last."""
 
     columns: list[str]
@@ -129,7 +129,7 @@ class RollWithChoices(Compiler):
         return self.column(value.column)
 
     def _carried(self, key: str, pool: Pool, size: Operand | None = None, is_rest: bool = False) -> Carried:
-        listing = Handover((pool,), self.hands, key=f"{key} {is_rest}")
+        listing = CarriedHand((pool,), self.hands, key=f"{key} {is_rest}")
         total, any_size, hand = (self._column(CarriedValue(key, aspect, listing, is_rest)) for aspect in Aspect)
         return Carried(hand, listing, total, size if isinstance(size, int) else any_size)
 
@@ -158,16 +158,16 @@ class RollWithChoices(Compiler):
             return picked
         return self.pools.joined([self._carried(key, pool, is_rest=True), *self.pools.rolled_again(picked)])
 
-    def split(self, results: Sequence[Operand]) -> tuple[list[Leg], list[Offer]]:
+    def split(self, results: Sequence[Operand]) -> tuple[list[RollPart], list[Offer]]:
         """The parts that lead to these results, in order. There is one leg more than there are choices."""
-        legs, offers = list[Leg](), list[Offer]()
+        parts, offers = list[RollPart](), list[Offer]()
         for place in reversed(range(len(self._cuts))):
             cut, results = self._cuts[place], self._from_columns(results, place)
             onward = _used(cut, results)
             offers.insert(0, _offer(cut, onward))
-            legs.insert(0, Leg([value.column for value in onward], results))
+            parts.insert(0, RollPart([value.column for value in onward], results))
             results = [self._above(cut, value) for value in offers[0].situation]
-        return [Leg(self.state, list(results)), *legs], offers
+        return [RollPart(self.state, list(results)), *parts], offers
 
     def _above(self, cut: _Cut, carried: CarriedValue) -> Operand:
         value = cut.above[carried.key]
@@ -219,14 +219,14 @@ def _offer(cut: _Cut, onward: list[CarriedValue]) -> Offer:
     if cut.term.pool:
         pool = cut.carried[CarriedValue(cut.term.pool.name, Aspect.HAND).column]
         assert pool.listing
-        pool.listing.needs.extend(_sight_for(value) for value in onward if value.key not in cut.above)
+        pool.listing.needs.extend(_detail_for(value) for value in onward if value.key not in cut.above)
         needed.add(pool.column)
     situation = [value for column, value in cut.carried.items() if column in needed and value.key in cut.above]
     return Offer(cut.term, cut.site, situation, cut.settings, pool, onward)
 
 
-def _sight_for(value: CarriedValue) -> Sight:
+def _detail_for(value: CarriedValue) -> Detail:
     """How far the dice on offer must be told apart, for this to be known of those that are picked."""
     if value.aspect is Aspect.HAND and value.listing:
-        return value.listing.seen_by
-    return Sight(numbers=value.aspect is Aspect.NUMBER)
+        return value.listing.needed
+    return Detail(numbers=value.aspect is Aspect.NUMBER)

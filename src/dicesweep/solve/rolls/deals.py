@@ -11,7 +11,7 @@ from dicesweep.common.arrays import Array, distinct_rows, starts_of, unroll
 from dicesweep.language import faults
 from dicesweep.solve.distribution import Distribution, on_common_denominator
 from dicesweep.solve.pools.answering import answer, size_of_added_dice, sizes_of_dealt_dice, too_large_to_share
-from dicesweep.solve.pools.base import Answers, Ask, graph_of
+from dicesweep.solve.pools.base import Answers, Ask, pools_behind
 from dicesweep.solve.pools.die import Sides
 from dicesweep.solve.pools.sources import Single
 from dicesweep.solve.pools.table import Settings
@@ -39,7 +39,7 @@ def lone_numbers(deal: Deal) -> list[Step]:
     if not any(step.rolled for step in deal.supplies.values()):
         return []
     questions = [ask.question for ask in deal.asks]
-    pools = graph_of(questions)
+    pools = pools_behind(questions)
     uses = Counter(setting for part in (*questions, *pools) for setting in part.settings())
     numbers = [pool.number for pool in pools if isinstance(pool, Single) and pool.is_just_a_number]
     return [number for number in steps_in(numbers) if uses[number] == 1]

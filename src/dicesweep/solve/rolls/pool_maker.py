@@ -16,7 +16,7 @@ from dicesweep.solve.pools.base import Pool
 from dicesweep.solve.pools.changes import Drawn, Either, Join, KeptByRank, Minus
 from dicesweep.solve.pools.questions import Best, DiceCount, OriginCount, SymbolTotal, Total
 from dicesweep.solve.pools.remakes import Filtered, Mapped
-from dicesweep.solve.pools.sources import Alike, DieOf, OpenModifier, OpenSpan, Repeated, Rolled, Single, Stock
+from dicesweep.solve.pools.sources import Alike, DeckCards, DieOf, OpenModifier, OpenSpan, Repeated, Rolled, Single
 from dicesweep.solve.rolls.asking import Asker
 from dicesweep.solve.rolls.bodies import CompiledBody
 from dicesweep.solve.rolls.builder import Builder, OpenBody, Risk, depth_of
@@ -26,7 +26,7 @@ Value = Operand | Pool
 
 
 @dataclass(eq=False)
-class Vet(Computed):
+class DiceFault(Computed):
     """The place in `faults.OF_DICE`, from 1, of what is wrong with some dice's settings; 0 if nothing is."""
 
     problem: Callable[[Sequence[int]], str | None]
@@ -70,7 +70,7 @@ class PoolMaker:
             known = dict(zip(settings, values, strict=True))
             return dice.problem(lambda operand: operand if isinstance(operand, int) else known[operand])
 
-        place = self.builder.step(Vet, settings, problem) if settings else faults.place_of(problem([]))
+        place = self.builder.step(DiceFault, settings, problem) if settings else faults.place_of(problem([]))
         if place != 0:
             self.builder.refuse_if(self.builder.test(place, "!=", 0), lambda place: faults.OF_DICE[place - 1], place)
         return dice
@@ -106,8 +106,8 @@ class PoolMaker:
             fresh.append(replace(source, size=size, depth=self.builder.depth))
         return fresh
 
-    def deck(self, faces: tuple[Face, ...], copies: tuple[Operand, ...], whole: bool) -> Stock:
-        builder, deck = self.builder, Stock(faces, copies, depth=depth_of(copies))
+    def deck(self, faces: tuple[Face, ...], copies: tuple[Operand, ...], whole: bool) -> DeckCards:
+        builder, deck = self.builder, DeckCards(faces, copies, depth=depth_of(copies))
         if whole:
             builder.refuse_if(builder.any_of(builder.test(n, "<", 0) for n in copies), faults.NEGATIVE_COPIES)
             builder.refuse_if(builder.test(self.size(deck), "==", 0), faults.EMPTY_DECK)

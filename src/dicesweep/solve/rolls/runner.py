@@ -13,7 +13,7 @@ from dicesweep.common.errors import TooLargeError
 from dicesweep.solve.distribution import Distribution, weight_type
 from dicesweep.solve.pools.base import Ask, may_explode
 from dicesweep.solve.pools.sources import DieOf
-from dicesweep.solve.rolls import deals, independent, targets
+from dicesweep.solve.rolls import deals, independent
 from dicesweep.solve.rolls.joint import Joint
 from dicesweep.solve.rolls.schedule import Action, Confirm, Deal, Guess, reads, schedule, sums_on_the_state
 from dicesweep.solve.steps import Calculate, Computed, If, Operand, Refuse, Site, State, Step, needed_by, steps_in
@@ -122,8 +122,6 @@ class _Run:
                 self.branch(action, steps)
             case Calculate() if joint_of_both := self.apart(action):
                 self.settle(joint_of_both)
-            case Calculate() if outcomes := self.against_targets(action):
-                self.settle(outcomes)
             case Computed() | DieOf():
                 self.row_by_row(action, *self.together(steps))
             case _:
@@ -190,16 +188,6 @@ class _Run:
         assert first is not None
         assert second is not None
         return independent.combined(step, first, second)
-
-    def against_targets(self, step: Calculate) -> Joint | None:
-        if not targets.is_an_order(step):
-            return None
-        for roll, target in (step.inputs, step.inputs[::-1]):
-            known = self.known.get(target) if isinstance(target, Step) else None
-            if known is not None and known.ndim and self.is_alone(roll, step.inputs):
-                assert isinstance(roll, Step)
-                return targets.tested(step, self.home.pop(roll).merged(), known)
-        return None
 
     def branch(self, step: If, steps: list[Step]) -> None:
         """Dice that only one side of an `if` uses are rolled only in the outcomes that take that side."""
