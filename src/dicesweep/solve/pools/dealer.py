@@ -16,7 +16,7 @@ from dicesweep.language.faces import Face
 from dicesweep.solve.pools.base import Answers, NewDice, Pool, Question, Reader, detail_of, pools_behind
 from dicesweep.solve.pools.changes import Join, KeptByRank
 from dicesweep.solve.pools.detail import Detail
-from dicesweep.solve.pools.piles import Pile, SetAside
+from dicesweep.solve.pools.piles import Pile, WaitingPile
 from dicesweep.solve.pools.questions import AnyOrder
 from dicesweep.solve.pools.remakes import Remade
 from dicesweep.solve.pools.sources import Alike, Settled
@@ -46,7 +46,7 @@ class _Dealer:
         self.table = min(tables, key=self.work_in)
         self.wanted = self.dice_wanted(self.table)
         self.pass_of = self.passes()
-        self.set_aside: dict[tuple[Pool, int], SetAside] = {}  # by the pool, and the pass that will read it
+        self.set_aside: dict[tuple[Pool, int], WaitingPile] = {}  # by the pool, and the pass that will read it
 
     @cached_property
     def detail_after(self) -> dict[Reader, Detail]:
@@ -96,7 +96,7 @@ class _Dealer:
         table = self.table
         for pool in self.pools:
             for later in self.later_passes(pool):
-                self.set_aside[pool, later] = SetAside(self.wanted[pool])
+                self.set_aside[pool, later] = WaitingPile(self.wanted[pool])
         answers = {}
         for number in range(max(self.pass_of.values()) + 1):
             self.make_pass(number)
@@ -110,7 +110,7 @@ class _Dealer:
         sizes = np.bincount(table.case) if self.settings.varying else None
         return Answers(values, table.weights, table.denominator, table.endless, sizes, table.seconds)
 
-    def set_aside_after(self, number: int) -> list[SetAside]:
+    def set_aside_after(self, number: int) -> list[WaitingPile]:
         last = max(self.pass_of.values())
         keys = ((pool, later) for pool in self.pools for later in range(number + 1, last + 1))
         return [self.set_aside[key] for key in keys if key in self.set_aside]
@@ -180,7 +180,7 @@ class _Dealer:
         """Those that read it after its own. Each has a aside of its dice."""
         return sorted({self.pass_of[reader] for reader in self.readers[pool]} - {self.pass_of[pool]})
 
-    def set_aside_from(self, pool: Pool) -> list[SetAside]:
+    def set_aside_from(self, pool: Pool) -> list[WaitingPile]:
         return [self.set_aside[pool, number] for number in self.later_passes(pool)]
 
     def receive(self, pool: Pool, new: NewDice) -> None:

@@ -107,7 +107,7 @@ class KnownPile:
         return self.counts[face][table.case].astype(np.int64) if face in self.counts else None
 
 
-class SetAside:
+class WaitingPile:
     """Dice set aside, to be dealt again in order. The table holds just each row's place in a list of distinct hands."""
 
     def __init__(self, wanted: int = ALL) -> None:
