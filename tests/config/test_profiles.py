@@ -123,7 +123,7 @@ def test_check_lists_what_is_left_out_and_unused(load):
         ("{model: ten_thousand, grid: {scorring: {mine: {extends: farkle, 1: 50}}}}", "Did you mean 'scoring'?"),
         ("{model: ten_thousand, grid: {t: {a: {hand_size: 3}}, dice_in_hand: 5}}", "hand_size=3"),
         ("{model: single_roll, grid: {dice: d6, a: missing.csv}}", "missing.csv: cannot read this file"),
-        ("{model: single_roll, grid: {dice: d6, a: units.xlsx}}", "Save its sheet as CSV"),
+        ("{model: single_roll, grid: {dice: d6, a: units.xlsx}}", "units.xlsx: cannot read this file"),
     ],
 )
 def test_refusals(study, message):

@@ -1,11 +1,13 @@
 """The limits on input that docs/guarantees.md lists for users. A built-in game keeps its own beside its rules."""
 
-from dicesweep.common.errors import TooLargeError
+from dicesweep.common.errors import ConfigError, TooLargeError
 
 CONFIG_BYTES = 10_000_000
 CONFIG_NODES = 1_000_000
 CONFIG_DEPTH = 50
-SPREADSHEET_ROWS = 100_000
+SPREADSHEET_ROWS = 500_000
+SPREADSHEET_CELLS = 10_000_000
+SPREADSHEET_BYTES = 250_000_000  # once unpacked
 STUDIES = 1_000
 AXIS_VALUES = 10_000_000
 CELLS = 100_000_000
@@ -45,6 +47,13 @@ CSV_ROWS = 5_000_000
 PANELS = 144
 COLOURS = 30
 NAMED_MARKS = 200  # bars, or text values along an axis
+
+
+def afford_sheet(name: str, rows: int, cells: int) -> None:
+    """Refuse a spreadsheet of this size before it is read. Its header is not among the `rows`."""
+    for count, limit, what in ((rows, SPREADSHEET_ROWS, "rows"), (cells, SPREADSHEET_CELLS, "cells")):
+        if count > limit:
+            raise ConfigError(f"{name} is past the limit of {limit:,} {what}. Delete those that are not needed.")
 
 
 def afford_outcomes(count: float) -> None:

@@ -16,7 +16,7 @@ from dicesweep.config.plots.auto_plots import with_chosen_plots
 from dicesweep.config.problems import Problems
 from dicesweep.config.source import document, slips
 from dicesweep.config.source.place import Place
-from dicesweep.config.source.spreadsheet import Spreadsheets
+from dicesweep.config.source.tables.files import Spreadsheets
 from dicesweep.config.study.comments import comments_on
 from dicesweep.config.study.doubts import doubts_about
 from dicesweep.config.study.read_study import read_study, study_keys

@@ -8,7 +8,8 @@ from typing import Any
 from dicesweep.common.errors import ConfigError, quote
 from dicesweep.common.text import is_number, keyword, plain
 from dicesweep.config.grid.axes import read_range
-from dicesweep.config.source.spreadsheet import Field, refuse_date
+from dicesweep.config.source.spreadsheet import Field
+from dicesweep.config.source.tables.cells import refuse_faulty
 from dicesweep.language import tree
 from dicesweep.language.resolve.scope import TRUTHS
 from dicesweep.models.kinds import DiceText, Kind, Typed, scalar
@@ -59,7 +60,7 @@ def _tidied(field: Field) -> str:
     typed: Typed = field.typed
     text = plain(scalar(typed)).strip()
     if field.place:
-        refuse_date(text)
+        refuse_faulty(scalar(typed))
         text = text.removeprefix("'")  # how a spreadsheet is told that +2 is no formula
     if re.fullmatch(r"[+-]?[0-9]+,[0-9]+", text) and (field.has_decimal_commas or not is_number(text)):
         fixes = f"{text.replace(',', '.')} or {text.replace(',', '')}"

@@ -13,7 +13,9 @@ from dicesweep.config.grid.grid import LABEL, Axis, Block
 from dicesweep.config.grid.read_profiles import ProfileReader, draft_of, fields_in
 from dicesweep.config.problems import Problems
 from dicesweep.config.source.document import as_list, line_of
-from dicesweep.config.source.spreadsheet import Draft, Spreadsheets, field_name, names_a_spreadsheet
+from dicesweep.config.source.spreadsheet import Draft, draft_of_table
+from dicesweep.config.source.tables.cells import field_name
+from dicesweep.config.source.tables.files import Spreadsheets, names_a_spreadsheet
 from dicesweep.language import tree
 from dicesweep.language.syntax.parser import check_name
 from dicesweep.models.base import Model
@@ -87,9 +89,8 @@ class GridReader:
         if isinstance(values, dict):
             return draft_of(values, self.problems)
         expected = {name for _, name, _, _ in fields_in([*self.rules, *self.formulas])}
-        return self.spreadsheets.read(
-            scalar(values), expected | {parameter.name for parameter in self.model.parameters}
-        )
+        expected |= {parameter.name for parameter in self.model.parameters}
+        return draft_of_table(self.spreadsheets.table(scalar(values), expected=expected), line_of(values))
 
     def _with_profiles(self, grids: Sequence[Drafted]) -> list[Block]:
         drafts = self.drafts

@@ -14,7 +14,8 @@ from dicesweep.config.grid.profile import Profile
 from dicesweep.config.grid.read_field import is_left_out, read_number, read_parameter, read_roll
 from dicesweep.config.problems import Problems
 from dicesweep.config.source.document import line_of
-from dicesweep.config.source.spreadsheet import Draft, Field, field_name
+from dicesweep.config.source.spreadsheet import Draft, Field
+from dicesweep.config.source.tables.cells import field_name
 from dicesweep.language import tree
 from dicesweep.models.base import Model
 from dicesweep.models.kinds import Text, Typed

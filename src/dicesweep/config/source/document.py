@@ -1,10 +1,11 @@
 """Reads YAML as the text that was typed, with line numbers. Types come later, from each value's key."""
 
 import codecs
+import os
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -74,18 +75,33 @@ def with_its_brackets(typed: Typed) -> Typed:
     return typed
 
 
+def path_of(typed: str, folders: Sequence[Path]) -> Path:
+    """The path of a file that a config names. It starts beside the file in which it was typed.
+
+    A config that came from Python has no file, so the first of `folders` that has the path is taken.
+    """
+    line = line_of(typed)
+    starts = [Path(line.file).parent] if line and line.file else folders
+    paths = [start / typed.strip().replace("\\", "/") for start in starts]
+    return next(filter(os.path.exists, paths), paths[0])
+
+
 def text_of(path: Path) -> str:
+    return decoded(bytes_of(path, limits.CONFIG_BYTES))
+
+
+def bytes_of(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
-            content = file.read(limits.CONFIG_BYTES + 1)
+            content = file.read(limit + 1)
     except OSError as error:
         raise ConfigError(f"cannot read this file: {error.strerror}.") from None
-    if len(content) > limits.CONFIG_BYTES:
-        raise ConfigError(f"this file is past the limit of {limits.CONFIG_BYTES // 10**6} MB.")
-    return _decode(content)
+    if len(content) > limit:
+        raise ConfigError(f"this file is past the limit of {limit // 10**6} MB.")
+    return content
 
 
-def _decode(content: bytes) -> str:
+def decoded(content: bytes) -> str:
     encoding = next((name for mark, name in _BYTE_ORDER_MARKS if content.startswith(mark)), None)
     if encoding is None and b"\0" in content[:2]:
         encoding = "utf-16-be" if content[0] == 0 else "utf-16-le"

@@ -15,7 +15,7 @@ from dicesweep.config.plots.plot_keys import PLOT
 from dicesweep.config.plots.read_plot import read_plots
 from dicesweep.config.problems import Problems
 from dicesweep.config.source.document import Scalar
-from dicesweep.config.source.spreadsheet import Spreadsheets
+from dicesweep.config.source.tables.files import Spreadsheets
 from dicesweep.config.study.check_cells import check_cells
 from dicesweep.config.study.formula_needs import with_what_formulas_need
 from dicesweep.config.study.glossary import Glossary

@@ -1,0 +1,59 @@
+"""Finds and opens the files that a config names, each of them once."""
+
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+
+from dicesweep.common import limits
+from dicesweep.common.errors import ConfigError, quote
+from dicesweep.common.text import keyword
+from dicesweep.config.source import document
+from dicesweep.config.source.tables.delimited import DelimitedText
+from dicesweep.config.source.tables.table import SheetTable
+from dicesweep.config.source.tables.workbook import WorkbookFile
+from dicesweep.models.kinds import Typed
+
+_TEXTS, _WORKBOOKS = (".csv", ".tsv"), (".xlsx", ".xls", ".ods")
+
+
+def names_a_spreadsheet(typed: Typed) -> bool:
+    return isinstance(typed, str) and keyword(typed).endswith(_TEXTS + _WORKBOOKS)
+
+
+class Spreadsheets:
+    """The spreadsheets of one config. `before_reading` is told of each file that is tried, even a missing one."""
+
+    def __init__(self, folders: Sequence[Path], before_reading: Callable[[Path], None]) -> None:
+        self.folders, self.before_reading = folders, before_reading
+        self._opened: dict[Path, DelimitedText | WorkbookFile] = {}
+
+    def table(
+        self, file: str, tab: str = "", columns: Sequence[str] = (), expected: Collection[str] = ()
+    ) -> SheetTable:
+        """The table in a file, which is given as it was typed. `columns` names those of a file with no header.
+
+        `expected` has the field names that the study uses. They tell the header from any title above it.
+        """
+        source = self._open(file)
+        if isinstance(source, WorkbookFile):
+            tab = source.tab(tab)
+            return SheetTable(source.file, source.rows(tab), tab=tab, headings=columns, expected=expected)
+        if tab:
+            raise ConfigError(f"{source.file} is a text file, so it has no tabs. Leave `tab` out.")
+        separator = source.separator(() if columns else expected)
+        return SheetTable(source.file, source.rows(separator), separator=separator, headings=columns, expected=expected)
+
+    def _open(self, file: str) -> DelimitedText | WorkbookFile:
+        if not names_a_spreadsheet(file):
+            endings = ", ".join(_TEXTS + _WORKBOOKS)
+            raise ConfigError(f"{quote(file)} is no spreadsheet. Name a file that ends in one of: {endings}.")
+        path = document.path_of(file, self.folders)
+        if path not in self._opened:
+            self.before_reading(path)
+            try:
+                content = document.bytes_of(path, limits.SPREADSHEET_BYTES)
+                text = document.decoded(content) if keyword(file).endswith(_TEXTS) else None
+            except ConfigError as error:
+                raise ConfigError(f"{path}: {error}") from None
+            name = file.strip()
+            self._opened[path] = WorkbookFile(name, content) if text is None else DelimitedText(name, text)
+        return self._opened[path]
