@@ -1,4 +1,4 @@
-"""Small array operations that the solvers and the engine share."""
+"""Small array operations that the solvers and the tables share."""
 
 from collections.abc import Sequence
 from functools import cache
