@@ -199,7 +199,13 @@ PLAIN = st.tuples(st.sampled_from(["k", "kl", "d", "dh", "min", "max"]), st.just
 def test_foundrys_modifiers_in_any_order(first, foreign, last):
     modifiers = [*first, foreign, *last]
     message = refused("3d4" + "".join(f"{name}{symbol}{n}" for name, symbol, n in modifiers))
-    assert quiet_mean(spelling_for("Foundry", message)) == pytest.approx(float(foundry_mean(3, 4, modifiers)))
+    left = 3
+    for name, _, n in first:
+        left = {"k": min(left, n), "kl": min(left, n), "d": left - n, "dh": left - n}.get(name, left)
+    if left > 0:
+        assert quiet_mean(spelling_for("Foundry", message)) == pytest.approx(float(foundry_mean(3, 4, modifiers)))
+    else:  # a roll that drops every die cannot be what was meant
+        assert spelling_for("Foundry", message) is None
 
 
 MODIFIERS = "k k2 kh1 dl1 d1 r r1 r<2 ro<3 rr>4 ! !! !>4 !p x xo e6 mi2 max5 cs>3 cs6 cf1 df1 f1 >3 <=2 p1 s even ms3"

@@ -214,7 +214,19 @@ def test_anydices_positions_count_from_the_highest_die_and_are_0_past_the_last(c
 
 
 @pytest.mark.parametrize(
-    "typed", ["3d10k1d1", "4d6d2d2", "{d6, d8}k1d1", "{2d6}d2", "4d6kh1kl1mi2", "d6ro1ro2mi2", "d%mi20", "-2^2"]
+    "typed",
+    [
+        "3d10k1d1",
+        "4d6d2d2",
+        "4d6kh1d1",
+        "4d6d2dl2",
+        "{d6, d8}k1d1",
+        "{2d6}d2",
+        "4d6kh1kl1mi2",
+        "d6ro1ro2mi2",
+        "d%mi20",
+        "-2^2",
+    ],
 )
 def test_no_rewrite_is_offered_that_would_be_another_roll(typed):
     assert "`" not in refusal({"model": "single_roll", "measure": {"x": typed}})

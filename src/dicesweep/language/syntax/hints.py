@@ -10,7 +10,7 @@ from dicesweep.language import tree
 from dicesweep.language.other_tools import anydice, dialects
 from dicesweep.language.other_tools.chat import bare_roll
 from dicesweep.language.other_tools.patterns import TERM
-from dicesweep.language.other_tools.spelling import NoSpellingError
+from dicesweep.language.other_tools.spelling import NoSpellingError, Treatment, leaves_no_dice
 from dicesweep.language.syntax.grammar import build_tree
 from dicesweep.language.syntax.refusals import Fix, NonsenseError, RefusalError
 
@@ -91,17 +91,30 @@ def _advice(text: str, refusal: RefusalError, write: str = "Write") -> str:
 
 
 def _fixed(text: str, fix: Fix) -> str | None:
-    """The text with the fix made wherever it is called for, if it then parses."""
+    """The text with the fix made wherever it is called for, if it then parses and still has dice to roll."""
     while match := re.compile(fix.pattern).match(text, fix.at):
         mended = match.expand(fix.replacement) if isinstance(fix.replacement, str) else fix.replacement(match)
         fixed = text[: fix.at] + mended + text[match.end() :]
         if not (refusal := _refusal_of(fixed)):
-            return fixed
+            return None if _drops_every_die(fixed) else fixed
         again = [other for other in refusal.fixes if other.purpose == fix.purpose and other.at > fix.at]
         if not again or len(fixed) > _LONGEST_OFFER:
             break
         text, fix = fixed, again[0]
     return None
+
+
+def _drops_every_die(text: str) -> bool:
+    """Whether some dice in the text are sure to be all dropped, as in `4d6dl2dl2`. Nobody means a roll that is 0."""
+
+    def written(amount: tree.Node) -> str:
+        return str(amount.value) if isinstance(amount, tree.Number) else ""
+
+    return any(
+        leaves_no_dice(written(dice.count), [Treatment(keep.kind, amount=written(keep.count)) for keep in dice.keeps])
+        for dice in build_tree(text).walk()
+        if isinstance(dice, tree.Dice) and dice.keeps
+    )
 
 
 def _translations(text: str) -> tuple[dict[str, str], list[str]]:
