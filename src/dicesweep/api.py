@@ -20,7 +20,7 @@ from dicesweep.models.builtin.ten_thousand.hands import code_of, scored_hands
 from dicesweep.models.builtin.ten_thousand.scoring import FACES, Scoring
 from dicesweep.models.kinds import Whole
 from dicesweep.results.aggregate import tables_in_memory
-from dicesweep.results.check import Evidence
+from dicesweep.results.check import Evidence, disagreement
 from dicesweep.results.compute.compute import compute
 from dicesweep.results.compute.simulation import BLOCK
 from dicesweep.results.tables import layout
@@ -65,7 +65,7 @@ def sweep(study: Mapping[str, Any], *, trials: int = 0, seed: int = 123) -> Swee
     spec = study_from_python(study, trials, seed)
     evidence = Evidence()
     pieces = list(compute(spec.recipe, spec.grid.blocks, evidence))
-    if problem := layout.disagreement(evidence, spec):
+    if problem := disagreement(evidence, spec):
         raise RuntimeError(problem)
     for warning in [*spec.located_warnings, *evidence.warnings]:
         warnings.warn(warning, stacklevel=2)

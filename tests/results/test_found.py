@@ -9,7 +9,7 @@ from dicesweep import sweep
 from dicesweep.config.load import load_config
 from dicesweep.results.answers import find
 from dicesweep.results.answers.sentences import answers
-from dicesweep.results.compute import shards
+from dicesweep.results.formulas import window
 from support import STANDARD, from_yaml, run_in_process, snakemake, write_config
 
 UNION = """
@@ -36,7 +36,7 @@ def said(tmp_path, study):
 
 @pytest.mark.parametrize("rows_at_once", [1, 70, 10**6])
 def test_streamed_tables_are_those_of_sweep(tmp_path, monkeypatch, rows_at_once):
-    monkeypatch.setattr(shards, "_ROWS_AT_ONCE", rows_at_once)
+    monkeypatch.setattr(window, "ROWS_AT_ONCE", rows_at_once)
     monkeypatch.setattr(find, "_ROWS_AT_ONCE", rows_at_once)
     run_in_process(write_config(tmp_path, UNION), tmp_path / "out", "trials=100", "formats=xlsx")
     swept, folder = sweep(from_yaml(UNION), trials=100), tmp_path / "out" / "tables" / "config"
@@ -75,7 +75,7 @@ def test_sentences(tmp_path, search, sentence):
 
 
 def test_a_simulated_answer_says_so_and_a_long_list_is_cut(tmp_path, monkeypatch):
-    monkeypatch.setattr(find, "MOST_VERDICTS", 2)
+    monkeypatch.setattr(find, "MOST_SENTENCES", 2)
     study = "model: single_roll\nsolve: false\ngrid: {level: 1..5, die: {small: 4, big: 20}}\nmeasure: {x: d(die)}"
     (answer,) = said(tmp_path, study + "\nfind: {use: {vary: die, first: x > 5}}")
     assert answer.sentences == [f"With level {level}, use big (by simulation)." for level in (1, 2)]

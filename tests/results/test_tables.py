@@ -16,6 +16,7 @@ from dicesweep.models.builtin.death_saves import play
 from dicesweep.results import check
 from dicesweep.results.compute import shards
 from dicesweep.results.compute.simulation import BLOCK
+from dicesweep.results.formulas import window
 from dicesweep.results.tables import layout as tables
 from support import chances, close, from_yaml, metric, refusal, rows, run_in_process, write_config
 
@@ -170,7 +171,7 @@ def test_the_check_finds_every_count_with_a_small_tail(trials, chance):
 
 @pytest.mark.parametrize("split", ["[]", "[dc]", "[fails, saves]", "[label, dc]"])
 def test_stored_tables_equal_sweep_whatever_the_split(tmp_path, monkeypatch, split):
-    monkeypatch.setattr(shards, "_ROWS_AT_ONCE", 40)
+    monkeypatch.setattr(window, "ROWS_AT_ONCE", 40)
     monkeypatch.setattr(shards, "_ROWS_PER_GROUP", 16)
     study = "model: death_saves, baseline: {dc: 10}, grid: [{saves: 2..4, dc: 9..11}, {fails: 2..3}, {label: x, dc: 9}]"
     config = write_config(

@@ -44,7 +44,7 @@ def test_shared_trials_give_the_same_bytes_as_one_job(tmp_path, tiny_jobs, kind)
 
 
 def test_a_job_whose_trials_were_shared_simulates_nothing_itself(tmp_path, tiny_jobs, monkeypatch):
-    monkeypatch.setattr("dicesweep.results.compute.tally.simulate", None)
+    monkeypatch.setattr("dicesweep.results.compute.simulation.simulate", None)
     carry_out(planned(tmp_path, "model: swap, trials: 200000"))
     assert set(pd.read_parquet(tmp_path / "results/tables/s/summary.parquet")["trials"]) == {200_000}
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dicesweep.common.arrays import Array
+from dicesweep.config.study.study import Study
 
 FALSE_ALARM = 1e-6  # per study
 # A count whose deviance is below this has a two-sided tail above 7e-6 (Zubkov and Serov's bound), so it cannot
@@ -38,7 +39,7 @@ class Evidence:
         self.warnings = sorted({*self.warnings, *other.warnings})
 
     def test(self, event: str, cells: Array, values: Array, chances: Array, observed: Array, trials: Array) -> None:
-        """`event` is a template for the words of one test, given its value."""
+        """Tests some counts, one for each item of the arrays. `event` words one, with `{}` for its value."""
         self.tests += len(chances)
         shares = observed / trials
         with np.errstate(all="ignore"):
@@ -55,7 +56,7 @@ class Evidence:
 
     @property
     def disagrees(self) -> bool:
-        """By Bonferroni's correction over all the tests."""
+        """The least likely count is judged with Bonferroni's correction for the number of tests."""
         return self.worst is not None and self.worst.tail * self.tests < FALSE_ALARM
 
 
@@ -66,3 +67,15 @@ def binomial_tails(observed: Array, trials: int | Array, chances: Array) -> Arra
     at_most = np.where(misses > 0, betaincc(hits + 1, misses.clip(1), chances), 1)
     at_least = np.where(hits > 0, betainc(hits.clip(1), misses + 1, chances), 1)
     return np.nan_to_num(np.minimum(1, 2 * np.minimum(at_most, at_least)))
+
+
+def disagreement(evidence: Evidence, study: Study) -> str | None:
+    """Says what failed the check, if anything did."""
+    if not (evidence.disagrees and (worst := evidence.worst)):
+        return None
+    cell = study.grid.describe(worst.cell)
+    where = f" in the cell {cell}" if cell else ""
+    return (
+        f"the simulation disagrees with the exact answer{where}: {worst.event} came up {worst.observed:,} times "
+        f"in {worst.trials:,} trials, where about {worst.expected:,.1f} were expected."
+    )

@@ -9,13 +9,14 @@ from dicesweep.common import limits
 from dicesweep.common.arrays import Array, distinct_rows, running_sums, segment_sums, starts_of
 from dicesweep.solve.stack import Stack
 
+ROUNDING = 1e-12  # the relative error that an exact value may have
 Z_95 = 1.959963984540054
 _LAST_DIGITS = 1e-14  # a relative gap that is only the floats' own rounding
 _TOO_LONG = 10**limits.FRACTION_DIGITS
 
 
 def difference(first: Array, second: Array) -> Array:
-    """first − second, but exactly 0 where they differ only by rounding."""
+    """Gives first − second, but exactly 0 where they differ only by rounding."""
     gap = first - second
     return np.where(np.abs(gap) <= _LAST_DIGITS * np.abs(first), 0.0, gap)
 
@@ -41,7 +42,7 @@ def short_of_certain(chances: Array, can_fail: Array) -> Array:
 
 
 def tails(items: Array, sizes: Array) -> tuple[Array, Array]:
-    """Within each segment: the sum from each item onwards, and the sum up to it. Neither subtracts."""
+    """For segments of these sizes, gives the sum from each item onwards and the sum up to it. Neither subtracts."""
     onwards, up_to = np.empty_like(items), np.empty_like(items)
     starts = starts_of(sizes)
     for size in np.unique(sizes[sizes > 0]):
@@ -52,8 +53,8 @@ def tails(items: Array, sizes: Array) -> tuple[Array, Array]:
 
 def wilson_interval(share: Array, trials: int | Array) -> tuple[Array, Array]:
     pull = Z_95**2 / trials
-    reach = Z_95 * np.sqrt(share * (1 - share) / trials + pull / (4 * trials))
-    low, high = ((share + pull / 2 + sign * reach) / (1 + pull) for sign in (-1, 1))
+    margin = Z_95 * np.sqrt(share * (1 - share) / trials + pull / (4 * trials))
+    low, high = ((share + pull / 2 + sign * margin) / (1 + pull) for sign in (-1, 1))
     return np.where(share == 0, 0.0, low), np.where(share == 1, 1.0, high)
 
 
@@ -68,7 +69,7 @@ def align(stacks: Sequence[Stack]) -> tuple[Array, Array, list[Array | slice]]:
 
 
 def fraction_texts(numerators: Array, denominators: Array) -> list[str | None]:
-    """Reduced `n/d`; None where there is no denominator, or the digits run past the limit."""
+    """Gives each as reduced `n/d`, or None where there is no denominator, or the digits run past the limit."""
     texts: dict[tuple[int, int], str | None] = {}
     pairs = list(zip(numerators.tolist(), denominators.tolist(), strict=True))
     for numerator, denominator in set(pairs):

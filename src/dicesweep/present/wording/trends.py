@@ -16,7 +16,7 @@ from dicesweep.config.study.study import Study
 from dicesweep.config.words import Words, change_unit, metric_change, metric_value
 from dicesweep.language.rules.outputs import Output
 from dicesweep.present.charts.points import evenly_spaced, levels_among, levels_in_order
-from dicesweep.results.formulas.spread import ROUNDING
+from dicesweep.results.statistics import ROUNDING
 
 MOST_CELLS = 250_000
 _MOST_RIVALS = 8  # values of an axis that are compared in pairs

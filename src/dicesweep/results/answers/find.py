@@ -8,26 +8,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dicesweep.common.arrays import Array, unroll
-from dicesweep.config.grid.grid import Grid
+from dicesweep.config.grid.groups import Groups
 from dicesweep.config.study.answers import FIND_COLUMN, Find
 from dicesweep.config.study.study import Study
-from dicesweep.results.formulas.spread import ROUNDING
+from dicesweep.language import tree
+from dicesweep.language.formulas.terms import Metric
+from dicesweep.results.formulas.floats import View
+from dicesweep.results.formulas.window import StudyRows
+from dicesweep.results.statistics import ROUNDING
 
-MOST_VERDICTS = 200  # per find: no one reads more sentences, and the table has every answer
+MOST_SENTENCES = 200  # per find: no one reads more sentences, and the table has every answer
 _MOST_TIES_NAMED = 3
 _ROWS_AT_ONCE = 250_000
 _NONE = -1
 
 
-class Scores(NamedTuple):
-    """A find's criterion and any target, by position in the grid."""
-
-    values: Array
-    targets: Array | None
-    margins: Array | None = None  # half the width of a simulated metric's 95% interval
-
-
-class Verdict(NamedTuple):
+class Winner(NamedTuple):
     """All that a sentence needs to know of one answer. Cells are given by their positions in the grid."""
 
     cell: int  # the winner or, if there is none, the first that was tried
@@ -43,16 +39,18 @@ class Verdict(NamedTuple):
 class Search:
     """One find over the whole grid. Its arrays run over the distinct cells, in the grid's order."""
 
-    def __init__(self, find: Find, grid: Grid, scores: Scores) -> None:
-        self.find, self.grid, self.margins = find, grid, scores.margins
-        self.positions = np.arange(grid.size_with_repeats) if grid.is_first is None else grid.is_first.nonzero()[0]
-        self.values = scores.values[self.positions]
-        self.targets = None if scores.targets is None else scores.targets[self.positions]
-        others = [name for name in grid.columns if name not in find.vary]
-        _, firsts, kinds = np.unique(grid.keys(others, self.positions), return_index=True, return_inverse=True)
-        self.groups, self.firsts = firsts.argsort().argsort()[kinds], np.sort(firsts)  # in order of first appearance
+    def __init__(self, find: Find, windows: StudyRows) -> None:
+        self.find, self.grid = find, windows.study.grid
+        groups = Groups(self.grid, find.vary)
+        self.positions, self.groups, self.firsts = groups.positions, groups.of_cell, groups.firsts
+        self.values = self._in_each_cell(find.criterion.root, windows)
+        self.targets = self._in_each_cell(find.target.root, windows) if find.target else None
+        self.margins = _margins(find.criterion.root, windows)
         self.qualifies = np.abs(self.values) > 0 if find.is_by_test else self._are_best()
         self.winners = self._winners()
+
+    def _in_each_cell(self, formula: tree.Node, windows: StudyRows) -> Array:
+        return windows.gather(lambda window: View(window).value(formula))[self.positions]
 
     def _are_best(self) -> Array:
         if self.targets is not None:
@@ -72,27 +70,27 @@ class Search:
         winners[groups] = cells[places]
         return winners
 
-    def verdicts(self) -> list[Verdict]:
-        """For the first groups."""
-        cells = (self.groups < MOST_VERDICTS).nonzero()[0]
+    def first_winners(self) -> list[Winner]:
+        """Gives the answers of the first groups, which are all that get a sentence."""
+        cells = (self.groups < MOST_SENTENCES).nonzero()[0]
         cells = cells[self.groups[cells].argsort(kind="stable")]
         members = np.split(cells, np.bincount(self.groups[cells]).cumsum()[:-1])
-        return [self._verdict(int(winner), tried) for winner, tried in zip(self.winners, members, strict=False)]
+        return [self._winner(int(winner), tried) for winner, tried in zip(self.winners, members, strict=False)]
 
-    def _verdict(self, winner: int, tried: Array) -> Verdict:
+    def _winner(self, winner: int, tried: Array) -> Winner:
         if winner == _NONE:
-            return Verdict(int(self.positions[tried[0]]), False)
+            return Winner(int(self.positions[tried[0]]), False)
         edges = [name for name in self.find.vary if self._is_at_edge(name, winner, tried)]
-        verdict = Verdict(int(self.positions[winner]), True, float(self.values[winner]), edges=edges)
-        if self.margins is not None and not np.isnan(self.margins[verdict.cell]):
-            verdict = verdict._replace(margin=float(self.margins[verdict.cell]))
+        answer = Winner(int(self.positions[winner]), True, float(self.values[winner]), edges=edges)
+        if self.margins is not None and not np.isnan(self.margins[answer.cell]):
+            answer = answer._replace(margin=float(self.margins[answer.cell]))
         if not self.find.is_by_test:
             tied = self.positions[tried[self.qualifies[tried] & (tried != winner)]]
-            return verdict._replace(ties=len(tied), tied=tied[:_MOST_TIES_NAMED].tolist())
+            return answer._replace(ties=len(tied), tied=tied[:_MOST_TIES_NAMED].tolist())
         beyond = tried[tried > winner] if self.find.way == "first" else tried[tried < winner][::-1]
         failing = self.positions[beyond[~self.qualifies[beyond]]]
         is_threshold = len(self.find.vary) == 1 and self.grid.is_whole(self.find.vary[0])
-        return verdict._replace(exception=int(failing[0])) if is_threshold and len(failing) else verdict
+        return answer._replace(exception=int(failing[0])) if is_threshold and len(failing) else answer
 
     def _is_at_edge(self, name: str, winner: int, tried: Array) -> bool:
         if not self.grid.is_whole(name):
@@ -110,7 +108,7 @@ class Search:
         return own in (np.fmin.reduce(numbers), np.fmax.reduce(numbers))
 
     def rows(self, study: Study, take: Callable[[Array], pa.Table]) -> Iterator[pa.Table]:
-        """`take` gives rows of the finished summary by their numbers."""
+        """Yields the find's rows of `found`. `take` gives rows of the finished summary by their numbers."""
         metrics = len(study.metrics)
         step = max(1, _ROWS_AT_ONCE // metrics)
         for start in range(0, len(self.winners), step):
@@ -124,3 +122,12 @@ class Search:
                 for name, column in zip(table.column_names, table.columns, strict=True)
             }
             yield pa.table({FIND_COLUMN: pa.repeat(self.find.name, len(table)), **columns})
+
+
+def _margins(formula: tree.Node, windows: StudyRows) -> Array | None:
+    """Gives half the width of the 95% interval at each position, if the formula is just a simulated metric."""
+    recipe = windows.study.recipe
+    if recipe.solve or not isinstance(formula, Metric) or all(formula.name != own.name for own in recipe.metrics):
+        return None
+    name = formula.name
+    return windows.gather(lambda window: (window.metric(name, "ci_high") - window.metric(name, "ci_low")) / 2)

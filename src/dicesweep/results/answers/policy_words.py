@@ -98,7 +98,7 @@ def _some_cells(grid: Grid, some: Sequence[int], cells: Sequence[int]) -> str:
 
 
 def _some_values(grid: Grid, name: str, levels: Array, is_own: Array) -> str:
-    """As in "n from 1 to 135", or nothing if they are too many to name."""
+    """Words some values of an axis, as in "n from 1 to 135". Gives nothing if they are too many to name."""
     own, every = (
         [grid.columns[name].shown[level] for level in np.unique(codes).tolist()] for codes in (levels[is_own], levels)
     )
@@ -155,7 +155,7 @@ def _candidates(situations: _Situations) -> Iterator[_Advice]:
 
 
 def _by_bands(best: _Column, name: str, column: _Column) -> _Advice:
-    """As in "choose yes when the roll is 9 or less"."""
+    """Advises by ranges of one name's values, as in "choose yes when the roll is 9 or less"."""
     pick = _pick_by_value(best, column)
     is_text = isinstance(column.values[0], str)
     bands = [list(band) for _, band in groupby(range(len(pick)), lambda code: code if is_text else pick[code])]
@@ -190,7 +190,7 @@ def _band(values: list[int | str], first: int, last: int) -> str:
 
 
 def _by_faces(best: _Column, offered: _Column, hands: OfferedHands) -> _Advice:
-    """As in "reroll just the dice of first that show 1, 2 or 3"."""
+    """Advises by the faces that the dice show, as in "reroll just the dice of first that show 1, 2 or 3"."""
     picked, left = set[str](), set[str]()
     for row in distinct_rows([offered.codes, best.codes], len(best.codes))[0]:
         hand, pick = (hands.faces[str(column.values[column.codes[row]])] for column in (offered, best))

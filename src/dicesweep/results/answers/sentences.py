@@ -13,7 +13,7 @@ from dicesweep.config.study.answers import FOUND, Find
 from dicesweep.config.study.study import Study
 from dicesweep.config.words import Words
 from dicesweep.language.rules.outputs import in_words
-from dicesweep.results.answers.find import Verdict
+from dicesweep.results.answers.find import Winner
 from dicesweep.results.tables import layout
 
 # A find whose name ends in one of these runs straight on into its value.
@@ -34,9 +34,9 @@ def answers(study: Study, folder: Path) -> list[Answer]:
     stored = layout.read_metadata(pq.read_schema(folder / f"{FOUND}.parquet"))[FOUND]
     found = []
     for find in study.finds:
-        speaker, verdicts = _Speaker(study, find), [Verdict(*fields) for fields in stored[find.name]["verdicts"]]
-        more = stored[find.name]["answers"] - len(verdicts)
-        found.append(Answer(find.name, speaker.question(), list(map(speaker.sentence, verdicts)), more))
+        speaker, winners = _Speaker(study, find), [Winner(*fields) for fields in stored[find.name]["verdicts"]]
+        more = stored[find.name]["answers"] - len(winners)
+        found.append(Answer(find.name, speaker.question(), list(map(speaker.sentence, winners)), more))
     return found
 
 
@@ -67,41 +67,41 @@ class _Speaker:
         numbers = [shown for shown in self.grid.columns[name].shown if isinstance(shown, int)]
         return self.grid.is_whole(name) and numbers != sorted(numbers)
 
-    def sentence(self, verdict: Verdict) -> str:
-        context = self._describe(self.context, verdict.cell)
-        text = self._answer(verdict) if verdict.is_found else self._no_answer()
-        if notes := list(self._notes(verdict)):
+    def sentence(self, winner: Winner) -> str:
+        context = self._describe(self.context, winner.cell)
+        text = self._answer(winner) if winner.is_found else self._no_answer()
+        if notes := list(self._notes(winner)):
             text += f" ({'; '.join(notes)})"
         return f"With {context}, {text}." if context else f"{sentence_case(text)}."
 
-    def _answer(self, verdict: Verdict) -> str:
+    def _answer(self, winner: Winner) -> str:
         link = " " if self.name.lower().rpartition(" ")[2] in _LEADING_WORDS else ": "
-        return self.name + link + self._value(verdict.cell)
+        return self.name + link + self._value(winner.cell)
 
     def _no_answer(self) -> str:
         gives = self.criterion if self.find.is_by_test else f"a value for {self.criterion}"
         return f"no {self.noun} that was tried gives {gives}"
 
-    def _notes(self, verdict: Verdict) -> Iterator[str]:
-        if verdict.is_found and not self.find.is_by_test:
-            yield f"{self.criterion} {self._number(verdict)}"
-        if verdict.ties:
-            unnamed = verdict.ties - len(verdict.tied)
+    def _notes(self, winner: Winner) -> Iterator[str]:
+        if winner.is_found and not self.find.is_by_test:
+            yield f"{self.criterion} {self._number(winner)}"
+        if winner.ties:
+            unnamed = winner.ties - len(winner.tied)
             yield "a tie with " + listed(
-                [*map(self._value, verdict.tied), *([counted(unnamed, "other")] if unnamed else [])]
+                [*map(self._value, winner.tied), *([counted(unnamed, "other")] if unnamed else [])]
             )
-        if verdict.exception is not None:
-            yield f"but not at {self._value(verdict.exception)}"
-        if verdict.edges:
-            which = f" for {listed([self.words.title(name) for name in verdict.edges])}" if self.varied[1:] else ""
+        if winner.exception is not None:
+            yield f"but not at {self._value(winner.exception)}"
+        if winner.edges:
+            which = f" for {listed([self.words.title(name) for name in winner.edges])}" if self.varied[1:] else ""
             yield f"at the edge of the range tried{which}"
         if not self.study.recipe.solve:
             yield "by simulation"
 
-    def _number(self, verdict: Verdict) -> str:
-        value, is_chance, recipe = verdict.value, self.find.is_chance, self.study.recipe
+    def _number(self, winner: Winner) -> str:
+        value, is_chance, recipe = winner.value, self.find.is_chance, self.study.recipe
         if not recipe.solve:
-            margin = rough_margin(value, recipe.trials, is_chance) if verdict.margin is None else verdict.margin
+            margin = rough_margin(value, recipe.trials, is_chance) if winner.margin is None else winner.margin
             return estimate(value, margin, is_chance)
         if is_chance:
             return percent(value)

@@ -18,7 +18,7 @@ _MOST_VALUES = 10_000  # longer arithmetic would be slow
 
 
 def with_sure_means(stack: Stack, in_fractions: Callable[[Array], Stack]) -> Stack:
-    """`in_fractions` solves some of the stack's cells again."""
+    """Corrects the means that may have lost digits. `in_fractions` solves those cells of the stack again."""
     if not len(doubtful := _doubtful_cells(stack)):
         return stack
     exact = in_fractions(doubtful)
@@ -41,7 +41,7 @@ def _doubtful_cells(stack: Stack) -> Array:
 
 
 def _is_symmetric(stack: Stack) -> Array:
-    """Such as the margin between two like rolls, whose mean really is 0."""
+    """A distribution that mirrors itself, as the margin between two like rolls does, really has a mean of 0."""
     mirror = (2 * starts_of(stack.sizes) + stack.sizes - 1)[stack.cell_of_row] - np.arange(len(stack.values))
     differs = (stack.values != -stack.values[mirror]) | ~np.isclose(stack.weights, stack.weights[mirror], _ALIKE, 0)
     return segment_sums(differs.astype(int), stack.sizes) == 0

@@ -10,9 +10,9 @@ from dicesweep.config.study.study import Recipe
 from dicesweep.models.cells import Cells
 from dicesweep.results.check import Evidence
 from dicesweep.results.compute.rows import Results
+from dicesweep.results.compute.simulation import Counted, tally
 from dicesweep.results.compute.solve import baseline_cells, baseline_means, checked_cells, solve
 from dicesweep.results.compute.summarise import Piece, summarise
-from dicesweep.results.compute.tally import Counted, tally
 from dicesweep.results.tables.layout import under_baseline
 from dicesweep.solve.stack import Stack
 
@@ -59,7 +59,7 @@ def _under_baseline(recipe: Recipe, block: Block, positions: Array, counted: Cou
 
 
 def _results(recipe: Recipe, cells: Cells, counted: Counted | None) -> Iterator[tuple[slice, list[Results]]]:
-    """Some of the cells at a time, as many as the solver hands over at once or, without it, the simulation."""
+    """Yields the results in the pieces that the solver hands over or, without it, that the simulation does."""
     done = 0
     for stacks in solve(recipe, cells) if recipe.solve else tally(recipe, cells, counted):
         span = slice(done, done + len(stacks[recipe.outputs[0].name].sizes))

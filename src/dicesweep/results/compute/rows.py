@@ -38,7 +38,7 @@ def exact_mean_and_sd(output: Output, exact: Stack) -> tuple[Array, Array]:
 
 
 def summary_rows(results: Results) -> Columns:
-    """A row per cell."""
+    """Gives the output's row of `summary` for each cell."""
     columns: Columns = {}
     if results.exact:
         columns["exact"], columns["exact_sd"] = exact_mean_and_sd(results.output, results.exact)
@@ -54,13 +54,13 @@ def _estimates(output: Output, counts: Stack, trials: Array) -> Columns:
     mean, population_sd = statistics.mean_and_sd(counts)
     size = np.where(trials > 0, trials, np.nan)
     sd = population_sd * np.sqrt(size / np.where(trials > 1, trials - 1, np.nan))
-    reach = statistics.Z_95 * sd / np.sqrt(size)
-    low, high = statistics.wilson_interval(mean, size) if output.is_chance else (mean - reach, mean + reach)
+    margin = statistics.Z_95 * sd / np.sqrt(size)
+    low, high = statistics.wilson_interval(mean, size) if output.is_chance else (mean - margin, mean + margin)
     return {"simulated": mean, "sd": sd, "ci_low": low, "ci_high": high, "trials": trials}
 
 
 def distribution_rows(results: Results, evidence: Evidence) -> Columns:
-    """A row per cell and value. The counts are checked here, where they meet their chances."""
+    """Gives a row for each cell and value. The counts are checked here, where they meet their chances."""
     output, exact, fractions, counts, _ = results
     stacks = [stack for stack in (exact, fractions, counts) if stack]
     sizes, values, places = statistics.align(stacks)

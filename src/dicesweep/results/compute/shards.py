@@ -15,18 +15,17 @@ from dicesweep.config.study.study import Recipe
 from dicesweep.results.check import Evidence, Suspect
 from dicesweep.results.compute.compute import compute
 from dicesweep.results.compute.jobs import Job
-from dicesweep.results.compute.tally import Counted
+from dicesweep.results.compute.simulation import Counted
 from dicesweep.results.tables import layout
 
 _ROWS_PER_GROUP = 32_768
-_ROWS_AT_ONCE = 500_000
 _EVIDENCE_KEY = b"evidence"
 
 
 def write_shards(
     recipe: Recipe, blocks: Sequence[Block], paths: Mapping[str, Path], counted: Counted | None = None
 ) -> None:
-    """`paths` gives a file for each of the two tables."""
+    """Computes the cells, and writes their rows. `paths` gives a file for each of the two tables."""
     evidence = Evidence()
     with ExitStack() as files:
         writers = [
@@ -51,7 +50,7 @@ def gather_evidence(grid: Grid, jobs: Sequence[Job], summaries: Iterable[Path]) 
 
 
 class _Shard:
-    """It lists its cells' positions only while they are being merged: all those of a study may not fit in memory."""
+    """One job's rows of one table. Its cells are listed only while they are merged, to spare memory."""
 
     def __init__(self, path: Path, job: Job, grid: Grid) -> None:
         self.path, self.job, self.grid = path, job, grid
@@ -93,9 +92,3 @@ class Merged:
         """The rows of the cells at these positions, in the grid's order."""
         parts = [table for shard in self.shards for table in shard.between(cells.start, cells.stop)]
         return layout.by_cell(pa.concat_tables(parts)) if parts else layout.empty(self.schema)
-
-
-def windows(grid: Grid, rows_per_cell: float) -> Iterator[range]:
-    """The grid's positions, in stretches whose rows fit in memory."""
-    cells, size = grid.size_with_repeats, max(1, int(_ROWS_AT_ONCE / max(1.0, rows_per_cell)))
-    return (range(start, min(cells, start + size)) for start in range(0, cells, size))

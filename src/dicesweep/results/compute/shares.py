@@ -11,9 +11,8 @@ import pyarrow.parquet as pq
 from dicesweep.config.grid.grid import Block
 from dicesweep.config.study.study import Recipe
 from dicesweep.models.cells import Cells
-from dicesweep.results.compute.simulation import added, rules_digest, simulate
+from dicesweep.results.compute.simulation import Counted, added, rules_digest, simulate
 from dicesweep.results.compute.solve import baseline_cells, checked_cells, solve
-from dicesweep.results.compute.tally import Counted
 from dicesweep.solve.distribution import Distribution
 
 _NUMBERS = pa.list_(pa.int64())
@@ -21,7 +20,7 @@ _SCHEMA = pa.schema({"rules": pa.string(), "output": pa.string(), "values": _NUM
 
 
 def write_share(recipe: Recipe, blocks: Sequence[Block], trials: range, path: Path) -> None:
-    """The counts of just these trials: a row for each cell and output."""
+    """Simulates just these trials, and writes their counts: a row for each cell and output."""
     rows = []
     for cells in (cells for block in blocks for cells in _simulated_cells(recipe, block)):
         if recipe.solve:  # so that a rule which the solver refuses is refused now, and not after all its trials
@@ -40,7 +39,7 @@ def _simulated_cells(recipe: Recipe, block: Block) -> list[Cells]:
 
 
 def read_shares(paths: Iterable[Path]) -> Counted:
-    """The sum of them all, taken as they are read."""
+    """Adds up the counts in these files, holding only one file in memory at a time."""
     total: dict[int, dict[str, Distribution]] = defaultdict(dict)
     for path in paths:
         with pq.ParquetFile(path) as file:

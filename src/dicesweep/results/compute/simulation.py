@@ -1,6 +1,6 @@
 """Runs a model's simulation in seeded blocks, and keeps only the counts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -11,9 +11,12 @@ from dicesweep.common.errors import ConfigError
 from dicesweep.common.text import keyword
 from dicesweep.config.identity import Spelled, identity, spelled
 from dicesweep.config.study.study import Recipe
-from dicesweep.models.base import Model
-from dicesweep.models.cells import Cell
+from dicesweep.models.base import VALUES_AT_ONCE, Model
+from dicesweep.models.cells import Cell, Cells
 from dicesweep.solve.distribution import Distribution
+from dicesweep.solve.stack import Stack
+
+Counted = Mapping[int, Mapping[str, Distribution]]  # what other jobs have simulated, by `rules_digest` and output
 
 BLOCK = 65_536  # trials that share a seed
 _TALLIES_HELD = 32  # before they are added up, so that memory does not grow with the trials
@@ -31,7 +34,7 @@ def rules_digest(recipe: Recipe, cell: Cell) -> int:
 
 @lru_cache(maxsize=16)
 def _entries(model: Model) -> Spelled:
-    """Less the sections that are not used, so that a new kind of section changes nobody's counts."""
+    """Spells only the sections that the rules use, so that a new kind of section changes nobody's counts."""
     used = [(key, [(keyword(n), e) for n, e in entries]) for key, entries in model.written.by_key.items()]
     return Spelled(spelled(used))
 
@@ -56,7 +59,7 @@ def _counts_of(results: Array) -> Distribution:
 
 
 def added(tallies: Sequence[Distribution]) -> Distribution:
-    """The counts of separate trials, as one."""
+    """Adds up the counts of separate trials."""
     if len(tallies) == 1:
         return tallies[0]
     values = np.concatenate([tally.values for tally in tallies])
@@ -80,3 +83,15 @@ def simulate(recipe: Recipe, cell: Cell, share: range | None = None) -> Mapping[
             if len(parts) == _TALLIES_HELD:
                 parts[:] = [added(parts)]
     return {name: added(parts) for name, parts in tallies.items()}
+
+
+def tally(recipe: Recipe, cells: Cells, counted: Counted | None = None) -> Iterator[Mapping[str, Stack]]:
+    """Yields each output's counts, for all the cells in order, in one or more pieces."""
+    tallies, held = [], 0
+    for position, cell in enumerate(cells, 1):
+        with cells.blaming(cell):
+            tallies.append(counted[rules_digest(recipe, cell)] if counted else simulate(recipe, cell))
+        held += sum(map(len, tallies[-1].values()))
+        if held > VALUES_AT_ONCE or position == len(cells):
+            yield {name: Stack.of([counts[name] for counts in tallies]) for name in tallies[0]}
+            tallies, held = [], 0

@@ -22,7 +22,7 @@ class Piece(NamedTuple):
     distribution: pa.Table
 
     def beside(self, other: "Piece") -> "Piece":
-        """With another's rows for the same cells, each cell's own coming first."""
+        """Adds another piece's rows for the same cells, after each cell's own."""
         return Piece(*(layout.by_cell(pa.concat_tables(pair)) for pair in zip(self, other, strict=True)))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from itertools import pairwise
 
 import numpy as np
@@ -12,8 +12,9 @@ from dicesweep.common.arrays import Array
 from dicesweep.language import tree
 from dicesweep.language.formulas.terms import Metric, Setting, Statistic, UnderBaseline, Value
 from dicesweep.results import statistics
-from dicesweep.results.formulas.spread import ROUNDING, Spread
+from dicesweep.results.formulas.spread import Spread
 from dicesweep.results.formulas.window import Window
+from dicesweep.results.statistics import ROUNDING
 from dicesweep.results.tables import layout
 
 Leaves = Callable[[tree.Node], Array]
@@ -60,7 +61,7 @@ def _finite(values: Array) -> Array:
 
 
 def truth(values: Array) -> Array:
-    """1, 0 or NaN."""
+    """Gives 1 for a value that counts as yes, 0 for no, and NaN for null."""
     return np.abs(np.sign(values))
 
 
@@ -111,19 +112,29 @@ def evaluate(node: tree.Node, leaves: Leaves) -> Array:
 
 
 class View:
-    """A window's exact or simulated results, as `column` says, with the derived metrics worked out from them."""
+    """A window's exact or simulated results, as `column` says: by default the exact ones, if they were solved."""
 
-    def __init__(self, window: Window, column: str, baseline: View | None, *, is_baseline: bool = False) -> None:
-        self.window, self.column, self.is_baseline = window, column, is_baseline
-        self.baseline = self if is_baseline else baseline
+    def __init__(self, window: Window, column: str = "", *, is_baseline: bool = False) -> None:
+        self.window, self.is_baseline = window, is_baseline
+        self.column = column or ("exact" if window.study.recipe.solve else "simulated")
         self._spreads: dict[str, Spread] = {}
-        self.derived: dict[str, Array] = {}
-        for entry in window.study.derived:
+        self._derived: dict[str, Array] = {}
+
+    @cached_property
+    def baseline(self) -> View:
+        """Even simulated results are compared with the exact baseline, where there is one."""
+        return View(self.window, is_baseline=True)
+
+    def derived(self, name: str) -> Array:
+        """Entries are worked out in order, so that a long run of them, each using the last, does not recurse."""
+        while name not in self._derived:
+            entry = self.window.study.derived[len(self._derived)]
             values = self.value(entry.formula.root)
-            self.derived[entry.output.name] = values.clip(0, 1) if entry.output.is_chance else values
+            self._derived[entry.output.name] = values.clip(0, 1) if entry.output.is_chance else values
+        return self._derived[name]
 
     def value(self, node: tree.Node) -> Array:
-        """By cell."""
+        """Gives the formula's value in each cell of the window."""
         with np.errstate(all="ignore"):
             return evaluate(node, self._leaf)
 
@@ -132,11 +143,11 @@ class View:
             case tree.Quantity():
                 return np.full(len(self.window.positions), float(node.value))
             case Metric():
-                return self.derived[node.name] if node.name in self.derived else self._metric(node.name)
+                return self._metric(node.name) if node.name in self.window.outputs else self.derived(node.name)
             case Setting():
                 numbers, codes = self.window.setting(node.name, self.is_baseline)
                 return np.array(numbers, float)[codes]
-            case UnderBaseline() if self.baseline:
+            case UnderBaseline():
                 return self.baseline.value(node.operand)
             case Statistic():
                 return self._statistic(node)

@@ -8,15 +8,16 @@ import numpy as np
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array, segment_sums, starts_of
 from dicesweep.results import statistics
+from dicesweep.results.statistics import ROUNDING
 from dicesweep.solve.stack import Stack
-
-ROUNDING = 1e-12  # the relative error that an exact value may have
 
 Test = Callable[[Array, Array], Array]  # from values and their cells, to 1, 0 or NaN
 
 
 @dataclass(frozen=True)
 class Spread:
+    """`values` and `chances` list every cell's distribution, end to end, with its values ascending."""
+
     sizes: Array  # per cell: how many values are listed
     values: Array
     chances: Array

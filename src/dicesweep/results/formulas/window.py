@@ -1,13 +1,14 @@
-"""The rows of some cells, as a shard holds them, looked up by output and by setting."""
+"""A study's rows may not fit in memory, so formulas see them through a window: a stretch of cells at a time."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from dicesweep.common.arrays import Array, segment_sums
+from dicesweep.config.grid.grid import Grid
 from dicesweep.config.grid.numbers import as_number, setting_column
 from dicesweep.config.study.study import Study
 from dicesweep.models.cells import Column
@@ -15,17 +16,26 @@ from dicesweep.results import statistics
 from dicesweep.results.formulas.spread import Spread
 from dicesweep.results.tables import layout
 
+ROWS_AT_ONCE = 500_000
+
+Reader = Callable[[range], pa.Table]  # gives one table's rows for the cells at these positions of the grid
+
 
 class Window:
-    """`positions` are those of its cells in the grid, ascending. Both tables hold them in the column `cell`."""
+    """The rows of a stretch of cells. Its `positions` are those of its cells in the grid, ascending."""
 
-    def __init__(self, study: Study, positions: Array, summary: pa.Table, distribution: pa.Table) -> None:
-        self.study, self.positions, self.summary, self.distribution = study, positions, summary, distribution
+    def __init__(self, study: Study, summary: pa.Table, positions: Array, read: Callable[[], pa.Table]) -> None:
+        self.study, self.summary, self.positions, self._read = study, summary, positions, read
         self.outputs = {output.name: output for output in study.recipe.outputs}
 
     @cached_property
+    def distribution(self) -> pa.Table:
+        """It is read only if a formula asks for it."""
+        return self._read()
+
+    @cached_property
     def _places(self) -> dict[str, int]:
-        """Of each metric among a cell's rows. Every cell has the same rows, in the same order."""
+        """Gives each metric's place among a cell's rows. Every cell has the same rows, in the same order."""
         names = self.summary["metric"][: len(self.summary) // len(self.positions)].to_pylist()
         return {name: place for place, name in enumerate(names)}
 
@@ -76,3 +86,43 @@ class Window:
             if under_baseline:
                 block, own = block.under(recipe.baseline), block.positions_under(recipe.baseline, own)
             yield setting_column(name, block, recipe.model, own)
+
+
+def stretches(grid: Grid, rows_per_cell: float) -> list[range]:
+    """Cuts the grid's positions into stretches whose rows fit in memory."""
+    cells, size = grid.size_with_repeats, max(1, int(ROWS_AT_ONCE / max(1.0, rows_per_cell)))
+    return [range(start, min(cells, start + size)) for start in range(0, cells, size)]
+
+
+class StudyRows:
+    """All of a study's rows, to go through a window at a time, as often as is needed."""
+
+    def __init__(self, study: Study, summary: Reader, distribution: Reader, rows_per_cell: float) -> None:
+        self.study, self._summary, self._distribution = study, summary, distribution
+        self._stretches = stretches(study.grid, rows_per_cell)
+
+    def __iter__(self) -> Iterator[Window]:
+        windows = [self._only] if len(self._stretches) == 1 else map(self.open, self._stretches)
+        return (window for window in windows if len(window.positions))
+
+    @cached_property
+    def _only(self) -> Window:
+        """A study that fits in one window is read once."""
+        return self.open(self._stretches[0])
+
+    def open(self, cells: range) -> Window:
+        summary, positions = self._summary(cells), np.arange(cells.start, cells.stop)
+        if self.study.recipe.metrics:
+            computed = summary["cell"].to_numpy()
+            positions = computed[np.diff(computed, prepend=-1) != 0]
+        return Window(self.study, summary, positions, partial(self._distribution, cells))
+
+    def gather(self, work_out: Callable[[Window], Array]) -> Array:
+        """Joins what is worked out for each window. The last axis of the result is the position in the grid."""
+        whole = np.zeros(0)
+        for window in self:
+            part = work_out(window)
+            if not whole.size:
+                whole = np.zeros((*part.shape[:-1], self.study.grid.size_with_repeats), part.dtype)
+            whole[..., window.positions] = part
+        return whole

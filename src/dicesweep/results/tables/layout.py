@@ -11,7 +11,7 @@ from dicesweep.common.arrays import Array
 from dicesweep.config.grid.grid import Grid
 from dicesweep.config.study.answers import FIND_COLUMN, FOUND
 from dicesweep.config.study.study import Recipe, Study
-from dicesweep.results.check import Evidence
+from dicesweep.results.check import Evidence, disagreement
 from dicesweep.version import __version__
 
 FORMAT_VERSION = 1
@@ -103,18 +103,6 @@ def with_axes(table: pa.Table, grid: Grid) -> pa.Table:
     positions = table["cell"].to_numpy()
     axes = [_looked_up(levels_of(grid, name), grid.codes(name, positions)) for name in grid.columns]
     return pa.Table.from_arrays([*axes, *table.columns[1:]], [*grid.columns, *table.column_names[1:]])
-
-
-def disagreement(evidence: Evidence, study: Study) -> str | None:
-    """What failed the check, if anything did."""
-    if not (evidence.disagrees and (worst := evidence.worst)):
-        return None
-    cell = study.grid.describe(worst.cell)
-    where = f" in the cell {cell}" if cell else ""
-    return (
-        f"the simulation disagrees with the exact answer{where}: {worst.event} came up {worst.observed:,} times "
-        f"in {worst.trials:,} trials, where about {worst.expected:,.1f} were expected."
-    )
 
 
 def metadata(study: Study, evidence: Evidence, **more: object) -> dict[bytes, str]:
