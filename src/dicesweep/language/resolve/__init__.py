@@ -1,7 +1,7 @@
 """Gives each name and call its meaning, and refuses what has none. Syntax trees go in, and `terms` come out.
 
-`scope` holds what a study has named so far; `resolver` walks one expression; `calls` and `die_tests` deal with
-functions.
+Start at `expressions`, which walks one expression. `scope` holds what a study has named so far, and `resolver` where
+one part of an expression stands. `calls` deals with functions.
 """
 
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from dicesweep.common.text import lower
 from dicesweep.language import tree
-from dicesweep.language.resolve.resolver import resolve
+from dicesweep.language.resolve.expressions import resolve
 from dicesweep.language.resolve.scope import Scope, symbols_in
 from dicesweep.language.resolve.shapes import Shape
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from itertools import takewhile
-from typing import TYPE_CHECKING, assert_never
+from typing import assert_never
 
 from dicesweep.common.errors import quote, unknown
 from dicesweep.common.writing import counted
@@ -12,11 +12,9 @@ from dicesweep.language import faults, terms, tree
 from dicesweep.language.functions import BY_NAME, SIGNATURES, Choosing, Form, Function, Gives, Takes
 from dicesweep.language.resolve import choices, die_tests, misused
 from dicesweep.language.resolve.definitions import LookupTable, UserFunction
+from dicesweep.language.resolve.resolver import Resolver
 from dicesweep.language.resolve.scope import Known, NamedRoll, RepeatCall, Resolved
 from dicesweep.language.resolve.shapes import Shape, either, number_from, one_of, pool_from
-
-if TYPE_CHECKING:
-    from dicesweep.language.resolve.resolver import Resolver
 
 
 def call(resolver: Resolver, node: tree.Call) -> Resolved:

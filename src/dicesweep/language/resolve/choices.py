@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
 
 from dicesweep.language import terms, tree
 from dicesweep.language.functions import Choosing
 from dicesweep.language.resolve import misused
+from dicesweep.language.resolve.resolver import LetEntry, Resolver
 from dicesweep.language.resolve.scope import Resolved
 from dicesweep.language.resolve.shapes import Shape, pool_from
-
-if TYPE_CHECKING:
-    from dicesweep.language.resolve.resolver import Resolver
 
 OFFERED = "offered"  # the name of a pool that is rolled within its choice
 _OPTIONS_ROLL_NOTHING = (
@@ -21,11 +18,6 @@ _OPTIONS_ROLL_NOTHING = (
     "it unseen."
 )
 _TEST_ROLLS_NOTHING = "who chooses cannot be rolled here. Name the roll above the choice, and test that name."
-
-
-class LetEntry(NamedTuple):
-    name: str
-    opponent: tree.Expression | None  # the test under which its choice is the opponent's
 
 
 def choice(resolver: Resolver, way: Choosing, call: tree.Call) -> Resolved:

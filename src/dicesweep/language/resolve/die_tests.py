@@ -10,14 +10,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from dicesweep.language import terms, tree
 from dicesweep.language.functions import SIGNATURES, Form, Function, Takes
+from dicesweep.language.resolve.resolver import Resolver
 from dicesweep.language.resolve.shapes import Shape, pool_from
-
-if TYPE_CHECKING:
-    from dicesweep.language.resolve.resolver import Resolver
 
 _WRITE_EACH = "Write each(x for x in p if ...), in which x is one die and p is the whole pool."
 

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from dicesweep.common.errors import quote, unknown
 from dicesweep.language import tree
 from dicesweep.language.functions import BY_NAME, SIGNATURES, Choosing, Form, Function
-
-if TYPE_CHECKING:
-    from dicesweep.language.resolve.resolver import Resolver
+from dicesweep.language.resolve.resolver import Resolver
 
 DRAW_ONCE = "Make one larger draw and go through it, as in each(c + 1 for c in draw(3, deck)), or use a chain."
 PASS_THE_CARDS = "Draw under `let`, and pass the cards to it as an argument."

@@ -7,7 +7,7 @@ from dicesweep.common.errors import ConfigError, Doubt, quote, unknown
 from dicesweep.common.text import lower
 from dicesweep.language import terms, tree
 from dicesweep.language.faces import Face
-from dicesweep.language.resolve.resolver import resolve
+from dicesweep.language.resolve.expressions import resolve
 from dicesweep.language.resolve.scope import Scope
 from dicesweep.language.resolve.shapes import Shape
 from dicesweep.language.rules.chain import Rule

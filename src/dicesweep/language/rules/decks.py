@@ -12,7 +12,7 @@ from dicesweep.common.errors import ConfigError, Line, quote
 from dicesweep.common.text import lower
 from dicesweep.language import faults, terms, tree
 from dicesweep.language.faces import Face
-from dicesweep.language.resolve.resolver import resolve
+from dicesweep.language.resolve.expressions import resolve
 from dicesweep.language.resolve.scope import Resolved, Scope
 from dicesweep.language.resolve.shapes import Shape
 from dicesweep.language.syntax.parser import parse

@@ -11,7 +11,7 @@ from dicesweep.common.errors import ConfigError, quote
 from dicesweep.common.text import lower
 from dicesweep.language import terms, tree
 from dicesweep.language.resolve.definitions import OTHERWISE
-from dicesweep.language.resolve.resolver import resolve
+from dicesweep.language.resolve.expressions import resolve
 from dicesweep.language.resolve.scope import Scope
 from dicesweep.language.rules.outputs import Output, in_words
 from dicesweep.language.rules.rulebook import expect, name_roll

@@ -7,9 +7,9 @@ from dicesweep.common import limits
 from dicesweep.common.errors import ConfigError, quote
 from dicesweep.common.text import lower
 from dicesweep.language import tree
-from dicesweep.language.resolve.choices import LetEntry
 from dicesweep.language.resolve.definitions import LookupTable, UserFunction
-from dicesweep.language.resolve.resolver import UNKNOWN, resolve
+from dicesweep.language.resolve.expressions import resolve
+from dicesweep.language.resolve.resolver import UNKNOWN, LetEntry
 from dicesweep.language.resolve.scope import TRUTHS, Known, Scope, symbols_in
 from dicesweep.language.resolve.shapes import either
 from dicesweep.language.rules import listing
