@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 from dicesweep.common import caches
-from dicesweep.run.store.stage import JobError
+from dicesweep.run.failure import JobError
 from support import run_in_process, snapshot, write_config
 
 CONFIG = "{trials: 0, studies: {s: {model: swap, plots: {}}}}"

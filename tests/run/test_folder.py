@@ -19,11 +19,11 @@ from dicesweep import ConfigError
 from dicesweep.cli import app
 from dicesweep.common import limits
 from dicesweep.config.load import load_config
+from dicesweep.run.failure import JobError
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.store import portable
 from dicesweep.run.store.claim import claimed
 from dicesweep.run.store.folder import Folder
-from dicesweep.run.store.stage import JobError
 from support import carry_out, run_in_process, snapshot
 
 RESULTS = Path("results")

@@ -1,4 +1,4 @@
-"""Warm processes: they are reused, and their deaths are explained and survived."""
+"""Workers: they are reused, and their deaths are explained and survived."""
 
 import shlex
 import signal
@@ -10,10 +10,10 @@ import psutil
 import pytest
 
 from dicesweep.config.load import load_config
+from dicesweep.run.failure import JobError
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.store.claim import claimed
-from dicesweep.run.store.stage import JobError
-from dicesweep.run.workers.parent import FOR_PLOTS, FOR_TABLES, StoppedError, Workers
+from dicesweep.run.workers.parent import StoppedError, Workers
 from support import is_working, run_in_process, snapshot, wait_until, workers_of, write_config
 
 CONFIG = """
@@ -42,15 +42,13 @@ def test_one_process_does_every_task_and_gives_the_same_bytes(tmp_path):
 
 
 @pytest.mark.skipif(psutil.MACOS, reason="it cannot list the libraries that a process has loaded")
-def test_plots_go_to_the_worker_that_was_warmed_for_them(tmp_path):
-    plan = planned(tmp_path, CONFIG)
-    with closing(Workers(2)) as workers, claimed(plan.folder):
-        workers.warm_up(FOR_TABLES, FOR_PLOTS)
-        wait_until(lambda: len(workers._idle) == 2)
-        for task in plan.tasks:
-            workers.execute(task, plan.folder)
-        loaded = [" ".join(file.path for file in worker.memory_maps()) for worker in workers_of(psutil.Process())]
-    assert sorted("matplotlib" in files for files in loaded) == [False, True]
+def test_a_worker_that_is_started_ahead_can_draw_before_any_task(tmp_path):
+    with closing(Workers(2)) as workers:
+        workers.start_ahead(1)
+        workers.start_ahead(1)
+        wait_until(lambda: workers._idle)
+        (worker,) = workers_of(psutil.Process())
+        assert any("matplotlib" in file.path for file in worker.memory_maps())
 
 
 @pytest.mark.parametrize(
@@ -74,7 +72,7 @@ def test_a_death_fails_its_own_task_alone(tmp_path, monkeypatch, death, said):
 def test_ctrl_c_is_not_for_a_worker_even_as_it_starts(tmp_path, capfd):
     plan = planned(tmp_path, CONFIG)
     with closing(Workers(1)) as workers, claimed(plan.folder):
-        workers.warm_up(())
+        workers.start_ahead(1)
         (worker,) = workers._all
         wait_until(lambda: worker.process.send_signal(signal.SIGINT) or workers._idle)
         workers.execute(plan.tasks[0], plan.folder)

@@ -1,16 +1,16 @@
 rule plot:
     """Draw one plot, in every format."""
     input:
-        RUN.inputs("plot/{stem}"),
+        tables=RUN.inputs("plot/{stem}"),
     output:
-        RUN.plot("{stem}"),
+        [RUN.path("plots/{stem}." + ending) for ending in RUN.plot_formats],
     log:
-        RUN.log("plot/{stem}"),
+        RUN.path(".dicesweep/logs/plot/{stem}.log"),
     localrule: True
     conda:
         RUN.environment
     params:
-        command=RUN.command("plot/{stem}"),
+        command=RUN.command("scripts/plot.py"),
     shell:
         "{params.command}"
 
@@ -18,16 +18,16 @@ rule plot:
 rule report:
     """Write one page on all the studies."""
     input:
-        RUN.inputs("report"),
+        tables=RUN.inputs("report"),
     output:
-        RUN.report,
+        RUN.path("report.html"),
     log:
-        RUN.log("report"),
+        RUN.path(".dicesweep/logs/report.log"),
     localrule: True
     conda:
         RUN.environment
     params:
-        command=RUN.command("report"),
+        command=RUN.command("scripts/report.py"),
     shell:
         "{params.command}"
 
@@ -35,15 +35,15 @@ rule report:
 rule finish:
     """Remove what left the config. Fails if a simulation disagreed: being last, that costs no table or report."""
     input:
-        RUN.inputs("finish"),
+        plots_and_report=RUN.inputs("finish"),
     output:
-        RUN.finished,
+        RUN.path(".dicesweep/finished"),
     log:
-        RUN.log("finish"),
+        RUN.path(".dicesweep/logs/finish.log"),
     localrule: True
     conda:
         RUN.environment
     params:
-        command=RUN.command("finish"),
+        command=RUN.command("scripts/finish.py"),
     shell:
         "{params.command}"

@@ -1,16 +1,16 @@
 rule tally:
     """Simulate a share of one cell's trials, where they are too many for one job."""
     output:
-        RUN.share("{study}", "{share}"),
+        RUN.path(".dicesweep/shards/{study}/{share}.counts.parquet"),
     log:
-        RUN.log("tally/{study}/{share}"),
+        RUN.path(".dicesweep/logs/tally/{study}/{share}.log"),
     conda:
         RUN.environment
     resources:
         mem_mb=RUN.megabytes,
         runtime=RUN.minutes("tally/{study}/{share}"),
     params:
-        command=RUN.command("tally/{study}/{share}"),
+        command=RUN.command("scripts/tally.py"),
     shell:
         "{params.command}"
 
@@ -21,18 +21,19 @@ rule compute:
     Only this rule and `tally` are worth sending to a cluster.
     """
     input:
-        RUN.inputs("compute/{study}/{shard}"),
+        counts=RUN.inputs("compute/{study}/{shard}"),  # of `tally`, if the trials were shared
     output:
-        RUN.shard("{study}", "{shard}"),
+        summary=RUN.path(".dicesweep/shards/{study}/{shard}.summary.parquet"),
+        distribution=RUN.path(".dicesweep/shards/{study}/{shard}.distribution.parquet"),
     log:
-        RUN.log("compute/{study}/{shard}"),
+        RUN.path(".dicesweep/logs/compute/{study}/{shard}.log"),
     conda:
         RUN.environment
     resources:
         mem_mb=RUN.megabytes,
         runtime=RUN.minutes("compute/{study}/{shard}"),
     params:
-        command=RUN.command("compute/{study}/{shard}"),
+        command=RUN.command("scripts/compute.py"),
     shell:
         "{params.command}"
 
@@ -40,16 +41,17 @@ rule compute:
 rule aggregate:
     """Merge a study's shards into its tables, each with a CSV beside it unless it is very long."""
     input:
-        RUN.inputs("aggregate/{study}"),
+        shards=RUN.inputs("aggregate/{study}"),
     output:
-        RUN.tables("{study}"),
+        summary=RUN.path("tables/{study}/summary.parquet"),
+        distribution=RUN.path("tables/{study}/distribution.parquet"),
     log:
-        RUN.log("aggregate/{study}"),
+        RUN.path(".dicesweep/logs/aggregate/{study}.log"),
     localrule: True
     conda:
         RUN.environment
     params:
-        command=RUN.command("aggregate/{study}"),
+        command=RUN.command("scripts/aggregate.py"),
     shell:
         "{params.command}"
 
@@ -57,16 +59,17 @@ rule aggregate:
 rule csv:
     """Let a CSV file, or a table that only some studies have, be asked for by name. `aggregate` writes it, but cannot promise to."""
     input:
-        RUN.tables("{study}"),
+        summary=RUN.path("tables/{study}/summary.parquet"),
+        distribution=RUN.path("tables/{study}/distribution.parquet"),
     output:
-        update(RUN.csv("{study}", "{table}")),
+        update(RUN.path("tables/{study}/{table}")),
     log:
-        RUN.log("csv/{study}/{table}"),
+        RUN.path(".dicesweep/logs/csv/{study}/{table}.log"),
     localrule: True
     conda:
         RUN.environment
     params:
-        command=RUN.csv_command,
+        command=RUN.command_on_output("scripts/confirm_csv.py", "csv/{study}/{table}"),
     shell:
         "{params.command}"
 
@@ -74,15 +77,16 @@ rule csv:
 rule workbook:
     """Write a study's tables for Excel, if `formats` has xlsx."""
     input:
-        RUN.inputs("workbook/{book}"),
+        summary=RUN.path("tables/{book}/summary.parquet"),
+        distribution=RUN.path("tables/{book}/distribution.parquet"),
     output:
-        RUN.workbook("{book}"),
+        RUN.path("tables/{book}/{book}.xlsx"),
     log:
-        RUN.log("workbook/{book}"),
+        RUN.path(".dicesweep/logs/workbook/{book}.log"),
     localrule: True
     conda:
         RUN.environment
     params:
-        command=RUN.command("workbook/{book}"),
+        command=RUN.command("scripts/workbook.py"),
     shell:
         "{params.command}"

@@ -13,7 +13,7 @@ from rich.live import Live
 from dicesweep.cli.terminal import console, print_headlines
 from dicesweep.common.errors import ConfigError
 from dicesweep.run.locations import DEFAULT_CONFIG, config_here
-from dicesweep.run.snakemake.script import message
+from dicesweep.run.messages import message
 from dicesweep.run.watch.server import serving
 from dicesweep.run.watch.session import Session, first_status
 from dicesweep.run.watch.status import Board, Progress

@@ -1,16 +1,27 @@
-"""The one module that reaches into Snakemake's objects. If a new Snakemake breaks something, look here first."""
+"""The one module that reaches into Snakemake's objects. If a new Snakemake breaks something, look here first.
+
+It reads and changes some of the workflow's settings, and replaces four things:
+
+- `_prepare_dag`, since Snakemake has no hook for saying which files are out of date.
+- `execute`, since it ignores a module's `onstart`.
+- On Windows, `_record_path`, whose paths would be too long.
+- Our own rules' `run_func`, which saves a second for each job, and is left alone if it is not as expected.
+"""
 
 import hashlib
 import inspect
+import logging
 import os
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from functools import wraps
+from importlib.metadata import version
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+TESTED_VERSION = "9.27.2"  # the only one that pyproject.toml allows
 _COMMAND = "{params.command}"  # the `shell:` of each of our rules
 # The arguments of a rule's function that say how its command is to be run, and so call for a real shell.
 _OWN_SURROUNDINGS = ("conda_env", "container_img", "env_modules", "bench_record")
@@ -34,7 +45,7 @@ class Snakemake:
 
     @property
     def config_files(self) -> list[Path]:
-        """Those of --configfile. It and --config are for the main workflow, never for a module."""
+        """Gives the files of --configfile. It and --config are for the main workflow, never for a module."""
         return [] if self.is_module else [Path(path) for path in self._workflow.overwrite_configfiles or ()]
 
     @property
@@ -49,7 +60,7 @@ class Snakemake:
 
     @property
     def is_main_process(self) -> bool:
-        """Not a cluster job, which reads the Snakefile only to find its own rule."""
+        """Is false in a cluster job, which reads the Snakefile only to find its own rule."""
         return bool(self._workflow.is_main_process)
 
     @property
@@ -93,20 +104,20 @@ class Snakemake:
                 workflow.dag_settings.targets = {name if workflow.is_rule(name) else spelling(name) for name in asked}
             prepare(*arguments, **options)
             workflow.dag.forcefiles.update(outdated())
-            if not self.is_module:
-                _adjust_records(workflow.persistence)
+            if os.name == "nt" and not self.is_module:
+                workflow.persistence._record_path = _short_record_path
 
         workflow._prepare_dag = prepare_and_force
 
     def _leave_it_to_receipts(self, options: dict[str, Any]) -> None:
-        """Set here and not in a profile, since a profile in the working folder would take the place of ours."""
+        """Changes settings here and not in a profile, since one in the working folder would replace ours."""
         options["nolock"] = True  # ours dies with its run, so after a crash the plain command carries on
         settings = self._workflow.dag_settings
         settings.force_incomplete = True
         settings.rerun_triggers = {trigger for trigger in settings.rerun_triggers if trigger.name == "MTIME"}
 
     def around_real_runs(self, context: Callable[[], AbstractContextManager[None]]) -> None:
-        """Not around --dry-run, --summary or --dag. Snakemake ignores a module's `onstart`, so that would not do."""
+        """Enters the context for as long as jobs may run, and so not for --dry-run, --summary or --dag."""
         workflow, execute = self._workflow, self._workflow.execute
 
         def execute_within(executor_plugin: Any, **options: Any) -> Any:
@@ -130,8 +141,42 @@ class Snakemake:
         `run:` rules would do much the same, but only by a setting that would also change an importer's own rules.
         """
         for rule in self._workflow.rules:
-            if rule.shellcmd == _COMMAND:
-                rule.run_func = _preferring(quicker, rule.run_func)
+            in_shell = getattr(rule, "run_func", None)
+            if rule.shellcmd == _COMMAND and in_shell and _takes(in_shell, {"params", *_OWN_SURROUNDINGS}):
+                rule.run_func = _preferring(quicker, in_shell)
+
+
+class _ProgressHandler(logging.Handler):
+    """Reads the fields of Snakemake's log events, as a logger plugin would."""
+
+    def __init__(self, tell: Callable[[int, int], None]) -> None:
+        super().__init__()
+        self._tell = tell
+
+    def emit(self, record: logging.LogRecord) -> None:
+        match vars(record):
+            case {"event": "run_info", "stats": {"total": jobs}}:
+                self._tell(0, jobs)
+            case {"event": "progress", "done": done, "total": jobs}:
+                self._tell(done, jobs)
+
+
+def on_progress(tell: Callable[[int, int], None]) -> None:
+    """From now on, calls `tell` with how many jobs are done, and how many there are."""
+    from snakemake.logging import logger
+
+    logger.addHandler(_ProgressHandler(tell))
+
+
+def version_warnings() -> list[str]:
+    """Warns of a Snakemake that was installed over the one that dicesweep asks for."""
+    if (installed := version("snakemake")) == TESTED_VERSION:
+        return []
+    return [f"warning: dicesweep is tested with Snakemake {TESTED_VERSION} alone, and this is {installed}."]
+
+
+def _takes(function: Callable[..., None], arguments: set[str]) -> bool:
+    return arguments <= inspect.signature(function).parameters.keys()
 
 
 def _preferring(quicker: Mapping[str, Callable[[], bool]], in_shell: Callable[..., None]) -> Callable[..., None]:
@@ -149,13 +194,6 @@ def _preferring(quicker: Mapping[str, Callable[[], bool]], in_shell: Callable[..
             raise SpawnedJobError  # a failure that needs no traceback
 
     return run
-
-
-def _adjust_records(persistence: Any) -> None:
-    # It would load pandas, for half a second, to see whether a rule's parameter is a table. Ours are text.
-    persistence._serialize_param_pandas = persistence._serialize_param_builtin
-    if os.name == "nt":
-        persistence._record_path = _short_record_path
 
 
 def _short_record_path(folder: str, output: str) -> str:

@@ -1,46 +1,21 @@
-"""The process that a rule's command starts for one task, as on a cluster."""
+"""The process that a rule's command starts for one task, as on a cluster, and how any job records its failure."""
 
-import atexit
-import gc
+import json
 import pickle
 import sys
-import warnings
 from pathlib import Path
 
-from dicesweep.run.store.stage import JobError
+from dicesweep.run.failure import ExitStatus, JobError
+from dicesweep.run.messages import message, say
+from dicesweep.run.workers.child import collect_garbage_seldom
 
-PREFIX = "dicesweep: "  # starts each message that is meant for the user
 PLAN_IS_GONE = "this job's plan is gone, as the run that started it has ended. Run it again."
-_EXTRAS = ("pandas", "pyarrow._azurefs", "pyarrow._gcsfs", "pyarrow._hdfs", "pyarrow._s3fs", "mpl_toolkits")
-
-
-class _WithoutExtras:
-    """pyarrow loads pandas and cloud storage if it can, and matplotlib its 3D axes. They are slow, and unused."""
-
-    def find_spec(self, name: str, *_: object) -> None:
-        if name in _EXTRAS:
-            raise ModuleNotFoundError(name)
-
-
-def message(text: str) -> str:
-    return PREFIX + text.replace("\n", "\n  ")
-
-
-def collect_garbage_seldom() -> None:
-    """A short process spends a third of its time collecting garbage, most of it as libraries load and unload."""
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-
-
-def prepare_process() -> None:
-    sys.meta_path.insert(0, _WithoutExtras())
-    warnings.filterwarnings("ignore", "Unable to import Axes3D")
-    collect_garbage_seldom()
+_FAILURE = ".failure.json"
 
 
 def run_job() -> None:
-    """The whole of a rule's script. Its arguments are the task's file and the log."""
-    prepare_process()
+    """Is the whole of a rule's script, whose arguments are the task's file and the log."""
+    collect_garbage_seldom()
     try:
         _run(*map(Path, sys.argv[1:]))
     except KeyboardInterrupt:
@@ -58,13 +33,21 @@ def _run(task_file: Path, log: Path) -> None:
         execute(task, folder)
     except JobError as error:
         if folder.staging.exists():  # else this job has outlived its run, and the log is another's
-            log_problem(str(error), log)
+            record_failure(error, log)
         sys.exit(1)
 
 
-def log_problem(problem: str, log: Path) -> None:
-    """The workflow prints the logs last of all, where they will be seen."""
+def record_failure(error: JobError, log: Path) -> None:
+    """Writes the job's log, and beside it the same for the run to repeat last of all, where it will be seen."""
     try:
-        log.write_text(message(problem) + "\n", encoding="utf-8")
+        log.write_text(message(str(error)) + "\n", encoding="utf-8")
+        log.with_suffix(_FAILURE).write_text(json.dumps([str(error), error.status]), encoding="utf-8")
     except OSError:
-        print(message(problem), file=sys.stderr)
+        say(str(error), error.status)
+
+
+def recorded_failures(logs: Path) -> dict[str, ExitStatus]:
+    """Gives each different message of the jobs that failed. Snakemake deletes a job's log to try it again."""
+    paths = (log.with_suffix(_FAILURE) for log in sorted(logs.rglob("*.log")) if log.stat().st_size)
+    records = (json.loads(path.read_bytes()) for path in paths if path.exists() and path.stat().st_size)
+    return {text: ExitStatus(status) for text, status in records}

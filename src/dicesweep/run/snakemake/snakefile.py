@@ -8,7 +8,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,19 +18,20 @@ from dicesweep.config.problems import Problems
 from dicesweep.config.source.document import from_python
 from dicesweep.config.source.place import Place
 from dicesweep.config.study.study import Config
+from dicesweep.run.failure import ExitStatus, JobError
 from dicesweep.run.locations import CONFIG_VARIABLE, default_config, workflow_root
+from dicesweep.run.messages import News, post, say
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.plan.remarks import remarks
 from dicesweep.run.plan.tasks import Heavy, Task
-from dicesweep.run.snakemake.adapter import Snakemake, shell_command
+from dicesweep.run.snakemake.adapter import Snakemake, on_progress, shell_command, version_warnings
 from dicesweep.run.snakemake.saved_plan import load_plan, save_plan, tell_jobs_of
-from dicesweep.run.snakemake.script import PREFIX, log_problem, message
+from dicesweep.run.snakemake.script import record_failure, recorded_failures
 from dicesweep.run.snakemake.stopping import before_interrupt, stop_with_parent
 from dicesweep.run.store import layout
 from dicesweep.run.store.claim import claimed
 from dicesweep.run.store.folder import Folder
 from dicesweep.run.store.portable import refuse_open_files
-from dicesweep.run.store.stage import JobError
 from dicesweep.run.workers.parent import StoppedError, Workers
 
 
@@ -49,7 +50,8 @@ def _plain_errors() -> Iterator[None]:
     try:
         yield
     except ConfigError as error:
-        sys.exit(message(str(error)))
+        say(str(error), ExitStatus.MISTAKE)
+        sys.exit(ExitStatus.MISTAKE)
 
 
 class Run:
@@ -71,7 +73,7 @@ class Run:
         return self.plan.folder
 
     def _take_part(self) -> None:
-        if self.snakemake.moves(self.report[0]):
+        if self.snakemake.moves(self.path(layout.REPORT)):
             raise ConfigError("the module cannot take a `prefix`. Set `output` in its config instead.")
         first = self.snakemake.shared("plans").setdefault(self.folder.root.absolute(), self.plan)
         if first.finish.fingerprint != self.plan.finish.fingerprint:
@@ -100,8 +102,9 @@ class Run:
                 self._start()
             stack.enter_context(before_interrupt(self.workers.stop))  # Snakemake would wait for its jobs to finish
             stack.callback(self.workers.close)
-            commands = {self._command(task.key): partial(self._on_a_worker, task) for task in self.plan.tasks}
-            self.snakemake.in_place_of_commands(commands)
+            on_progress(lambda done, jobs: post(News(done=done, jobs=jobs)))
+            commands = {self._command(f"scripts/{task.rule}.py", task): task for task in self.plan.tasks}
+            self.snakemake.in_place_of_commands({text: partial(self._on_a_worker, commands[text]) for text in commands})
             try:
                 yield
             except Exception:
@@ -113,11 +116,11 @@ class Run:
         """Write down the plan and every job's task, so that an edit to the config during the run cannot reach them."""
         shutil.rmtree(self.folder.logs, ignore_errors=True)
         refuse_open_files(self.folder.root / name for task in self.plan.outdated for name in task.possible_files)
-        lines = remarks(self.plan, self.snakemake.cores)
+        lines = [*version_warnings(), *remarks(self.plan, self.snakemake.cores)]
         if self.snakemake.wants_conda:
             lines.append("note: dicesweep's jobs use the Python that runs Snakemake, and need no conda environment.")
         for line in lines:
-            print(message(line), file=sys.stderr)
+            say(line)
         save_plan(self.plan)
         for task in self.plan.tasks:
             path = self._task_file(task.key)
@@ -128,7 +131,7 @@ class Run:
         try:
             self.workers.execute(task, self.folder)
         except JobError as error:
-            log_problem(str(error), Path(self.log(task.key)))
+            record_failure(error, Path(self._log(task.key)))
             return False
         except StoppedError:
             return False
@@ -136,11 +139,10 @@ class Run:
 
     def _explain_failure(self) -> None:
         """Bring the failed jobs' own messages to the terminal."""
-        texts = (log.read_text(encoding="utf-8", errors="replace") for log in sorted(self.folder.logs.rglob("*.log")))
-        for text in dict.fromkeys(text for text in texts if text.startswith(PREFIX)):
-            print(text, end="", file=sys.stderr)
-        if Path(self.report[0]).exists() and not self.plan.is_current(self.plan.report):
-            print(message(f"note: {self.report[0]} is still that of an earlier run."), file=sys.stderr)
+        for text, status in recorded_failures(self.folder.logs).items():
+            say(text, status)
+        if Path(report := self.path(layout.REPORT)).exists() and not self.plan.is_current(self.plan.report):
+            say(f"note: {report} is still that of an earlier run.")
 
     def _task_file(self, key: str) -> Path:
         return self.folder.scratch / f"{key}.pickle"
@@ -169,46 +171,28 @@ class Run:
         names = (Path(name).name for task in self.plan.aggregates.values() for name in task.other_files)
         return _any_of(dict.fromkeys(names))
 
-    # Paths for the rules. Their arguments may be wildcards.
+    # Paths for the rules.
 
-    def log(self, key: str) -> str:
-        return (self.folder.logs / f"{key}.log").as_posix()
+    def path(self, name: str) -> str:
+        """Gives the path of a file in the results folder. The name may hold wildcards."""
+        return self.plan.path(name)
 
-    def shard(self, study: str, shard: str) -> list[str]:
-        return [self.plan.path(name) for name in layout.shard_files(study, shard).values()]
-
-    def share(self, study: str, share: str) -> list[str]:
-        return [self.plan.path(name) for name in layout.share_files(study, share).values()]
-
-    def tables(self, study: str) -> list[str]:
-        return [self.plan.path(name) for name in layout.table_files(study).values()]
-
-    def csv(self, study: str, table: str) -> str:
-        return self.plan.path(f"{layout.table_folder(study)}/{table}")
-
-    def workbook(self, study: str) -> str:
-        return self.plan.path(layout.workbook_file(study))
-
-    def plot(self, stem: str) -> list[str]:
-        return [self.plan.path(name) for name in layout.plot_files(stem, self.plan.config.formats).values()]
+    @property
+    def plot_formats(self) -> list[str]:
+        return layout.plot_formats(self.plan.config.formats)
 
     @property
     def results(self) -> list[str]:
-        """Every table, workbook and plot."""
+        """Gives the path of every table, workbook and plot."""
         return self.plan.paths(*self.plan.results)
 
-    @property
-    def report(self) -> list[str]:
-        return self.plan.paths(self.plan.report)
-
-    @property
-    def finished(self) -> list[str]:
-        return self.plan.paths(self.plan.finish)
+    def _log(self, key: str) -> str:
+        return (self.folder.logs / f"{key}.log").as_posix()
 
     # Functions of a job's wildcards.
 
     def inputs(self, key: str) -> Callable[[Any], list[str]]:
-        """The files of the tasks that this one comes after."""
+        """Gives the files of the tasks that come before the task with this key."""
 
         def for_job(wildcards: Any) -> list[str]:
             return self.plan.paths(*(self.plan.by_key[other] for other in self._task(key, wildcards).after))
@@ -218,25 +202,32 @@ class Run:
     def _task(self, key: str, wildcards: Any) -> Task:
         return self.plan.by_key[key.format(**wildcards)]
 
-    def command(self, key: str) -> Callable[[Any], str]:
-        """The rule's script, with its task and its log."""
-        return lambda wildcards: self._command(key.format(**wildcards))
+    def command(self, script: str) -> Callable[[Any, Any], str]:
+        """Gives the command that runs a script on the task that writes the job's output.
 
-    def _command(self, key: str) -> str:
-        return self._script(key.partition("/")[0], self._task_file(key).as_posix(), self.log(key))
+        Snakemake keeps no record of a parameter that is worked out from `output`, and would load pandas to make one.
+        """
+        return lambda wildcards, output: self._command(script, self._writers[output[0]])
 
-    def csv_command(self, wildcards: Any) -> str:
-        study, table = wildcards.study, wildcards.table
-        return self._script("confirm_csv", self.csv(study, table), self.log(f"csv/{study}/{table}"))
+    @cached_property
+    def _writers(self) -> dict[str, Task]:
+        return {path: task for task in self.plan.tasks for path in self.plan.paths(task)}
 
-    def _script(self, name: str, *arguments: str) -> str:
+    def _command(self, script: str, task: Task) -> str:
+        return self._python(script, self._task_file(task.key).as_posix(), self._log(task.key))
+
+    def command_on_output(self, script: str, key: str) -> Callable[[Any, Any], str]:
+        """Gives the command that runs a script on the job's output and its log, for a rule that has no task."""
+        return lambda wildcards, output: self._python(script, output[0], self._log(key.format(**wildcards)))
+
+    def _python(self, script: str, *arguments: str) -> str:
         """A shell command starts far sooner than `script:`, and this Python works in an environment that is not
         activated. -P keeps the scripts' own folder off the import path.
         """
-        return shell_command([sys.executable, "-P", (self.home / "scripts" / f"{name}.py").as_posix(), *arguments])
+        return shell_command([sys.executable, "-P", (self.home / script).as_posix(), *arguments])
 
     def minutes(self, key: str) -> Callable[[Any, int], int]:
-        """A generous time limit, which doubles when a cluster job is tried again."""
+        """Gives a generous time limit, which doubles when a cluster job is tried again."""
 
         def for_job(wildcards: Any, attempt: int) -> int:
             seconds = task.seconds if isinstance(task := self._task(key, wildcards), Heavy) else 0

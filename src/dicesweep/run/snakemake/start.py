@@ -1,11 +1,15 @@
-"""The Snakefile's first step. It loads no library, so that workers can load theirs on other cores meanwhile."""
+"""The Snakefile's first step.
+
+It starts a worker before it loads any library. Each process takes about a second to load them, and so both do it at
+the same time.
+"""
 
 import atexit
 from typing import TYPE_CHECKING, Any
 
 from dicesweep.run.snakemake.adapter import Snakemake
-from dicesweep.run.snakemake.script import collect_garbage_seldom
-from dicesweep.run.workers.parent import FOR_PLOTS, FOR_TABLES, Workers
+from dicesweep.run.workers.child import collect_garbage_seldom
+from dicesweep.run.workers.parent import Workers
 
 if TYPE_CHECKING:
     from dicesweep.run.snakemake.snakefile import Run
@@ -19,8 +23,7 @@ def start(workflow: Any) -> "Run":
         shared["all"] = workers = Workers()
         atexit.register(workers.close)
         if workers.most > 1 and snakemake.may_run_jobs:
-            has_room_for_two = workers.most > 2 and snakemake.cores > 1  # this process needs a core as well
-            workers.warm_up(*([FOR_TABLES, FOR_PLOTS] if has_room_for_two else [FOR_TABLES + FOR_PLOTS]))
+            workers.start_ahead(1)
 
     from dicesweep.run.snakemake.snakefile import Run
 

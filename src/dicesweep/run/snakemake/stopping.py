@@ -11,6 +11,8 @@ from typing import Any
 
 import psutil
 
+from dicesweep.run.workers import child
+
 # How `dicesweep run` gives its process id to the Snakemake that it starts.
 PARENT_VARIABLE = "DICESWEEP_PARENT"
 _GRACE_SECONDS = 30  # for Snakemake to cancel a cluster's jobs
@@ -32,13 +34,12 @@ def stop(process: int) -> None:
 
 
 def _kill_jobs(snakemake: psutil.Process) -> None:
-    """Not its other children, such as the command that cancels a cluster's jobs. On Windows, it has no others."""
-    for child in snakemake.children(recursive=True):
+    """Spares its other children, such as the command that cancels a cluster's jobs. On Windows it has none."""
+    for process in snakemake.children(recursive=True):
         with suppress(psutil.Error):
-            if sys.platform == "win32" or any(
-                word.endswith((".pickle", ".run.workers.child")) for word in child.cmdline()
-            ):
-                child.kill()
+            is_job = any(word.endswith((".pickle", child.__name__)) for word in process.cmdline())
+            if is_job or sys.platform == "win32":
+                process.kill()
 
 
 def _is_alive(process: psutil.Process) -> bool:

@@ -1,4 +1,4 @@
-"""The name of each file in the results folder."""
+"""The name of each file in the results folder. The rules in `workflow/rules/` spell out the same names."""
 
 from dicesweep.run.store.folder import PRIVATE
 
@@ -41,7 +41,10 @@ def workbook_file(study: str) -> str:
     return f"{table_folder(study)}/{study}.{WORKBOOK}"
 
 
+def plot_formats(formats: tuple[str, ...]) -> list[str]:
+    """Gives those of the config's `formats` that are for pictures."""
+    return [ending for ending in formats if ending != WORKBOOK] or ["png"]
+
+
 def plot_files(stem: str, formats: tuple[str, ...]) -> dict[str, str]:
-    """The report needs a PNG, so one is kept out of sight even if none was asked for."""
-    endings = [ending for ending in formats if ending != WORKBOOK] or ["png"]
-    return {"png": f"{PRIVATE}/pictures/{stem}.png"} | {ending: f"plots/{stem}.{ending}" for ending in endings}
+    return {ending: f"plots/{stem}.{ending}" for ending in plot_formats(formats)}

@@ -5,10 +5,6 @@ from pathlib import Path
 from dicesweep.run.store.folder import Folder
 
 
-class JobError(Exception):
-    """A failure whose message is complete."""
-
-
 class Stage:
     """Where a job writes its files until they are all complete."""
 

@@ -19,10 +19,10 @@ from dicesweep.run.watch.saves import Saves
 from dicesweep.run.watch.shown import ShownReport, report_in
 from dicesweep.run.watch.status import Board, Status
 from dicesweep.run.watch.update import Listener, Updater
-from dicesweep.run.workers.parent import FOR_PLOTS, FOR_TABLES, Workers
+from dicesweep.run.workers.parent import Workers
 
 _SECOND_WRITE_SECONDS = 0.4  # how long the rest of a half-written file may take to come
-_WARM_WORKERS = 4
+_WORKERS_AHEAD = 4  # started before any save needs them
 
 
 def first_status(config: Path) -> Status:
@@ -85,7 +85,7 @@ class Session:
         return earlier is not None and bool(earlier.aggregates.keys() - reading.aggregates.keys())
 
     def _begin(self, plan: Plan) -> None:
-        self.workers.warm_up(*[FOR_TABLES + FOR_PLOTS] * min(_WARM_WORKERS, self.workers.most - 1))  # not the spare
+        self.workers.start_ahead(min(_WORKERS_AHEAD, self.workers.most - 1))  # not the spare
         if self.board.status.plan is None and (report := report_in(plan.folder)):  # the folder was only guessed before
             self.board.post(report=report)
         self.board.post(plan=plan, is_reading=False, mistake="", failure="", is_displaced=False)

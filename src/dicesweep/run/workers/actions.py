@@ -1,7 +1,6 @@
 """What each rule does. Imports are local where a library is slow to load and only one rule needs it."""
 
 import json
-import sys
 from pathlib import Path
 
 import pyarrow as pa
@@ -11,10 +10,11 @@ from dicesweep.common.errors import ConfigError
 from dicesweep.config.source.place import Place
 from dicesweep.results.compute import shards, shares
 from dicesweep.results.tables import layout as tables
+from dicesweep.run.failure import ExitStatus, JobError
+from dicesweep.run.messages import say
 from dicesweep.run.plan.tasks import Aggregate, Compute, DrawPlot, Export, Finish, Report, Tally, Task
-from dicesweep.run.snakemake.script import message
 from dicesweep.run.store import layout
-from dicesweep.run.store.stage import JobError, Stage
+from dicesweep.run.store.stage import Stage
 
 _DAMAGED = "a shard was damaged during this run. Run the same command again to recompute it."
 
@@ -81,14 +81,13 @@ def finish(task: Finish, stage: Stage) -> None:
         folder.withdraw(key)
     for key in sorted(key for key in task.keys if not key.startswith(("tally/", "compute/"))):
         for warning in folder.receipt(key).warnings:
-            print(message(f"warning: {warning}"), file=sys.stderr)
+            say(f"warning: {warning}")
     failures = []
     for name, place in task.places.items():
         about = tables.read_metadata(pq.read_schema(folder.root / layout.table_file(name, "summary")))
         if problem := about["check"]["disagreement"]:
             failures.append(place.locate(ConfigError(problem)))
     if failures:
-        raise JobError(
-            "\n".join([*failures, "The tables are kept, but do not rely on them: this is a bug in dicesweep."])
-        )
+        advice = "The tables are kept, but do not rely on them: this is a bug in dicesweep."
+        raise JobError("\n".join([*failures, advice]), ExitStatus.FAILED_CHECK)
     stage.file(task.files["marker"]).write_text(json.dumps({"config": task.config}), encoding="utf-8")

@@ -1,16 +1,24 @@
-"""A process that executes one task after another, so that the libraries load once. `parent.py` is its other end."""
+"""A worker: a process that executes one task after another, so that libraries load once. `parent.py` starts it."""
 
+import atexit
+import gc
 import os
 import pickle
 import sys
 import threading
-from collections.abc import Sequence
 from contextlib import suppress
-from importlib import import_module
 from queue import SimpleQueue
 from typing import BinaryIO
 
-from dicesweep.run.snakemake.script import prepare_process
+from dicesweep.run.failure import JobError
+
+LOAD_ALL = "--load-all"  # the argument for a worker that is started before it is needed
+
+
+def collect_garbage_seldom() -> None:
+    """Saves a short process a third of its time, most of it as libraries load and unload."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 def _own_pipes() -> tuple[BinaryIO, BinaryIO]:
@@ -29,37 +37,32 @@ def _listen(requests: BinaryIO, waiting: SimpleQueue[bytes]) -> None:
     os._exit(0)
 
 
-def _problem_with(request: bytes) -> str | None:
-    from dicesweep.run.store.stage import JobError
-    from dicesweep.run.workers.execute import execute
-
-    working_folder, task, folder = pickle.loads(request)
-    os.chdir(working_folder)
-    try:
-        execute(task, folder)
-    except JobError as error:
-        return str(error)
-    return None
-
-
-def serve(load_ahead: Sequence[str]) -> None:
-    """The modules of `load_ahead` are loaded while there is no task."""
+def serve() -> None:
+    """Answers first with this process's id, to say that it is ready, and then with each task's JobError or None."""
     requests, answers = _own_pipes()
     waiting: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, waiting), daemon=True).start()
-    prepare_process()
-    import_module("dicesweep.run.workers.execute")
-    to_load = list(load_ahead)
-    answer: int | str | None = os.getpid()  # the first says that this process is ready, and which it is
+    collect_garbage_seldom()
+    from dicesweep.run.workers.execute import execute
+
+    if LOAD_ALL in sys.argv:
+        from dicesweep.present.page import page  # noqa: F401
+        from dicesweep.present.paper import save  # noqa: F401
+
+    answer: int | JobError | None = os.getpid()
     with suppress(BrokenPipeError):
         while True:
             pickle.dump(answer, answers)
             answers.flush()
-            while to_load and waiting.empty():
-                import_module(to_load.pop(0))
-            answer = _problem_with(waiting.get())
+            working_folder, task, folder = pickle.loads(waiting.get())
+            os.chdir(working_folder)
+            try:
+                execute(task, folder)
+                answer = None
+            except JobError as error:
+                answer = JobError(str(error), error.status)  # the first one's traceback holds the task's arrays
     os._exit(0)
 
 
 if __name__ == "__main__":
-    serve(load_ahead=sys.argv[1:])
+    serve()

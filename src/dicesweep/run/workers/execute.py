@@ -4,10 +4,11 @@ import tempfile
 from pathlib import Path
 
 from dicesweep.common.errors import ConfigError
+from dicesweep.run.failure import JobError
 from dicesweep.run.plan.tasks import Task
 from dicesweep.run.store.folder import Folder
 from dicesweep.run.store.ownership import refuse_to_replace
-from dicesweep.run.store.stage import JobError, Stage
+from dicesweep.run.store.stage import Stage
 from dicesweep.run.workers import actions
 
 

@@ -1,4 +1,4 @@
-"""Runs tasks in warm processes: starting Python and loading its libraries takes longer than most tasks do.
+"""Runs tasks in long-lived processes: starting Python and loading its libraries takes longer than most tasks do.
 
 Workers are started afresh, not forked. That works alike on every system, and a worker inherits no lock or thread.
 This module loads no library, so that the first worker can start while its parent is still loading them.
@@ -12,7 +12,6 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from subprocess import PIPE
@@ -22,7 +21,8 @@ from weakref import WeakSet
 import psutil
 
 from dicesweep.common.errors import ConfigError
-from dicesweep.run.store.stage import JobError
+from dicesweep.run.failure import JobError
+from dicesweep.run.workers import child
 
 if TYPE_CHECKING:
     from dicesweep.run.plan.tasks import Task
@@ -32,9 +32,6 @@ if TYPE_CHECKING:
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
-# What tasks import only when they need it, and a worker may load ahead. A task waits for one at most.
-FOR_PLOTS = ("matplotlib.text", "matplotlib.axes", "dicesweep.present.paper.save")
-FOR_TABLES = ("numpy.random", "dicesweep.results.aggregate", "dicesweep.present.page.page")
 _BLOATED_BYTES = 600 * 2**20  # a worker that still holds this much after a task is replaced
 _GONE = (EOFError, OSError, ValueError, pickle.UnpicklingError)  # how a dead worker's pipes show it
 
@@ -61,9 +58,8 @@ def _start_deaf_to_ctrl_c(command: list[str]) -> subprocess.Popen[bytes]:
 
 
 class _Worker:
-    def __init__(self, load_ahead: Sequence[str]) -> None:
-        self.draws = set(FOR_PLOTS) <= set(load_ahead)  # it has matplotlib, or soon will
-        self.process = _start_deaf_to_ctrl_c([sys.executable, "-P", "-m", "dicesweep.run.workers.child", *load_ahead])
+    def __init__(self, *arguments: str) -> None:
+        self.process = _start_deaf_to_ctrl_c([sys.executable, "-P", "-m", child.__name__, *arguments])
         self.python_pid = self.process.pid
 
     def wait_until_ready(self) -> None:
@@ -76,8 +72,8 @@ class _Worker:
         pickle.dump(request, self.process.stdin)
         self.process.stdin.flush()
 
-    def answer(self) -> str | None:
-        """Waits for it. It is the problem with the task, if there was one."""
+    def answer(self) -> JobError | None:
+        """Waits until the task has ended, and gives its failure if it had one."""
         assert self.process.stdout
         return pickle.load(self.process.stdout)
 
@@ -113,29 +109,30 @@ class Workers:
         self._waiting = 0
         self._stopped = False
 
-    def warm_up(self, *loads: Sequence[str]) -> None:
-        """Have a worker for each of these, which loads its modules ahead of the tasks."""
+    def start_ahead(self, count: int) -> None:
+        """Starts workers, up to this many in all, which load every library before there is a task for them."""
         with self._changed:
-            for modules in loads[len(self._all) : self.most]:
-                self._start(modules)
+            for _ in range(len(self._all), min(count, self.most)):
+                self._start(child.LOAD_ALL)
 
     def execute(self, task: Task, folder: Folder) -> None:
-        """As `execute.execute`, but a crash is a JobError too. Raises StoppedError after `stop` or `cancel`."""
-        from dicesweep.run.plan.tasks import DrawPlot
+        """Does what `execute.execute` does, but a crash is a JobError too.
 
+        Raises StoppedError after `stop` or `cancel`.
+        """
         request = pickle.dumps((Path.cwd(), task, folder))
-        worker = self._take(task, to_draw=isinstance(task, DrawPlot))
+        worker = self._take(task)
         try:
             worker.send(request)
-            problem = worker.answer()
+            failure = worker.answer()
         except _GONE:
             if self._is_stopped(task):
                 raise StoppedError from None
-            problem = task.place.locate(ConfigError(worker.cause_of_death()))
+            failure = JobError(task.place.locate(ConfigError(worker.cause_of_death())))
         finally:
             self._give_back(worker)
-        if problem:
-            raise JobError(problem)
+        if failure:
+            raise failure
 
     def stop(self) -> None:
         """Kill the tasks in progress, and refuse any others. Files appear whole or not at all."""
@@ -165,8 +162,8 @@ class Workers:
         for worker in everyone:
             worker.end()
 
-    def _start(self, load_ahead: Sequence[str]) -> None:
-        worker = _Worker(load_ahead)
+    def _start(self, *arguments: str) -> None:
+        worker = _Worker(*arguments)
         self._all.add(worker)
         threading.Thread(target=self._await_ready, args=(worker,), daemon=True).start()
 
@@ -178,28 +175,22 @@ class Workers:
             self._idle.insert(0, worker)
             self._changed.notify_all()
 
-    def _take(self, task: Task, to_draw: bool) -> _Worker:
-        """The first to be free, which may well be an old one, before a new one has loaded what the task needs."""
+    def _take(self, task: Task) -> _Worker:
+        """Waits for a free worker. Of several, it takes the last to work, whose caches are the fullest."""
         with self._changed:
             self._waiting += 1
             try:
-                while not ((worker := self._best_idle(to_draw)) or self._is_stopped(task)):
+                while not (self._idle or self._is_stopped(task)):
                     if len(self._all) < min(self.most, len(self._busy) + self._waiting):
-                        self._start(FOR_PLOTS if to_draw else ())
+                        self._start()
                     self._changed.wait()
             finally:
                 self._waiting -= 1
-            if self._is_stopped(task) or not worker:
+            if self._is_stopped(task):
                 raise StoppedError
-            self._idle.remove(worker)
+            worker = self._idle.pop()
             self._busy[worker] = task
-            worker.draws |= to_draw
             return worker
-
-    def _best_idle(self, to_draw: bool) -> _Worker | None:
-        """Plots go to those that have matplotlib, and the rest to others. The last to work has the fullest caches."""
-        suited = [worker for worker in self._idle if worker.draws == to_draw]
-        return next(reversed(suited or self._idle), None)
 
     def _give_back(self, worker: _Worker) -> None:
         with self._changed:

@@ -6,10 +6,10 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+from dicesweep.run.failure import JobError
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.plan.tasks import Heavy, Report, Task
 from dicesweep.run.store.folder import Folder
-from dicesweep.run.store.stage import JobError
 from dicesweep.run.workers.parent import Workers
 
 _TICK_SECONDS = 0.05
