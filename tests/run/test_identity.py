@@ -12,7 +12,7 @@ import pytest
 from dicesweep.config.grid.grid import Axis
 from dicesweep.config.identity import identity
 from dicesweep.config.load import load_config
-from dicesweep.config.plots.plot import Plot
+from dicesweep.config.study.plot import Plot
 from dicesweep.config.study.study import Recipe, Study
 from dicesweep.language.syntax.parser import parse
 from dicesweep.run.plan import code

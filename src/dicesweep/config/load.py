@@ -14,7 +14,8 @@ from dicesweep.common.text import keyword
 from dicesweep.config import keys
 from dicesweep.config.plots.auto_plots import with_chosen_plots
 from dicesweep.config.problems import Problems
-from dicesweep.config.source import document, slips
+from dicesweep.config.slips.explain import explained, hidden_slip
+from dicesweep.config.source import document
 from dicesweep.config.source.place import Place
 from dicesweep.config.source.tables.files import Spreadsheets
 from dicesweep.config.study.comments import comments_on
@@ -49,13 +50,11 @@ def load_config(
     try:
         typed = document.read_text(text, place.file)
     except ConfigError as error:
-        raise ConfigError(
-            place.locate(slips.hidden_slip(text, place.file, read) or slips.explained(error, text))
-        ) from None
+        raise ConfigError(place.locate(hidden_slip(text, place.file, read) or explained(error, text))) from None
     try:
         config = read_config(typed, Problems(place), overrides, before_reading)
     except ConfigError:
-        if slip := slips.hidden_slip(text, place.file, read):
+        if slip := hidden_slip(text, place.file, read):
             raise ConfigError(place.locate(slip)) from None
         raise
     lines = re.split(r"\r\n?|\n", text)

@@ -7,9 +7,9 @@ from dicesweep.common import limits
 from dicesweep.common.errors import ConfigError, Doubt
 from dicesweep.config.grid.grid import LABEL
 from dicesweep.config.plots.check_plot import check_plot
-from dicesweep.config.plots.plot import OUTPUT, Plot, band_sets
 from dicesweep.config.study.constants import is_same_in_every_cell, is_the_only_ending, rolls_nothing
 from dicesweep.config.study.idle import is_met
+from dicesweep.config.study.plot import OUTPUT, Plot, band_sets
 from dicesweep.config.study.study import Study
 from dicesweep.language.rules.outputs import Output
 

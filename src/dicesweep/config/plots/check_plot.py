@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dicesweep.common import limits
 from dicesweep.common.errors import ConfigError, quote
 from dicesweep.config.grid.grid import Grid
-from dicesweep.config.plots.plot import OUTPUT, Plot
+from dicesweep.config.study.plot import OUTPUT, Plot
 from dicesweep.config.study.study import Recipe, Study
 from dicesweep.language.rules.outputs import mixes_units
 

@@ -8,8 +8,8 @@ from typing import Any
 from dicesweep.common.errors import ConfigError, quote, unknown
 from dicesweep.common.text import is_number, keyword, plain
 from dicesweep.common.writing import counted
-from dicesweep.config.plots.plot import OUTPUT, Plot
 from dicesweep.config.plots.read_where import items, read_levels
+from dicesweep.config.study.plot import OUTPUT, Plot
 from dicesweep.config.study.study import Study
 from dicesweep.language.rules.outputs import mixes_units
 from dicesweep.models.kinds import Typed, scalar

@@ -8,13 +8,13 @@ from dicesweep.common.errors import ConfigError, quote, unknown
 from dicesweep.common.text import keyword
 from dicesweep.config import keys
 from dicesweep.config.plots.check_plot import check_plot
-from dicesweep.config.plots.plot import OUTPUT, Plot, band_sets
 from dicesweep.config.plots.plot_keys import KINDS, PLOT
 from dicesweep.config.plots.read_looks import with_looks
 from dicesweep.config.plots.read_policy_plot import read_policy_plot
 from dicesweep.config.plots.read_where import read_levels, read_values
 from dicesweep.config.problems import Problems
 from dicesweep.config.study.answers import Find
+from dicesweep.config.study.plot import OUTPUT, Plot, band_sets
 from dicesweep.config.study.study import Study
 from dicesweep.language.rules.outputs import Output, mixes_units
 from dicesweep.models.kinds import Typed, scalar

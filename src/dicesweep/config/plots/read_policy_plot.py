@@ -8,11 +8,11 @@ from dicesweep.common.errors import ConfigError
 from dicesweep.common.text import keyword
 from dicesweep.config.grid.axes import read_range
 from dicesweep.config.plots.check_plot import check_panels
-from dicesweep.config.plots.plot import Plot
 from dicesweep.config.plots.read_looks import read_colour
 from dicesweep.config.plots.read_where import items, read_levels
 from dicesweep.config.problems import Problems
 from dicesweep.config.source.document import as_list
+from dicesweep.config.study.plot import Plot
 from dicesweep.config.study.study import Study
 from dicesweep.models.kinds import Typed, scalar
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from dicesweep.common.text import lower
 from dicesweep.config.grid.grid import LABEL
-from dicesweep.config.plots.plot import band_sets
+from dicesweep.config.study.plot import band_sets
 from dicesweep.config.study.study import Study
 from dicesweep.language import tree
 from dicesweep.language.rules.outputs import Output

@@ -8,9 +8,9 @@ from dicesweep.common.errors import Doubt
 from dicesweep.common.writing import sentence_case
 from dicesweep.config.grid.grid import LABEL, Axis, Block, Grid
 from dicesweep.config.grid.profile import typed_value
-from dicesweep.config.plots.plot import Plot
 from dicesweep.config.source.place import Place
 from dicesweep.config.study.answers import FOUND, Derived, Find
+from dicesweep.config.study.plot import Plot
 from dicesweep.language import tree
 from dicesweep.language.rules.outputs import Output
 from dicesweep.models.base import Model

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dicesweep.config.plots.plot import Plot
+from dicesweep.config.study.plot import Plot
 from dicesweep.config.study.study import Study
 from dicesweep.present.charts.chart import Chart, Panel
 from dicesweep.present.charts.kinds.distribution import DistributionChart, has_a_spike, in_bands, without_thin_tails

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dicesweep.config.plots.plot import Plot
+from dicesweep.config.study.plot import Plot
 from dicesweep.config.words import as_heading, metric_estimate, metric_title, metric_value, signed_change
 from dicesweep.language.rules.outputs import Output
 from dicesweep.present.charts.points import Points

@@ -14,8 +14,8 @@ import pyarrow.parquet as pq
 
 from dicesweep.common.arrays import Array, row_keys
 from dicesweep.config.grid.grid import Grid
-from dicesweep.config.plots.plot import OUTPUT, Plot
 from dicesweep.config.study.answers import FIND_COLUMN, FOUND
+from dicesweep.config.study.plot import OUTPUT, Plot
 from dicesweep.config.study.study import Study
 from dicesweep.results import statistics
 from dicesweep.results.tables import layout

@@ -9,7 +9,7 @@ import numpy as np
 
 from dicesweep.common.arrays import Array
 from dicesweep.config.grid.grid import Shown
-from dicesweep.config.plots.plot import OUTPUT, Plot
+from dicesweep.config.study.plot import OUTPUT, Plot
 from dicesweep.config.study.study import Study
 from dicesweep.config.words import Words, as_heading, output_title
 from dicesweep.present.charts import colours, scales

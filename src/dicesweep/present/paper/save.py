@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from dicesweep.config.plots.plot import Plot
+from dicesweep.config.study.plot import Plot
 from dicesweep.config.study.study import Study
 from dicesweep.present.charts import marks
 from dicesweep.present.charts.chart import Chart

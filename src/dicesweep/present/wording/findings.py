@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
-from dicesweep.config.plots.plot import band_sets
 from dicesweep.config.study.answers import nodes_of
+from dicesweep.config.study.plot import band_sets
 from dicesweep.config.study.study import POLICY, Study
 from dicesweep.config.words import as_heading, metric_title
 from dicesweep.language.formulas.terms import Metric

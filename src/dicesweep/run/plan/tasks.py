@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from dicesweep.config.grid.grid import Block
-from dicesweep.config.plots.plot import Plot
 from dicesweep.config.source.place import Place
+from dicesweep.config.study.plot import Plot
 from dicesweep.config.study.study import Recipe, Study
 from dicesweep.results.compute.jobs import Job
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from dicesweep.common.arrays import Array, merge_rows, starts_of
 from dicesweep.common.writing import estimate, percent
-from dicesweep.config.plots.plot import Plot
+from dicesweep.config.study.plot import Plot
 from dicesweep.config.words import as_heading, output_title
 from dicesweep.present.charts import colours, marks, scales
 from dicesweep.present.charts.chart import Chart, Form, Panel, Reading, usual_size

@@ -8,8 +8,8 @@ import numpy as np
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.common.writing import listed
-from dicesweep.config.plots.plot import Plot
 from dicesweep.config.study.answers import Find
+from dicesweep.config.study.plot import Plot
 from dicesweep.config.study.study import Study
 from dicesweep.config.words import as_heading, name_in_words
 from dicesweep.language import tree

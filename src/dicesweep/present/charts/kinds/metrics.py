@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from dicesweep.common.arrays import Array
-from dicesweep.config.plots.plot import OUTPUT
+from dicesweep.config.study.plot import OUTPUT
 from dicesweep.config.words import output_title
 from dicesweep.language.rules.outputs import mixes_units
 from dicesweep.present.charts import colours, marks, scales

@@ -12,8 +12,8 @@ import pyarrow.parquet as pq
 from dicesweep.common import limits
 from dicesweep.common.writing import listed
 from dicesweep.config.grid.grid import Axis, Block, Grid
-from dicesweep.config.plots.plot import Plot
 from dicesweep.config.plots.read_where import matching
+from dicesweep.config.study.plot import Plot
 from dicesweep.config.study.study import POLICY, Study
 from dicesweep.config.words import Words, name_in_words
 from dicesweep.present.charts import colours

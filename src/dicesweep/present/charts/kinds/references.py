@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dicesweep.common.arrays import Array
-from dicesweep.config.plots.plot import Plot
+from dicesweep.config.study.plot import Plot
 from dicesweep.config.words import metric_value
 from dicesweep.present.charts import colours, marks
 from dicesweep.present.charts.chart import Swatch

@@ -11,9 +11,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from dicesweep.common.errors import ConfigError, Line
+from dicesweep.config.slips.indents import first_out_of_line, reindents
+from dicesweep.config.slips.outline import BLOCK_OF_TEXT, DASH, QUOTED, Entry, brackets_of, indent_of, outline
 from dicesweep.config.source.document import NotYamlError, tidied
-from dicesweep.config.source.indents import first_out_of_line, reindents
-from dicesweep.config.source.outline import BLOCK_OF_TEXT, DASH, QUOTED, Entry, brackets_of, indent_of, outline
 from dicesweep.language.syntax.brackets import CLOSERS
 
 _MOST_LINES = 3000  # of a longer file, only the line where the parser stopped is named

@@ -12,7 +12,7 @@ from dicesweep.common.text import keyword
 from dicesweep.common.writing import counted
 from dicesweep.config import keys
 from dicesweep.config.plots.plot_keys import PLOT
-from dicesweep.config.source.outline import DASH, HOLD_MAPPINGS, HOLD_RULES, Entry
+from dicesweep.config.slips.outline import DASH, HOLD_MAPPINGS, HOLD_RULES, Entry
 from dicesweep.config.study.read_study import study_keys
 
 # How strongly each oddity of an entry suggests a slip.
