@@ -13,6 +13,7 @@ from dicesweep.common.errors import ConfigError, quote
 from dicesweep.common.text import keyword
 from dicesweep.config import keys
 from dicesweep.config.plots.auto_plots import with_chosen_plots
+from dicesweep.config.plots.read_plot import read_plots
 from dicesweep.config.problems import Problems
 from dicesweep.config.slips.explain import explained, hidden_slip
 from dicesweep.config.source import document
@@ -86,7 +87,7 @@ def read_config(
         with problems.at(name):
             keys.check_file_name(name, "study's name")
         own_problems = problems.within(str(name), document.line_of(name))
-        if study := read_study(str(name), spec, settings, spreadsheets, own_problems):
+        if study := read_study(str(name), spec, settings, spreadsheets, read_plots, own_problems):
             studies.append(study)
     stems = _distinct_stems(studies, problems)
     if problems:
@@ -139,7 +140,9 @@ def study_from_python(study: Mapping[str, Any], trials: int, seed: int) -> Study
     with problems.at():
         given = problems.entries(document.from_python({"trials": trials, "seed": seed}), "setting")
         settings = problems.values(given, keys.SETTINGS)
-        found = read_study("", document.from_python(study), settings, Spreadsheets([Path()], _tell_nobody), problems)
+        found = read_study(
+            "", document.from_python(study), settings, Spreadsheets([Path()], _tell_nobody), read_plots, problems
+        )
         if found and not problems:
             return _with_doubts(found)
     raise problems.as_error()

@@ -40,7 +40,8 @@ _GRAMMARS = {
 }
 
 
-def read_plots(typed: Typed, study: Study, problems: Problems) -> tuple[Plot, ...]:
+def read_plots(typed: Typed, study: Study | None, problems: Problems) -> tuple[Plot, ...]:
+    """The plots that are right. Where the study is too faulty to be given, only their keys are checked."""
     plots = []
     for stem, spec in problems.entries(typed, "stem").items():
         with problems.at(stem, key=f"plot {quote(stem)}"):
@@ -50,11 +51,11 @@ def read_plots(typed: Typed, study: Study, problems: Problems) -> tuple[Plot, ..
     return tuple(plots)
 
 
-def _read_plot(stem: str, typed: Typed, study: Study, problems: Problems) -> Plot | None:
+def _read_plot(stem: str, typed: Typed, study: Study | None, problems: Problems) -> Plot | None:
     before = len(problems)
     entries = problems.entries(typed, "plot key", PLOT)
     plain = problems.values(entries, PLOT)
-    if len(problems) > before:
+    if len(problems) > before or study is None:
         return None
     if (kind := plain.pop("kind")) is None:
         raise ConfigError(f"a plot needs a `kind`: {', '.join(KINDS[:-1])} or {KINDS[-1]}.")

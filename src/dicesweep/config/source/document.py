@@ -14,6 +14,7 @@ from ruamel.yaml.error import YAMLError
 
 from dicesweep.common import limits
 from dicesweep.common.errors import ConfigError, Line, quote
+from dicesweep.common.text import keyword
 from dicesweep.config.source.commas import refuse_lone_key, refuse_split_items
 from dicesweep.models.kinds import Typed
 
@@ -61,6 +62,12 @@ class Entries(dict[str, Any]):
 def line_of(*typed: object) -> Line | None:
     """The line of the first of these that has one."""
     return next((line for item in typed if (line := getattr(item, "line", None))), None)
+
+
+def value_of(typed: Typed, key: str) -> Typed | None:
+    """What a mapping has under this key, in any case. None if it has no such key, or is no mapping."""
+    entries = typed.items() if isinstance(typed, dict) else ()
+    return next((value for name, value in entries if keyword(name) == key), None)
 
 
 def as_list(typed: Typed) -> list[Any]:

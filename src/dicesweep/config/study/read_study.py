@@ -1,6 +1,6 @@
 """Reads and validates one study."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,14 +11,13 @@ from dicesweep.config.grid.faulty_profile import name_faulty_profiles
 from dicesweep.config.grid.grid import Axis, Block, Grid
 from dicesweep.config.grid.read_baseline import read_baseline
 from dicesweep.config.grid.read_grid import GridReader
-from dicesweep.config.plots.plot_keys import PLOT
-from dicesweep.config.plots.read_plot import read_plots
 from dicesweep.config.problems import Problems
 from dicesweep.config.source.document import Scalar
 from dicesweep.config.source.tables.files import Spreadsheets
 from dicesweep.config.study.check_cells import check_cells
 from dicesweep.config.study.formula_needs import with_what_formulas_need
 from dicesweep.config.study.glossary import Glossary
+from dicesweep.config.study.plot import Plot
 from dicesweep.config.study.read_answers import AnswerReader
 from dicesweep.config.study.read_sections import read_sections
 from dicesweep.config.study.study import Recipe, Study
@@ -30,6 +29,8 @@ from dicesweep.models.cells import Constants
 from dicesweep.models.kinds import Typed
 from dicesweep.solve.choices.table import POLICY_COLUMNS
 
+PlotReader = Callable[[Typed, Study | None, Problems], tuple[Plot, ...]]  # None: the study is faulty
+
 
 def study_keys() -> list[str]:
     """The keys of every study, then the sections of any model."""
@@ -37,7 +38,12 @@ def study_keys() -> list[str]:
 
 
 def read_study(
-    name: str, typed: Typed, settings: Mapping[str, Any], spreadsheets: Spreadsheets, problems: Problems
+    name: str,
+    typed: Typed,
+    settings: Mapping[str, Any],
+    spreadsheets: Spreadsheets,
+    read_plots: PlotReader,
+    problems: Problems,
 ) -> Study | None:
     """The study, or None after noting its problems."""
     before = len(problems)
@@ -60,6 +66,7 @@ def read_study(
     glossary.blocks, glossary.drafts = blocks, grid_reader.drafts
     if len(problems) > before_rules:
         _check_without_grid(entries, model_type, problems)
+        read_plots(entries.get("plots", {}), None, problems)
         return None
     baseline, label = read_baseline(entries.get("baseline", {}), model_type, blocks, problems)
     with problems.at(entries.get("grid")):
@@ -137,8 +144,6 @@ def _check_without_grid(entries: Mapping[str, Typed], model: type[Model], proble
     """What can be told of a study whose rules are faulty, so that its other errors need not wait for the next run."""
     if model.is_built_in() and "outputs" in entries and "derive" not in entries:
         problems.names(entries["outputs"], "output", [output.name for output in model.outputs])
-    for spec in problems.entries(entries.get("plots", {}), "stem").values():
-        problems.values(problems.entries(spec, "plot key", PLOT), PLOT)
 
 
 def _values_by_axis(blocks: Sequence[Block]) -> dict[str, list[Any]]:
