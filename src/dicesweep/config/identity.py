@@ -57,6 +57,8 @@ def spelled(value: Any, wording: bool = False) -> str:
         return f"{kind.__qualname__}.{value.name}"
     if isinstance(value, str):  # text that remembers its line
         return str.__repr__(value)
+    if isinstance(value, np.ndarray) and value.dtype == bool:  # one for each cell of a grid, so perhaps millions
+        return f"flags({hashlib.sha256(value.tobytes()).hexdigest()})"
     if isinstance(value, np.ndarray | np.generic):
         return spelled(value.tolist(), wording)
     raise TypeError(f"identity() cannot tell one {kind.__qualname__} from another. Make it a dataclass.")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -66,13 +66,45 @@ class Axis:
 
 @dataclass(frozen=True)
 class Block:
-    """The product of some axes, the last changing fastest."""
+    """The product of some axes, the last changing fastest, less any cells that the study's `where` dropped."""
 
     axes: Mapping[str, Axis]
+    kept: Array | None = None  # for each position, whether it holds a cell. None if all do
 
     @cached_property
     def size(self) -> int:
+        """How many positions there are, those of dropped cells included."""
         return math.prod(len(axis) for axis in self.axes.values())
+
+    @property
+    def count(self) -> int:
+        """How many cells there are."""
+        return self.size if self.kept is None else int(np.count_nonzero(self.kept))
+
+    def kept_positions(self) -> Array:
+        return np.arange(self.size) if self.kept is None else self.kept.nonzero()[0]
+
+    def keeping(self, kept: Array) -> Block:
+        """Keeps the cells at the positions that are true, of which there must be some, and the values in use there."""
+        block, places = Block(self.axes, kept), {}
+        for name in self.axes:
+            used = block.along([name]).kept_positions()
+            is_unbroken = used[-1] - used[0] < len(used)
+            places[name] = range(int(used[0]), int(used[-1]) + 1) if is_unbroken else used.tolist()
+        block = block.only(places)
+        axes = {name: replace(axis, line=self.axes[name].line) for name, axis in block.axes.items()}
+        return Block(axes, block.kept)
+
+    def along(self, names: Collection[str]) -> Block:
+        """Gives the block of just these axes, with the combinations that some cell has."""
+        return Block({name: axis for name, axis in self.axes.items() if name in names}, self._kept_along(names))
+
+    def _kept_along(self, names: Collection[str]) -> Array | None:
+        if self.kept is None:
+            return None
+        sizes = {name: len(axis) for name, axis in self.axes.items() if len(axis) > 1}
+        others = tuple(place for place, name in enumerate(sizes) if name not in names)
+        return np.ravel(self.kept.reshape(list(sizes.values())).any(others))
 
     @cached_property
     def strides(self) -> dict[str, int]:
@@ -102,7 +134,9 @@ class Block:
         return {setting: values for name, axis in self.axes.items() for setting, values in axis.settings(name).items()}
 
     def only(self, places: Mapping[str, Sequence[int]]) -> Block:
-        return Block({name: axis.only(places[name]) if name in places else axis for name, axis in self.axes.items()})
+        axes = {name: axis.only(places[name]) if name in places else axis for name, axis in self.axes.items()}
+        kept = None if self.kept is None else self.kept[self.positions(places)]
+        return Block(axes, None if kept is None or kept.all() else kept)
 
     def positions(self, places: Mapping[str, Sequence[int]]) -> Array:
         """Where the cells of `self.only(places)` lie in this block."""
@@ -114,7 +148,7 @@ class Block:
         return positions
 
     def under(self, baseline: Mapping[str, Axis]) -> Block:
-        return Block({**self.axes, **baseline})
+        return Block({**self.axes, **baseline}, self._kept_along(self.axes.keys() - baseline.keys()))
 
     def positions_under(self, baseline: Mapping[str, Axis], positions: Array) -> Array:
         """Where the cells at these positions come to lie in `self.under(baseline)`, their labels aside."""
@@ -133,7 +167,7 @@ class ColumnSource(NamedTuple):
 class Grid:
     """A union of blocks. Each column has *levels*: its distinct values, in order of first appearance.
 
-    A cell's *position* counts through the blocks in order, repeated cells included.
+    A cell's *position* counts through the blocks in order, repeated and dropped cells included.
     """
 
     def __init__(self, blocks: Sequence[Block], model: Model) -> None:
@@ -183,14 +217,26 @@ class Grid:
             codes[rows] = own if isinstance(levels, range) else np.array(levels)[own]
         return codes
 
+    @property
+    def is_product(self) -> bool:
+        """Whether it is sure to hold every combination of its columns' levels, once and in order."""
+        return len(self.blocks) == 1 and self.blocks[0].kept is None
+
+    @cached_property
+    def kept(self) -> Array | None:
+        """For each position, whether `where` kept its cell. None if it kept all."""
+        if all(block.kept is None for block in self.blocks):
+            return None
+        return np.concatenate([np.ones(one.size, bool) if one.kept is None else one.kept for one in self.blocks])
+
     @cached_property
     def is_first(self) -> Array | None:
-        """For a union: whether each position is the first with its cell. None if all are."""
+        """For each position, whether it holds a cell that no earlier one does. None if all do."""
         if len(self.blocks) == 1:
-            return None
-        positions = np.arange(self.size_with_repeats)
-        first = np.zeros(len(positions), bool)
-        first[np.unique(self.keys(self.columns, positions), return_index=True)[1]] = True
+            return self.kept
+        positions = np.arange(self.size_with_repeats) if self.kept is None else self.kept.nonzero()[0]
+        first = np.zeros(self.size_with_repeats, bool)
+        first[positions[np.unique(self.keys(self.columns, positions), return_index=True)[1]]] = True
         return None if first.all() else first
 
     def keys(self, names: Iterable[str], positions: Array) -> Array:
@@ -240,7 +286,7 @@ class Grid:
 
     def levels_in(self, where: Mapping[str, Sequence[int]]) -> dict[str, Sequence[int]]:
         """The levels that each column has among the selected cells."""
-        if len(self.blocks) == 1:
+        if self.is_product:
             return {name: where.get(name, range(len(column))) for name, column in self.columns.items()}
         positions = self.select(where)
         return {name: np.unique(self.codes(name, positions)).tolist() for name in self.columns}
@@ -248,7 +294,7 @@ class Grid:
     def untold_apart(self, where: Mapping[str, Sequence[int]], by: Iterable[str]) -> list[str]:
         """The columns in which selected cells differ while agreeing in all of `by`."""
         by = [name for name in by if name in self.columns]
-        if len(self.blocks) == 1:
+        if self.is_product:
             return [name for name, levels in self.levels_in(where).items() if len(levels) > 1 and name not in by]
         positions = self.select(where)
         marks = len(np.unique(self.keys(by, positions)))

@@ -23,10 +23,10 @@ def check_cells(recipe: Recipe, blocks: Sequence[Block], problems: Problems) -> 
         for check in model.checks():
             followed = [p.follows.parameter for p in model.parameters if p.follows and p.name in check.parameters]
             needed = {*check.parameters, *followed}
-            part = Block({name: axis for name, axis in block.axes.items() if needed & axis.settings(name).keys()})
+            part = block.along([name for name, axis in block.axes.items() if needed & axis.settings(name).keys()])
             if not part.axes and model.is_built_in():
                 continue  # the defaults are sound
-            complete &= part.size <= _MOST_SETTINGS
+            complete &= part.count <= _MOST_SETTINGS
             for error in _refusals(check, model, part):
                 with problems.at(*reversed(list(part.axes.values())), key=key):
                     raise error
@@ -37,7 +37,8 @@ def check_cells(recipe: Recipe, blocks: Sequence[Block], problems: Problems) -> 
 
 def _refusals(check: Check, model: Model, block: Block) -> list[ConfigError]:
     """The first refusal of each kind: a hundred cells may fail for one reason."""
-    positions = np.linspace(0, block.size - 1, min(block.size, _MOST_SETTINGS)).round().astype(np.int64)
+    sample = np.linspace(0, block.count - 1, min(block.count, _MOST_SETTINGS)).round().astype(np.int64)
+    positions = sample if block.kept is None else block.kept_positions()[sample]
     cells = check.suspects(block.cells(model, positions))
     found: dict[str, ConfigError] = {}
     for cell in cells:

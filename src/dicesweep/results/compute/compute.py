@@ -27,21 +27,24 @@ def compute(
     for block in blocks:
         for start in range(0, block.size, _CELLS_AT_ONCE):
             positions = np.arange(start, min(block.size, start + _CELLS_AT_ONCE))
-            yield from _compute_batch(recipe, block, positions, offset + start, evidence, counted)
+            if block.kept is not None:
+                positions = positions[block.kept[positions]]
+            if len(positions):
+                yield from _compute_batch(recipe, block, positions, offset, evidence, counted)
         offset += block.size
 
 
 def _compute_batch(
-    recipe: Recipe, block: Block, positions: Array, first: int, evidence: Evidence, counted: Counted | None
+    recipe: Recipe, block: Block, positions: Array, offset: int, evidence: Evidence, counted: Counted | None
 ) -> Iterator[Piece]:
     cells = checked_cells(recipe, block, positions)
     baselines = baseline_means(recipe, block, positions)
     for span, results in _results(recipe, cells, counted):
-        start = first + span.start
-        piece = summarise(results, {name: means[span] for name, means in baselines.items()}, start, evidence)
+        numbers = offset + positions[span]
+        piece = summarise(results, {name: means[span] for name, means in baselines.items()}, numbers, evidence)
         if recipe.keeps_baseline:
             piece = piece.beside(
-                summarise(_under_baseline(recipe, block, positions[span], counted), {}, start, Evidence())
+                summarise(_under_baseline(recipe, block, positions[span], counted), {}, numbers, Evidence())
             )
         yield piece
 

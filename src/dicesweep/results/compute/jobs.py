@@ -57,7 +57,11 @@ def seconds_per_cell(study: Study) -> list[float]:
 
 def _solving_and_simulating(recipe: Recipe, block: Block) -> tuple[float, float]:
     middle = sum(len(axis) // 2 * block.strides[name] for name, axis in block.axes.items())
-    cells = block.cells(recipe.model, np.unique([0, middle, block.size - 1]))
+    sample = np.unique([0, middle, block.size - 1])
+    if block.kept is not None:
+        kept = block.kept_positions()
+        sample = kept[kept.searchsorted(sample).clip(max=len(kept) - 1)]
+    cells = block.cells(recipe.model, sample)
     costs = [recipe.model.seconds(cell) for cell in cells]
     solve, trial = (sum(cost) / len(costs) for cost in zip(*costs, strict=True))
     solving = recipe.solve * solve * (1 + 10 * recipe.fractions + bool(recipe.baseline))
@@ -65,7 +69,9 @@ def _solving_and_simulating(recipe: Recipe, block: Block) -> tuple[float, float]
 
 
 def split(study: Study, size: JobSize) -> list[Job]:
-    return list(_chosen(study, size)) if study.split_by is None else _by_axes(study.grid, study.split_by)
+    grid = study.grid
+    jobs = list(_chosen(study, size)) if study.split_by is None else _by_axes(grid, study.split_by)
+    return jobs if grid.kept is None else [job for job in jobs if grid.kept[job.positions(grid)].any()]
 
 
 def _segment(name: str, shown: object) -> str:
@@ -94,7 +100,7 @@ def _by_axes(grid: Grid, names: Sequence[str]) -> list[Job]:
 def _chosen(study: Study, size: JobSize) -> Iterator[Job]:
     """Pack small blocks together, and cut large ones along their leading axes, and then between their trials."""
     blocks = study.grid.blocks
-    costs = [block.size * each for block, each in zip(blocks, seconds_per_cell(study), strict=True)]
+    costs = [block.count * each for block, each in zip(blocks, seconds_per_cell(study), strict=True)]
     budget = max(size.cells, sum(costs) / _MOST_CHOSEN_JOBS)
     share = max(size.share, min(sum(costs) / _ENOUGH_SHARES, budget / 4))
     if sum(costs) <= budget:

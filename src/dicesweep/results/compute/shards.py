@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -55,7 +56,8 @@ class _Shard:
     def __init__(self, path: Path, job: Job, grid: Grid) -> None:
         self.path, self.job, self.grid = path, job, grid
         positions = job.positions(grid)
-        self.cells, self.first, self.last = len(positions), positions[0], positions[-1]
+        computed = len(positions) if grid.kept is None else np.count_nonzero(grid.kept[positions])
+        self.cells, self.first, self.last = computed, positions[0], positions[-1]
         about = pq.read_metadata(path)
         self.rows = about.num_rows
         cells = [about.row_group(group).column(0).statistics for group in range(about.num_row_groups)]

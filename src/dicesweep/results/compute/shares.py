@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -22,7 +21,7 @@ _SCHEMA = pa.schema({"rules": pa.string(), "output": pa.string(), "values": _NUM
 def write_share(recipe: Recipe, blocks: Sequence[Block], trials: range, path: Path) -> None:
     """Simulates just these trials, and writes their counts: a row for each cell and output."""
     rows = []
-    for cells in (cells for block in blocks for cells in _simulated_cells(recipe, block)):
+    for cells in (cells for block in blocks if block.count for cells in _simulated_cells(recipe, block)):
         if recipe.solve:  # so that a rule which the solver refuses is refused now, and not after all its trials
             list(solve(recipe, cells))
         for cell in cells:
@@ -33,7 +32,7 @@ def write_share(recipe: Recipe, blocks: Sequence[Block], trials: range, path: Pa
 
 
 def _simulated_cells(recipe: Recipe, block: Block) -> list[Cells]:
-    positions = np.arange(block.size)
+    positions = block.kept_positions()
     own = checked_cells(recipe, block, positions)
     return [own, baseline_cells(recipe, block, positions)[0]] if recipe.keeps_baseline and not recipe.solve else [own]
 

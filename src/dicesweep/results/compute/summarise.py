@@ -16,7 +16,7 @@ from dicesweep.results.tables import layout
 
 
 class Piece(NamedTuple):
-    """The rows of some consecutive cells. Their `cell` column counts through the blocks, from 0."""
+    """The rows of some cells, in order. Their `cell` column counts through the blocks' positions, from 0."""
 
     summary: pa.Table
     distribution: pa.Table
@@ -26,12 +26,12 @@ class Piece(NamedTuple):
         return Piece(*(layout.by_cell(pa.concat_tables(pair)) for pair in zip(self, other, strict=True)))
 
 
-def summarise(results: Sequence[Results], baselines: Mapping[str, Array], first: int, evidence: Evidence) -> Piece:
-    """The cells are numbered from `first`. The check's findings are added to `evidence`."""
+def summarise(results: Sequence[Results], baselines: Mapping[str, Array], numbers: Array, evidence: Evidence) -> Piece:
+    """`numbers` has what the `cell` column holds for each cell. The check's findings are added to `evidence`."""
     found = Evidence(warnings=[warning for result in results for warning in _warnings(result)])
-    piece = Piece(_summary(results, baselines, first), _distribution(results, first, found))
+    piece = Piece(_summary(results, baselines, numbers), _distribution(results, numbers, found))
     if found.worst:
-        found.worst = found.worst._replace(cell=first + found.worst.cell)
+        found.worst = found.worst._replace(cell=int(numbers[found.worst.cell]))
     evidence.add(found)
     return piece
 
@@ -51,21 +51,21 @@ def _warnings(result: Results) -> Iterator[str]:
         yield f"{name} is left empty wherever no trial met its condition."
 
 
-def _summary(results: Sequence[Results], baselines: Mapping[str, Array], first: int) -> pa.Table:
+def _summary(results: Sequence[Results], baselines: Mapping[str, Array], numbers: Array) -> pa.Table:
     parts = {}
     for result in (result for result in results if result.output.is_metric):
         columns = parts[result.output.name] = rows.summary_rows(result)
         columns["cell"] = np.arange(len(next(iter(columns.values()))))
         if (baseline := baselines.get(result.output.name)) is not None:
             columns |= {"baseline": baseline, "delta": statistics.difference(columns["exact"], baseline)}
-    return layout.interleave(parts, layout.SUMMARY, first)
+    return layout.interleave(parts, layout.SUMMARY, numbers)
 
 
-def _distribution(results: Sequence[Results], first: int, evidence: Evidence) -> pa.Table:
+def _distribution(results: Sequence[Results], numbers: Array, evidence: Evidence) -> pa.Table:
     parts = {}
     for result in results:
         if result.output.is_variable:
             parts[result.output.name] = rows.distribution_rows(result, evidence)
         elif result.exact and result.counts:
             rows.distribution_rows(result._replace(fractions=None), evidence)  # for the check alone
-    return layout.interleave(parts, layout.DISTRIBUTION, first)
+    return layout.interleave(parts, layout.DISTRIBUTION, numbers)

@@ -22,7 +22,7 @@ def with_derived(window: Window) -> pa.Table:
     rows = {}
     for name in (entry.output.name for entry in study.derived):
         values = best.derived(name)
-        columns = rows[name] = {"cell": window.positions, best.column: values}
+        columns = rows[name] = {"cell": np.arange(len(values)), best.column: values}
         if recipe.trials:
             columns |= {"simulated": simulated.derived(name), "trials": np.full(len(values), recipe.trials)}
         if recipe.solve and recipe.baseline:
@@ -30,4 +30,4 @@ def with_derived(window: Window) -> pa.Table:
             columns |= {"baseline": baseline, "delta": statistics.difference(values, baseline)}
         if fractions:
             columns["fraction"] = fractions.texts(name)
-    return layout.by_cell(pa.concat_tables([own, layout.interleave(rows, layout.SUMMARY, 0)]))
+    return layout.by_cell(pa.concat_tables([own, layout.interleave(rows, layout.SUMMARY, window.positions)]))

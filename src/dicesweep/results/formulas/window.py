@@ -111,11 +111,9 @@ class StudyRows:
         return self.open(self._stretches[0])
 
     def open(self, cells: range) -> Window:
-        summary, positions = self._summary(cells), np.arange(cells.start, cells.stop)
-        if self.study.recipe.metrics:
-            computed = summary["cell"].to_numpy()
-            positions = computed[np.diff(computed, prepend=-1) != 0]
-        return Window(self.study, summary, positions, partial(self._distribution, cells))
+        positions, kept = np.arange(cells.start, cells.stop), self.study.grid.kept
+        positions = positions if kept is None else positions[kept[positions]]
+        return Window(self.study, self._summary(cells), positions, partial(self._distribution, cells))
 
     def gather(self, work_out: Callable[[Window], Array]) -> Array:
         """Joins what is worked out for each window. The last axis of the result is the position in the grid."""

@@ -56,15 +56,15 @@ def by_cell(table: pa.Table) -> pa.Table:
     return table if (cells[1:] >= cells[:-1]).all() else table.take(np.argsort(cells, kind="stable"))
 
 
-def interleave(parts: Mapping[str, Mapping[str, Array]], schema: pa.Schema, first_cell: int) -> pa.Table:
-    """One table from each output's columns, ordered by cell and then by output."""
+def interleave(parts: Mapping[str, Mapping[str, Array]], schema: pa.Schema, numbers: Array) -> pa.Table:
+    """Makes one table of the outputs' columns, by cell and then by output. Their `cell` is an index into `numbers`."""
     if not parts:
         return empty(schema)
     cells = np.concatenate([columns["cell"] for columns in parts.values()])
     order = cells.argsort(kind="stable") if len(parts) > 1 else slice(None)
     output = np.arange(len(parts)).repeat([len(columns["cell"]) for columns in parts.values()])[order]
     names = pa.array(list(parts), _TEXT, memory_pool=MEMORY)
-    arrays = [pa.array(cells[order] + first_cell), _looked_up(names, output)]
+    arrays = [pa.array(numbers[cells[order]]), _looked_up(names, output)]
     for field in list(schema)[2:]:
         if field.name in next(iter(parts.values())):
             column = np.concatenate([columns[field.name] for columns in parts.values()])[order]

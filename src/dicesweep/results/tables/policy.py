@@ -43,8 +43,9 @@ def policy_table(study: Study, also_tell: Callable[[int, PolicyRows], None] | No
 def _policies(study: Study) -> Iterator[tuple[int, PolicyRows]]:
     model, is_first = study.recipe.model, study.grid.is_first
     for block, offset in zip(study.grid.blocks, study.grid.offsets, strict=False):
-        cells = block.cells(model, np.arange(block.size))
-        for position, cell in enumerate(cells, int(offset)):
+        positions = block.kept_positions()
+        cells = block.cells(model, positions)
+        for position, cell in zip((positions + offset).tolist(), cells, strict=True):
             if is_first is not None and not is_first[position]:
                 continue
             with cells.blaming(cell):

@@ -56,7 +56,7 @@ def _division(study: Study, size: jobs.JobSize) -> Division:
         digest = shard_fingerprint(recipe, blocks)
         shard = f"{_shortened(job.name)}/{digest}"
         shard = spellings.setdefault(shard.lower(), shard)
-        seconds = sum(block.size * per_cell[part.block] for block, part in zip(blocks, job.parts, strict=True))
+        seconds = sum(block.count * per_cell[part.block] for block, part in zip(blocks, job.parts, strict=True))
         key, files = f"compute/{study.name}/{shard}", layout.shard_files(study.name, shard)
         task = Compute(key, files, study.place, study.recipe, blocks, seconds, fingerprint=digest)
         if shares := tuple(_tally(task, shard.rpartition("/")[0], trials) for trials in job.shares):
