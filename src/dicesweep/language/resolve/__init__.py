@@ -11,7 +11,7 @@ from dicesweep.common.text import lower
 from dicesweep.language import tree
 from dicesweep.language.resolve.expressions import resolve
 from dicesweep.language.resolve.scope import Scope, symbols_in
-from dicesweep.language.resolve.shapes import Shape
+from dicesweep.language.values.shapes import Shape
 
 
 @lru_cache(maxsize=4096)

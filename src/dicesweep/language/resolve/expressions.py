@@ -13,7 +13,7 @@ from dicesweep.language.functions import Form, Function
 from dicesweep.language.resolve import calls
 from dicesweep.language.resolve.resolver import TOO_LARGE, UNKNOWN, LetEntry, Resolver
 from dicesweep.language.resolve.scope import TRUTHS, Known, Resolved, Scope
-from dicesweep.language.resolve.shapes import FIXED, Shape, number_from, one_of, pool_from
+from dicesweep.language.values.shapes import FIXED, Shape, number_from, one_of, pool_from
 
 
 def resolve(

@@ -13,8 +13,8 @@ from dicesweep.language import tree
 from dicesweep.language.functions import Choosing, Form
 from dicesweep.language.resolve.definitions import Definition
 from dicesweep.language.resolve.scope import Known, Resolved, Scope
-from dicesweep.language.resolve.shapes import Shape
 from dicesweep.language.statements import Let
+from dicesweep.language.values.shapes import Shape
 
 UNKNOWN = Shape(rerollable=True)  # of something at fault: no function refuses it, so one slip gives one error
 TOO_LARGE = "a rule is too large once its definitions and repeats are written out. Nest fewer of them."

@@ -11,8 +11,8 @@ from dicesweep.common.errors import ConfigError, Doubt, Line, ManyErrors
 from dicesweep.common.writing import listed
 from dicesweep.language import terms, tree
 from dicesweep.language.resolve.definitions import Definition
-from dicesweep.language.resolve.shapes import FIXED, Shape
 from dicesweep.language.statements import Let
+from dicesweep.language.values.shapes import FIXED, Shape
 
 TRUTHS = {"yes": 1, "on": 1, "true": 1, "no": 0, "off": 0, "false": 0}
 

@@ -9,7 +9,6 @@ from dicesweep.language import terms, tree
 from dicesweep.language.faces import Face
 from dicesweep.language.resolve.expressions import resolve
 from dicesweep.language.resolve.scope import Scope
-from dicesweep.language.resolve.shapes import Shape
 from dicesweep.language.rules.chain import Rule
 from dicesweep.language.rules.decks import DeckList
 from dicesweep.language.rules.goal import names_of_choices, read_goal
@@ -19,6 +18,7 @@ from dicesweep.language.rules.rulebook import AxisValues, CellDice, Rulebook, na
 from dicesweep.language.rules.state import CardCount, StateLayout, StateNumber
 from dicesweep.language.rules.written import WrittenRules
 from dicesweep.language.statements import Let, Update
+from dicesweep.language.values.shapes import Shape
 from dicesweep.language.warnings import surprises
 
 _EXAMPLES = {"start": "{failed: 0}", "step": "{failed: failed + (d20 < 10)}", "until": "{dead: failed >= 3}"}

@@ -14,8 +14,8 @@ from dicesweep.language import faults, terms, tree
 from dicesweep.language.faces import Face
 from dicesweep.language.resolve.expressions import resolve
 from dicesweep.language.resolve.scope import Resolved, Scope
-from dicesweep.language.resolve.shapes import Shape
 from dicesweep.language.syntax.parser import parse
+from dicesweep.language.values.shapes import Shape
 
 
 class Cards(NamedTuple):

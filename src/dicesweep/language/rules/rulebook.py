@@ -11,10 +11,10 @@ from dicesweep.language.resolve.definitions import LookupTable, UserFunction
 from dicesweep.language.resolve.expressions import resolve
 from dicesweep.language.resolve.resolver import UNKNOWN, LetEntry
 from dicesweep.language.resolve.scope import TRUTHS, Known, Scope, symbols_in
-from dicesweep.language.resolve.shapes import either
 from dicesweep.language.rules import listing
 from dicesweep.language.rules.listing import Listing
 from dicesweep.language.rules.written import WrittenRules
+from dicesweep.language.values.shapes import either
 
 SECTIONS = {
     "define": "Functions, such as `swing(natural): ...`, and lookup tables, such as `chart: {..6: 0, 7..: d4}`. Each "

@@ -17,8 +17,8 @@ from dicesweep.language.other_tools.dialects import OURS
 from dicesweep.language.other_tools.patterns import BRACKETED, TERM, split, unbracketed, unused_name
 from dicesweep.language.other_tools.spelling import Handful, NoSpellingError
 from dicesweep.language.resolve import shape_of
-from dicesweep.language.resolve.shapes import Shape
 from dicesweep.language.syntax.refusals import tests_of_each_die, touching_comparisons
+from dicesweep.language.values.shapes import Shape
 
 _LONGEST_QUOTED = 60  # of a longer expression, only the part in doubt is shown
 _ADDEND = re.compile(rf"(?:{BRACKETED}|[\w.*/% ])+?(?= +(?:if|else|and|or|for|given)\b| *(?:[-+),<>=!]|$))")

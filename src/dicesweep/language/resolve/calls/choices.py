@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from dicesweep.language import terms, tree
 from dicesweep.language.functions import Choosing
-from dicesweep.language.resolve import misused
+from dicesweep.language.resolve.calls import misused
 from dicesweep.language.resolve.resolver import LetEntry, Resolver
 from dicesweep.language.resolve.scope import Resolved
-from dicesweep.language.resolve.shapes import Shape, pool_from
+from dicesweep.language.values.shapes import Shape, pool_from
 
 OFFERED = "offered"  # the name of a pool that is rolled within its choice
 _OPTIONS_ROLL_NOTHING = (

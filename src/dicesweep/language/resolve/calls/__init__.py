@@ -10,11 +10,11 @@ from dicesweep.common.errors import quote, unknown
 from dicesweep.common.writing import counted
 from dicesweep.language import faults, terms, tree
 from dicesweep.language.functions import BY_NAME, SIGNATURES, Choosing, Form, Function, Gives, Takes
-from dicesweep.language.resolve import choices, die_tests, misused
+from dicesweep.language.resolve.calls import choices, die_tests, misused
 from dicesweep.language.resolve.definitions import LookupTable, UserFunction
 from dicesweep.language.resolve.resolver import Resolver
 from dicesweep.language.resolve.scope import Known, NamedRoll, RepeatCall, Resolved
-from dicesweep.language.resolve.shapes import Shape, either, number_from, one_of, pool_from
+from dicesweep.language.values.shapes import Shape, either, number_from, one_of, pool_from
 
 
 def call(resolver: Resolver, node: tree.Call) -> Resolved:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from dicesweep.language import terms, tree
 from dicesweep.language.functions import SIGNATURES, Form, Function, Takes
 from dicesweep.language.resolve.resolver import Resolver
-from dicesweep.language.resolve.shapes import Shape, pool_from
+from dicesweep.language.values.shapes import Shape, pool_from
 
 _WRITE_EACH = "Write each(x for x in p if ...), in which x is one die and p is the whole pool."
 
