@@ -308,7 +308,7 @@ def test_a_sweep_is_still_a_pair():
         ("derive: {m: 'x * 0,5'}", "with no comma"),
         ("derive: {m: \"__import__('os')\"}", "makes no sense here"),
         ("derive: {m: x.__class__}", "unknown name"),
-        (f"derive: {{m: {'-' * 200}1}}", "nested past the limit"),
+        (f"derive: {{m: {'-' * 200}x}}", "nested past the limit"),
         ("find: {f: {vary: nn, highest: x}}", "unknown axis 'nn'"),
         ("find: {f: {vary: n, highest: x, lowest: x}}", "one of first, last"),
         ("find: {f: {vary: n, hihgest: x}}", "Did you mean 'highest'?"),
