@@ -456,6 +456,13 @@ def test_refusals(study, words):
     assert words in refusal(study)
 
 
+@pytest.mark.parametrize(
+    "seen", ["each(2 * f for f in 2d2)", "each(f for f in 2d4 if f > 2)", "repeat(2, each(f + 1 for f in 1d3))"]
+)
+def test_a_choice_below_an_each_sees_its_result(seen):
+    assert best(one_roll({"seen": seen, "guess": "choose(0..8)"}, "guess == seen")) == 1
+
+
 def test_a_choice_may_be_shared_by_a_repeat():
     assert best(one_roll({"a": "choose(1..3)", "b": "d(a)"}, "repeat(2, b, same(a)) == 4")) == Fraction(1, 3)
 

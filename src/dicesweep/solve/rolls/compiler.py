@@ -209,10 +209,12 @@ class Compiler:
         return value
 
     def _each_body(self, term: tree.Each, die: Pool) -> tuple[Operand, Value | None]:
-        self.names[term.variable] = die
+        outer, self.names = self.names, self.names | {term.variable: die}
         kept = self.truth(term.test) if term.test else 1
         with self.builder.where(kept):
-            return kept, None if term.only_filters else self.value(term.body)
+            value = None if term.only_filters else self.value(term.body)
+        self.names = outer  # or a later choice would carry the variable along, as if it were a roll
+        return kept, value
 
     def _dice(self, term: tree.Dice) -> Pool:
         size = self.number(term.count)
