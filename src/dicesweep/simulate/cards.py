@@ -1,50 +1,95 @@
-"""Decks, which are really shuffled and dealt. A deck's cards fill its first places, with no gaps."""
+"""Decks, from which cards are really dealt, one at a time."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from dicesweep.common.arrays import Array
 from dicesweep.language.faces import Face
-from dicesweep.simulate.hands import Hands
-from dicesweep.simulate.tools import Tools
+from dicesweep.simulate import integers
+from dicesweep.simulate.cup import DiceCup
+from dicesweep.simulate.hands import Hands, first_places, spread_columns
+from dicesweep.simulate.integers import Integers, type_for
 
 
-def deck(faces: Sequence[Face], copies: Array, tools: Tools) -> Hands:
-    """`copies` is face × trial."""
-    sizes = copies.sum(axis=0)
-    tools.make_room(int(sizes.max()) * len(sizes))
-    held = np.arange(sizes.max())[:, None] < sizes
-    kinds = np.zeros(held.shape, np.int32)
-    kinds.T[held.T] = np.tile(np.arange(len(faces), dtype=np.int32), len(sizes)).repeat(copies.T.ravel())
-    numbers = np.array([face.number for face in faces])[kinds] * held
-    if not any(face.symbols for face in faces):
-        return Hands(numbers, held)
-    return Hands(numbers, held, tools.labels_for([face.symbols for face in faces])[kinds])
+@dataclass(frozen=True)
+class Decks:
+    """A deck in each trial. No rule can see a deck's order, so it is just a count of each kind of card."""
 
+    kinds: tuple[Face, ...]
+    labels: Array | None  # of each kind, if any has symbols
+    copies: Array  # a row for each kind, and a column for each trial
+    most_copies: int
 
-def draw(cards: Hands, count: Array, tools: Tools) -> Hands:
-    """Shuffles random cards to the top, in place, and gives those. No rule can see the order of the rest."""
-    sizes = cards.size()
-    count = np.minimum(count, sizes)
-    layers = [layer for layer in (cards.faces, cards.labels) if layer is not None]
-    for place in range(count.max()):
-        trials = (place < count).nonzero()[0]
-        picked = tools.rng.integers(place, sizes[trials])
-        for layer in layers:
-            layer[place, trials], layer[picked, trials] = layer[picked, trials], layer[place, trials]
-    top = cards.moved(lambda layer: layer[: count.max()].copy())
-    return top.only(np.arange(count.max())[:, None] < count)
+    @property
+    def trials(self) -> int:
+        return int(self.copies.shape[1])
 
+    def rearranged(self, move: Callable[[Array], Array]) -> Decks:
+        return replace(self, copies=move(self.copies))
 
-def left(cards: Hands, drawn: Hands) -> Hands:
-    """The cards under those that were just drawn from the top."""
-    taken, sizes = drawn.size(), cards.size()
-    places = np.arange((sizes - taken).max())[:, None] + taken
-    rest = cards.moved(lambda layer: np.take_along_axis(layer, np.minimum(places, len(layer) - 1), axis=0))
-    return rest.only(places < sizes)
+    def spread(self, positions: Array, trials: int) -> Decks:
+        """These decks at the given positions among more trials. The other decks are empty."""
+        return self.rearranged(lambda copies: spread_columns(copies, positions, trials))
 
+    def size(self) -> Integers:
+        return integers.column_sums(self.copies, 0, self.most_copies).tightened()
 
-def copies(cards: Hands, face: Face, tools: Tools) -> Array:
-    (label,) = tools.labels_for([face.symbols])
-    return cards.counts_by_face.get((face.number, int(label)), np.zeros(cards.trials, np.int64))
+    def copies_of(self, face: Face) -> Integers:
+        return Integers(self.copies[self._row_of_kind[face]], 0, self.most_copies)
+
+    @cached_property
+    def _row_of_kind(self) -> dict[Face, int]:
+        return {face: row for row, face in enumerate(self.kinds)}
+
+    @cached_property
+    def _numbers(self) -> Integers:
+        """The number on each kind of card."""
+        return integers.measured(np.array([face.number for face in self.kinds]))
+
+    def _as_cards(self, kinds: Array, counts: Integers) -> Hands:
+        """Hands from a table of kinds, by place and trial. Each holds the first `counts` of its places."""
+        numbers, kinds = self._numbers, kinds.astype(np.intp)
+        faces = numbers.array(len(self.kinds)).take(kinds, mode="clip")
+        labels = None if self.labels is None else self.labels.take(kinds, mode="clip")
+        return Hands.full(faces, numbers.low, numbers.high, labels).only(first_places(counts, *kinds.shape))
+
+    def laid_out(self) -> Hands:
+        """All the cards, as a pool."""
+        sizes = self.size()
+        held = first_places(sizes, sizes.high, self.trials)
+        kinds = np.zeros(held.shape, np.intp)
+        kinds.T[held.T] = np.tile(np.arange(len(self.kinds)), self.trials).repeat(self.copies.T.ravel())
+        return self._as_cards(kinds, sizes)
+
+    def draw(self, counts: Integers, cup: DiceCup) -> Hands:
+        """Deal so many cards at random, or all that there are. `without` gives the decks that this leaves.
+
+        Think of the deck as sorted by kind. A die with a side for each card that is left says which to take.
+        """
+        left = self.size()
+        counts = integers.minimum(counts, left).tightened()
+        ends = self.copies.astype(type_for(0, left.high))  # how many cards are of each kind or an earlier one
+        for kind in range(1, len(ends)):  # np.cumsum is many times slower down columns
+            ends[kind] += ends[kind - 1]
+        kinds = np.empty((counts.high, self.trials), type_for(0, len(ends)))
+        for place in range(counts.high):
+            sides = integers.maximum(integers.subtract(left, integers.constant(place)), integers.constant(1))
+            is_at_or_past_it = (ends >= cup.roll(sides, 1, self.trials)).view(np.int8)
+            kinds[place] = len(ends) - np.add.reduce(is_at_or_past_it, 0, kinds.dtype)
+            ends -= is_at_or_past_it
+        return self._as_cards(kinds, counts)
+
+    def without(self, drawn: Hands) -> Decks:
+        """The decks, less some cards that they hold."""
+        copies, numbers = self.copies.copy(), self._numbers.array(len(self.kinds))
+        for place in range(drawn.places):
+            is_taken = (numbers[:, None] == drawn.faces[place]) & drawn.held[place]
+            if self.labels is not None:
+                is_taken &= self.labels[:, None] == drawn.table("labels")[place]
+            copies -= is_taken.view(np.int8)
+        return replace(self, copies=copies)

@@ -3,116 +3,126 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 
 import numpy as np
 
-from dicesweep.common.arrays import Array, distinct_rows
+from dicesweep.common.arrays import Array
+from dicesweep.simulate import integers
+from dicesweep.simulate.integers import Integers, type_for
 
-_LAYERS = ("faces", "held", "labels", "seats")
+_TABLES = ("faces", "held", "labels", "rolled_in")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Hands:
-    """A pool of dice for every trial. Hands differ in size, so `held` marks the places that hold a die."""
+    """A pool of dice in each trial. Each table has a row for each place in the hand, and a column for each trial.
 
-    faces: Array  # place × trial; 0 where no die is held
+    Hands differ in size, so `held` marks the places that hold a die. No table is changed once it is here.
+    """
+
+    faces: Array  # 0 where no die is held
     held: Array
-    labels: Array | None = None  # these two are explained in `Tools`; None is all 0
-    seats: Array | None = None
+    low: int  # bounds on the faces, empty places included
+    high: int
+    labels: Array | None = None  # each die's symbols and origin, as `Labels` numbers them; None is all 0
+    rolled_in: Array | None = None  # which trial of its origin made each die, if that matters when it is rolled again
 
     @classmethod
-    def of_one_die(cls, faces: Array, labels: Array | None = None) -> Hands:
-        return cls(faces[None], np.ones((1, len(faces)), bool), None if labels is None else labels[None])
+    def full(cls, faces: Array, low: int, high: int, labels: Array | None = None) -> Hands:
+        """Hands with a die in every place."""
+        held = np.empty(faces.shape, bool)
+        held.fill(True)
+        return cls(faces, held, low, high, labels)
+
+    @classmethod
+    def of_one_die(cls, number: Integers, trials: int, labels: Array | None = None) -> Hands:
+        return cls.full(number.array(trials)[None], number.low, number.high, None if labels is None else labels[None])
+
+    @property
+    def places(self) -> int:
+        return len(self.held)
 
     @property
     def trials(self) -> int:
         return int(self.held.shape[1])
 
-    def layer(self, name: str) -> Array:
-        layer = getattr(self, name)
-        return np.zeros(self.held.shape, np.int32) if layer is None else layer
+    def table(self, name: str) -> Array:
+        table = getattr(self, name)
+        return np.zeros(self.held.shape, np.int8) if table is None else table
 
-    def moved(self, move: Callable[[Array], Array]) -> Hands:
-        """With the same done to each layer."""
-        layers = ((name, getattr(self, name)) for name in _LAYERS)
-        return Hands(**{name: move(layer) for name, layer in layers if layer is not None})
-
-    def of_trials(self, trials: Array) -> Hands:
-        return self.moved(lambda layer: layer[:, trials])
+    def rearranged(self, move: Callable[[Array], Array]) -> Hands:
+        """With the same done to each table."""
+        labels, rolled_in = (None if table is None else move(table) for table in (self.labels, self.rolled_in))
+        return Hands(move(self.faces), move(self.held), self.low, self.high, labels, rolled_in)
 
     def only(self, chosen: Array) -> Hands:
         held = self.held & chosen
-        return replace(self, faces=self.faces * held, held=held)
+        faces = self.faces * held.view(np.int8)
+        return Hands(faces, held, min(0, self.low), max(0, self.high), self.labels, self.rolled_in)
 
     def numbers_only(self) -> Hands:
-        return Hands(self.faces, self.held)
+        return Hands(self.faces, self.held, self.low, self.high)
 
-    def total(self) -> Array:
-        return self.faces.sum(axis=0, dtype=np.int64)
+    def total(self) -> Integers:
+        return integers.column_sums(self.faces, self.low, self.high)
 
-    def size(self) -> Array:
-        return np.asarray(self.held.sum(axis=0))
+    def size(self) -> Integers:
+        return integers.column_counts(self.held)
 
-    @cached_property
-    def counts_by_face(self) -> dict[tuple[int, int], Array]:
-        """How many dice show each (number, label), in each trial."""
-        numbers, labels = self.faces[self.held], self.layer("labels")[self.held]
-        examples, kinds = distinct_rows([numbers, labels], len(numbers))
-        counts = np.bincount(kinds * self.trials + self.held.nonzero()[1], minlength=len(examples) * self.trials)
-        faces = zip(numbers[examples].tolist(), labels[examples].tolist(), strict=True)
-        return dict(zip(faces, counts.reshape(-1, self.trials), strict=True))
-
-    def ranked(self, label_ranks: Array) -> Hands:
-        """Highest first, empty places last."""
-        if self.labels is not None:
-            order = np.lexsort([label_ranks[self.labels], self.faces, self.held], axis=0)[::-1]
-            return self.moved(lambda layer: np.take_along_axis(layer, order, axis=0))
-        if self.held.all():
-            return Hands(np.sort(self.faces, axis=0)[::-1], self.held)
-        faces = np.sort(np.where(self.held, self.faces, np.int64(-(2**62))), axis=0)[::-1]
-        held = np.arange(len(faces))[:, None] < self.size()
-        return Hands(faces * held, held)
-
-    def dice(self) -> tuple[Array, Hands]:
-        """Each die's trial, in ascending order, and the dice as hands of one."""
-        trials, places = self.held.T.nonzero()
-        return trials, self.moved(lambda layer: layer[places, trials][None])
+    def spread(self, positions: Array, trials: int) -> Hands:
+        """These hands at the given positions among more trials. The other hands are empty."""
+        hands = self.rearranged(lambda table: spread_columns(table, positions, trials))
+        hands.low, hands.high = min(0, self.low), max(0, self.high)
+        return hands
 
 
-Value = Array | Hands
+def spread_columns(table: Array, positions: Array, columns: int) -> Array:
+    """A wider table, with these columns at the given positions, and 0 elsewhere."""
+    wider = np.zeros((len(table), columns), table.dtype)
+    if len(table) > len(positions):
+        wider[:, positions] = table
+    else:  # a row at a time is several times as fast
+        for row, entries in zip(wider, table, strict=True):
+            row[positions] = entries
+    return wider
 
 
-def as_hands(value: Value) -> Hands:
-    return value if isinstance(value, Hands) else Hands.of_one_die(value)
+def first_places(counts: Integers, places: int, trials: int) -> Array:
+    """A table of places by trials, which marks the first `counts` places of each trial."""
+    return np.arange(places, dtype=type_for(0, places))[:, None] < counts.array(trials)
+
+
+def _merged(pools: Sequence[Hands], merge: Callable[[list[Array]], Array]) -> Hands:
+    names = [name for name in _TABLES if any(getattr(pool, name) is not None for pool in pools)]
+    low, high = min(0, *(pool.low for pool in pools)), max(0, *(pool.high for pool in pools))
+    return Hands(low=low, high=high, **{name: merge([pool.table(name) for pool in pools]) for name in names})
 
 
 def joined(pools: Sequence[Hands]) -> Hands:
-    names = [name for name in _LAYERS if any(getattr(pool, name) is not None for pool in pools)]
-    return Hands(**{name: np.concatenate([pool.layer(name) for pool in pools]) for name in names})
+    """Each trial's hands as one."""
+    return pools[0] if len(pools) == 1 else _merged(pools, np.concatenate)
 
 
-def gathered(hands: Hands, trials: Array, of: int) -> Hands:
-    """Each hand is added to that of its trial. `trials` ascends, and may repeat."""
-    turn = np.arange(len(trials)) - trials.searchsorted(trials)
-    turns = int(turn.max(initial=-1)) + 1
+def overlaid(parts: Sequence[tuple[Array, Hands]]) -> Hands:
+    """Each part gives the dice that its mask marks, by trial or by place and trial. No two masks may overlap."""
 
-    def gather(layer: Array) -> Array:
-        together = np.zeros((turns, len(layer), of), layer.dtype)
-        together[turn, :, trials] = layer.T
-        return together.reshape(-1, of)
+    def overlay(tables: list[Array]) -> Array:
+        result = np.zeros((max(map(len, tables)), tables[0].shape[1]), np.result_type(*tables))
+        for (mask, _), table in zip(parts, tables, strict=True):
+            result[: len(table)] += table * (mask if table.dtype == bool else mask.view(np.int8))
+        return result
 
-    return hands.moved(gather)
+    return _merged([hands for _, hands in parts], overlay)
 
 
-def overlaid(parts: Sequence[tuple[Array, Hands]], of: int) -> Hands:
-    """One set of hands from several, each of which is for some of the trials."""
-    places = max(len(hands.held) for _, hands in parts)
-    layers = {}
-    for name in _LAYERS:
-        if any(getattr(hands, name) is not None for _, hands in parts):
-            layers[name] = np.zeros((places, of), bool if name == "held" else np.int64)
-            for trials, hands in parts:
-                layers[name][: len(hands.held), trials] = hands.layer(name)
-    return Hands(**layers)
+def collected(parts: Sequence[tuple[Array, Hands]], trials: int) -> Hands:
+    """One set of hands from several, each of which is for the trials at some positions."""
+
+    def collect(tables: list[Array]) -> Array:
+        result = np.zeros((max(map(len, tables)), trials), np.result_type(*{table.dtype for table in tables}))
+        for (positions, _), table in zip(parts, tables, strict=True):
+            result[: len(table), positions] = table
+        return result
+
+    return _merged([hands for _, hands in parts], collect)

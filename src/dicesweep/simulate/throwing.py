@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,150 +11,185 @@ from dicesweep.common import limits
 from dicesweep.common.arrays import Array, distinct_rows, starts_of, unroll
 from dicesweep.language import faults, tree
 from dicesweep.language.faces import Symbols
-from dicesweep.simulate.hands import Hands, gathered, joined
+from dicesweep.simulate import integers
+from dicesweep.simulate.hands import Hands, first_places, joined
+from dicesweep.simulate.integers import Integers, Truth
 from dicesweep.simulate.tools import Tools
 
-RefuseIf = Callable[[Array | np.bool_ | bool, str], None]
+RefuseIf = Callable[[Truth, str], None]
 
 
-def random_sides(rng: np.random.Generator, sides: int, shape: tuple[int, ...]) -> Array:
-    return rng.integers(1, sides, shape, np.int16 if sides < 2**15 else np.int32, endpoint=True)
+class ListedSides(NamedTuple):
+    """The sides of each distinct die that a term's listed faces make, end to end."""
+
+    numbers: Array
+    labels: Array | None
+    low: int
+    high: int
 
 
-class PlainDie:
-    """A die numbered from 1, whose number of sides may differ from trial to trial."""
+class DieInEachTrial(NamedTuple):
+    """A plain die's sides are numbered from 1. Those of one with listed faces lie in a list, after `before` others."""
 
-    def __init__(self, sides: Array, tools: Tools, refuse_if: RefuseIf) -> None:
-        refuse_if(sides < 1, faults.NO_SIDES)
-        refuse_if(sides > limits.SIDES, faults.TOO_MANY_SIDES)
-        self.sides, self.rng = sides, tools.rng
-        self.highest, self.kind = sides, sides  # trials of one kind have the same die
-        self.uniform = bool((sides == sides[0]).all())
-
-    def roll(self, trials: Array) -> Array:
-        """A side for each entry of `trials`."""
-        if self.uniform:
-            return random_sides(self.rng, int(self.sides[0]), trials.shape).astype(np.int64)
-        return self.rng.integers(1, self.sides[trials], endpoint=True)
-
-    def numbers(self, sides: Array) -> Array:
-        return sides
-
-    def labels(self, sides: Array) -> Array | None:
-        return None
+    sides: Integers
+    highest: Integers
+    before: Integers = integers.constant(0)
+    listed: ListedSides | None = None
 
     def all_numbers(self, trial: int) -> Array:
-        return np.arange(1, self.sides[trial] + 1)
+        sides, before = (n.low if n.is_constant else int(n.values[trial]) for n in (self.sides, self.before))
+        return self.listed.numbers[before : before + sides] if self.listed else np.arange(1, sides + 1)
+
+    def roll(self, dice: int, trials: int, tools: Tools) -> Hands:
+        sides = tools.cup.roll(self.sides, dice, trials)
+        if not self.listed:
+            return Hands.full(sides, 1, self.sides.high)
+        numbers, labels, low, high = self.listed
+        places = np.add(sides, self.before.values - 1, dtype=np.intp)
+        return Hands.full(numbers.take(places), low, high, None if labels is None else labels.take(places))
 
 
-class ListedDie(PlainDie):
-    """A die with listed faces. The sides of each distinct such die lie end to end in one list."""
+def _kinds_of_trial(settings: Sequence[Integers], trials: int) -> tuple[Array, Array]:
+    """One trial for each distinct combination of these numbers, and which combination each trial has."""
+    varying = [setting.values for setting in settings if not setting.is_constant]
+    return distinct_rows(varying, trials if varying else 1)
 
-    def __init__(self, spans: Array, symbols: Sequence[Symbols], tools: Tools, refuse_if: RefuseIf) -> None:
-        """`spans` is (low, high, copies) × item × trial."""
-        examples, kind = distinct_rows(list(spans.reshape(-1, spans.shape[2])), spans.shape[2])
-        lows, highs, copies = spans[:, :, examples].transpose(0, 2, 1)
-        refuse_if(copies < 0, faults.NEGATIVE_COPIES)
-        refuse_if(lows > highs, faults.BACKWARDS_RANGE)
-        refuse_if(((highs - lows + 1.0) * copies).sum(axis=1) > limits.SIDES, faults.TOO_MANY_SIDES)
-        sizes = (highs - lows + 1) * copies
-        super().__init__(sizes.sum(axis=1)[kind], tools, refuse_if)
-        tools.make_room(int(sizes.sum()))
-        item, place = unroll(sizes.ravel())
-        starts = starts_of(sizes.sum(axis=1))
-        self.listed = lows.ravel()[item] + place // copies.ravel()[item]
-        self.listed_labels = tools.labels_for(symbols)[item % len(symbols)] if any(symbols) else None
-        self.kind, self.first = kind, starts[kind]
-        self.highest = np.maximum.reduceat(self.listed, starts)[kind]
 
-    def roll(self, trials: Array) -> Array:
-        return super().roll(trials) - 1 + self.first[trials]
-
-    def numbers(self, sides: Array) -> Array:
-        return self.listed[sides]
-
-    def labels(self, sides: Array) -> Array | None:
-        return None if self.listed_labels is None else self.listed_labels[sides]
-
-    def all_numbers(self, trial: int) -> Array:
-        return self.listed[self.first[trial] : self.first[trial] + self.sides[trial]]
+def listed_die(
+    spans: Sequence[Integers], symbols: Sequence[Symbols], trials: int, tools: Tools, refuse_if: RefuseIf
+) -> DieInEachTrial:
+    """`spans` has three numbers for each item of the list: its lowest face, its highest, and the copies of each."""
+    examples, kind = _kinds_of_trial(spans, trials)
+    of_examples = integers.stacked((span.rearranged(lambda values: values[examples]) for span in spans), len(examples))
+    lows, highs, copies = of_examples.astype(np.int64).reshape(-1, 3, len(examples)).transpose(1, 2, 0)  # kind × item
+    refuse_if(bool((copies < 0).any()), faults.NEGATIVE_COPIES)
+    refuse_if(bool((lows > highs).any()), faults.BACKWARDS_RANGE)
+    refuse_if(bool(((highs - lows + 1.0) * copies).sum(axis=1).max() > limits.SIDES), faults.TOO_MANY_SIDES)
+    sizes = (highs - lows + 1) * copies
+    sides = sizes.sum(axis=1)
+    refuse_if(not sides.all(), faults.NO_SIDES)
+    tools.make_room(int(sides.sum()))
+    item, place = unroll(sizes.ravel())
+    numbers, starts = integers.measured(lows.ravel()[item] + place // copies.ravel()[item]), starts_of(sides)
+    labels = tools.labels.of(symbols)[item % len(symbols)] if any(symbols) else None
+    listed = ListedSides(numbers.array(len(item)), labels, numbers.low, numbers.high)
+    highest = np.maximum.reduceat(listed.numbers, starts)
+    sides_in_each, highest_in_each, before = (integers.measured(column[kind]) for column in (sides, highest, starts))
+    return DieInEachTrial(sides_in_each, highest_in_each, before, listed)
 
 
 class Rolling(NamedTuple):
     """A reroll or an explosion, with its bound in each trial."""
 
     trigger: tree.Trigger
-    bound: Array
+    bound: Integers
 
-    def hits(self, faces: Array, trials: Array | int) -> Array:
-        return tree.COMPARISONS[self.trigger.symbol](faces, self.bound[trials])
+    def hits(self, faces: Array) -> Array:
+        return tree.COMPARISONS[self.trigger.symbol](faces, self.bound.values)
 
 
-@dataclass
-class Thrower:
-    die: PlainDie
+class Thrower(NamedTuple):
+    die: DieInEachTrial
     reroll: Rolling | None
     explode: Rolling | None
     tools: Tools
     refuse_if: RefuseIf
 
-    def check_ends(self) -> None:
-        forever = self.reroll if self.reroll and self.reroll.trigger.kind == "rr" else None
-        if not forever and not self.explode:
-            return
-        settings = [self.die.kind, *(rolling.bound for rolling in (forever, self.explode) if rolling)]
-        for trial in distinct_rows(settings, len(self.die.kind))[0]:
-            faces = self.die.all_numbers(trial)
-            if forever:
-                faces = faces[~forever.hits(faces, trial)]
-                self.refuse_if(not len(faces), faults.ENDLESS_REROLL)
-            if self.explode:
-                self.refuse_if(self.explode.hits(faces, trial).all(), faults.ENDLESS_EXPLOSION)
+    @property
+    def _settings(self) -> list[Integers]:
+        return [self.die.sides, self.die.before, *(rolling.bound for rolling in (self.reroll, self.explode) if rolling)]
 
-    def throw(self, counts: Array, trials: Array) -> Hands:
-        """A hand of each of these sizes, with the die that its trial has."""
-        places = int(counts.max())
-        self.tools.make_room(places * len(trials))
-        sides = self._with_rerolls(np.broadcast_to(trials, (places, len(trials))))
-        held = np.arange(places)[:, None] < counts
-        hands = Hands(self.die.numbers(sides), held, self.die.labels(sides))
-        hands = hands if counts.min() == places else hands.only(held)
-        return self._exploded(hands, trials, self.explode) if self.explode else hands
+    @property
+    def varies(self) -> bool:
+        """Whether it throws different dice in different trials."""
+        return not all(setting.is_constant for setting in self._settings)
+
+    def in_trials(self, trials: Array) -> Thrower:
+        """A thrower for some of the trials, which may repeat."""
+
+        def picked(numbers: Integers) -> Integers:
+            return numbers.rearranged(lambda values: values.take(trials))
+
+        die = self.die._replace(sides=picked(self.die.sides), before=picked(self.die.before))
+        reroll, explode = (r and Rolling(r.trigger, picked(r.bound)) for r in (self.reroll, self.explode))
+        return Thrower(die, reroll, explode, self.tools, self.refuse_if)
+
+    def check_ends(self, trials: int) -> None:
+        """Refuse a die that would be rerolled, or explode, for ever."""
+        rerolls_on = self.reroll is not None and self.reroll.trigger.kind == "rr"
+        if not rerolls_on and not self.explode:
+            return
+        for trial in _kinds_of_trial(self._settings, trials)[0]:
+            faces, there = self.die.all_numbers(trial), self.in_trials(np.array([trial]))
+            if there.reroll and rerolls_on:
+                faces = faces[~there.reroll.hits(faces)]
+                self.refuse_if(not len(faces), faults.ENDLESS_REROLL)
+            if there.explode:
+                self.refuse_if(bool(there.explode.hits(faces).all()), faults.ENDLESS_EXPLOSION)
+
+    def throw(self, counts: Integers, trials: int) -> Hands:
+        """A hand of each of these sizes."""
+        hands = self._with_rerolls(counts, trials)
+        if not self.explode:
+            return hands
+        return self._compounded(hands) if self.explode.trigger.kind == "!!" else self._exploded(hands)
 
     def throw_again(self, trials: Array) -> Hands:
-        return self.throw(np.ones(len(trials), int), trials)
+        return self.in_trials(trials).throw(integers.constant(1), len(trials))
 
-    def _with_rerolls(self, trials: Array) -> Array:
-        sides = self.die.roll(trials)
-        if self.reroll:
-            flat, owner = sides.reshape(-1), trials.reshape(-1)
-            again = self.reroll.hits(self.die.numbers(flat), owner).nonzero()[0]
-            while len(again):
-                flat[again] = self.die.roll(owner[again])
-                still = self.reroll.hits(self.die.numbers(flat[again]), owner[again])
-                again = again[still & (self.reroll.trigger.kind == "rr")]
-        return sides
+    def _for_dice(self, dice: Array, trials: int) -> Thrower:
+        """A thrower with a trial for each of some dice, which are numbered row by row in their table."""
+        return self.in_trials(dice % trials) if self.varies else self
 
-    def _exploded(self, hands: Hands, trials: Array, explode: Rolling) -> Hands:
-        places, owners = (explode.hits(hands.faces, trials) & hands.held).nonzero()
-        extra: list[tuple[Array, Array]] = []
-        sizes = hands.size()
-        while len(owners):
-            sides = self._with_rerolls(trials[owners])
-            numbers = self.die.numbers(sides)
-            if explode.trigger.kind == "!!":
-                hands.faces[places, owners] += numbers
-                self.refuse_if(np.abs(hands.faces[places, owners]) > limits.NUMBER, faults.OVERFLOW)
-            else:
-                extra.append((owners, sides))
-                np.add.at(sizes, owners, 1)
-                self.refuse_if(sizes[owners].max() > limits.SIMULATED_ROUNDS, faults.TOO_MANY_DICE)
-                self.tools.make_room(int(sizes[owners].max()) * len(trials))
-            again = explode.hits(numbers, trials[owners])
-            places, owners = places[again], owners[again]
-        if not extra:
+    def _with_rerolls(self, counts: Integers, trials: int) -> Hands:
+        self.tools.make_room(counts.high * trials)
+        hands = self.die.roll(counts.high, trials, self.tools)
+        again = self.reroll.hits(hands.faces).ravel().nonzero()[0] if self.reroll else np.zeros(0, np.intp)
+        while len(again):
+            there = self._for_dice(again, trials)
+            fresh = there.die.roll(1, len(again), self.tools)
+            hands.faces.ravel()[again] = fresh.faces[0]
+            if hands.labels is not None:
+                hands.labels.ravel()[again] = fresh.table("labels")[0]
+            if not there.reroll or there.reroll.trigger.kind == "ro":
+                break
+            again = again[there.reroll.hits(fresh.faces[0])]
+        return hands if counts.is_constant else hands.only(first_places(counts, counts.high, trials))
+
+    def _exploding(self, hands: Hands) -> Array:
+        assert self.explode
+        return self.explode.hits(hands.faces) & hands.held
+
+    def _compounded(self, hands: Hands) -> Hands:
+        """Each explosion is added to the die that set it off."""
+        dice = exploded = self._exploding(hands).ravel().nonzero()[0]
+        if not len(dice):
             return hands
-        owners, sides = map(np.concatenate, zip(*extra, strict=True))
-        order = owners.argsort(kind="stable")
-        dice = Hands.of_one_die(self.die.numbers(sides[order]), self.die.labels(sides[order]))
-        return joined([hands, gathered(dice, owners[order], len(trials))])
+        totals, going = hands.faces.ravel()[dice].astype(np.int64), np.arange(len(dice))
+        while len(going):
+            there = self._for_dice(dice, hands.trials)
+            fresh = there._with_rerolls(integers.constant(1), len(dice))
+            totals[going] = grown = totals[going] + fresh.faces[0]
+            self.refuse_if(int(np.abs(grown).max()) > limits.NUMBER, faults.OVERFLOW)
+            again = there._exploding(fresh)[0].nonzero()[0]
+            dice, going = dice[again], going[again]
+        low, high = min(hands.low, int(totals.min())), max(hands.high, int(totals.max()))
+        faces = hands.faces.astype(integers.type_for(low, high))
+        faces.ravel()[exploded] = totals
+        return Hands(faces, hands.held, low, high, hands.labels)
+
+    def _exploded(self, hands: Hands) -> Hands:
+        """Each explosion adds a die. Those of one generation are thrown together, in the trials that have any."""
+        generations, places = [hands], hands.places
+        there, latest, trials = self, hands, np.arange(hands.trials)
+        while True:
+            counts = integers.column_counts(there._exploding(latest)).array(len(trials))
+            going = (counts > 0).nonzero()[0]
+            if not len(going):
+                return joined(generations)
+            there, trials = there.in_trials(going), trials[going]
+            latest = there._with_rerolls(integers.measured(counts[going]), len(going))
+            places += latest.places
+            self.refuse_if(places > limits.SIMULATED_ROUNDS, faults.TOO_MANY_DICE)
+            self.tools.make_room(places * hands.trials)
+            generations.append(latest.spread(trials, hands.trials))

@@ -1,13 +1,14 @@
 """Plays a policy in the simulation. It sees the dice that were really rolled, and looks up what to do with them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 
 import numpy as np
 
 from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.language import terms
 from dicesweep.language.faces import NO_ORIGIN, Face
-from dicesweep.simulate.hands import Hands, Value, as_hands
+from dicesweep.simulate.hands import Hands
+from dicesweep.simulate.ranking import ranked
 from dicesweep.simulate.tools import Tools
 from dicesweep.solve.choices.game import ChoosingRule
 from dicesweep.solve.choices.policy import Policy
@@ -21,18 +22,18 @@ class PolicyPlayer:
         self.rule, self.roll, self.policy = rule.rule, rule.roll, policy
         self.stages = {id(stage.offer.term): stage for stage in rule.choices}
 
-    def pick(self, choice: terms.Choose, names: Mapping[str, Value], trials: int, tools: Tools) -> Value:
+    def pick(self, choice: terms.Choose, seen: Callable[[str], Hands], trials: int, tools: Tools) -> Array | Hands:
         stage = self.stages[id(choice)]
-        columns = [self._column(value, names[value.key], tools) for value in stage.offer.situation]
+        columns = [self._column(value, seen(value.key), tools) for value in stage.offer.situation]
         picks = self.policy.picks(stage, [np.zeros(trials, np.int64), *columns])
         if (pool := stage.offer.pool) and pool.listing:
-            return self._taken(as_hands(names[pool.key]), picks, pool.listing, tools)
+            return self._taken(seen(pool.key), picks, pool.listing, tools)
         return picks
 
-    def _column(self, carried: CarriedValue, value: Value, tools: Tools) -> Array:
-        hands = as_hands(value)
+    def _column(self, carried: CarriedValue, hands: Hands, tools: Tools) -> Array:
         if carried.aspect is not Aspect.HAND or not carried.listing:
-            return hands.size() if carried.aspect is Aspect.SIZE else hands.total()
+            number = hands.size() if carried.aspect is Aspect.SIZE else hands.total()
+            return number.array(hands.trials).astype(np.int64)
         faces, kinds = self._kinds(hands, carried.listing, tools)
         places = kinds[hands.held] * hands.trials + hands.held.nonzero()[1]
         counts = np.bincount(places, minlength=len(faces) * hands.trials).reshape(len(faces), hands.trials)
@@ -41,9 +42,9 @@ class PolicyPlayer:
 
     def _kinds(self, hands: Hands, listing: CarriedHand, tools: Tools) -> tuple[list[Face], Array]:
         """The faces that the policy tells apart, and which of them each die shows."""
-        numbers, labels = hands.faces[hands.held], hands.layer("labels")[hands.held]
+        numbers, labels = hands.faces[hands.held], hands.table("labels")[hands.held]
         examples, which = distinct_rows([numbers, labels], len(numbers))
-        meanings, faces = list(tools.labels), dict[Face, int]()
+        meanings, faces = list(tools.labels.meanings), dict[Face, int]()
         kind_of_example = []
         for number, label in zip(numbers[examples].tolist(), labels[examples].tolist(), strict=True):
             symbols, origin = meanings[label]
@@ -55,7 +56,7 @@ class PolicyPlayer:
 
     def _taken(self, hands: Hands, picks: Array, listing: CarriedHand, tools: Tools) -> Hands:
         """The very dice that the picks stand for. Of those that look alike to the rules, the lowest."""
-        hands = hands.ranked(tools.ranks())
+        hands = ranked(hands, tools.labels)
         faces, kinds = self._kinds(hands, listing, tools)
         if not faces:
             return hands

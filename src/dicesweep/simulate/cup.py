@@ -1,0 +1,63 @@
+"""The source of all chance in a simulation: fair dice, cut from a generator's random bits by rejection sampling."""
+
+import numpy as np
+
+from dicesweep.common.arrays import Array
+from dicesweep.simulate.integers import Integers, type_for
+
+_WORDS = 2**16  # a die is made from a random 16-bit word
+_MOST_SIDES_FROM_A_WORD = 4_096  # a larger die would reject too many, so NumPy rolls it
+_MOST_AHEAD = 2**15
+
+
+class DiceCup:
+    """A call of NumPy costs as much as a thousand dice, so each size of die is rolled ahead, and handed out later."""
+
+    def __init__(self, rng: np.random.Generator) -> None:
+        self._rng = rng
+        self._ahead: dict[int, Array] = {}  # by the number of sides: the dice that nobody has seen yet
+        self._refills: dict[int, int] = {}
+
+    def roll(self, sides: Integers, dice: int, trials: int) -> Array:
+        """A new table of faces from 1 up, with a row for each die and a column for each trial."""
+        if sides.high > _MOST_SIDES_FROM_A_WORD:
+            return self._rng.integers(1, sides.values, (dice, trials), type_for(1, sides.high), endpoint=True)
+        if sides.is_constant:
+            return self._alike(sides.high, dice * trials).reshape(dice, trials)
+        return self._unlike(sides, dice, trials)
+
+    def _words(self, count: int) -> Array:
+        return self._rng.bit_generator.random_raw(-(-count // 4)).view(np.uint16)[:count]
+
+    def _alike(self, sides: int, count: int) -> Array:
+        ahead = self._ahead.get(sides)
+        while ahead is None or len(ahead) < count:
+            # The more often a die is asked for, the further ahead it is rolled. A few spare make up for the rejected.
+            refills = self._refills[sides] = self._refills.get(sides, -1) + 1
+            ahead = self._fresh(sides, count + count * sides // (_WORDS // 2) + min(64 + 2048 * refills, _MOST_AHEAD))
+        self._ahead[sides] = ahead[count:] if count <= 16 * _MOST_AHEAD else ahead[:0].copy()  # which frees its memory
+        return ahead[:count]
+
+    def _fresh(self, sides: int, words: int) -> Array:
+        """Each face has an equal stretch of the words. The few words that are left over are rejected."""
+        faces = self._words(words) // (_WORDS // sides) if sides > 1 else np.zeros(words, np.int8)
+        faces = faces[faces < sides].astype(type_for(1, sides))
+        faces += 1
+        return faces
+
+    def _unlike(self, sides: Integers, dice: int, trials: int) -> Array:
+        """Lemire's method, which needs no division. The upper half of word × sides is the face.
+
+        The word is rejected if the lower half is under 2^16 % sides, which leaves each face with as many words.
+        """
+        products = self._words(dice * trials).reshape(dice, trials).astype(np.uint32)
+        products *= sides.values.astype(np.uint32)
+        faces = (products >> 16).astype(type_for(1, sides.high))
+        doubtful = (products.astype(np.uint16) < sides.high).ravel().nonzero()[0]
+        if len(doubtful):
+            their_sides = sides.values[doubtful % trials].astype(np.int64)
+            is_rejected = products.ravel()[doubtful] % _WORDS < _WORDS % their_sides
+            if is_rejected.any():
+                faces.ravel()[doubtful[is_rejected]] = self._rng.integers(their_sides[is_rejected])
+        faces += 1
+        return faces
