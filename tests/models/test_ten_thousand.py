@@ -10,7 +10,7 @@ import pytest
 from dicesweep import score_throw, sweep
 from dicesweep.config.load import cell_from_python
 from dicesweep.models.builtin.ten_thousand.advice import banking_thresholds
-from dicesweep.models.builtin.ten_thousand.policy import Game
+from dicesweep.models.builtin.ten_thousand.best_turn import Game
 from support import chances, close, metric, refusal
 
 SMALL_TABLE = {1: 100, 2: 50, "aaa": "150 * a"}

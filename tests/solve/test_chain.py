@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from dicesweep import sweep
 from dicesweep.models.custom import chain_batches
-from dicesweep.solve.chains import bounds
-from dicesweep.solve.chains.explore import Size
+from dicesweep.solve.explore import stopping
+from dicesweep.solve.explore.explorer import Size
 from dicesweep.solve.graph.numbering import Numbering
 from support import ROOT, chances, close, from_yaml, metric, refusal, rows
 
@@ -404,7 +404,7 @@ def test_a_refusal_in_a_batch_names_its_cell(step, cause):
 
 
 def test_a_chain_that_is_too_large_is_told_what_would_shrink_it(monkeypatch):
-    monkeypatch.setattr(bounds, "LIMIT", Size(levels=1000, states=20_000, moves=10**6))
+    monkeypatch.setattr(stopping, "LIMIT", Size(levels=1000, states=20_000, moves=10**6))
     pairs = [(f"{side}{n}", f"{other}{n}") for side, other in ("ab", "ba") for n in range(4)]
     study = {
         "model": "chain",

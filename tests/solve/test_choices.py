@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from dicesweep import ConfigError, sweep
 from dicesweep.common import limits
-from dicesweep.solve.choices import decisions, equations, values
+from dicesweep.solve.choices import decisions, evaluation, induction
 from dicesweep.solve.choices.subsets import ways_to_pick
 from dicesweep.solve.graph.loops import LargeLoop
 from support import chances, close, from_yaml, metric, refusal
@@ -138,7 +138,7 @@ def test_pig_for_two():
 
 @pytest.mark.parametrize("rounds", [0, 1000], ids=["by elimination", "round by round"])
 def test_loops_that_cannot_be_factored(monkeypatch, rounds):
-    monkeypatch.setattr(equations, "_factored", lambda *_: None)
+    monkeypatch.setattr(evaluation, "_factored", lambda *_: None)
     monkeypatch.setattr(LargeLoop, "_rounds_to_follow", lambda _: rounds)
     assert metric(sweep(PIG | {"grid": {"goal": 20}}), "first_wins") == close("0.6155585498050429")
 
@@ -548,7 +548,7 @@ def test_the_check_finds_a_move_that_could_be_bettered(monkeypatch):
 
 
 def test_the_check_finds_a_wrong_value_in_a_loop(monkeypatch):
-    solve = values.Loops.solve
-    monkeypatch.setattr(values.Loops, "solve", lambda *args: ((found := solve(*args))[0] * math.exp(1e-7), found[1]))
+    solve = induction.Loops.solve
+    monkeypatch.setattr(induction.Loops, "solve", lambda *args: ((found := solve(*args))[0] * math.exp(1e-7), found[1]))
     with pytest.raises(RuntimeError, match="fails its check"):
         sweep(PIG)

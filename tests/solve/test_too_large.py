@@ -11,8 +11,8 @@ from scipy.stats import nbinom
 from dicesweep import sweep
 from dicesweep.common import limits
 from dicesweep.language.faces import Face
-from dicesweep.solve.chains import bounds, counting, explore
-from dicesweep.solve.chains.explore import Explorer, Size
+from dicesweep.solve.explore import counting, explorer, stopping
+from dicesweep.solve.explore.explorer import Explorer, Size
 from dicesweep.solve.pools import hands
 from support import chances, from_yaml, metric, refusal
 
@@ -85,14 +85,14 @@ def test_a_deck_that_just_fits_is_not_refused(study, explorers, monkeypatch):
     rounds = metric(sweep(from_yaml(study)), "rounds")
     _, states, moves = explorers[-1].size
     monkeypatch.setattr(counting, "_WORTH_COUNTING", 100)
-    monkeypatch.setattr(bounds, "LIMIT", Size(limits.LEVELS, states + 1, moves + 1))
+    monkeypatch.setattr(stopping, "LIMIT", Size(limits.LEVELS, states + 1, moves + 1))
     assert metric(sweep(from_yaml(study)), "rounds") == rounds
 
 
 def test_a_vast_deck_is_solved_if_the_game_all_but_surely_ends_early(monkeypatch):
     monkeypatch.setattr(counting, "_WORTH_COUNTING", 100)
-    monkeypatch.setattr(bounds, "_FIRST_PAUSE", Size(levels=3, states=10**6, moves=10**7))
-    monkeypatch.setattr(bounds, "LIMIT", Size(limits.LEVELS, 8_000, 10**7))
+    monkeypatch.setattr(stopping, "_FIRST_PAUSE", Size(levels=3, states=10**6, moves=10**7))
+    monkeypatch.setattr(stopping, "LIMIT", Size(limits.LEVELS, 8_000, 10**7))
     rule = (
         "start: {total: 0, over: 0}, step: {total: 'total + draw(1, cards)', over: d1000 > 1 or d1000 > 1}, "
         "until: {done: over or total >= 100}"
@@ -119,7 +119,7 @@ def test_a_counter_just_past_the_limit_is_refused_without_a_batch_for_each_round
 
 
 def test_a_counter_that_is_capped_just_short_of_the_limit_is_solved(monkeypatch):
-    monkeypatch.setattr(bounds, "LIMIT", Size(limits.LEVELS, 3_500, limits.MOVES))
+    monkeypatch.setattr(stopping, "LIMIT", Size(limits.LEVELS, 3_500, limits.MOVES))
     rule = "start: {n: 0, m: 0}, step: {n: 'min(n + 1, 3000)', m: m + (n == 3000)}, until: {done: m == 5}"
     assert metric(sweep(from_yaml(f"{{model: chain, {rule}}}")), "rounds") == 3_005
 
@@ -146,8 +146,8 @@ def test_leaps_find_the_same_states_and_chances_as_a_level_at_a_time(rule, explo
     study = from_yaml(f"{{model: chain, {rule}, measure: {{last: {'n' if 'n:' in rule else 'b'}}}}}")
     plain, walker = sweep(study).summary["exact"], explorers[0]
     explorers.clear()
-    monkeypatch.setattr(explore, "_FIRST_LEAP", 8)
-    monkeypatch.setattr(explore, "_SHORT_LEAP", 4)
+    monkeypatch.setattr(explorer, "_FIRST_LEAP", 8)
+    monkeypatch.setattr(explorer, "_SHORT_LEAP", 4)
     np.testing.assert_allclose(sweep(study).summary["exact"], plain, rtol=1e-12)
     assert explorers[0].size == walker.size
     assert len(explorers[0].batches) < len(walker.batches)

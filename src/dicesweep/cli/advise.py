@@ -10,7 +10,7 @@ from dicesweep.common.writing import amount, counted, percent
 from dicesweep.config.load import cell_from_python
 from dicesweep.config.source.document import read_text
 from dicesweep.models.builtin.ten_thousand.advice import Move, banking_thresholds, moves_by_mean
-from dicesweep.models.builtin.ten_thousand.policy import Game, policy_for
+from dicesweep.models.builtin.ten_thousand.best_turn import Game, policy_for
 from dicesweep.models.builtin.ten_thousand.race import advice as race
 from dicesweep.models.builtin.ten_thousand.race.rules import Rules
 from dicesweep.models.cells import Cell

@@ -18,9 +18,9 @@ from dicesweep.models.cells import Cell, Cells, dice_in, whole_numbers
 from dicesweep.models.custom import chain_checks, columns
 from dicesweep.models.custom.base import OwnRules
 from dicesweep.simulate.chains import play
-from dicesweep.solve.chains.card_kinds import kinds_of_card
 from dicesweep.solve.chains.wanted import Wanted
 from dicesweep.solve.choices.game import ChoosingRule
+from dicesweep.solve.rounds.card_kinds import kinds_of_card
 from dicesweep.solve.stack import Stack
 
 
@@ -126,6 +126,6 @@ def _rule(reader: chain_reader.ChainReader, dice: CellDice, every_card: bool) ->
 
 
 def _vet_long_trials(rule: Rule, state: Sequence[int], trials: int) -> None:
-    from dicesweep.solve.chains import bounds  # SciPy is slow to import, and few simulations come to this
+    from dicesweep.solve.explore import stopping  # SciPy is slow to import, and few simulations come to this
 
-    bounds.vet_long_trials(rule, state, trials)
+    stopping.vet_long_trials(rule, state, trials)

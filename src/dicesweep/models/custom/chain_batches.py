@@ -15,13 +15,14 @@ from dicesweep.language.rules.chain import Rule
 from dicesweep.models.base import VALUES_AT_ONCE
 from dicesweep.models.cells import Cell, Cells
 from dicesweep.models.custom import columns
-from dicesweep.solve.chains import bounds, solution, timing
-from dicesweep.solve.chains.explore import NO_LIMIT, Explorer, OutOfRoomError
-from dicesweep.solve.chains.game import CompiledChain
-from dicesweep.solve.chains.stage import Axes
+from dicesweep.solve.chains import solution, timing
 from dicesweep.solve.chains.starts import SharedStarts
 from dicesweep.solve.chains.wanted import Wanted
 from dicesweep.solve.distribution import EndlessError
+from dicesweep.solve.explore import stopping
+from dicesweep.solve.explore.explorer import NO_LIMIT, Explorer, OutOfRoomError
+from dicesweep.solve.rounds.compiled import CompiledChain
+from dicesweep.solve.rounds.stage import Axes
 from dicesweep.solve.stack import Stack, if_it_has_fractions
 
 Solved = dict[str, Stack]
@@ -100,9 +101,9 @@ class Batcher:
             self.fullness = max(self.fullness, timing.share_of_a_batch(explored.markov, rounds))
         return self._wanted(solved)
 
-    def _explored(self, game: CompiledChain, axes: Axes, cell_count: int) -> bounds.Explored:
-        explored = bounds.explore_together(game, axes, cell_count, self.fractions)
-        size, limit = explored.explorer.size, bounds.SHARED_LIMIT
+    def _explored(self, game: CompiledChain, axes: Axes, cell_count: int) -> stopping.Explored:
+        explored = stopping.explore_together(game, axes, cell_count, self.fractions)
+        size, limit = explored.explorer.size, stopping.SHARED_LIMIT
         self.fullness = max(self.fullness, size.states / limit.states, size.moves / limit.moves)
         return explored
 
@@ -119,7 +120,7 @@ class Batcher:
         return self._no_fractions(1)
 
     def _alone(self, rule: Rule) -> Solved:
-        explored = bounds.explore_alone(CompiledChain(rule, [], self.measures, False), self.fractions)
+        explored = stopping.explore_alone(CompiledChain(rule, [], self.measures, False), self.fractions)
         if not self.fractions:
             return self._wanted(solution.in_floats(explored, self.wanted))
         if explored.explorer.endless or not explored.markov.is_whole[0]:

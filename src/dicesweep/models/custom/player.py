@@ -11,7 +11,7 @@ from dicesweep.simulate.hands import Hands
 from dicesweep.simulate.ranking import ranked
 from dicesweep.simulate.tools import Tools
 from dicesweep.solve.choices.game import ChoosingRule
-from dicesweep.solve.choices.policy import Policy
+from dicesweep.solve.choices.strategy import Policy
 from dicesweep.solve.pools.hands import HandTable
 from dicesweep.solve.pools.questions import CarriedHand
 from dicesweep.solve.rolls.choices import Aspect, CarriedValue

@@ -9,10 +9,10 @@ import numpy as np
 from dicesweep.common.arrays import Array, segment_sums, starts_of
 from dicesweep.solve import tails
 from dicesweep.solve.chains import timing
-from dicesweep.solve.chains.bounds import Explored
-from dicesweep.solve.chains.explore import Explorer
 from dicesweep.solve.chains.wanted import Wanted
 from dicesweep.solve.distribution import Distribution
+from dicesweep.solve.explore.explorer import Explorer
+from dicesweep.solve.explore.stopping import Explored
 from dicesweep.solve.graph.graph import Graph
 from dicesweep.solve.stack import Stack, if_it_has_fractions
 

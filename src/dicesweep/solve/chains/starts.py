@@ -11,13 +11,14 @@ import numpy as np
 from scipy import sparse
 
 from dicesweep.common.arrays import Array, distinct, distinct_rows
-from dicesweep.solve.chains import bounds, refusals, solution, timing
-from dicesweep.solve.chains.explore import Explorer, OutOfRoomError
-from dicesweep.solve.chains.game import CompiledChain
-from dicesweep.solve.chains.stage import Axes
+from dicesweep.solve.chains import solution, timing
 from dicesweep.solve.chains.wanted import Wanted
+from dicesweep.solve.explore import refusals, stopping
+from dicesweep.solve.explore.explorer import Explorer, OutOfRoomError
 from dicesweep.solve.graph.backward import Backward
 from dicesweep.solve.graph.markov import Markov
+from dicesweep.solve.rounds.compiled import CompiledChain
+from dicesweep.solve.rounds.stage import Axes
 from dicesweep.solve.stack import Stack
 
 _MOST_STATES_AHEAD = 512
@@ -39,8 +40,8 @@ class SharedStarts:
         start = game.opening.outcomes([np.arange(cell_count)], axes)
         start = start._replace(reached=[rule_of_cell[start.reached[0]], *start.reached[1:]])
         rules = {name: values[examples] for name, values in in_play.items()}
-        self.explorer = Explorer(game, rules, len(examples), bounds.SHARED_LIMIT, start=start)
-        self.explorer.explore(bounds.SHARED_LIMIT._replace(levels=_MOST_STATES_AHEAD))
+        self.explorer = Explorer(game, rules, len(examples), stopping.SHARED_LIMIT, start=start)
+        self.explorer.explore(stopping.SHARED_LIMIT._replace(levels=_MOST_STATES_AHEAD))
         self.graph = self.explorer.graph().renumbered(self.explorer.nodes_by_value())
         self.markov = Markov(self.graph)
         if (trap := self.markov.trap()) is not None:

@@ -12,11 +12,11 @@ from dicesweep.language import tree
 from dicesweep.language.rules.chain import Rule
 from dicesweep.language.rules.state import StateLayout, StateNumber
 from dicesweep.language.statements import Statement, Update
-from dicesweep.solve.chains.game import CompiledChain, staged
-from dicesweep.solve.chains.stage import Axes, Outcomes, Positions, RoundStage
 from dicesweep.solve.choices.options import NumberStage, stage_of
 from dicesweep.solve.pools.base import Ask
 from dicesweep.solve.rolls.choices import RollPart, RollWithChoices
+from dicesweep.solve.rounds.compiled import CompiledChain, staged
+from dicesweep.solve.rounds.stage import Axes, Outcomes, Positions, RoundStage
 from dicesweep.solve.steps import needed_by
 
 _PLAYED = "played all"  # the state that ends a single roll. No user's name holds a space

@@ -8,12 +8,12 @@ import numpy as np
 
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array, distinct_rows, starts_of, unroll
-from dicesweep.solve.chains.stage import Axes, Outcomes, Positions, RoundStage, TooLargeInAnyPartError, passed_on
 from dicesweep.solve.choices.subsets import ways_to_pick
 from dicesweep.solve.graph.graph import ranges
 from dicesweep.solve.graph.numbering import Numbering
 from dicesweep.solve.pools.hands import HandList, HandTable
 from dicesweep.solve.rolls.choices import Aspect, CarriedValue, Offer
+from dicesweep.solve.rounds.stage import Axes, Outcomes, Positions, RoundStage, TooLargeInAnyPartError, passed_on
 
 _FEWER_PICKS = (
     "Offer fewer or smaller dice, allow fewer to be picked, or choose a number instead, such as how many of the lowest "

@@ -10,7 +10,7 @@ from dicesweep.common.arrays import Array
 from dicesweep.language.faces import Face
 from dicesweep.language.functions import Choosing
 from dicesweep.solve.choices.options import NumberStage
-from dicesweep.solve.choices.policy import Policy, Strategy
+from dicesweep.solve.choices.strategy import Policy, Strategy
 from dicesweep.solve.choices.table import OfferedHands, PolicyRows
 from dicesweep.solve.pools.questions import CarriedHand
 from dicesweep.solve.pools.sources import Alike, Rolled

@@ -12,14 +12,15 @@ from dicesweep.common.errors import ConfigError, TooLargeError
 from dicesweep.language import faults
 from dicesweep.language.rules.goal import Goal
 from dicesweep.solve import tails
-from dicesweep.solve.chains import bounds, counting, refusals, solution
-from dicesweep.solve.chains.explore import NO_LIMIT, Explorer, OutOfRoomError, Size
-from dicesweep.solve.chains.lookahead import look_ahead
+from dicesweep.solve.chains import solution
 from dicesweep.solve.chains.wanted import Wanted
 from dicesweep.solve.choices.game import ChoosingGame, ChoosingRule
-from dicesweep.solve.choices.policy import Policy, Valuer
-from dicesweep.solve.choices.values import alike
+from dicesweep.solve.choices.induction import alike
+from dicesweep.solve.choices.strategy import Policy, Valuer
 from dicesweep.solve.distribution import EndlessError
+from dicesweep.solve.explore import counting, refusals, stopping
+from dicesweep.solve.explore.explorer import NO_LIMIT, Explorer, OutOfRoomError, Size
+from dicesweep.solve.explore.lookahead import look_ahead
 from dicesweep.solve.stack import Stack
 
 _LIMIT = Size(limits.LEVELS, limits.SITUATIONS, limits.MOVES)
@@ -35,7 +36,7 @@ class BestPlay(NamedTuple):
 
     def outputs(self, wanted: Wanted, fractions: bool) -> dict[str, Stack]:
         explorer = self.followed(wanted.measures, fractions=False)
-        explored = bounds.take_stock(explorer)
+        explored = stopping.take_stock(explorer)
         if not fractions:
             solved = solution.in_floats(explored, wanted)
             self._check_value(solved.get(self.goal.output.name))
@@ -104,7 +105,7 @@ def _so_far(rule: ChoosingRule, goal: Goal, explorer: Explorer) -> BestPlay | No
     play = BestPlay(rule, goal, policy, explorer)
     return (
         play
-        if bounds.take_stock(play.followed([], fractions=False)).left[0] < _UNEXPLORED * tails.negligible()
+        if stopping.take_stock(play.followed([], fractions=False)).left[0] < _UNEXPLORED * tails.negligible()
         else None
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from dicesweep.common.arrays import Array
 from dicesweep.solve.choices.decisions import DICE, TIE, Decisions, groups_of, links
-from dicesweep.solve.choices.values import Play
+from dicesweep.solve.choices.induction import Play
 
 
 class Ties:

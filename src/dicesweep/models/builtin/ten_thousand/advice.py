@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dicesweep.models.builtin.ten_thousand.best_turn import LEAST_STEPS, Game, policy_for
 from dicesweep.models.builtin.ten_thousand.hands import code_of, scored_hands
-from dicesweep.models.builtin.ten_thousand.policy import LEAST_STEPS, Game, policy_for
 
 
 class Move(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array, merge_rows
-from dicesweep.models.builtin.ten_thousand.policy import TurnPolicy
+from dicesweep.models.builtin.ten_thousand.best_turn import TurnPolicy
 from dicesweep.solve.distribution import Distribution, EndlessError, weight_type
 from dicesweep.solve.tails import NEGLIGIBLE
 

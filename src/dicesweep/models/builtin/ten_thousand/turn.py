@@ -14,7 +14,7 @@ from dicesweep.language.rules.outputs import Output
 from dicesweep.models.base import Check, Model
 from dicesweep.models.builtin.ten_thousand import throw
 from dicesweep.models.builtin.ten_thousand.banked import Start, banked_scores
-from dicesweep.models.builtin.ten_thousand.policy import TURN_RULES, Game, TurnPolicy, policy_for
+from dicesweep.models.builtin.ten_thousand.best_turn import TURN_RULES, Game, TurnPolicy, policy_for
 from dicesweep.models.cells import Cell, Cells
 from dicesweep.models.declarations import Follows, Parameter
 from dicesweep.models.kinds import Choice, Whole

@@ -5,7 +5,7 @@ from itertools import groupby
 import numpy as np
 
 from dicesweep.models.builtin.ten_thousand.advice import Move, legal_moves
-from dicesweep.models.builtin.ten_thousand.policy import TIE
+from dicesweep.models.builtin.ten_thousand.best_turn import TIE
 from dicesweep.models.builtin.ten_thousand.race.positions import Prospects, prospects
 from dicesweep.models.builtin.ten_thousand.race.refusals import check_size
 from dicesweep.models.builtin.ten_thousand.race.rules import Rules

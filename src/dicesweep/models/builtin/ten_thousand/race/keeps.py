@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 
 from dicesweep.common.arrays import Array
+from dicesweep.models.builtin.ten_thousand.best_turn import Game
 from dicesweep.models.builtin.ten_thousand.hands import FACE_CODES, counts_of, scored_hands
-from dicesweep.models.builtin.ten_thousand.policy import Game
 from dicesweep.models.builtin.ten_thousand.scoring import Table
 from dicesweep.models.builtin.ten_thousand.throw import possible_hands
 

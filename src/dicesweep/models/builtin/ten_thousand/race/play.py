@@ -8,8 +8,8 @@ import numpy as np
 from dicesweep import simulate
 from dicesweep.common.arrays import Array, segment_sums
 from dicesweep.common.errors import ConfigError
+from dicesweep.models.builtin.ten_thousand.best_turn import Game
 from dicesweep.models.builtin.ten_thousand.hands import FACE_CODES, scored_hands
-from dicesweep.models.builtin.ten_thousand.policy import Game
 from dicesweep.models.builtin.ten_thousand.race.keeps import Breadth, keeps_of_hands
 from dicesweep.models.builtin.ten_thousand.race.plans import planner_of
 from dicesweep.models.builtin.ten_thousand.race.rules import ME, THEM, Rules

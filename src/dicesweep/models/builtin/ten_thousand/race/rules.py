@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dicesweep.common.arrays import Array
-from dicesweep.models.builtin.ten_thousand.policy import TURN_RULES, Game
+from dicesweep.models.builtin.ten_thousand.best_turn import TURN_RULES, Game
 from dicesweep.models.cells import Cell
 
 ME, THEM = 0, 1

@@ -14,7 +14,7 @@ import numpy as np
 
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array
-from dicesweep.models.builtin.ten_thousand.policy import TIE, policy_for
+from dicesweep.models.builtin.ten_thousand.best_turn import TIE, policy_for
 from dicesweep.models.builtin.ten_thousand.race.keeps import Breadth, Menu, menu_of
 from dicesweep.models.builtin.ten_thousand.race.rules import Rules
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from dicesweep.common.arrays import Array, distinct_rows, merge_rows
 from dicesweep.common.errors import ConfigError
-from dicesweep.solve.chains.explore import Explorer, OutOfRoomError, Size
+from dicesweep.solve.explore.explorer import Explorer, OutOfRoomError, Size
 from dicesweep.solve.graph.graph import GOING_ON
 from dicesweep.solve.graph.numbering import Numbering
 

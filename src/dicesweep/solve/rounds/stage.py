@@ -12,10 +12,10 @@ import numpy as np
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array, merge_rows, starts_of
 from dicesweep.common.errors import TooLargeError
-from dicesweep.solve.chains.overkill import Overkill
 from dicesweep.solve.graph.graph import ranges
 from dicesweep.solve.rolls.joint import Joint
 from dicesweep.solve.rolls.runner import Program
+from dicesweep.solve.rounds.overkill import Overkill
 from dicesweep.solve.steps import Operand, State
 
 Positions = Sequence[Array]

@@ -9,8 +9,8 @@ from dicesweep.common.arrays import Array
 from dicesweep.common.errors import ConfigError, Line, TooLargeError
 from dicesweep.language.rules.chain import Rule
 from dicesweep.language.rules.state import CardCount
-from dicesweep.solve.chains.explore import Explorer, Size
-from dicesweep.solve.chains.lookahead import look_ahead, scouted
+from dicesweep.solve.explore.explorer import Explorer, Size
+from dicesweep.solve.explore.lookahead import look_ahead, scouted
 
 _SAMPLE = 200_000
 _NAMES_SHOWN = 8

@@ -12,7 +12,7 @@ import numpy as np
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array
 from dicesweep.common.errors import ConfigError
-from dicesweep.solve.chains.explore import Explorer
+from dicesweep.solve.explore.explorer import Explorer
 from dicesweep.solve.graph.graph import GOING_ON
 
 _PROBES = 128

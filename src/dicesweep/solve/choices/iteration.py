@@ -12,7 +12,7 @@ from scipy.sparse import csgraph
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array, sums_before
 from dicesweep.solve.choices.decisions import DICE, OPPONENT, PLAYER, Decisions, Weighed, groups_of, links
-from dicesweep.solve.choices.equations import values_under
+from dicesweep.solve.choices.evaluation import values_under
 
 _CHANGES_AT_ONCE = 20
 _WORTH_SETTING_APART = 0.75

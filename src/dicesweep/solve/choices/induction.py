@@ -8,7 +8,7 @@ from scipy import sparse
 
 from dicesweep.common.arrays import Array, distinct, starts_of
 from dicesweep.solve.choices.decisions import DICE, Decisions, groups_of
-from dicesweep.solve.choices.loops import Loops
+from dicesweep.solve.choices.iteration import Loops
 from dicesweep.solve.graph.graph import ranges
 
 _CHECKED_TO = 1e-9

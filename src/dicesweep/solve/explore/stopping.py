@@ -21,12 +21,12 @@ from dicesweep.common.arrays import Array
 from dicesweep.common.errors import ConfigError, TooLargeError
 from dicesweep.language import faults
 from dicesweep.language.rules.chain import Rule
-from dicesweep.solve.chains import counting, refusals
-from dicesweep.solve.chains.explore import Explorer, OutOfRoomError, Size
-from dicesweep.solve.chains.game import CompiledChain
-from dicesweep.solve.chains.lookahead import Outlook, keeps_its_course, look_ahead, runs_away
-from dicesweep.solve.chains.stage import Axes
+from dicesweep.solve.explore import counting, refusals
+from dicesweep.solve.explore.explorer import Explorer, OutOfRoomError, Size
+from dicesweep.solve.explore.lookahead import Outlook, keeps_its_course, look_ahead, runs_away
 from dicesweep.solve.graph.markov import Markov
+from dicesweep.solve.rounds.compiled import CompiledChain
+from dicesweep.solve.rounds.stage import Axes
 
 LIMIT = Size(limits.LEVELS, limits.STATES, limits.MOVES)
 SHARED_LIMIT = Size(levels=limits.LEVELS // 16, states=1_000_000, moves=3_000_000)  # for cells that share a batch

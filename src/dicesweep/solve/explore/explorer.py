@@ -10,12 +10,12 @@ import numpy as np
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array, distinct_rows, row_keys, segment_sums, starts_of
 from dicesweep.common.errors import ConfigError
-from dicesweep.solve.chains import pattern
-from dicesweep.solve.chains.game import CompiledChain
-from dicesweep.solve.chains.stage import Axes, Outcomes
 from dicesweep.solve.distribution import on_common_denominator
+from dicesweep.solve.explore import pattern
 from dicesweep.solve.graph.graph import GOING_ON, Graph
 from dicesweep.solve.graph.numbering import Numbering
+from dicesweep.solve.rounds.compiled import CompiledChain
+from dicesweep.solve.rounds.stage import Axes, Outcomes
 
 _MOVES_AT_ONCE = 250_000
 _WORTH_A_SAMPLE = 5_000

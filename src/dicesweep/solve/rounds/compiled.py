@@ -11,12 +11,12 @@ from dicesweep.common import limits
 from dicesweep.common.arrays import Array, merge_rows
 from dicesweep.language.rules.chain import Rule
 from dicesweep.language.statements import Statement
-from dicesweep.solve.chains.cuts import cuts
-from dicesweep.solve.chains.overkill import Overkill, overkills
-from dicesweep.solve.chains.stage import Axes, Outcomes, Positions, RoundStage
 from dicesweep.solve.distribution import on_common_denominator
 from dicesweep.solve.graph.graph import GOING_ON
 from dicesweep.solve.rolls.compiler import Compiler
+from dicesweep.solve.rounds.cuts import cuts
+from dicesweep.solve.rounds.overkill import Overkill, overkills
+from dicesweep.solve.rounds.stage import Axes, Outcomes, Positions, RoundStage
 from dicesweep.solve.steps import Operand, State, Step, needed_by, restated, steps_in
 
 

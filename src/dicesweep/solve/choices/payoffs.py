@@ -9,8 +9,8 @@ import numpy as np
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array, segment_sums
 from dicesweep.language.rules.goal import Goal
-from dicesweep.solve.chains.game import CompiledChain
 from dicesweep.solve.graph.graph import Graph
+from dicesweep.solve.rounds.compiled import CompiledChain
 
 
 class Worths(NamedTuple):

@@ -11,17 +11,17 @@ import numpy as np
 from dicesweep.common.arrays import Array, starts_of
 from dicesweep.common.errors import ConfigError
 from dicesweep.language.rules.goal import Goal
-from dicesweep.solve.chains import refusals
-from dicesweep.solve.chains.explore import Explorer
-from dicesweep.solve.chains.stage import Positions
-from dicesweep.solve.choices import values
+from dicesweep.solve.choices import induction
 from dicesweep.solve.choices.decisions import DICE, OPPONENT, PLAYER, TIE, Decisions
-from dicesweep.solve.choices.ends import worths_of
-from dicesweep.solve.choices.loops import NoWayOutError, StallingError
+from dicesweep.solve.choices.iteration import NoWayOutError, StallingError
 from dicesweep.solve.choices.options import NumberStage
+from dicesweep.solve.choices.payoffs import worths_of
 from dicesweep.solve.choices.ties import Ties
+from dicesweep.solve.explore import refusals
+from dicesweep.solve.explore.explorer import Explorer
 from dicesweep.solve.graph.graph import Graph
 from dicesweep.solve.graph.numbering import Numbering
+from dicesweep.solve.rounds.stage import Positions
 
 _AT_ONCE = 100_000
 _ALL_BUT_SURE = 0.99
@@ -76,19 +76,19 @@ class Valuer:
         ties = Ties(self.decisions, play)
         if has_opponent and stalling_counts:
             play = play._replace(moves=ties.moves_that_force_an_end(self.worths.origin))
-        if (fault := values.first_fault(self.decisions, play)) is not None:
+        if (fault := induction.first_fault(self.decisions, play)) is not None:
             raise RuntimeError(f"the play that was found fails its check: it can be bettered at {self._where(fault)}.")
         strategies = {choice: self._strategy(at, play, is_settled, ties) for at, choice in self.choices.items()}
         value = goal.sign * (float(graph.start @ play.values) + self.worths.origin)
         return Policy(strategies, value, self.worths.noise)
 
-    def _played(self, stalling_counts: bool) -> tuple[values.Play, Array]:
+    def _played(self, stalling_counts: bool) -> tuple[induction.Play, Array]:
         """Best play if all that is unexplored is bad, and the nodes whose values would be the same if it were good."""
         play = self._play(self.worths.least_beyond, stalling_counts)
         if not len(self.graph.unexplored):
             return play, np.ones(len(play.values), bool)
         hopeful = self._play(self.worths.most_beyond, stalling_counts)
-        return play, values.alike(play.values, hopeful.values, self.worths.noise, TIE)
+        return play, induction.alike(play.values, hopeful.values, self.worths.noise, TIE)
 
     def _situations(self, at: int) -> Iterator[tuple[Array, Positions]]:
         """The nodes of one choice and their situations, some at a time."""
@@ -107,12 +107,12 @@ class Valuer:
             reward[graph.states] = self.goal.sign
         return Decisions(graph.first_moves, graph.targets, graph.weights, mover, reward, self.worths.noise)
 
-    def _play(self, unexplored: float, stalling_counts: bool) -> values.Play:
+    def _play(self, unexplored: float, stalling_counts: bool) -> induction.Play:
         graph, game = self.graph, self.decisions
         given = np.zeros(len(game.mover))
         given[graph.ends], given[graph.unexplored] = self.worths.ends, unexplored
         try:
-            return values.best_play(game.with_shortcuts(len(graph.layers)), given, stalling_counts)
+            return induction.best_play(game.with_shortcuts(len(graph.layers)), given, stalling_counts)
         except StallingError as error:
             raise ConfigError(
                 f"best play need never end: from {self._where(error.node)}, a player does best to go round for ever. "
@@ -129,7 +129,7 @@ class Valuer:
             node = int(graph.first_moves.searchsorted((graph.targets == node).argmax(), "right")) - 1
         return rule.state.describe(self.explorer.state_at(node)) if not rule.is_one_roll else "one of its choices"
 
-    def _strategy(self, at: int, play: values.Play, is_settled: Array, ties: Ties) -> Strategy:
+    def _strategy(self, at: int, play: induction.Play, is_settled: Array, ties: Ties) -> Strategy:
         game, choice = self.decisions, self.choices[at]
         parts = [(np.zeros(0, int), np.zeros(0), *np.zeros((3, 0), bool))]
         for nodes, situations in self._situations(at):
