@@ -55,10 +55,20 @@ SETTINGS = {
     "formats": Key(Several(Choice(("png", "svg", "pdf", "xlsx"))), ("png",), "The formats that plots are saved in. "
                    "`xlsx` adds an Excel workbook of each study's tables."),
 }  # fmt: skip
-TOP = SETTINGS | {"studies": Key(None, None, "Study name → study. Names take letters, digits, `_` and `-`.")}
+TOP = SETTINGS | {
+    "title": Key(Text(), "", "The report's heading."),
+    "notes": Key(Text(), "", "A paragraph under the report's heading."),
+    "include": Key(None, None, "Files with more studies and shared entries, relative to the file that names them."),
+    "constants": Key(None, None, "Name → a number, dice, a word or a row, for every study that uses it."),
+    "define": Key(None, None, "Functions and lookup tables, for every study that calls them."),
+    "decks": Key(None, None, "Decks, for every study that draws from them."),
+    "sheets": Key(None, None, "Name → a spreadsheet, for every study that uses it."),
+    "studies": Key(None, None, "Study name → study. Names take letters, digits, `_` and `-`."),
+}  # fmt: skip
 
 STUDY = {
-    "model": Key(Choice(MODEL_NAMES), None, "The game. It is the only key that every study needs."),
+    "model": Key(Choice(MODEL_NAMES), None, "The game. Every study needs it, unless it `extends` another."),
+    "extends": Key(None, None, "A study to start from. This one's keys are added to it, or replace its own."),
     "title": Key(Text(), "", "A heading for the report."),
     "notes": Key(Text(), "", "A paragraph for the report."),
     "grid": Key(None, None, "Axis → values, profiles or a .csv file; or a list of such grids. With no grid, the study "
@@ -76,6 +86,15 @@ STUDY = {
                     "seconds for a large study."),
     "plots": Key(None, None, "File stem → plot. Left out, plots are chosen from the axes that vary; `{}` draws none."),
 }  # fmt: skip
+
+SHEET = {
+    "file": Key(None, None, "A .csv, .tsv, .xlsx, .xls or .ods file, relative to the file that names it."),
+    "tab": Key(None, None, "Which sheet of a workbook. It is needed if several have content."),
+    "key": Key(None, None, "The column, or columns, that tell the rows apart. Default: the first."),
+    "columns": Key(None, None, "Names for the columns of a file that has no header."),
+    "replace": Key(None, None, "A cell's text → what it stands for, as in `{N/A: 0, Special: d6}`."),
+    "where": Key(None, None, "The rows to keep, as a test on the columns by their names, after `replace`."),
+}
 
 FIND = {
     "vary": Key(None, None, "The axis to search, or a list of them."),

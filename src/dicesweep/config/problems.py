@@ -18,7 +18,7 @@ _MOST_SHOWN = 50
 @dataclass(frozen=True)
 class Problems:
     place: Place
-    found: list[tuple[Line, str]] = field(default_factory=list)
+    found: list[tuple[Place, str]] = field(default_factory=list)
     reword: Callable[[str], str] = str  # applied to each message
 
     def __len__(self) -> int:
@@ -40,7 +40,7 @@ class Problems:
             for error in raised.errors:
                 error.line = error.line or line_of(*near)
                 error.message = (f"{key}: " if key else "") + self.reword(error.message)
-                self.found.append((error.line or self.place.line or Line("", 0), self.place.locate(error)))
+                self.found.append((replace(self.place, line=error.line or self.place.line), error.message))
 
     def entries(self, typed: Typed, what: str, known: Iterable[str] | None = None) -> dict[str, Typed]:
         """A mapping's entries. With `known`, keys are matched in any case, and come back in their proper spelling."""
@@ -82,7 +82,14 @@ class Problems:
         return list(dict.fromkeys(names))
 
     def as_error(self) -> ConfigError:
-        messages = list(dict.fromkeys(message for _, message in sorted(self.found, key=lambda problem: problem[0])))
+        """One error with every message, in the order of their lines. One that several studies share is said once."""
+        studies: dict[tuple[Place, str], dict[str, None]] = {}
+        for place, message in sorted(self.found, key=lambda problem: problem[0].line or Line("", 0)):
+            studies.setdefault((replace(place, study=""), message), {})[place.study] = None
+        messages = [
+            replace(place, study=first).locate(ConfigError(message), len(others))
+            for (place, message), (first, *others) in studies.items()
+        ]
         if len(messages) > _MOST_SHOWN:
             messages[_MOST_SHOWN:] = [f"... and {len(messages) - _MOST_SHOWN:,} more."]
         return ConfigError("\n".join(messages))

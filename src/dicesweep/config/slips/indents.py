@@ -136,8 +136,10 @@ def _is_misplaced(path: tuple[str, ...], holds_mapping: bool, is_one_study: bool
         return False
     if not parents:
         return not _is_like(key, [*keys.TOP, *(_study_keys() if is_one_study else ())])
-    in_study = parents if is_one_study else parents[2:]
-    if not is_one_study and len(parents) == 2:
+    in_study = parents if is_one_study or parents[0] != "studies" else parents[2:]
+    if in_study[:1] == ["sheets"] and len(in_study) == 2:
+        return not _is_like(key, keys.SHEET)
+    if not is_one_study and len(parents) == 2 and parents[0] not in ("define", "decks"):
         return parents[0] != "studies" or not _is_like(key, _study_keys())
     if len(in_study) == 2 and in_study[0] in ("plots", "find"):
         return not _is_like(key, PLOT if in_study[0] == "plots" else keys.FIND)

@@ -8,8 +8,8 @@ from dicesweep.language.syntax.brackets import CLOSERS
 
 DASH = "-"  # the key of an item in a list
 HOLD_MAPPINGS = ("studies", "plots", "find")
-HOLD_RULES = ("let", "measure", "outcomes", "start", "step", "until", "derive")
-_HOLD_ENTRIES = (*HOLD_MAPPINGS, *HOLD_RULES, "grid", "baseline", "define", "decks", "where")
+HOLD_RULES = ("let", "measure", "outcomes", "start", "step", "until", "derive", "constants")
+_HOLD_ENTRIES = (*HOLD_MAPPINGS, *HOLD_RULES, "grid", "baseline", "define", "decks", "sheets", "where")
 QUOTED = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'(?!'))"""
 _KEY = re.compile(rf"""({QUOTED}|[^\s\[{{"'#](?:(?! [#\[{{]|:[\[{{"']).)*?) *:(?:\s+|$)""")
 _ANCHOR = re.compile(r"&[\w-]+(?: +|$)")

@@ -131,12 +131,12 @@ def tidied(text: str) -> str:
     return text
 
 
-def read_text(text: str, file: str = "") -> Typed:
+def read_text(text: str, file: str = "", *, may_be_empty: bool = False) -> Typed:
     text = tidied(text)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return _Composer(text, file).compose(YAML(typ="safe", pure=True).parse(text))
+            return _Composer(text, file).compose(YAML(typ="safe", pure=True).parse(text), may_be_empty)
     except YAMLError as error:
         raise _yaml_error(error, text, file) from None
     except ConfigError:
@@ -161,17 +161,17 @@ class _Composer:
         self.anchors: dict[str, tuple[Typed, int, int]] = {}  # with its size and depth
         self.nodes = self.deepest = 0
 
-    def compose(self, stream: Iterable[events.Event]) -> Typed:
+    def compose(self, stream: Iterable[events.Event], may_be_empty: bool) -> Typed:
         self.events = iter(stream)
         documents = [self.node(next(self.events), 1) for e in self.events if isinstance(e, events.DocumentStartEvent)]
         documents = [document for document in documents if document != ""]
         if len(documents) > 1:
             raise ConfigError("a second YAML document starts here. Remove the --- above it.", line_of(documents[1]))
-        if not documents:
+        if not documents and not may_be_empty:
             raise ConfigError(
                 "the config is empty. It needs `studies`; `dicesweep init` writes an example.", Line(self.file, 1)
             )
-        return documents[0]
+        return documents[0] if documents else ""
 
     def count(self, nodes: int, depth: int, line: Line) -> None:
         self.nodes, self.deepest = self.nodes + nodes, max(self.deepest, depth)

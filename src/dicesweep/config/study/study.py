@@ -112,6 +112,8 @@ class Config:
     output: str
     formats: tuple[str, ...]
     studies: tuple[Study, ...]
+    title: str = ""
+    notes: str = ""
 
 
 def _typed_baseline(axis: Axis) -> Any:

@@ -16,6 +16,7 @@ from dicesweep.common.errors import ConfigError
 from dicesweep.config.load import load_config, read_config
 from dicesweep.config.problems import Problems
 from dicesweep.config.source.document import from_python
+from dicesweep.config.source.files import Files
 from dicesweep.config.source.place import Place
 from dicesweep.config.study.study import Config
 from dicesweep.run.failure import ExitStatus, JobError
@@ -38,7 +39,9 @@ from dicesweep.run.workers.parent import StoppedError, Workers
 def _read_config(snakemake: Snakemake) -> Config:
     if snakemake.module_config:
         problems = Problems(Place("the module's config"))
-        return read_config(from_python(snakemake.module_config), problems, other_folders=snakemake.importers_folders)
+        return read_config(
+            from_python(snakemake.module_config), problems, Files([Path(), *snakemake.importers_folders])
+        )
     if len(given := snakemake.config_files) > 1:
         raise ConfigError("give one --configfile: it replaces the whole config, and files are never merged.")
     path = given[0] if given else Path(os.environ.get(CONFIG_VARIABLE) or default_config())
