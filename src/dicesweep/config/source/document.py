@@ -1,6 +1,5 @@
 """Reads YAML as the text that was typed, with line numbers. Types come later, from each value's key."""
 
-import codecs
 import os
 import re
 import unicodedata
@@ -9,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+import chardet
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
@@ -18,13 +18,7 @@ from dicesweep.common.text import keyword
 from dicesweep.config.source.commas import refuse_lone_key, refuse_split_items
 from dicesweep.models.kinds import Typed
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ("utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _CAUSES = (  # each after a clue to it in the parser's own words
     ("escape", "within double quotes, a backslash has a meaning of its own. Write / or \\, or use single quotes."),
     ("special characters", "this line holds an invisible control character. Type the line again."),
@@ -109,15 +103,12 @@ def bytes_of(path: Path, limit: int) -> bytes:
 
 
 def decoded(content: bytes) -> str:
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if content.startswith(mark)), None)
-    if encoding is None and b"\0" in content[:2]:
-        encoding = "utf-16-be" if content[0] == 0 else "utf-16-le"
-    for candidate in [encoding] if encoding else ["utf-8", "cp1252"]:
-        try:
-            return content.decode(candidate)
-        except UnicodeDecodeError:
-            continue
-    raise ConfigError("this is not text in a known encoding. Save it as UTF-8.")
+    text = content.rstrip(b"\x1a")  # DOS ends a file with Ctrl-Z, which chardet takes for a sign of binary data
+    found = chardet.detect(text, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)
+    try:
+        return content.decode(found["encoding"] or "")
+    except (LookupError, UnicodeDecodeError):
+        raise ConfigError("this is not text in a known encoding. Save it as UTF-8.") from None
 
 
 def tidied(text: str) -> str:
