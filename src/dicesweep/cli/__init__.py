@@ -30,6 +30,18 @@ def _option(help_text: str, metavar: str = "N") -> Any:
     return typer.Option(help=help_text, metavar=metavar, show_default=False)
 
 
+_Set = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Give a top-level constant another value. May be repeated."),
+]
+
+
+def _overrides(assignments: list[str] | None) -> list[str]:
+    from dicesweep.config.sharing.overrides import set_as_overrides
+
+    return set_as_overrides(assignments or [])
+
+
 @contextmanager
 def _plain_errors() -> Iterator[None]:
     try:
@@ -73,7 +85,7 @@ def init(folder: Annotated[Path, _argument("DIR")] = Path()) -> None:
 
 
 @app.command()
-def check(config: Annotated[Path | None, _argument("CONFIG")] = None) -> None:
+def check(config: Annotated[Path | None, _argument("CONFIG")] = None, assignments: _Set = None) -> None:
     """Validate a config, and list each study's cells, jobs and plots.
 
     CONFIG is config/config.yaml by default or, if there is none here, the standard analyses.
@@ -81,7 +93,7 @@ def check(config: Annotated[Path | None, _argument("CONFIG")] = None) -> None:
     from dicesweep.cli.project import describe, plan_for
 
     with _plain_errors():
-        describe(plan_for(config))
+        describe(plan_for(config, _overrides(assignments)))
 
 
 @app.command()
@@ -91,6 +103,7 @@ def run(
         int | None, typer.Option("--cores", "-c", min=1, metavar="N", help="Cores to use. Default: all.")
     ] = None,
     slurm: Annotated[bool, typer.Option("--slurm", help="Send the heavy jobs to a Slurm cluster.")] = False,
+    assignments: _Set = None,
 ) -> None:
     """Compute the tables, draw the plots and write the report.
 
@@ -103,22 +116,23 @@ def run(
     flags = list(arguments or [])
     config = Path(flags.pop(0)) if flags and not flags[0].startswith("-") else None
     with _plain_errors():
-        raise typer.Exit(run_workflow(config, cores, slurm, flags))
+        raise typer.Exit(run_workflow(config, cores, slurm, flags, _overrides(assignments)))
 
 
 @app.command()
 def watch(
     config: Annotated[Path | None, _argument("CONFIG")] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the report's address.")] = False,
+    assignments: _Set = None,
 ) -> None:
     """Open the report, and bring it up to date at each save.
 
-    CONFIG is config/config.yaml by default. The spreadsheets that it names are watched too.
+    CONFIG is config/config.yaml by default. The files and spreadsheets that it names are watched too.
     """
     from dicesweep.cli.watch import watch_config
 
     with _plain_errors():
-        watch_config(config, open_browser=not no_browser)
+        watch_config(config, not no_browser, _overrides(assignments))
 
 
 @app.command(context_settings={"ignore_unknown_options": True})  # so that -d6 is dice, not an option

@@ -18,7 +18,11 @@ from dicesweep.run.snakemake.launch import Ending, launch, overrides_in, snakema
 _LAST_LINES = 30
 
 
-def run_workflow(config: Path | None, cores: int | None, on_slurm: bool, flags: list[str]) -> ExitStatus:
+def run_workflow(
+    config: Path | None, cores: int | None, on_slurm: bool, flags: list[str], overrides: list[str]
+) -> ExitStatus:
+    if overrides:  # Snakemake heeds only the last --config, so that one repeats any that is among the flags
+        flags = [*flags, "--config", *overrides_in(flags), *overrides]
     command = snakemake_command(cores, on_slurm, flags)
     plan = plan_for(config, overrides_in(flags))
     changed = {task.place.study for task in plan.outdated} - {""}

@@ -67,7 +67,7 @@ def _config_to_watch(named: Path | None) -> Path:
     return config
 
 
-def watch_config(named: Path | None, open_browser: bool) -> None:
+def watch_config(named: Path | None, open_browser: bool, overrides: Sequence[str] = ()) -> None:
     """Until Ctrl-C."""
     config = _config_to_watch(named)
     board, workers = Board(first_status(config)), Workers(usable_cores() + 1)  # the schedule keeps one spare
@@ -77,4 +77,4 @@ def watch_config(named: Path | None, open_browser: bool) -> None:
         live.console.print(f"Watching {config}. The report is at {address}\nCtrl-C stops.\n", soft_wrap=True)
         if open_browser:  # some browsers do not return until they are closed
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-        Session(workers, board, _Terminal(live)).follow_saves()
+        Session(workers, board, _Terminal(live), overrides).follow_saves()

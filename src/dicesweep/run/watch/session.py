@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import NoReturn
@@ -42,8 +43,8 @@ def _likely_output(config: Path) -> Path:
 
 
 class Session:
-    def __init__(self, workers: Workers, board: Board, listener: Listener) -> None:
-        self.workers, self.board, self.listener = workers, board, listener
+    def __init__(self, workers: Workers, board: Board, listener: Listener, overrides: Sequence[str] = ()) -> None:
+        self.workers, self.board, self.listener, self.overrides = workers, board, listener, overrides
         self._results_deleted = threading.Event()
         self._updater = Updater(workers, board, listener, self._results_deleted)
 
@@ -71,7 +72,7 @@ class Session:
 
     def _read(self, saves: Saves) -> Plan | ConfigError:
         try:
-            plan = Plan(load_config(self.board.status.config, before_reading=saves.add))
+            plan = Plan(load_config(self.board.status.config, self.overrides, saves.add))
             plan.check()
         except ConfigError as error:
             return error
