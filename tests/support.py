@@ -147,11 +147,18 @@ def run_in_process(config, output, *overrides):
     return carry_out(Plan(load_config(config, [f"output={output}", *overrides])))
 
 
-def carry_out(plan):
+def tables_of(config, output, *overrides):
+    """The same, but only as far as the tables."""
+    plan = Plan(load_config(config, [f"output={output}", *overrides]))
+    return carry_out(plan, skipped=("plot", "report", "finish"))
+
+
+def carry_out(plan, skipped=()):
     plan.check()
     with claimed(plan.folder):
         for task in plan.outdated:
-            execute(task, plan.folder)
+            if task.rule not in skipped:
+                execute(task, plan.folder)
     return plan
 
 

@@ -7,11 +7,10 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from dicesweep import ConfigError
 from dicesweep.config.load import load_config
 from dicesweep.present.charts import colours, marks, scales
-from dicesweep.present.charts.marks import Band, Bars, Dots, Level, Line, Spots, Tiles
-from dicesweep.present.layout.arrange import on_paper
-from dicesweep.present.page.charts import chart_data
-from dicesweep.present.paper.save import styled
-from present.test_figures import figures_of, marks_in
+from dicesweep.present.charts.marks import Band, Bars, Curve, Dots, Level, Spots, Tiles
+from dicesweep.present.page.figures import thinned
+from dicesweep.present.paper.save import on_paper
+from present.drawn import figures_of, marks_in
 from support import write_config
 
 KINDS = """
@@ -147,14 +146,14 @@ def test_a_plots_own_words_colours_and_lines(figures):
     assert (band.low.tolist(), band.high.tolist(), level.y, y.start, y.end) == ([3, 4, 5], [7, 8, 9], 9, 0, 12)
     assert {"My bonus", "What I roll", "hard: 9", "low end to high end", "Lines are exact."} <= words
     assert (marks_in(chart, Dots), len(marks_in(figures["named"].chart, Dots))) == ([], 2)
-    assert [line.colour for line in marks_in(figures["named"].chart, Line)] == ["#0072b2", "#008080"]
+    assert [line.colour for line in marks_in(figures["named"].chart, Curve)] == ["#0072b2", "#008080"]
     assert marks_in(figures["named"].chart, Level)[0].y == 0.65
 
 
 def test_the_picture_draws_the_tables_values(figures):
     chart = figures["red_bars"].chart
-    with styled(chart):
-        canvas = FigureCanvasAgg(on_paper(chart))
+    with on_paper(chart) as (figure, _):
+        canvas = FigureCanvasAgg(figure)
         canvas.draw()
     is_red = (np.asarray(canvas.buffer_rgba())[..., :3] == (255, 0, 0)).all(axis=-1)
     heights = np.unique(is_red.sum(axis=0))[-3:] / (3.9 * 150)  # the panel's height, in pixels
@@ -179,11 +178,14 @@ def test_a_policy(figures):
 
 def test_a_baseline_is_neither_traced_nor_listed_twice(figures):
     chart, words = figures["feat_damage"]
-    assert [line.dashed for line in marks_in(chart, Line)] == [False, False]
+    assert [line.dashed for line in marks_in(chart, Curve)] == [False, False]
     assert [swatch.label for swatch in chart.legend] == ["power = 0 (baseline)", "power = 1"]
     assert "AC" in words
     bars = figures["paired"].chart
-    assert (marks_in(bars, Line | Level), [s.label for s in bars.legend]) == ([], ["boost = 0 (baseline)", "boost = 1"])
+    assert (marks_in(bars, Curve | Level), [s.label for s in bars.legend]) == (
+        [],
+        ["boost = 0 (baseline)", "boost = 1"],
+    )
 
 
 def test_constants_get_no_automatic_plot(figures):
@@ -217,10 +219,9 @@ def test_a_heatmaps_tiles_share_their_decimals(figures):
 
 def test_a_huge_chart_is_thinned_for_the_page_and_keeps_its_spike(tmp_path):
     config = "model: single_roll\ntrials: 0\ngrid: {n: 1..60000}\nmeasure: {hit: n == 31234 or d2 == 1}\n"
-    data = chart_data(figures_of(config, tmp_path)["config_hit"].chart)
-    (line,) = data["panels"][0]["marks"]
-    assert len(line["x"]) <= 40_000
-    assert line["y"][line["x"].index(31234)] == 1
+    (line,) = marks_in(thinned(figures_of(config, tmp_path)["config_hit"].chart), Curve)
+    assert len(line.x) <= 40_000
+    assert line.y[line.x == 31234].tolist() == [1]
 
 
 @pytest.mark.parametrize(

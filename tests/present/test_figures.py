@@ -1,23 +1,15 @@
 """Plots show the tables' values, in a player's words, with no text clipped or overlapping."""
 
-from itertools import combinations
-from typing import NamedTuple
-
 import numpy as np
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.text import Text
 
 from dicesweep.common.writing import percent
 from dicesweep.config.load import load_config
-from dicesweep.present.charts.chart import Chart
-from dicesweep.present.charts.describe import describe
-from dicesweep.present.charts.marks import Dots, Line
-from dicesweep.present.layout.arrange import on_paper
+from dicesweep.present.charts.marks import Curve, Dots
 from dicesweep.present.page.rows import page_table
-from dicesweep.present.paper.save import styled
 from dicesweep.run.plan.remarks import remarks, routine_notes
-from support import ROOT, STANDARD, run_in_process, write_config
+from present.drawn import check_figures, figures_of, marks_in
+from support import ROOT, STANDARD, tables_of, write_config
 
 AWKWARD = r"""
 trials: 100
@@ -49,50 +41,12 @@ studies:
 """
 
 
-class Drawn(NamedTuple):
-    chart: Chart
-    texts: set[str]
-
-
-def drawn_texts(figure):
-    """Every text on the page, with its box."""
-    renderer = FigureCanvasAgg(figure).get_renderer()
-    return [(text.get_text(), text.get_window_extent(renderer)) for text in figure.artists if isinstance(text, Text)]
-
-
-def check_figures(config, results):
-    """Returns each plot's chart and the texts of its picture, by stem."""
-    figures = {}
-    for study in load_config(config).studies:
-        for plot in study.plots:
-            chart = describe(study, plot, results / "tables" / study.name)
-            with styled(chart):
-                figure = on_paper(chart)
-                texts = drawn_texts(figure)
-            page = figure.bbox.padded(1)
-            assert [t for t, box in texts if not (page.contains(*box.p0) and page.contains(*box.p1))] == [], plot.stem
-            tight = [(text, box.padded(-1)) for text, box in texts]
-            assert [(a, b) for (a, one), (b, other) in combinations(tight, 2) if one.overlaps(other)] == [], plot.stem
-            figures[plot.stem] = Drawn(chart, {" ".join(text.split()) for text, _ in texts})
-    return figures
-
-
-def figures_of(text, folder):
-    config = write_config(folder, text)
-    run_in_process(config, folder / "out")
-    return check_figures(config, folder / "out")
-
-
-def marks_in(chart, kind, panel=0):
-    return [mark for mark in chart.panels[panel].marks if isinstance(mark, kind)]
-
-
 @pytest.mark.xdist_group("standard")
 def test_the_standard_plots(standard):
     figures = check_figures(STANDARD, standard[0] / "results")
     chart, texts = figures["advantage"]
     assert {"after 2 failures", "after 1 success", "original rule", "Saves needed", "Chance of survival"} <= texts
-    *exact, baseline = marks_in(chart, Line, panel=1)
+    *exact, baseline = marks_in(chart, Curve, panel=1)
     assert [line.y[2] for line in exact[:2]] == pytest.approx([15154909 / 16e6, 3508859 / 4e6])
     assert (baseline.dashed, baseline.y[2]) == (True, pytest.approx(0.595125))
     assert {"87.7%", "original rule: 59.5%", "advantage after 1 failure"} <= figures["death_save_scenarios"].texts
@@ -103,13 +57,13 @@ def test_the_standard_plots(standard):
 @pytest.mark.parametrize("config", sorted((ROOT / "config" / "examples").glob("*.yaml")), ids=lambda path: path.stem)
 def test_each_example_runs_and_draws_clean_plots(tmp_path, config):
     assert load_config(config).output == f"results/{config.stem}"
-    run_in_process(config, tmp_path / "out")
+    tables_of(config, tmp_path / "out")
     assert check_figures(config, tmp_path / "out")
 
 
 def test_awkward_plots(tmp_path):
     config = write_config(tmp_path, AWKWARD)
-    plan = run_in_process(config, tmp_path / "out")
+    plan = tables_of(config, tmp_path / "out")
     figures = check_figures(config, tmp_path / "out")
     assert {"$5 or $6", "<b>bold</b>", "_under"} <= figures["long_legend"][1]
     assert any(text.startswith("Not solved exactly") for text in figures["estimated_total_distribution"][1])
@@ -142,7 +96,7 @@ studies:
 def test_a_chance_that_floats_round_to_one_is_not_shown_as_certain(tmp_path):
     study = "model: single_roll, trials: 0, grid: {least: [30, 31]}, measure: {ok: 30d6 >= least}"
     config = write_config(tmp_path, f"studies: {{s: {{{study}, plots: {{p: {{kind: bar, x: least, y: ok}}}}}}}}")
-    run_in_process(config, tmp_path / "out")
+    tables_of(config, tmp_path / "out")
     assert ">99.99999%" in check_figures(config, tmp_path / "out")["p"][1]
     table = page_table(load_config(config).studies[0], tmp_path / "out/tables/s/summary.parquet", rows=2)
     assert [table.columns[1].texts[code] for code in table.columns[1].codes] == ["100%", ">99.99999%"]
@@ -159,9 +113,9 @@ def test_a_chance_that_floats_round_to_one_is_not_shown_as_certain(tmp_path):
 def test_cumulative_plots_run_the_right_way(tmp_path, solve, show, title, heights):
     plot = f"{{kind: distribution, y: total, show: {show}}}"
     config = write_config(tmp_path, f"model: single_roll\nsolve: {solve}\ngrid: {{dice: 2d4kh1}}\nplots: {{p: {plot}}}")
-    run_in_process(config, tmp_path / "out")
+    tables_of(config, tmp_path / "out")
     chart, texts = check_figures(config, tmp_path / "out")["p"]
-    (line,), (dots,) = marks_in(chart, Line), marks_in(chart, Dots)
+    (line,), (dots,) = marks_in(chart, Curve), marks_in(chart, Dots)
     assert title in texts
     assert line.x.tolist() == dots.x.tolist() == [1, 2, 3, 4]
     assert line.y == pytest.approx(heights, abs=1e-12 if solve else 0.02)
@@ -170,9 +124,9 @@ def test_cumulative_plots_run_the_right_way(tmp_path, solve, show, title, height
 
 def test_plots_do_not_mislead(tmp_path):
     figures = figures_of(MISLEADING, tmp_path)
-    gapped = marks_in(figures["gap_damage_distribution"].chart, Line)
+    gapped = marks_in(figures["gap_damage_distribution"].chart, Curve)
     assert [np.interp(range(1, 10), line.x, line.y).tolist() for line in gapped] == [[0] * 9] * 4
-    lines = marks_in(figures["own_survive"].chart, Line)
+    lines = marks_in(figures["own_survive"].chart, Curve)
     solid, dashed = ([line.colour for line in lines if line.dashed == kind] for kind in (False, True))
     assert solid == dashed
     assert any("0 or less are left out" in text for text in figures["log"][1])

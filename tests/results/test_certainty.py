@@ -7,7 +7,7 @@ import pytest
 from dicesweep import sweep
 from dicesweep.config.load import load_config
 from dicesweep.present.charts.marks import Bars
-from present.test_figures import check_figures, marks_in
+from present.drawn import check_figures, marks_in
 from support import ROOT, chances, close, from_yaml, metric, run_in_process, say, write_config
 
 ALL_BUT_CERTAIN = [

@@ -1,4 +1,4 @@
-"""A plain description of a chart: every value, word and colour, but no size. The files and the page both draw it."""
+"""A plain description of a chart: every value, word and colour, but no size. `layout` gives it those."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -51,6 +51,8 @@ class Chart:
     legend: Sequence[Swatch] = ()  # in words that hold for every panel
     colour_bar: ColourBar | None = None
     is_flat: bool = False  # it shows one value, over and over
+    legend_title: str = ""  # the axis that the colours stand for, unless their labels say it
+    subject: str = ""  # what is shown, and by what: "Mean damage, by armour class and weapon"
 
     @property
     def panels(self) -> list[Panel]:

@@ -1,6 +1,7 @@
 """The house colours, as #rrggbb."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -8,6 +9,17 @@ from dicesweep.common.arrays import Array
 
 INK, MUTED, BASELINE, GRID, AXIS, WHITE = "#1f2328", "#57606a", "#6e6e6e", "#e4e6ea", "#b6bcc4", "#ffffff"
 ACCENT = "#e69f00"
+# These stand on a tile or a bar, or are one, so they are the same on a dark page.
+ON_LIGHT, ON_DARK, PALE_TILE, GREY_TILE = "#111418", "#fefefe", "#e3e5e9", "#b5bbc3"
+_IN_THE_DARK = {
+    INK: "#e6e9ed",
+    MUTED: "#a3acb7",
+    BASELINE: "#a3acb7",
+    GRID: "#2c3239",
+    AXIS: "#49515b",
+    WHITE: "#15181c",
+}
+_DIMMEST = 100  # of 255: a colour that is less bright is hard to see on a dark page
 # Okabe and Ito's colour-blind-safe set, without its yellow, which is faint on white; then three of Paul Tol's.
 _DISTINCT = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#999933", "#882255")
 VIRIDIS = (
@@ -44,4 +56,15 @@ def for_series(count: int, ordered: bool) -> list[str]:
 def ink_on(colour: str) -> str:
     """Whichever of white and ink stands out more."""
     red, green, blue = ((channel / 255) ** 2.2 for channel in bytes.fromhex(colour[1:]))
-    return WHITE if 0.2126 * red + 0.7152 * green + 0.0722 * blue < 0.23 else INK
+    return ON_DARK if 0.2126 * red + 0.7152 * green + 0.0722 * blue < 0.23 else ON_LIGHT
+
+
+@cache
+def in_the_dark(colour: str, lighten: bool) -> str:
+    """Gives what stands for a colour on a dark page. Ink and paper change places, and with `lighten`, dim hues rise."""
+    if colour in _IN_THE_DARK:
+        return _IN_THE_DARK[colour]
+    brightness = float(channels([colour])[0] @ np.array([0.3, 0.59, 0.11]))
+    if not lighten or colour == ON_LIGHT or brightness >= _DIMMEST:
+        return colour
+    return along([colour, WHITE], np.array([(_DIMMEST - brightness) / (255 - brightness)]))[0]

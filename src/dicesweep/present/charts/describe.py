@@ -14,6 +14,7 @@ from dicesweep.present.charts.kinds.heatmap import Heatmap
 from dicesweep.present.charts.kinds.metrics import MetricChart
 from dicesweep.present.charts.kinds.policy import describe_policy
 from dicesweep.present.charts.kinds.stacked import StackedChart
+from dicesweep.present.charts.overlaps import with_hidden_lines_shown
 from dicesweep.present.charts.points import metric_points, variable_points
 from dicesweep.present.charts.slots import Slots
 
@@ -21,6 +22,7 @@ from dicesweep.present.charts.slots import Slots
 def describe(study: Study, plot: Plot, tables: Path) -> Chart:
     """`tables` is the folder of the study's tables."""
     chart = _DESCRIBERS.get(plot.kind, _of_metrics)(study, plot, tables)
+    chart = with_hidden_lines_shown(chart) if chart.shape == "lines" else chart
     return replace(chart, rows=[[_in_own_words(panel, plot) for panel in row] for row in chart.rows])
 
 

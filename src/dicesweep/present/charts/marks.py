@@ -9,16 +9,17 @@ from dicesweep.common.arrays import Array
 from dicesweep.present.charts.points import Points, evenly_spaced
 
 BAR_SPAN = 0.8  # of the distance between two places, for all the bars of a group
+THIN = 1.5
 _MOST_DOTS = 40  # more would hide the exact values behind them
 
 
 @dataclass(frozen=True)
-class Line:
+class Curve:
     colour: str
     x: Array
     y: Array
     dashed: bool = False
-    thin: bool = False
+    width: float = 2.0  # in points
 
 
 @dataclass(frozen=True)
@@ -81,14 +82,14 @@ class Tiles:
     parted: bool = False  # by thin gaps, as neighbours are often of one colour
 
 
-Mark = Line | Band | Bars | Dots | Spots | Level | Tiles
+Mark = Curve | Band | Bars | Dots | Spots | Level | Tiles
 
 
 def line_through(colour: str, x: Array, y: Array) -> list[Mark]:
     """A line through one point has no length, so a point with no neighbour gets a spot."""
     known = np.pad(~np.isnan(y), 1)
     alone = known[1:-1] & ~known[:-2] & ~known[2:]
-    return [Line(colour, x, y), Spots(colour, x[alone], y[alone])] if alone.any() else [Line(colour, x, y)]
+    return [Curve(colour, x, y), Spots(colour, x[alone], y[alone])] if alone.any() else [Curve(colour, x, y)]
 
 
 def simulated_dots(colour: str, x: Array, points: Points, log: bool) -> list[Mark]:
@@ -111,13 +112,13 @@ def bars_from_zero(colour: str, x: Array, points: Points, of: int, labels: Seque
     return Bars(colour, x, 0.94 * BAR_SPAN / of, np.zeros(len(x)), y, labels, tips)
 
 
-def strokes(colour: str, x: Array, y: Array, *, dashed: bool = False) -> Line:
+def strokes(colour: str, x: Array, y: Array, *, dashed: bool = False) -> Curve:
     """Separate strokes. Each row of `x` and `y` holds the two ends of one."""
     gap = np.full((len(x), 1), np.nan)
-    return Line(colour, np.hstack([x, gap]).ravel(), np.hstack([y, gap]).ravel(), dashed, thin=True)
+    return Curve(colour, np.hstack([x, gap]).ravel(), np.hstack([y, gap]).ravel(), dashed, THIN)
 
 
-def border(colour: str, table: Array, level: float) -> Line:
+def border(colour: str, table: Array, level: float) -> Curve:
     """Between the tiles that are above a level and those that are not."""
     above, known = table > level, ~np.isnan(table)
     wall_y, wall_x = ((above[:, 1:] != above[:, :-1]) & known[:, 1:] & known[:, :-1]).nonzero()

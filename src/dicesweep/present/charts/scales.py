@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -35,8 +35,21 @@ class Scale:
         low, high = math.log(self.start), math.log(self.end)
         return (np.log(np.maximum(values, 1e-320)) - low) / (high - low)
 
-    def holds(self, value: float) -> bool:
-        return bool(-1e-9 <= self.share(value) <= 1 + 1e-9)
+    def holds(self, values: Array | float) -> Array:
+        return np.abs(self.share(values) - 0.5) <= 0.5 + 1e-9
+
+    def stretched(self, low: float, high: float) -> Self:
+        """Gives the scale with the same ticks, from and to these shares of its present length."""
+        if self.log:
+            start, end = (self.start * (self.end / self.start) ** share for share in (low, high))
+        else:
+            start, end = (self.start + (self.end - self.start) * share for share in (low, high))
+        return replace(self, start=start, end=end)
+
+    def between(self, start: float, end: float) -> Self:
+        """Gives a part of the scale, with the ticks that lie on it."""
+        ticks = [[tick for tick in ticks if start <= tick.at <= end] for ticks in self.ticks]
+        return replace(self, start=start, end=end, ticks=ticks)
 
 
 class Unit(NamedTuple):
@@ -124,7 +137,7 @@ def names_in_a_row(title: str, names: Sequence[str], margin: float = 0.6) -> Sca
 def numbers_in_a_row(title: str, numbers: Sequence[int], margin: float = 0.6) -> Scale:
     """Places one apart, whatever the numbers. Where ticks must thin out, round numbers keep theirs."""
     count, gap = len(numbers), numbers[1] - numbers[0] if len(numbers) > 1 else 1
-    strides = {*_THINNINGS[:5], *(max(1, round(round_step(count, most))) for most in (20, 10, 5, 2))}
+    strides = {1, 2, 5, *(max(1, round(round_step(count, most))) for most in (20, 10, 5, 2))}
     ticks = []
     for stride in sorted(stride for stride in strides if count / stride <= _MOST_TICKS):
         first = next((at for at in range(min(stride, count)) if numbers[at] % (stride * gap) == 0), 0)

@@ -8,10 +8,11 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from dicesweep.common.arrays import Array
+from dicesweep.common.writing import listed
 from dicesweep.config.grid.grid import Shown
 from dicesweep.config.study.plot import OUTPUT, Plot
 from dicesweep.config.study.study import Study
-from dicesweep.config.words import Words, as_heading, output_title
+from dicesweep.config.words import Words, as_heading, metric_title, name_in_words, output_title
 from dicesweep.present.charts import colours, scales
 from dicesweep.present.charts.chart import MOST_READINGS, Chart, Form, Panel, Reading, Swatch
 from dicesweep.present.charts.points import Points
@@ -127,7 +128,30 @@ class Slots:
 
     def chart(self, shape: Form, rows: list[list[Panel]], caption: str, **more: Any) -> Chart:
         title = self.plot.title or self.study.heading
-        return Chart(title, self._subtitle(title), caption, shape, rows, **more)
+        named = {"legend_title": "" if shape == "tiles" else self._legend_title(), "subject": self._subject()}
+        return Chart(title, self._subtitle(title), caption, shape, rows, **named, **more)
+
+    def _legend_title(self) -> str:
+        """A built-in game's phrases speak for themselves, and so does one that names its axis."""
+        name, title = self.plot.slots.get("color", OUTPUT), self.axis_title("color")
+        if not title or self.study.recipe.model.parameter(name) or not self.levels("color"):
+            return ""
+        return (
+            "" if self.phrase("color", self.levels("color")[0], self.fixed).lower().startswith(title.lower()) else title
+        )
+
+    def _subject(self) -> str:
+        plot = self.plot
+        if plot.find:
+            what = name_in_words(plot.find.name)
+        elif plot.kind == "policy":
+            what = "best play"
+        elif plot.kind == "distribution":
+            what = f"spread of {listed([output_title(output) for output in plot.outputs])}"
+        else:
+            what = listed([metric_title(output) for output in plot.outputs])
+        axes = [title for name in plot.slots.values() if name != OUTPUT and (title := self.words.title(name))]
+        return as_heading(f"{what}, by {listed(axes)}" if axes else what)
 
     def _subtitle(self, title: str) -> str:
         """The settings that hold throughout the plot, but for any that its title already gives."""

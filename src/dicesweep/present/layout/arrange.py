@@ -1,143 +1,147 @@
-"""Lays a chart out on a page: its heading, panels, legends and caption. Lengths are in inches."""
+"""Lays a chart out from the top down: its title, its legend, each line of panels, and its caption."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-
-from matplotlib.figure import Figure
+from itertools import accumulate
+from typing import NamedTuple
 
 from dicesweep.present.charts import colours, marks
 from dicesweep.present.charts.chart import Chart, Panel
-from dicesweep.present.charts.scales import Scale
-from dicesweep.present.layout import lettering
+from dicesweep.present.layout.drawing import Box, Drawing, Lettering, straight_lines
 from dicesweep.present.layout.frame import Frame
-from dicesweep.present.layout.legends import ColourKey, Legend, legends_by_panel
-from dicesweep.present.layout.pen import Box, Pen
-from dicesweep.present.layout.rulers import BottomRuler, SideRuler, widest
-from dicesweep.present.layout.sizes import panel_size
+from dicesweep.present.layout.legends import draw_colour_bar, draw_legend
+from dicesweep.present.layout.lettering import SIZE, SMALL, TITLE, height, inches, wrap
+from dicesweep.present.layout.rulers import BottomRuler, SideRuler
+from dicesweep.present.layout.sizes import GUTTER, Fitter
 
-_MARGIN, _GUTTER = 0.2, 0.22
-_NARROWEST = 6.0
+_MARGIN = 0.2  # inches
+_NARROWEST = 5.6  # where there is room, so that a small chart's title is not squeezed
 
 
-def on_paper(chart: Chart) -> Figure:
-    body = PanelGrid(chart) if chart.rows else None
-    width = max(_NARROWEST, (body.width if body else 0) + 2 * _MARGIN)
-    title = lettering.wrap(chart.title, width - 2 * _MARGIN, lettering.TITLE, "bold")
-    subtitle = lettering.wrap(chart.subtitle, width - 2 * _MARGIN, lettering.SIZE)
-    caption = lettering.wrap(chart.caption, width - 2 * _MARGIN, lettering.SMALL)
-    under_title = _MARGIN + lettering.height(title, lettering.TITLE) + 0.04
-    head = under_title + lettering.height(subtitle, lettering.SIZE) + 0.12
-    height = head + (body.height if body else 0) + lettering.height(caption, lettering.SMALL) + 0.28
-    pen = Pen(width, height)
-    pen.text(_MARGIN, height - _MARGIN, title, lettering.TITLE, weight="bold", va="top")
-    pen.text(_MARGIN, height - under_title, subtitle, lettering.SIZE, colours.MUTED, va="top")
-    pen.text(_MARGIN, 0.13, caption, lettering.SMALL, colours.MUTED, va="bottom")
-    if body:
-        body.draw(pen, _MARGIN, height - head)
-    return pen.figure
+def lay_out(chart: Chart, room: float) -> Drawing:
+    """Draws the chart at most `room` inches wide, not counting the margins."""
+    grid = PanelGrid(chart, room) if chart.rows else None
+    width = max(min(room, _NARROWEST), grid.width if grid else 0)
+    drawing = Drawing(width + 2 * _MARGIN)
+
+    def heading(top: float, text: str, size: float, colour: str, bold: bool = False) -> float:
+        wrapped = wrap(text, width, size, bold, lines=6)
+        drawing.headings.append(Lettering(_MARGIN, top, wrapped, size, colour, bold=bold))
+        return top + height(wrapped, size)
+
+    top = heading(_MARGIN, chart.title, TITLE, colours.INK, bold=True)
+    top = heading(top + 0.02, chart.subtitle, SIZE, colours.MUTED) + 0.08
+    bottom = grid.draw(drawing, Box(_MARGIN, top, width, 0)) if grid else top
+    drawing.body = Box(_MARGIN, top, width, bottom - top)
+    drawing.height = heading(bottom + 0.1, chart.caption, SMALL, colours.MUTED) + 0.14
+    return drawing
+
+
+class RuledPanel(NamedTuple):
+    panel: Panel
+    bottom: BottomRuler
+    side: SideRuler
+    first_reading: int  # how many readings the panels before it have
 
 
 class PanelGrid:
-    def __init__(self, chart: Chart) -> None:
-        self.chart, self.size = chart, panel_size(chart)
-        self.panels = {(r, c): panel for r, row in enumerate(chart.rows) for c, panel in enumerate(row)}
-        self.rows, self.cols = range(len(chart.rows)), range(len(chart.rows[0]))
-        self.titles = {place: self._title(panel.title) for place, panel in self.panels.items()}
-        self.bottoms = {
-            place: BottomRuler(self._across(panel), self.size.width) for place, panel in self.panels.items()
-        }
-        self.sides = {place: SideRuler(self._up(panel), self.size.height) for place, panel in self.panels.items()}
-        # The baseline alone needs no column to itself.
-        is_lone = len(self.panels) == 1 and [swatch.shape for swatch in chart.legend] == ["dashes"]
-        self.lone_key = Legend(chart.legend if is_lone else [], one_line=True)
-        self.keys = {} if is_lone else self._keys()
-        self._measure()
+    """A chart's panels in lines, as they will stand. A row of the chart that is too wide takes several."""
 
-    def _title(self, title: str) -> str:
-        width = self.size.width
-        parts = [title] if lettering.inches(title, lettering.SIZE, "bold") < width else title.split(", ", 1)
-        return ",\n".join(lettering.wrap(part, width, lettering.SIZE, "bold", lines=2) for part in parts)
-
-    def _across(self, panel: Panel) -> Scale:
-        if not self.size.sideways:
-            return panel.x
-        # A label beside a bar is longer than one above it is high.
-        y, bars = panel.y, self._labelled_bars()
-        if y.log or not bars:
-            return y
-        label = widest([label for mark in bars for label in set(mark.labels)], lettering.LABEL) + 0.1
-        more = (y.end - y.start) * max(0, label / (self.size.width - 2 * label) - 0.1)
-        return replace(y, start=y.start - more if y.start < 0 else y.start, end=y.end + more if y.end > 0 else y.end)
-
-    def _labelled_bars(self) -> list[marks.Bars]:
-        drawn = (mark for panel in self.panels.values() for mark in panel.marks)
-        return [mark for mark in drawn if isinstance(mark, marks.Bars) and mark.tips is not None]
-
-    def _up(self, panel: Panel) -> Scale:
-        return replace(panel.x, start=panel.x.end, end=panel.x.start) if self.size.sideways else panel.y
-
-    def _keys(self) -> dict[tuple[int, int], Legend | ColourKey]:
-        if bar := self.chart.colour_bar:
-            return {(0, self.cols[-1]): ColourKey(bar, self.size.height)}
-        is_stack = self.chart.shape == "bars" and not self._labelled_bars()
-        return {**legends_by_panel(self.chart, self.size.height, upwards=is_stack and not self.size.sideways)}
-
-    def _has_side(self, row: int, col: int) -> bool:
-        """A scale is written once, unless it differs from its neighbour's."""
-        return col == 0 or self.sides[row, col].scale != self.sides[row, col - 1].scale
-
-    def _has_bottom(self, row: int, col: int) -> bool:
-        return row == self.rows[-1] or self.bottoms[row, col].scale != self.bottoms[row + 1, col].scale
-
-    def _measure(self) -> None:
-        """Find each column's left edge and each row's top edge, from the grid's top left corner."""
-        levels = [m.label for p in self.panels.values() for m in p.marks if isinstance(m, marks.Level) and m.label]
-        self.level_room = 0.05 + widest(levels, lettering.LABEL) if levels and not self.size.sideways else 0.0
-        self.headroom = 0.17 if levels and self.size.sideways else 0.0
+    def __init__(self, chart: Chart, room: float) -> None:
+        self.chart, self.fitter = chart, Fitter(chart, room)
+        self.size = size = self.fitter.size()
+        self.lines = list(self._lines())
         self.lefts, self.width = [], 0.0
-        for col in self.cols:
-            self.width += max(self.sides[row, col].depth if self._has_side(row, col) else 0 for row in self.rows)
+        for column in range(size.columns):
+            self.width += max((line[column].side.depth for line in self.lines if _has_side(line, column)), default=0)
             self.lefts.append(self.width)
-            key = max((key.width for (_, at), key in self.keys.items() if at == col), default=0)
-            self.width += self.size.width + self.level_room + key + (0 if key and col == self.cols[-1] else _GUTTER)
-        self.tops, self.height = [], self.lone_key.height
-        for row in self.rows:
-            title = max(lettering.height(self.titles[row, col], lettering.SIZE) for col in self.cols)
-            self.height += title + 0.1 + self.headroom + (0.14 if row else 0)
-            self.tops.append(self.height)
-            below = max(self.bottoms[row, col].depth if self._has_bottom(row, col) else 0 for col in self.cols)
-            self.height += self.size.height + below
-        self.height = max([self.height, *(self.tops[row] + key.height for (row, _), key in self.keys.items())])
+            self.width += size.width + size.level_room + GUTTER
 
-    def draw(self, pen: Pen, left: float, top: float) -> None:
-        self.lone_key.draw(pen, max(0, left + self.width - _GUTTER - self.lone_key.width), top)
-        for row, col in self.panels:
-            width, height = self.size.width, self.size.height
-            box = Box(left + self.lefts[col], top - self.tops[row] - height, width, height)
-            self._draw_rulers(pen, box, row, col)
-            scales = self.bottoms[row, col].scale, self.sides[row, col].scale
-            frame = Frame(pen, self.panels[row, col], box, *scales, self.size.sideways, self.size.labelled)
-            for mark in frame.panel.marks:
-                frame.draw(mark)
-            pen.text(
-                box.left,
-                box.top + 0.08 + self.headroom,
-                self.titles[row, col],
-                lettering.SIZE,
-                weight="bold",
-                va="bottom",
-            )
-            if key := self.keys.get((row, col)):
-                key.draw(pen, box.right + self.level_room, box.top)
+    def _lines(self) -> Iterator[list[RuledPanel]]:
+        panels, per_row, size = self.chart.panels, len(self.chart.rows[0]), self.size
+        firsts = [0, *accumulate(len(panel.readings) for panel in panels)]
+        for start in range(0, len(panels), per_row):
+            row = [ruled for index in range(start, start + per_row) for ruled in self._ruled(index, firsts[index])]
+            yield from (row[at : at + size.columns] for at in range(0, len(row), size.columns))
 
-    def _draw_rulers(self, pen: Pen, box: Box, row: int, col: int) -> None:
-        bottom, side = self.bottoms[row, col], self.sides[row, col]
+    def _ruled(self, index: int, first_reading: int) -> Iterator[RuledPanel]:
+        """Yields the panel or, if its tiles are too many for the width, each strip of them."""
+        panel, size = self.chart.panels[index], self.size
+        across, up = self.fitter.scales(index, size)
+        side = SideRuler(up, size.height, size.name_width)
+        if not size.strip:
+            yield RuledPanel(panel, BottomRuler(across, size.width), side, first_reading)
+            return
+        for column in range(0, round(across.end - across.start), size.strip):
+            part = across.between(across.start + column, across.start + column + size.strip)
+            strip = replace(panel, x=part, title="" if column else panel.title)
+            yield RuledPanel(strip, BottomRuler(part, size.width), side, first_reading)
+
+    def draw(self, drawing: Drawing, room: Box) -> float:
+        """Draws down from the top of the room. Returns where it ends."""
+        chart, top = self.chart, room.top
+        drawing.sideways = self.size.sideways
+        share_a_legend = all(panel.legend == chart.panels[0].legend for panel in chart.panels)
+        if chart.colour_bar:
+            top += draw_colour_bar(drawing, chart.colour_bar, room)
+        elif share_a_legend:
+            top += draw_legend(drawing, chart.legend, chart.legend_title, room)
+        said = None
+        for line in self.lines:
+            legends = [ruled.panel.legend for ruled in line]
+            is_new, said = not share_a_legend and legends != said, legends
+            is_shared = all(legend == legends[0] for legend in legends) and len(line) > 1
+            boxes = [Box(room.left + left, 0, self.size.width, self.size.height) for left in self.lefts]
+            if is_new and is_shared:
+                top += draw_legend(drawing, legends[0], chart.legend_title, room._replace(top=top + 0.06))
+            top = self._draw_titles(drawing, line, boxes, top + 0.06)
+            if is_new and not is_shared:
+                top += max(
+                    draw_legend(drawing, legend, chart.legend_title, box._replace(top=top + 0.03))
+                    for legend, box in zip(legends, boxes, strict=False)
+                )
+            top += self._headroom()
+            for column, ruled in enumerate(line):
+                self._draw_panel(drawing, ruled, boxes[column]._replace(top=top), _has_side(line, column))
+            top += self.size.height + max(ruled.bottom.depth for ruled in line) + 0.04
+        return top
+
+    def _headroom(self) -> float:
+        """Over bars that lie down stand the labels of the user's lines. Over others may stand the highest's value."""
+        has_labels = any(isinstance(mark, marks.Level) and mark.label for mark in self.fitter.marks)
+        if self.size.sideways:
+            return 0.2 if has_labels else 0.04
+        return 0.17 if self.chart.shape == "bars" else 0.08
+
+    def _draw_titles(self, drawing: Drawing, line: Sequence[RuledPanel], boxes: Sequence[Box], top: float) -> float:
+        titles = [_wrapped_title(ruled.panel.title, self.size.width + GUTTER / 2) for ruled in line]
+        bottom = top + max(height(title, SIZE) for title in titles)
+        for title, box in zip(titles, boxes, strict=False):
+            drawing.write(Lettering(box.left, bottom, title, SIZE, down="end", bold=True))
+        return bottom
+
+    def _draw_panel(self, drawing: Drawing, ruled: RuledPanel, box: Box, has_side: bool) -> None:
+        panel, bottom, side, first_reading = ruled
         if self.chart.shape != "tiles":
-            bottom.draw_line(pen, box)
             if self.size.sideways:
-                pen.strokes((bottom.places(box),) * 2, (box.bottom, box.top), colours.GRID, 0.8, zorder=1)
+                drawing.add(straight_lines([bottom.places(box)] * 2, (box.top, box.bottom), colours.GRID, 0.8))
             else:
-                pen.strokes((box.left, box.right), (side.places(box),) * 2, colours.GRID, 0.8, zorder=1)
-        if self._has_bottom(row, col):
-            bottom.draw_words(pen, box)
-        if self._has_side(row, col):
-            side.draw_words(pen, box)
+                drawing.add(straight_lines((box.left, box.right), [side.places(box)] * 2, colours.GRID, 0.8))
+            bottom.draw_line(drawing, box)
+        bottom.draw_words(drawing, box)
+        if has_side:
+            side.draw_words(drawing, box)
+        frame = Frame(drawing, panel, box, bottom.scale, side.scale, self.size)
+        frame.draw_marks()
+        frame.place_readings(first_reading)
+
+
+def _wrapped_title(title: str, width: float) -> str:
+    """A title that is too long for one line breaks after its first setting."""
+    parts = [title] if inches(title, SIZE, bold=True) < width else title.replace(", ", ",\n", 1).split("\n")
+    return "\n".join(wrap(part, width, SIZE, bold=True, lines=3) for part in parts)
+
+
+def _has_side(line: Sequence[RuledPanel], column: int) -> bool:
+    """A scale is written at the start of a line, and again wherever it differs from its neighbour's."""
+    return column < len(line) and (column == 0 or line[column].side.scale != line[column - 1].side.scale)

@@ -9,65 +9,76 @@ from dicesweep.common.arrays import Array
 from dicesweep.present.charts import colours, marks
 from dicesweep.present.charts.chart import Panel
 from dicesweep.present.charts.scales import Scale
-from dicesweep.present.layout import lettering
-from dicesweep.present.layout.pen import DASHES, Box, Pen
+from dicesweep.present.layout import drawing as shapes
+from dicesweep.present.layout.drawing import Box, Drawing, Lettering
+from dicesweep.present.layout.lettering import LABEL, TICK, inches, wrap
+from dicesweep.present.layout.sizes import PanelSize
 
 BAND_OPACITY = 0.18
-_LABEL_HEIGHT = lettering.LABEL / 72
+_BACK_TO_FRONT = (marks.Tiles, marks.Band, marks.Bars, marks.Curve, marks.Level, marks.Dots, marks.Spots)
 
 
 @dataclass(frozen=True)
 class Frame:
-    """A panel, in its place on the page."""
+    """A panel, in its place in a drawing."""
 
-    pen: Pen
+    drawing: Drawing
     panel: Panel
     box: Box
     across: Scale
     up: Scale
-    sideways: bool  # its x runs down the page
-    labelled: bool  # there is room for each bar's or tile's value
+    size: PanelSize
 
     def at(self, x: Any, y: Any) -> tuple[Array, Array]:
-        """Where values lie on the page."""
-        across, up = (y, x) if self.sideways else (x, y)
+        """Gives the places in the drawing of these values."""
+        across, up = (y, x) if self.size.sideways else (x, y)
         # Far off the scale, a place is held near enough for the renderer's arithmetic.
         shares = self.across.share(across).clip(-100, 100), self.up.share(up).clip(-100, 100)
-        return self.box.left + self.box.width * shares[0], self.box.bottom + self.box.height * shares[1]
+        return self.box.left + self.box.width * shares[0], self.box.bottom - self.box.height * shares[1]
 
-    def draw(self, mark: marks.Mark) -> None:
-        match mark:
-            case marks.Line():
-                self.line(mark)
-            case marks.Band():
-                self.band(mark)
-            case marks.Bars():
-                self.bars(mark)
-            case marks.Dots():
-                self.dots(mark)
-            case marks.Spots():
-                self.spots(mark)
-            case marks.Level():
-                self.level(mark)
-            case marks.Tiles():
-                self.tiles(mark)
-            case _:
-                assert_never(mark)
+    def in_range(self, y: Array) -> Array:
+        """Moves values that are off the panel's scale to its nearest end."""
+        return np.clip(y, *sorted((self.panel.y.start, self.panel.y.end)))
 
-    @property
-    def dashes(self) -> dict[str, Any]:
-        over_bars = any(isinstance(mark, marks.Bars) for mark in self.panel.marks)
-        return DASHES | {"gapcolor": "white" if over_bars else None}
+    def draw_marks(self) -> None:
+        for mark in sorted(self.panel.marks, key=lambda mark: _BACK_TO_FRONT.index(type(mark))):
+            match mark:
+                case marks.Curve():
+                    self.stroke(*self.at(mark.x, mark.y), mark.colour, mark.width, mark.dashed)
+                case marks.Band():
+                    self.band(mark)
+                case marks.Bars():
+                    self.bars(mark)
+                case marks.Dots():
+                    self.dots(mark)
+                case marks.Spots():
+                    self.spots(mark)
+                case marks.Level():
+                    self.level(mark)
+                case marks.Tiles():
+                    self.tiles(mark)
+                case _:
+                    assert_never(mark)
 
-    def backing(self, colour: str) -> dict[str, Any] | None:
+    def place_readings(self, first_number: int) -> None:
+        """A point with no value is placed at the foot of the panel."""
+        x, y = np.array([(reading.x, reading.y) for reading in self.panel.readings], float).reshape(-1, 2).T
+        shown = self.panel.x.holds(x).nonzero()[0]
+        places = self.at(x[shown], self.in_range(np.nan_to_num(y[shown], nan=self.panel.y.start)))
+        self.drawing.readings.append(shapes.PlacedReadings(self.box, first_number + shown, *places))
+
+    def has(self, *kinds: type) -> bool:
+        return any(isinstance(mark, kinds) for mark in self.panel.marks)
+
+    def label(self, words: Lettering, background: str = colours.WHITE) -> None:
         """Only a label that a line may cross needs something behind it."""
-        is_crossed = any(isinstance(mark, marks.Level | marks.Line) for mark in self.panel.marks)
-        return {"facecolor": colour, "edgecolor": "none", "pad": 0.6} if is_crossed else None
+        self.drawing.write(words, background if self.has(marks.Level, marks.Curve) else "")
 
-    def line(self, line: marks.Line) -> None:
-        style = self.dashes if line.dashed else {}
-        width = 1.5 if line.thin else 2
-        self.pen.line(*self.at(line.x, line.y), line.colour, width, self.box.padded(0.015), zorder=3, **style)
+    def stroke(self, x: Array, y: Array, colour: str, width: float, dashed: bool) -> None:
+        stroke = shapes.Stroke(x, y, colour, width, dashed, self.box.padded(0.015))
+        if dashed and self.has(marks.Bars):  # grey dashes alone are lost on a dark bar
+            self.drawing.add(stroke._replace(colour=colours.WHITE, dashed=False))
+        self.drawing.add(stroke)
 
     def band(self, band: marks.Band) -> None:
         known = ~np.isnan(band.low + band.high)
@@ -79,85 +90,89 @@ class Frame:
             for rows in stretches
             if len(rows)
         ]
-        self.pen.shapes(outlines, band.colour, self.box, alpha=BAND_OPACITY, zorder=1.5)
+        self.drawing.add(shapes.Polygons(outlines, band.colour, BAND_OPACITY, self.box))
 
     def bars(self, bars: marks.Bars) -> None:
         sides = bars.x[:, None] + np.array([-0.5, 0.5, 0.5, -0.5]) * bars.width
         ends = np.column_stack([bars.base, bars.base, bars.y, bars.y])
-        corners = np.dstack(self.at(sides, ends))[~np.isnan(bars.y)]
-        parting: dict[str, Any] = {"linewidths": 0.6, "edgecolors": "white"} if bars.tips is None else {}
-        self.pen.shapes(corners, bars.colour, self.box, zorder=2, **parting)
+        x, y = (places[~np.isnan(bars.y)] for places in self.at(sides, ends))  # a row for each bar's four corners
+        self.drawing.add(shapes.Polygons(list(np.dstack([x, y])), bars.colour, within=self.box))
         if bars.tips is None:
+            parting = shapes.straight_lines((x[:, 0], x[:, 1]), (y[:, 0], y[:, 1]), colours.WHITE, 0.6)
+            self.drawing.add(parting._replace(within=self.box))
             self.label_inside(bars)
-        elif self.labelled:
+        elif self.size.labelled:
             self.label_beyond(bars, bars.tips)
 
     def label_inside(self, bars: marks.Bars) -> None:
-        ends = self.panel.y.start, self.panel.y.end
-        x0, y0 = self.at(bars.x - bars.width / 2, bars.base.clip(*ends))
-        x1, y1 = self.at(bars.x + bars.width / 2, bars.y.clip(*ends))
+        x0, y0 = self.at(bars.x - bars.width / 2, self.in_range(bars.base))
+        x1, y1 = self.at(bars.x + bars.width / 2, self.in_range(bars.y))
+        ink = colours.ink_on(bars.colour)
         for index, label in enumerate(bars.labels):
-            width, height = abs(x1[index] - x0[index]), abs(y1[index] - y0[index])
-            if lettering.inches(label, lettering.LABEL) + 0.03 < width and height > _LABEL_HEIGHT + 0.03:
-                middle = (x0[index] + x1[index]) / 2, (y0[index] + y1[index]) / 2
-                ink, backing = colours.ink_on(bars.colour), self.backing(bars.colour)
-                self.pen.text(*middle, label, lettering.LABEL, ink, ha="center", va="center", bbox=backing)
+            middle = (x0[index] + x1[index]) / 2, (y0[index] + y1[index]) / 2
+            words = Lettering(*middle, label, LABEL, ink, "middle", "middle")
+            needed = words.box()
+            if needed.width + 0.02 < abs(x1[index] - x0[index]) and needed.height < abs(y1[index] - y0[index]):
+                self.label(words, bars.colour)
 
     def label_beyond(self, bars: marks.Bars, tips: Array) -> None:
-        backing = self.backing(colours.WHITE)
-        for place, value, end, label in zip(bars.x, bars.y, tips, bars.labels, strict=False):
-            if not self.panel.y.holds(value):
-                continue
-            x, y = map(float, self.at(place, np.clip(end, self.panel.y.start, self.panel.y.end)))
-            gap = -0.06 if value < 0 else 0.06
-            if self.sideways:
-                self.pen.text(
-                    x + gap, y, label, lettering.LABEL, ha="right" if gap < 0 else "left", va="center", bbox=backing
-                )
+        places = zip(*self.at(bars.x, self.in_range(tips)), strict=True)
+        for (x, y), value, is_shown, label in zip(
+            places, bars.y, self.panel.y.holds(bars.y), bars.labels, strict=False
+        ):
+            gap, side = (-0.05, "end") if value < 0 else (0.05, "start")
+            if self.size.sideways:
+                words = Lettering(x + gap, y, label, LABEL, along=side, down="middle")
+            elif self.size.turned:
+                words = Lettering(x, y - gap, label, LABEL, along=side, down="middle", turned=True)
             else:
-                self.pen.text(
-                    x, y + gap, label, lettering.LABEL, ha="center", va="top" if gap < 0 else "baseline", bbox=backing
-                )
+                words = Lettering(x, y - gap / 2, label, LABEL, along="middle", down="start" if value < 0 else "end")
+            if is_shown:
+                self.label(words)
 
     def dots(self, dots: marks.Dots) -> None:
         (x0, y0), (x1, y1) = self.at(dots.x, dots.low), self.at(dots.x, dots.high)
-        self.pen.strokes((x0, x1), (y0, y1), dots.colour, 1, self.box, zorder=4)
-        ring: dict[str, Any] = {"marker": "o", "markersize": 3.4, "markerfacecolor": "white", "markeredgewidth": 1}
-        self.pen.line(*self.at(dots.x, dots.y), dots.colour, 0, self.box.padded(0.04), zorder=5, **ring)
+        self.drawing.add(shapes.straight_lines((x0, x1), (y0, y1), dots.colour, 1)._replace(within=self.box))
+        shown = self.panel.y.holds(dots.y)
+        self.drawing.add(shapes.Circles(*self.at(dots.x[shown], dots.y[shown]), dots.colour, 3.4, colours.WHITE))
 
     def spots(self, spots: marks.Spots) -> None:
-        across, up = self.at(spots.x, spots.y)
-        self.pen.line(across, up, spots.colour, 0, self.box.padded(0.05), zorder=5, marker="o", markersize=6)
-        for x, y, value, label in zip(across, up, spots.y, spots.labels, strict=False):
-            if self.panel.y.holds(value):
-                half = lettering.inches(label, lettering.TICK, "bold") / 2
+        (across, down), shown = self.at(spots.x, spots.y), self.panel.y.holds(spots.y)
+        self.drawing.add(shapes.Circles(across[shown], down[shown], spots.colour, 6, spots.colour))
+        for x, y, is_shown, label in zip(across, down, shown, spots.labels, strict=False):
+            if is_shown:
+                half = inches(label, TICK, bold=True) / 2
                 x = min(max(x, self.box.left + half), self.box.right - half)
-                self.pen.text(
-                    x, y + 0.1, label, lettering.TICK, ha="center", weight="bold", bbox=self.backing(colours.WHITE)
-                )
+                self.label(Lettering(x, y - 0.06, label, TICK, along="middle", down="end", bold=True))
 
     def level(self, level: marks.Level) -> None:
         if not self.panel.y.holds(level.y):
             return
         x, y = self.at([self.panel.x.start, self.panel.x.end], [level.y, level.y])
-        self.pen.line(
-            x, y, level.colour, 1.5 if level.dashed else 0.9, zorder=3.5, **self.dashes if level.dashed else {}
-        )
-        if self.sideways:
-            self.pen.text(x[0], self.box.top + 0.04, level.label, lettering.LABEL, ha="center")
+        self.stroke(x, y, level.colour, 1.5 if level.dashed else 0.9, level.dashed)
+        if self.size.sideways:
+            half = inches(level.label, LABEL) / 2
+            middle = min(max(x[0], self.box.left + half), self.box.right - half)
+            self.drawing.write(Lettering(middle, self.box.top - 0.02, level.label, LABEL, along="middle", down="end"))
         else:
-            self.pen.text(self.box.right + 0.05, y[0], level.label, lettering.LABEL, va="center")
+            label = wrap(level.label, self.size.level_room - 0.04, LABEL)
+            self.drawing.write(Lettering(self.box.right + 0.04, y[0], label, LABEL, down="middle"))
 
     def tiles(self, tiles: marks.Tiles) -> None:
-        self.pen.pixels(self.box, tiles.palette, tiles.shades if self.up.start < self.up.end else tiles.shades[::-1])
+        rows, columns = np.arange(len(tiles.shades)), np.arange(tiles.shades.shape[1])
+        columns = columns[self.across.holds(columns)]
+        box = self.box._replace(width=self.box.width * len(columns) / (self.across.end - self.across.start))
+        top_down = rows[::-1] if self.up.start < self.up.end else rows
+        self.drawing.add(shapes.tiled(box, tiles.palette, tiles.shades[np.ix_(top_down, columns)]))
         if tiles.parted:
-            walls, floors = self.at(np.arange(1, tiles.shades.shape[1]) - 0.5, np.arange(1, len(tiles.shades)) - 0.5)
-            self.pen.strokes((walls, walls), (self.box.bottom, self.box.top), colours.WHITE, 0.8)
-            self.pen.strokes((self.box.left, self.box.right), (floors, floors), colours.WHITE, 0.8)
-        if not self.labelled:
+            walls, floors = self.at(columns[1:] - 0.5, rows[1:] - 0.5)
+            self.drawing.add(shapes.straight_lines((walls, walls), (box.top, box.bottom), colours.WHITE, 0.8))
+            self.drawing.add(shapes.straight_lines((box.left, box.right), (floors, floors), colours.WHITE, 0.8))
+        if not self.size.labelled:
             return
-        across, up = self.at(np.arange(tiles.shades.shape[1]), np.arange(len(tiles.shades)))
-        for y, shades, labels in zip(up, tiles.shades, tiles.labels, strict=False):
-            for x, shade, label in zip(across, shades, labels, strict=True):
-                ink = colours.ink_on(tiles.palette[shade]) if shade >= 0 else colours.MUTED
-                self.pen.text(x, y, label, lettering.LABEL, ink, ha="center", va="center")
+        across, down = self.at(columns, rows)
+        inks = [*map(colours.ink_on, tiles.palette), colours.MUTED]  # the last is for a shade of -1
+        for y, shades, labels in zip(down.tolist(), tiles.shades.tolist(), tiles.labels, strict=True):
+            for x, column in zip(across.tolist(), columns.tolist(), strict=True):
+                label = wrap(labels[column], box.width / len(columns), LABEL, lines=1)
+                self.drawing.write(Lettering(x, y, label, LABEL, inks[shades[column]], "middle", "middle"))

@@ -1,64 +1,59 @@
-"""Legends and colour bars, to the right of the panels."""
+"""Legends and colour bars. They stand above the panels, where they cost a narrow screen no width."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from dicesweep.present.charts.chart import Chart, ColourBar, Swatch
-from dicesweep.present.layout import lettering
+from dicesweep.present.charts import colours
+from dicesweep.present.charts.chart import ColourBar, Swatch
+from dicesweep.present.layout.drawing import Box, Drawing, Lettering, rectangle, straight_lines, tiled
 from dicesweep.present.layout.frame import BAND_OPACITY
-from dicesweep.present.layout.pen import DASHES, Box, Pen
-from dicesweep.present.layout.rulers import SideRuler, widest
+from dicesweep.present.layout.lettering import TICK, height, inches, widest, wrap
+from dicesweep.present.layout.rulers import BottomRuler, names_of
 
-_INDENT, _SAMPLE, _GAP, _SPACING = 0.18, 0.28, 0.1, 0.06  # inches
-_WIDEST_LABEL = 2.1
-_BAR_WIDTH = 0.16
-
-
-class Legend:
-    def __init__(self, swatches: Sequence[Swatch], one_line: bool = False) -> None:
-        wide, lines = (5, 1) if one_line else (_WIDEST_LABEL, 3)
-        self.swatches = [s._replace(label=lettering.wrap(s.label, wide, lettering.TICK, lines=lines)) for s in swatches]
-        labels = [swatch.label for swatch in self.swatches]
-        self.width = _INDENT + _SAMPLE + _GAP + widest(labels) if labels else 0.0
-        self.height = sum(lettering.height(label, lettering.TICK) + _SPACING for label in labels)
-
-    def draw(self, pen: Pen, left: float, top: float) -> None:
-        left += _INDENT
-        for label, colour, shape in self.swatches:
-            middle = top - lettering.height(label, lettering.TICK) / 2
-            if shape in ("box", "band"):
-                opacity = 1.5 * BAND_OPACITY if shape == "band" else 1
-                pen.rectangle(Box(left, middle - 0.055, _SAMPLE, 0.11), colour, alpha=opacity)
-            elif shape == "dashes":
-                pen.line([left, left + _SAMPLE], [middle] * 2, colour, 1.5, **DASHES)
-            else:
-                pen.line([left, left + _SAMPLE], [middle] * 2, colour, 2.4, solid_capstyle="butt")
-            pen.text(left + _SAMPLE + _GAP, middle, label, lettering.TICK, va="center")
-            top -= lettering.height(label, lettering.TICK) + _SPACING
+_SAMPLE, _GAP, _SPACING = 0.24, 0.06, 0.18  # inches: a swatch, from it to its label, and from that to the next
+_LINE = height("x", TICK)
+_BAR_LENGTH, _BAR_THICKNESS = 3.4, 0.12
 
 
-def legends_by_panel(chart: Chart, panel_height: float, upwards: bool) -> dict[tuple[int, int], Legend]:
-    """One legend, or one per column or row where the words differ. `upwards` lists a stack's parts as they stand."""
+def draw_legend(drawing: Drawing, swatches: Sequence[Swatch], title: str, room: Box) -> float:
+    """Sets the swatches out like the words of a paragraph, from the top left of the room. Returns their height."""
+    if not swatches:
+        return 0.0
+    title = wrap(f"{title}:", room.width, TICK, bold=True, lines=1) if title else ""
+    drawing.write(Lettering(room.left, room.top, title, TICK, bold=True))
+    x, y = room.left + (inches(title, TICK, bold=True) + 2 * _GAP if title else 0), room.top
+    bottom = y + height(title, TICK)
+    for swatch in swatches:
+        label = wrap(swatch.label, room.width - _SAMPLE - _GAP, TICK, lines=3)
+        width = _SAMPLE + _GAP + inches(label, TICK)
+        if x > room.left and x + width > room.right:
+            x, y = room.left, bottom + 0.03
+        _draw_sample(drawing, swatch, x, y + _LINE / 2)
+        drawing.write(Lettering(x + _SAMPLE + _GAP, y, label, TICK))
+        x, bottom = x + width + _SPACING, max(bottom, y + height(label, TICK))
+    return bottom - room.top + _GAP
 
-    def legend(swatches: Sequence[Swatch]) -> Legend:
-        return Legend(swatches[::-1] if upwards else swatches)
 
-    last = len(chart.rows[0]) - 1
-    by_col = {(0, col): tuple(panel.legend) for col, panel in enumerate(chart.rows[0])}
-    by_row = {(row, last): tuple(panels[-1].legend) for row, panels in enumerate(chart.rows)}
-    differing = [own for own in (by_col, by_row) if len(set(own.values())) > 1]
-    if len(differing) == 1 and legend(chart.legend).height < panel_height:
-        return {place: legend(swatches) for place, swatches in differing[0].items()}
-    return {(0, last): legend(chart.legend)}
+def _draw_sample(drawing: Drawing, swatch: Swatch, left: float, middle: float) -> None:
+    if swatch.shape in ("box", "band"):
+        opacity = 1.5 * BAND_OPACITY if swatch.shape == "band" else 1
+        drawing.add(rectangle(Box(left, middle - 0.055, _SAMPLE, 0.11), swatch.colour, opacity))
+    else:
+        dashed = swatch.shape == "dashes"
+        sample = straight_lines((left, left + _SAMPLE), (middle, middle), swatch.colour, 1.5 if dashed else 2.4)
+        drawing.add(sample._replace(dashed=dashed))
 
 
-class ColourKey:
-    def __init__(self, bar: ColourBar, height: float) -> None:
-        self.bar, self.height, self.ruler = bar, height, SideRuler(bar.scale, height)
-        self.width = _INDENT + _BAR_WIDTH + self.ruler.depth
-
-    def draw(self, pen: Pen, left: float, top: float) -> None:
-        box = Box(left + _INDENT, top - self.height, _BAR_WIDTH, self.height)
-        pen.pixels(box, self.bar.colours, np.arange(len(self.bar.colours))[:, None])
-        self.ruler.draw_words(pen, box, on_right=True)
+def draw_colour_bar(drawing: Drawing, bar: ColourBar, room: Box) -> float:
+    """Draws it under its title, from the top left of the room. Returns its height."""
+    title = wrap(bar.scale.title, room.width, TICK, bold=True, lines=3)
+    drawing.write(Lettering(room.left, room.top, title, TICK, colours.INK, bold=True))
+    overhang = widest(names_of(bar.scale)) / 2  # of a tick's text at either end
+    length = min(_BAR_LENGTH, room.width - 2 * overhang)
+    box = Box(room.left + overhang, room.top + height(title, TICK) + 0.04, length, _BAR_THICKNESS)
+    drawing.add(tiled(box, bar.colours, np.arange(len(bar.colours))[None, :]))
+    ruler = BottomRuler(replace(bar.scale, title=""), length)
+    ruler.draw_words(drawing, box)
+    return box.bottom + ruler.depth + _GAP - room.top

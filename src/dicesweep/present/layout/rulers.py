@@ -1,96 +1,91 @@
 """The ticks and the title along one side of a panel, fitted to its length."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
+from dicesweep.common.arrays import Array
 from dicesweep.present.charts import colours
 from dicesweep.present.charts.scales import Scale, Tick
-from dicesweep.present.layout import lettering
-from dicesweep.present.layout.pen import Box, Pen
+from dicesweep.present.layout.drawing import Box, Drawing, Lettering, straight_lines
+from dicesweep.present.layout.lettering import SIZE, TICK, height, widest, wrap
 
-_GAP = 0.09  # inches, between a panel and its ticks' text, and between that and the title
-_TICK = 0.045
-_WIDEST_NAME = 3.2
-
-
-def widest(texts: Sequence[str], size: float = lettering.TICK) -> float:
-    return max((lettering.inches(text, size) for text in texts), default=0.0)
+_GAP = 0.08  # inches, between a panel and its ticks' text, and between that and the title
+_TICK_LENGTH = 0.045
+_LINE = height("x", TICK)
 
 
 def names_of(scale: Scale) -> list[str]:
     return [tick.text for tick in scale.ticks[0]]
 
 
-def beside_bars(name: str, lines: int = 2) -> str:
-    return lettering.wrap(name, _WIDEST_NAME, lettering.TICK, lines=lines)
-
-
 def _roomy_ticks(scale: Scale, length: float, upright: bool) -> Sequence[Tick]:
+    """Picks the finest set of ticks whose texts do not touch."""
+
     def has_room(ticks: Sequence[Tick]) -> bool:
-        room = 0.17 if upright else 0.09 + widest([tick.text for tick in ticks])
-        return all(abs(b - a) * length >= room for a, b in pairwise(scale.share(np.array([t.at for t in ticks]))))
+        room = 0.17 if upright else 0.09 + widest(tick.text for tick in ticks)
+        return all(abs(b - a) * length >= room for a, b in pairwise(_shares(scale, ticks)))
 
     return next(filter(has_room, scale.ticks), scale.ticks[-1][:1])
+
+
+def _shares(scale: Scale, ticks: Sequence[Tick]) -> Array:
+    return scale.share(np.array([tick.at for tick in ticks]))
 
 
 class BottomRuler:
     def __init__(self, scale: Scale, length: float) -> None:
         self.scale, self.turned = scale, False
-        self.title = lettering.wrap(scale.title, length, lettering.SIZE, lines=2)
+        self.title = wrap(scale.title, max(length, 1.4), SIZE, lines=3)
         self.ticks = self._named_ticks(length) if scale.named else _roomy_ticks(scale, length, upright=False)
         texts = [tick.text for tick in self.ticks]
-        self.text_depth = (
-            widest(texts) if self.turned else max((lettering.height(t, lettering.TICK) for t in texts), default=0)
-        )
-        self.depth = (
-            _GAP + self.text_depth + (_GAP / 2 + lettering.height(self.title, lettering.SIZE) if self.title else 0)
-        )
+        self.text_depth = widest(texts) if self.turned else max((height(text, TICK) for text in texts), default=0)
+        self.depth = _GAP + self.text_depth + (_GAP / 2 + height(self.title, SIZE) if self.title else 0)
 
     def _named_ticks(self, length: float) -> list[Tick]:
-        """Wrapped if that fits, else turned on end."""
-        names = names_of(self.scale)
-        room = length / abs(self.scale.end - self.scale.start) - 0.06
-        self.turned = widest([word for name in names for word in name.split()]) > room
-        width, lines = (2.2, 1) if self.turned else (room, 6)
-        return [Tick(at, lettering.wrap(name, width, lettering.TICK, lines=lines)) for at, name in self.scale.ticks[0]]
+        """Names are wrapped if that fits, or else turned on end. If even those would touch, some are left out."""
+        pitch = length / abs(self.scale.end - self.scale.start)
+        self.turned = widest(word for name in names_of(self.scale) for word in name.split()) > pitch - 0.06
+        width, lines, stride = (2.2, 1, math.ceil(_LINE / pitch)) if self.turned else (pitch - 0.06, 6, 1)
+        return [Tick(at, wrap(name, width, TICK, lines=lines)) for at, name in self.scale.ticks[0][::stride]]
 
-    def places(self, box: Box) -> list[float]:
-        return [box.left + box.width * float(self.scale.share(tick.at)) for tick in self.ticks]
+    def places(self, box: Box) -> Array:
+        return box.left + box.width * _shares(self.scale, self.ticks)
 
-    def draw_line(self, pen: Pen, box: Box) -> None:
+    def draw_line(self, drawing: Drawing, box: Box) -> None:
         x = self.places(box)
-        pen.line([box.left, box.right], [box.bottom] * 2, colours.AXIS, 0.8, zorder=2.5)
-        pen.strokes((x, x), (box.bottom, box.bottom - _TICK), colours.AXIS, 0.8)
+        drawing.add(straight_lines((box.left, box.right), (box.bottom, box.bottom), colours.AXIS, 0.8))
+        drawing.add(straight_lines((x, x), (box.bottom, box.bottom + _TICK_LENGTH), colours.AXIS, 0.8))
 
-    def draw_words(self, pen: Pen, box: Box) -> None:
-        colour, turn = colours.INK if self.scale.named else colours.MUTED, 90 if self.turned else 0
+    def draw_words(self, drawing: Drawing, box: Box) -> None:
+        colour, top = colours.INK if self.scale.named else colours.MUTED, box.bottom + _GAP
         for x, tick in zip(self.places(box), self.ticks, strict=True):
-            pen.text(x, box.bottom - _GAP, tick.text, lettering.TICK, colour, ha="center", va="top", rotation=turn)
-        below = box.bottom - 1.5 * _GAP - self.text_depth
-        pen.text(box.left + box.width / 2, below, self.title, lettering.SIZE, ha="center", va="top")
+            words = Lettering(x, top, tick.text, TICK, colour, "middle")
+            drawing.write(words._replace(along="end", down="middle", turned=True) if self.turned else words)
+        below = top + self.text_depth + _GAP / 2
+        drawing.write(Lettering(box.left + box.width / 2, below, self.title, SIZE, along="middle"))
 
 
 class SideRuler:
-    def __init__(self, scale: Scale, length: float) -> None:
+    def __init__(self, scale: Scale, length: float, name_width: float) -> None:
+        """Names are wrapped to `name_width`, on as many lines as there is room for."""
         self.scale = scale
-        self.title = lettering.wrap(scale.title, max(length, 1.4), lettering.SIZE, lines=4)
+        self.title = wrap(scale.title, max(length, 1.4), SIZE, lines=4)
         if scale.named:
-            lines = 2 if length / len(scale.ticks[0]) > 0.36 else 1
-            self.ticks: Sequence[Tick] = [Tick(at, beside_bars(name, lines)) for at, name in scale.ticks[0]]
-        else:
-            self.ticks = _roomy_ticks(scale, length, upright=True)
-        self.text_depth = widest([tick.text for tick in self.ticks])
-        self.depth = _GAP + self.text_depth + (_GAP + lettering.height(self.title, lettering.SIZE) if self.title else 0)
+            lines = max(1, int(length / abs(scale.end - scale.start) / _LINE))
+            names = [Tick(at, wrap(name, name_width, TICK, lines=lines)) for at, name in scale.ticks[0]]
+        self.ticks = names if scale.named else _roomy_ticks(scale, length, upright=True)
+        self.text_depth = widest(tick.text for tick in self.ticks)
+        self.depth = _GAP + self.text_depth + (_GAP + height(self.title, SIZE) if self.title else 0)
 
-    def places(self, box: Box) -> list[float]:
-        return [box.bottom + box.height * float(self.scale.share(tick.at)) for tick in self.ticks]
+    def places(self, box: Box) -> Array:
+        return box.bottom - box.height * _shares(self.scale, self.ticks)
 
-    def draw_words(self, pen: Pen, box: Box, on_right: bool = False) -> None:
-        edge, outwards, align = (box.right, 1, "left") if on_right else (box.left, -1, "right")
+    def draw_words(self, drawing: Drawing, box: Box) -> None:
         colour = colours.INK if self.scale.named else colours.MUTED
         for y, tick in zip(self.places(box), self.ticks, strict=True):
-            pen.text(edge + outwards * _GAP, y, tick.text, lettering.TICK, colour, ha=align, va="center")
-        x, middle = edge + outwards * (2 * _GAP + self.text_depth), box.bottom + box.height / 2
-        pen.text(x, middle, self.title, lettering.SIZE, ha=align, va="center", rotation=90, multialignment="center")
+            drawing.write(Lettering(box.left - _GAP, y, tick.text, TICK, colour, "end", "middle"))
+        x, middle = box.left - 2 * _GAP - self.text_depth, box.top + box.height / 2
+        drawing.write(Lettering(x, middle, self.title, SIZE, along="middle", down="end", turned=True))

@@ -1,66 +1,143 @@
-"""How large a chart's panels must be for their words."""
+"""How a chart's panels fit a width. Text keeps its size, so where room is short the panels wrap, and bars lie down."""
 
+import math
+from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
 
 from dicesweep.present.charts import marks
 from dicesweep.present.charts.chart import Chart, usual_size
-from dicesweep.present.layout import lettering
-from dicesweep.present.layout.rulers import beside_bars, names_of, widest
+from dicesweep.present.charts.scales import Scale
+from dicesweep.present.layout.lettering import LABEL, TICK, height, widest, wrap
+from dicesweep.present.layout.rulers import SideRuler, names_of
 
-_WIDEST, _TALLEST = 12.5, 9.0  # inches, for all the panels together
+GUTTER = 0.18  # inches, to the right of each panel
+_NARROWEST = 1.6
+_NAME_ROOM = 0.2  # for one name that is turned on end
+_LABEL_ROOM = 0.145  # and for one value
+_MOST_LYING = 80  # bars in a panel, past which they are not laid down for the sake of their values
 _TILE_HEIGHT = 0.25
-_NAME_ROOM = 0.2
-_LEAST_HEIGHT = 1.8  # room for a colour bar's title
+_MOST_WRITTEN = (12.5, 9.0)  # the width and the height of the largest grid of tiles that has its values on it
 
 
 class PanelSize(NamedTuple):
+    columns: int  # how many panels stand side by side
     width: float
     height: float
-    sideways: bool = False  # bars lie down, so that long names can be read
+    name_width: float  # for the names down a panel's side
+    level_room: float  # to its right, for the labels of the user's lines
+    sideways: bool = False  # bars lie down
     labelled: bool = False  # each bar or tile has room for its value
+    turned: bool = False  # the bars' values stand on end
+    strip: int = 0  # tiles are dealt into strips of so many columns, one under another, unless it is 0
 
 
-def panel_size(chart: Chart) -> PanelSize:
-    width, height = usual_size(len(chart.rows), len(chart.rows[0]))
-    if chart.shape == "tiles":
-        return _for_tiles(chart, min(width, 5.2), min(height, 3.6))
-    if chart.shape == "bars":
-        return _for_bars(chart, width, height)
-    x = chart.panels[0].x
-    return PanelSize(max(width, _NAME_ROOM * len(names_of(x))) if x.named else width, height)
+class Fitter:
+    def __init__(self, chart: Chart, room: float) -> None:
+        self.chart, self.room, self.first = chart, room, chart.panels[0]
+        self.marks = [mark for panel in chart.panels for mark in panel.marks]
+        self.bars = [mark for mark in self.marks if isinstance(mark, marks.Bars)]
+        self.bar_label = widest((label for mark in self.bars for label in mark.labels), LABEL)
+        levels = [wrap(mark.label, room / 6, LABEL) for mark in self.marks if isinstance(mark, marks.Level)]
+        level_room = 0.05 + widest(levels, LABEL) if any(levels) else 0.0
+        columns = len(chart.rows[0])
+        self.usual = PanelSize(columns, *usual_size(len(chart.rows), columns), min(3.2, 0.36 * room), level_room)
 
+    def size(self) -> PanelSize:
+        if self.chart.shape == "tiles":
+            return self._for_tiles()
+        if self.chart.shape == "bars":
+            return self._for_bars()
+        return self._upright(self._names_room())
 
-def _for_bars(chart: Chart, width: float, height: float) -> PanelSize:
-    x, cols = chart.panels[0].x, len(chart.rows[0])
-    bars = [mark for panel in chart.panels for mark in panel.marks if isinstance(mark, marks.Bars)]
-    places, thickness = x.end - x.start, bars[0].width
-    label = widest([label for mark in bars for label in set(mark.labels)], lettering.LABEL)
-    if x.named:
-        names = names_of(x)
+    def scales(self, index: int, size: PanelSize) -> tuple[Scale, Scale]:
+        """Gives the scales that run across and up one of the chart's panels."""
+        x, y = self.chart.panels[index].x, self.chart.panels[index].y
+        if size.labelled and (size.sideways or size.turned):
+            y = self._with_room_for_labels(y, size.width if size.sideways else size.height)
+        return (y, replace(x, start=x.end, end=x.start)) if size.sideways else (x, y)
+
+    def _with_room_for_labels(self, y: Scale, length: float) -> Scale:
+        """Lengthens a scale, for labels that go on in the direction of their bars."""
+        sharing = [mark for panel in self.chart.panels if panel.y == y for mark in panel.marks]
+        tips = [mark.tips for mark in sharing if isinstance(mark, marks.Bars) and mark.tips is not None]
+        shares = y.share(np.concatenate([[y.start if y.log else 0], *tips])).clip(0, 1)
+        if not tips:
+            return y
+        low, high, label = float(np.nanmin(shares)), float(np.nanmax(shares)), self.bar_label + 0.08
+        has_negatives = not y.log and y.start < 0
+        share = label / max(length - (1 + has_negatives) * label, label)
+        return y.stretched(min(0, low - share) if has_negatives else 0, max(1, high + share))
+
+    def _names_room(self) -> float:
+        return _NAME_ROOM * len(names_of(self.first.x)) if self.first.x.named else 0.0
+
+    def _widest(self, size: PanelSize) -> float:
+        """Gives the most width that each panel can have, beside its ruler."""
+        ups = [panel.x if size.sideways else panel.y for panel in self.chart.panels]
+        distinct = [up for index, up in enumerate(ups) if not index or up != ups[index - 1]]
+        depth = max(SideRuler(up, size.height, size.name_width).depth for up in distinct)
+        rulers = size.columns if len(distinct) > 1 else 1
+        return (self.room - rulers * depth) / size.columns - size.level_room - GUTTER
+
+    def _wrapped(self, size: PanelSize, needed: float) -> PanelSize:
+        """Puts as many panels side by side as can each be `needed` inches wide, or else one, as wide as it can be."""
+        count = size.columns
+        for columns in dict.fromkeys(math.ceil(count / lines) for lines in range(1, count + 1)):
+            most = self._widest(size._replace(columns=columns))
+            if most >= max(needed, _NARROWEST):
+                break
+        wanted = size.width if columns == count else max(size.width, usual_size(1, columns)[0])
+        return size._replace(columns=columns, width=max(0.5, min(most, max(wanted, needed))))
+
+    def _upright(self, needed: float) -> PanelSize:
+        """A narrow panel is also lower, which may wrap the title of its side and leave it narrower still."""
+        lower = min(self.usual.height, max(2.1, 0.85 * self._wrapped(self.usual, needed).width))
+        return self._wrapped(self.usual._replace(height=lower), needed)
+
+    def _for_bars(self) -> PanelSize:
+        x, is_stack = self.first.x, self.bars[0].tips is None
+        names = names_of(x) if x.named else []
+        slots = (x.end - x.start) / self.bars[0].width  # how many bars would fill the panel
+        plain = self._upright(self._names_room())
         are_words = any(char.isalpha() for name in names for char in name)
-        if len(names) == 1 and bars[0].tips is None:  # one stack
-            return PanelSize(width, 0.8, sideways=True)
-        if are_words and widest(names) > width / len(names) - 0.1:
-            lines = max(len(beside_bars(name).splitlines()) for name in names)
-            pitch = max(0.12 + 0.16 * lines, (0.16 if bars[0].tips is not None else 0.26) / thickness)
-            return PanelSize(min(width, 5.2), max(1.4, places * pitch), sideways=True, labelled=True)
-        width = max(width, min(places * (widest(names) + 0.09), _WIDEST / cols), places * _NAME_ROOM)
-    needed = places / thickness * (label + 0.02)
-    labelled = needed <= max(width, _WIDEST / cols)
-    return PanelSize(max(width, needed * 1.03) if labelled else width, height, labelled=labelled)
+        if (is_stack and len(names) == 1) or (are_words and widest(names) > plain.width / len(names) - 0.1):
+            return self._lying_down(is_stack)
+        if not self.bar_label:
+            return plain
+        flat, turned = slots * (self.bar_label + 0.03), slots * _LABEL_ROOM
+        roomy = self._upright(flat)
+        if roomy.width >= flat and (is_stack or roomy.columns == plain.columns):
+            return roomy._replace(labelled=True)
+        if not is_stack and (tight := self._upright(turned)).width >= turned:
+            return tight._replace(labelled=True, turned=tight.width < flat)
+        return self._lying_down(is_stack) if slots <= _MOST_LYING else plain
 
+    def _lying_down(self, is_stack: bool) -> PanelSize:
+        x = self.first.x
+        name = max(height(wrap(name, self.usual.name_width, TICK), TICK) for name in names_of(x))
+        pitch = max(0.1 + name, (0.26 if is_stack else 0.16) / self.bars[0].width)
+        tall = max(0.8 if is_stack else 1.4, (x.end - x.start) * pitch)
+        size = self.usual._replace(width=min(self.usual.width, 5.2), height=tall, level_room=0)
+        return self._wrapped(size._replace(sideways=True, labelled=True), 2.4)
 
-def _for_tiles(chart: Chart, width: float, height: float) -> PanelSize:
-    first = chart.panels[0]
-    tiles = [mark for panel in chart.panels for mark in panel.marks if isinstance(mark, marks.Tiles)]
-    down, across = tiles[0].shades.shape
-    labels = list({label for mark in tiles for row in mark.labels for label in row})
-    needed = across * (0.1 + widest(labels, lettering.LABEL))
-    labelled = bool(labels) and needed * len(chart.rows[0]) <= _WIDEST and down * _TILE_HEIGHT <= _TALLEST
-    if labelled:
-        width = max(min(width, 1.5 * across), needed)
-        height = max(height, down * _TILE_HEIGHT)
-    height = max(min(height, 0.6 * down), _LEAST_HEIGHT if chart.colour_bar else 0)
-    width = max(width, _NAME_ROOM * across) if first.x.named else width
-    height = max(height, _NAME_ROOM * down) if first.y.named else height
-    return PanelSize(width, height, labelled=labelled)
+    def _for_tiles(self) -> PanelSize:
+        tiles = [mark for mark in self.marks if isinstance(mark, marks.Tiles)]
+        down, across = tiles[0].shades.shape
+        tile = 0.07 + widest((label for mark in tiles for row in mark.labels for label in row), LABEL)
+        labelled = (
+            bool(tiles[0].labels) and across * tile <= _MOST_WRITTEN[0] and down * _TILE_HEIGHT <= _MOST_WRITTEN[1]
+        )
+        tall = min(self.usual.height, 3.6, 0.6 * down)
+        if labelled:
+            tall = max(min(tall, self.room * 0.08 * down), down * _TILE_HEIGHT)
+        if self.first.y.named:
+            name = max(height(wrap(name, self.usual.name_width, TICK), TICK) for name in names_of(self.first.y))
+            tall = max(tall, down * (name + 0.04))
+        size = self.usual._replace(width=min(self.usual.width, 5.2, 1.5 * across), height=tall, labelled=labelled)
+        size = self._wrapped(size, max(across * tile if labelled else 0, self._names_room()))
+        if not labelled or size.width >= across * tile:
+            return size
+        strips = math.ceil(across / max(1, int(size.width / tile)))
+        return size._replace(strip=math.ceil(across / strips))

@@ -13,7 +13,6 @@ from dicesweep.present.page.rows import MOST_ROWS, page_table, rows_to_show
 from dicesweep.present.page.saved_sections import SavedSections
 from dicesweep.present.page.section import section
 from dicesweep.present.page.templates import template
-from dicesweep.present.page.vega import vega_script
 from dicesweep.results.tables import layout
 from dicesweep.version import __version__
 
@@ -33,7 +32,7 @@ def write_report(
     # One at a time: a thousand studies' rows are a lot to hold.
     sections = map(kept, studies, _rows_shown(studies, tables_folder))
     with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines(_page(studies, studies, tables_folder, sections, any(study.plots for study in studies)))
+        file.writelines(_page(studies, studies, tables_folder, sections))
 
 
 def interim_report(
@@ -48,8 +47,7 @@ def interim_report(
         if study.name not in sections:
             sections[study.name] = _section_html(study, tables_folder, rows, len(studies) > 1, workbooks)
     in_order = [sections.get(study.name) or template("awaited").render(study=study) for study in studies]
-    has_charts = any("<figure " in text for text in in_order)
-    return "".join(_page(studies, ready, tables_folder, in_order, has_charts))
+    return "".join(_page(studies, ready, tables_folder, in_order))
 
 
 def warning_html(text: str) -> Markup:
@@ -74,7 +72,7 @@ def _section_html(
 
 
 def _page(
-    studies: Sequence[Study], ready: Sequence[Study], tables_folder: Path, sections: Iterable[str], has_charts: bool
+    studies: Sequence[Study], ready: Sequence[Study], tables_folder: Path, sections: Iterable[str]
 ) -> Iterator[str]:
     """Yields the page in pieces. Its opening lines speak only of the studies in `ready`, which have their tables."""
     about = {study.name: _about(study, tables_folder) for study in ready}
@@ -85,7 +83,6 @@ def _page(
         failed=[study for study in ready if about[study.name]["check"]["disagreement"]],
         doubted=[study for study in ready if study.warnings or about[study.name]["warnings"]],
         checked=sum(bool(about[study.name]["check"]["tests"]) for study in ready),
-        vega=Markup(vega_script()) if has_charts else "",
         seed=studies[0].recipe.seed,
         version=__version__,
     )

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from markupsafe import Markup
+
 from dicesweep.common.writing import counted, sentence_case
 from dicesweep.config.study.study import Study
 from dicesweep.present.charts.describe import describe
-from dicesweep.present.page.charts import chart_data
 from dicesweep.present.page.downloads import downloads
+from dicesweep.present.page.figures import figure_html
 from dicesweep.present.page.rows import PageTable
 from dicesweep.present.wording.findings import findings
 from dicesweep.present.wording.rules import rules
@@ -24,7 +26,7 @@ def section(
         "rules": rules(study),
         "settings": settings(study),
         "findings": findings(study, folder),
-        "charts": list(_charts(study, folder)),
+        "figures": list(_figures(study, folder)),
         "tables": [table for table in shown if table.total],
         "downloads": list(downloads(study, folder, shown, workbooks)),
         "verdict": _verdict(study, about["check"]),
@@ -33,11 +35,11 @@ def section(
     }
 
 
-def _charts(study: Study, folder: Path) -> Iterator[dict[str, Any]]:
+def _figures(study: Study, folder: Path) -> Iterator[Markup]:
     for plot in study.plots or ():
         chart = describe(study, plot, folder)
         if not (plot.automatic and (chart.is_flat or not chart.rows)):
-            yield {"stem": plot.stem, "chart": chart, "data": chart_data(chart) if chart.rows else None}
+            yield figure_html(chart, plot.stem, under=study.heading)
 
 
 def _verdict(study: Study, check: Mapping[str, Any]) -> str:

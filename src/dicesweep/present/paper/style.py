@@ -1,7 +1,7 @@
 """Matplotlib's settings, and the fonts that a chart's text needs."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -18,10 +18,18 @@ _SETTINGS: dict[Any, Any] = {
 }
 
 
-def use_style(texts: Iterable[str]) -> str:
-    """Set the style, with fonts for these texts. Returns the characters that no installed font can draw."""
-    # A user's own matplotlibrc must not change the results. `rcdefaults` would first read every style sheet.
-    mpl.rcParams.update({key: mpl.rcParamsDefault[key] for key in mpl.rcParamsDefault if key != "backend"} | _SETTINGS)
+@contextmanager
+def house_style(texts: Iterable[str]) -> Iterator[str]:
+    """Sets the style for a while, with fonts for these texts. Gives the characters that no installed font can draw."""
+    with mpl.rc_context():
+        mpl.rcdefaults()  # a user's own matplotlibrc must not change the results
+        families, missing = _fonts_for(texts)
+        mpl.rcParams.update(_SETTINGS | {"font.family": families})
+        yield missing
+
+
+def _fonts_for(texts: Iterable[str]) -> tuple[list[str], str]:
+    """Gives the families that it takes to draw the texts, and the characters that none of them has."""
     missing = {char for text in texts for char in text if char.isprintable() and not char.isascii()}
     if not {ord(char) for char in missing} <= _characters(font_manager.findfont(_FONT)):
         _notice_new_fonts()
@@ -38,8 +46,7 @@ def use_style(texts: Iterable[str]) -> str:
         if drawn or not families:
             families.append(font.name)
             missing -= drawn
-    mpl.rcParams["font.family"] = families
-    return "".join(sorted(missing))
+    return families, "".join(sorted(missing))
 
 
 def _notice_new_fonts() -> None:

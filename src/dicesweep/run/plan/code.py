@@ -21,7 +21,7 @@ from dicesweep.config.identity import identity
 
 PACKAGE = Path(__file__).parents[2]
 _ACTIONS = "dicesweep.run.workers.actions"
-_INSTALLED_AS = {"PIL": "pillow", "ruamel": "ruamel.yaml", "vl_convert": "vl-convert-python"}  # only saves time
+_INSTALLED_AS = {"PIL": "pillow", "ruamel": "ruamel.yaml"}  # only saves time
 # Parsing just these statements takes a twentieth of the time that whole files would, at every start of a run.
 _IMPORT = re.compile(r"^ *((?:from [\w.]+ )?import (?:\([^)]*\)|[\w., ]+))(?: *#.*)?$", re.MULTILINE)
 

@@ -69,7 +69,7 @@ def _on_tiles(slots: Slots, find: Find) -> Chart:
     palette = {
         answer: slots.plot.colors.get(level, own) for (answer, level), own in zip(firsts.items(), usual, strict=True)
     }
-    palette |= {NOTHING: colours.GRID} if NOTHING in answers else {}
+    palette |= {NOTHING: colours.PALE_TILE} if NOTHING in answers else {}
     return OptionTiles(slots, "color", palette, answers).describe(_caption(slots, "Grey"))
 
 
@@ -121,7 +121,7 @@ class FoundNumbers:
         if len(x) > _MOST_SPOTS:
             return marks.line_through(colour, x, points.best)
         is_labelled = count == 1 and len(x) * len(self.slots.cols) <= _MOST_LABELLED
-        return [marks.Line(colour, x, points.best), marks.Spots(colour, x, points.best, texts if is_labelled else ())]
+        return [marks.Curve(colour, x, points.best), marks.Spots(colour, x, points.best, texts if is_labelled else ())]
 
 
 def _with_room(heights: Array) -> tuple[float, float]:

@@ -88,7 +88,7 @@ class Heatmap:
         levels = [y for _, y in self.plot.lines] or ([0.0] if self.two_sided and grid.is_written else [])
         drawn: list[marks.Mark] = [
             marks.Tiles(self.palette, self.shades(table), labels),
-            *(marks.border(colours.INK, table, y) for y in levels),
+            *(marks.border(colours.ON_LIGHT, table, y) for y in levels),
         ]
         readings = grid.readings(facet, values_in_words(self.slots, points)) if self.slots.is_worded else []
         return Panel(facet.title, grid.x, grid.y, drawn, readings)

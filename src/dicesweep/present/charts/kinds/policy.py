@@ -92,7 +92,7 @@ def _palette(picks: set[str], plot: Plot) -> dict[str, str]:
         option: plot.option_colors.get(option.lower()) or plot.colors.get(place, colour)
         for place, (option, colour) in enumerate(zip(options, usual, strict=True))
     }
-    return palette | ({DEPENDS: colours.AXIS} if DEPENDS in picks else {})
+    return palette | ({DEPENDS: colours.GREY_TILE} if DEPENDS in picks else {})
 
 
 def _subtitle(study: Study, plot: Plot, table: pa.Table) -> str:

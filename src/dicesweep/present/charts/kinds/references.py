@@ -57,11 +57,14 @@ class BaselineMarks:
         if self.as_bars:
             return [self._across_bars(series, x) for series, x in others]
         if is_shared:
-            return [marks.Line(colours.BASELINE, along, known[first], dashed=True, thin=True)]
+            return [marks.Curve(colours.BASELINE, along, known[first], dashed=True, width=marks.THIN)]
         # In grey, a line's own baseline could be taken for its neighbour's.
-        return [marks.Line(series.colour, x, series.points["baseline"], dashed=True, thin=True) for series, x in others]
+        return [
+            marks.Curve(series.colour, x, series.points["baseline"], dashed=True, width=marks.THIN)
+            for series, x in others
+        ]
 
-    def _across_bars(self, series: Series, x: Array) -> marks.Line:
+    def _across_bars(self, series: Series, x: Array) -> marks.Curve:
         ends = np.array([-0.5, 0.5]) * marks.BAR_SPAN / len(self.slots.series)
         heights = series.points["baseline"][:, None].repeat(2, axis=1)
         return marks.strokes(colours.BASELINE, x[:, None] + ends, heights, dashed=True)

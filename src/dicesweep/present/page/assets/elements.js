@@ -16,10 +16,6 @@ function range(count) {
   return Array.from({ length: count }, (_, index) => index);
 }
 
-function largest(numbers) {
-  return numbers.reduce((one, other) => Math.max(one, other), 0);
-}
-
 function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
