@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from dicesweep import ConfigError, sweep
 from dicesweep.common import limits
 from dicesweep.solve.choices import decisions, evaluation, induction
-from dicesweep.solve.choices.subsets import ways_to_pick
+from dicesweep.solve.choices.options import ways_to_pick
 from dicesweep.solve.graph.loops import LargeLoop
 from support import chances, close, from_yaml, metric, refusal
 
@@ -542,13 +542,15 @@ def test_small_games_for_a_number(moves):
 
 
 def test_the_check_finds_a_move_that_could_be_bettered(monkeypatch):
-    monkeypatch.setattr(decisions.Weighed, "tied", property(lambda options: np.ones(len(options.moves), bool)))
+    monkeypatch.setattr(decisions.RatedOptions, "tied", property(lambda options: np.ones(len(options.moves), bool)))
     with pytest.raises(RuntimeError, match="fails its check: it can be bettered at passed="):
         sweep(LUCKY)
 
 
 def test_the_check_finds_a_wrong_value_in_a_loop(monkeypatch):
-    solve = induction.Loops.solve
-    monkeypatch.setattr(induction.Loops, "solve", lambda *args: ((found := solve(*args))[0] * math.exp(1e-7), found[1]))
+    solve = induction.PolicyIteration.solve
+    monkeypatch.setattr(
+        induction.PolicyIteration, "solve", lambda *args: ((found := solve(*args))[0] * math.exp(1e-7), found[1])
+    )
     with pytest.raises(RuntimeError, match="fails its check"):
         sweep(PIG)

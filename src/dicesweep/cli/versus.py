@@ -10,12 +10,12 @@ from dicesweep.cli.odds import MOST_ROWS, TAIL, TAILS_LEFT_OUT, Odds, odds_of, r
 from dicesweep.cli.terminal import print_table
 from dicesweep.common.arrays import Array
 from dicesweep.common.errors import ConfigError
+from dicesweep.common.limits import ROUNDING
 from dicesweep.common.writing import amount, percent
 from dicesweep.results.statistics import short_of_certain
 
 # A [label], a die's {faces} and a # comment may say "vs" too.
 _SEPARATOR = re.compile(r"\[[^][]*\]|\{[^{}]*\}|#.*|(?<!\S)(vs\.?|versus)(?!\S)", re.IGNORECASE)
-_ROUNDING = 1e-12
 
 
 def sides_of(text: str) -> list[str]:
@@ -74,7 +74,7 @@ def _in_words(chances: Array, can_happen: Array, can_fail: Array) -> list[str]:
 
 def _facts(roll: Odds) -> dict[str, str]:
     def percentile(share: float) -> int:
-        return int(roll.table["value"][(roll.table["at_most"] >= share - _ROUNDING).argmax()])
+        return int(roll.table["value"][(roll.table["at_most"] >= share - ROUNDING).argmax()])
 
     mean, sd = roll.mean_and_sd()
     return {

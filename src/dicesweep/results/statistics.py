@@ -9,7 +9,6 @@ from dicesweep.common import limits
 from dicesweep.common.arrays import Array, distinct_rows, running_sums, segment_sums, starts_of
 from dicesweep.solve.stack import Stack
 
-ROUNDING = 1e-12  # the relative error that an exact value may have
 Z_95 = 1.959963984540054
 _LAST_DIGITS = 1e-14  # a relative gap that is only the floats' own rounding
 _TOO_LONG = 10**limits.FRACTION_DIGITS

@@ -11,12 +11,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from dicesweep.common.arrays import Array
+from dicesweep.common.limits import ROUNDING
 from dicesweep.config.study.study import Study
 from dicesweep.config.words import Words, change_unit, metric_change, metric_estimate, metric_value
 from dicesweep.language.rules.outputs import Output
 
 Row = dict[str, Any]
-ROUNDING = 1e-12  # values that differ by less than this share are a tie
 FEW_CELLS = 16  # a study this small has every move listed
 _MOST_NAMED = 3
 

@@ -10,13 +10,13 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from dicesweep.common.arrays import Array
+from dicesweep.common.limits import ROUNDING
 from dicesweep.common.writing import listed
 from dicesweep.config.grid.grid import Shown
 from dicesweep.config.study.study import Study
 from dicesweep.config.words import Words, change_unit, metric_change, metric_value
 from dicesweep.language.rules.outputs import Output
 from dicesweep.present.charts.points import evenly_spaced, levels_among, levels_in_order
-from dicesweep.results.statistics import ROUNDING
 
 MOST_CELLS = 250_000
 _MOST_RIVALS = 8  # values of an axis that are compared in pairs

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dicesweep.common.arrays import Array, unroll
+from dicesweep.common.limits import ROUNDING
 from dicesweep.config.grid.groups import Groups
 from dicesweep.config.study.answers import FIND_COLUMN, Find
 from dicesweep.config.study.study import Study
@@ -15,7 +16,6 @@ from dicesweep.language import tree
 from dicesweep.language.formulas.terms import Metric
 from dicesweep.results.formulas.floats import View
 from dicesweep.results.formulas.window import StudyRows
-from dicesweep.results.statistics import ROUNDING
 
 MOST_SENTENCES = 200  # per find: no one reads more sentences, and the table has every answer
 _MOST_TIES_NAMED = 3

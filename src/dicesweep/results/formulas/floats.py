@@ -9,12 +9,12 @@ from itertools import pairwise
 import numpy as np
 
 from dicesweep.common.arrays import Array
+from dicesweep.common.limits import ROUNDING
 from dicesweep.language import tree
 from dicesweep.language.formulas.terms import Metric, Setting, Statistic, UnderBaseline, Value
 from dicesweep.results import statistics
 from dicesweep.results.formulas.spread import Spread
 from dicesweep.results.formulas.window import Window
-from dicesweep.results.statistics import ROUNDING
 from dicesweep.results.tables import layout
 
 Leaves = Callable[[tree.Node], Array]

@@ -7,8 +7,8 @@ import numpy as np
 
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array, segment_sums, starts_of
+from dicesweep.common.limits import ROUNDING
 from dicesweep.results import statistics
-from dicesweep.results.statistics import ROUNDING
 from dicesweep.solve.stack import Stack
 
 Test = Callable[[Array, Array], Array]  # from values and their cells, to 1, 0 or NaN

@@ -9,13 +9,13 @@ from scipy import sparse
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array, merge_rows
 from dicesweep.common.errors import TooLargeError
+from dicesweep.solve import costs
 from dicesweep.solve.chains import window
 from dicesweep.solve.graph.graph import Graph, ranges
 from dicesweep.solve.graph.markov import Markov
 from dicesweep.solve.tails import NEGLIGIBLE
 
-_MOVES_PER_MINUTE = 3e10
-_SHARED_MOVES = 1e9  # a batch is followed for as long as its slowest cell lasts, so it must be split before long
+_SHARED_SECONDS = 2  # a batch is followed for as long as its slowest cell lasts, so it must be split before long
 _MOST_ROUNDS_BACK = 4_096
 _ACCURACY = 1e-15
 
@@ -31,8 +31,8 @@ def by_round(markov: Markov, chances: Array, endless: Array) -> Timing:
     states, cells = graph.layers[1], graph.cell[graph.states].astype(np.intp)
     place = _places(graph)
     stages = _stages(markov, place)
-    work = _work_per_round(markov, graph.cell_count)
-    most = min(limits.TABULATED_ROUNDS, int(_MOVES_PER_MINUTE / work))
+    seconds = _seconds_per_round(markov, graph.cell_count)
+    most = min(limits.TABULATED_ROUNDS, int(limits.SOLVE_SECONDS / seconds))
     enough = _negligible(chances, endless)
 
     states_of_cell = _states_of_cell(cells, graph.cell_count)
@@ -48,7 +48,7 @@ def by_round(markov: Markov, chances: Array, endless: Array) -> Timing:
             mass, playing = mass * (left > enough)[cells], still_playing
         if not playing or len(ended) > most:
             break
-        if graph.cell_count > 1 and len(ended) * work > _SHARED_MOVES:
+        if graph.cell_count > 1 and len(ended) * seconds > _SHARED_SECONDS:
             raise TooLargeError("these cells are too slow to follow together")
         if windows and len(ended) % window.ROUNDS == 1:
             everywhere = np.pad(mass, (followed.start, states - followed.stop))
@@ -68,13 +68,13 @@ def _states_of_cell(cells: Array, cell_count: int) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(cells)), (cells, np.arange(len(cells)))), (cell_count, len(cells)))
 
 
-def _work_per_round(markov: Markov, cell_count: int) -> int:
-    return int(markov.moves.nnz + 3 * len(markov.graph.cell) + 100 * cell_count)
+def _seconds_per_round(markov: Markov, cell_count: int) -> float:
+    return costs.timing_a_round(markov.moves.nnz, len(markov.graph.cell), cell_count)
 
 
 def share_of_a_batch(markov: Markov, rounds: int) -> float:
     """How near following so many rounds comes to the most that cells may take together."""
-    return rounds * _work_per_round(markov, markov.graph.cell_count) / _SHARED_MOVES
+    return rounds * _seconds_per_round(markov, markov.graph.cell_count) / _SHARED_SECONDS
 
 
 def _negligible(chances: Array, endless: Array) -> Array:
@@ -90,7 +90,7 @@ def from_each_start(markov: Markov, starts: sparse.csr_array, chances: Array, en
     """
     graph = markov.graph
     stages = [stage.T for stage in reversed(_stages(markov, _places(graph)))]
-    work = _work_per_round(markov, len(chances))
+    seconds = _seconds_per_round(markov, len(chances))
     enough, from_states = _negligible(chances, endless), starts[:, graph.states]
     # The chance of each ending just so many rounds after each state, and last of all that of playing on.
     columns = np.eye(graph.ending_count + 1)
@@ -99,7 +99,7 @@ def from_each_start(markov: Markov, starts: sparse.csr_array, chances: Array, en
     ended = [starts[:, graph.ends] @ columns[graph.endings, :-1]]
     playing = from_states @ ahead[:, -1] > enough
     while playing.any() and len(ended) <= _MOST_ROUNDS_BACK:
-        if len(ended) * work > _SHARED_MOVES:
+        if len(ended) * seconds > _SHARED_SECONDS:
             raise TooLargeError("these cells are too slow to follow together")
         ahead = np.vstack([ahead, at_tallies * (len(ended) == 1)])
         for stage in stages:
@@ -137,7 +137,7 @@ def _stages(markov: Markov, place: Array) -> list[sparse.csc_array]:
 def round_moments(markov: Markov, visits: Array) -> Array:
     """Per cell: the mean and standard deviation of the number of rounds."""
     graph = markov.graph
-    playing = markov.move_counts[graph.states].nonzero()[0]
+    playing = markov.components.move_counts[graph.states].nonzero()[0]
     mean = graph.by_cell(visits, playing)
     # Visiting again from every visit counts T(T + 1) / 2. Scaled by the mean, so that it cannot overflow.
     again = np.zeros(len(visits))
@@ -157,7 +157,7 @@ def in_fractions(graph: Graph) -> tuple[Array, Array, int]:
         resting.append((nodes[over] - first_end, mass[over]))
         for _ in graph.denominators:
             moves = ranges(graph.first_moves[nodes], move_counts[nodes])
-            seconds += 1e-4 + len(moves) * (3e-7 + 1e-10 * len(resting) * per_round.bit_length())
+            seconds += costs.following_in_fractions(len(moves), len(resting) * per_round.bit_length())
             limits.afford_seconds(10 * seconds)
             targets = graph.targets[moves]
             rows, mass = merge_rows([targets], mass.repeat(move_counts[nodes]) * graph.weights[moves])

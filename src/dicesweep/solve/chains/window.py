@@ -21,8 +21,8 @@ class Windows:
         """Each stage is a matrix of target × source. The last one's targets are the states, and then the tallies."""
         self.stages, self.state_count = stages, stages[0].shape[1]
         states = np.arange(self.state_count)
-        self.first_in_reach = self._furthest(states, np.minimum, self.state_count)
-        self.last_in_reach = self._furthest(states, np.maximum, -1)
+        self.first_ahead = self._furthest(states, np.minimum, self.state_count)
+        self.last_ahead = self._furthest(states, np.maximum, -1)
 
     def _furthest(self, states: Array, further: np.ufunc, nowhere: int) -> Array:
         """Per state: a bound on the states that it can lead to within a window's rounds."""
@@ -40,7 +40,7 @@ class Windows:
 
     def around(self, occupied: Array) -> ChainWindow:
         """The window that holds all that these states, which ascend, can lead to within its rounds."""
-        states = slice(int(self.first_in_reach[occupied[0]]), int(self.last_in_reach[occupied[-1]]) + 1)
+        states = slice(int(self.first_ahead[occupied[0]]), int(self.last_ahead[occupied[-1]]) + 1)
         parts = [self.stages[0][:, states]]
         used = []
         for stage in self.stages[1:]:

@@ -1,4 +1,8 @@
-"""The values of nodes that lead back to one another by chance alone."""
+"""Policy evaluation: once every choice is fixed, the values in a loop solve `values = rewards + moves @ values`.
+
+Sparse LU factorisation is quick, but it subtracts, so it can lose the digits of a loop that is very rarely left. Where
+it does, or is too large, the equations go to the solver of ordinary chains, which never subtracts.
+"""
 
 from collections.abc import Callable
 
@@ -7,15 +11,19 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from dicesweep.common.arrays import Array
+from dicesweep.common.limits import ROUNDING
 from dicesweep.solve.graph.loops import LargeLoop
 
 _MOST_FACTORED = 50_000
 _MOST_FILLED = 4_000_000  # entries that factoring may add, if the unknowns are not first put in a better order
-_ROUNDING = 1e-13
 
 
 def values_under(moves: sparse.csr_array, rewards: Array, given: Array, check_it_ends: Callable[[], None]) -> Array:
-    """The value of each row's node. The columns past the last row lie outside; `given` is 0 but for those."""
+    """The value of each node of a loop. `moves` is node × target, and has the chance of each move.
+
+    The targets are the loop's own nodes, and then those outside it. `given` has the values of the latter, after a 0 for
+    each of the former. `check_it_ends` must raise an error if some node can never leave.
+    """
     size = len(rewards)
     gains, exits = rewards + moves @ given, moves @ (np.arange(len(given)) >= size).astype(float)
     values, (unknown, returned_to) = given.copy(), _unknowns(moves)
@@ -44,7 +52,7 @@ def _unknowns(moves: sparse.csr_array) -> tuple[Array, int]:
 
 
 def _factored(moves: sparse.csr_array, exits: Array, gains: Array, in_order: bool) -> Array | None:
-    """The quick way. It subtracts, so it is trusted only if it also finds that the chance of getting out is 1."""
+    """The values by LU factorisation, or None unless it also finds that the chance of leaving the loop is 1."""
     equations = (sparse.eye_array(len(exits), format="csr") - moves).tocsc()
     try:
         # Pivots on the diagonal keep the digits of rare chances. It is too sparse to gain from dense blocks.
@@ -59,7 +67,7 @@ def _factored(moves: sparse.csr_array, exits: Array, gains: Array, in_order: boo
     except RuntimeError:  # it is singular
         return None
     values, out = factors.solve(np.column_stack([gains, exits])).T
-    return np.asarray(values) if (np.abs(out - 1) < _ROUNDING).all() else None
+    return np.asarray(values) if (np.abs(out - 1) < ROUNDING / 10).all() else None
 
 
 def _without_subtracting(moves: sparse.csr_array, exits: Array, gains: Array) -> Array:

@@ -30,22 +30,22 @@ class ChoosingRule:
 
     rule: Rule
     roll: RollWithChoices
-    legs: list[RollPart]  # one before each choice, and one that leads on to the next state
+    parts: list[RollPart]  # one before each choice, and one that leads on to the next state
     choices: list[NumberStage]
     measures: Mapping[str, RollPart]  # of a single roll, whose measures go on from its last choice
 
     @classmethod
     def of_chain(cls, rule: Rule) -> ChoosingRule:
         roll = RollWithChoices(rule.round, rule.numbers, rule.state.names)
-        legs, offers = roll.split(list(map(roll.result, rule.state.values)))
-        return cls(rule, roll, legs, [stage_of(offer, roll.hands) for offer in offers], {})
+        parts, offers = roll.split(list(map(roll.result, rule.state.values)))
+        return cls(rule, roll, parts, [stage_of(offer, roll.hands) for offer in offers], {})
 
     @classmethod
     def of_roll(
         cls, entries: Sequence[Statement], results: Mapping[str, tree.Expression], numbers: dict[str, int]
     ) -> ChoosingRule:
         roll = RollWithChoices(entries, numbers)
-        (first, *legs, last), offers = roll.split([roll.result(result) for result in results.values()])
+        (first, *parts, last), offers = roll.split([roll.result(result) for result in results.values()])
         state = [_PLAYED, *last.columns]
         rule = Rule(
             numbers,
@@ -58,9 +58,9 @@ class ChoosingRule:
             measure=dict(results),
             is_one_roll=True,
         )
-        legs = [first._replace(columns=state), *legs, RollPart(last.columns, [1, *map(roll.column, last.columns)])]
+        parts = [first._replace(columns=state), *parts, RollPart(last.columns, [1, *map(roll.column, last.columns)])]
         measures = {name: RollPart(state, [result]) for name, result in zip(results, last.results, strict=True)}
-        return cls(rule, roll, legs, [stage_of(offer, roll.hands) for offer in offers], measures)
+        return cls(rule, roll, parts, [stage_of(offer, roll.hands) for offer in offers], measures)
 
 
 class ChoosingGame(CompiledChain):
@@ -75,12 +75,12 @@ class ChoosingGame(CompiledChain):
             self.measured_columns = list(range(1 + len(choosing.rule.state.names)))
 
     def _measure(self, name: str) -> RoundStage:
-        if leg := self.choosing.measures.get(name):
-            return RoundStage(leg.columns, leg.results, self.fractions)
+        if part := self.choosing.measures.get(name):
+            return RoundStage(part.columns, part.results, self.fractions)
         return super()._measure(name)
 
     def _stages(self) -> list[RoundStage]:
-        first, *later = (staged(leg.columns, leg.results, self.fractions) for leg in self.choosing.legs)
+        first, *later = (staged(part.columns, part.results, self.fractions) for part in self.choosing.parts)
         stages = first
         for choice, rolls in zip(self.choosing.choices, later, strict=True):
             stages += [_Picked(choice, self.picker) if self.picker else choice, *rolls]
@@ -88,6 +88,8 @@ class ChoosingGame(CompiledChain):
 
 
 class _Picked(RoundStage):
+    """A choice with just one outcome: the option that the picker takes."""
+
     def __init__(self, choice: NumberStage, picker: Picker) -> None:
         super().__init__(choice.names, [], fractions=False)
         self.choice, self.picker = choice, picker

@@ -13,17 +13,17 @@ from dicesweep.solve.graph.graph import Graph
 from dicesweep.solve.rounds.compiled import CompiledChain
 
 
-class Worths(NamedTuple):
+class Payoffs(NamedTuple):
     """The player wants these high, so a goal to minimise has its sign turned."""
 
-    ends: Array
+    ends: Array  # per end: the mean of the goal there
     noise: float  # as for `Decisions`
-    least_beyond: float
+    least_beyond: float  # the least that an unexplored state can be worth
     most_beyond: float
     origin: int = 0  # what they are counted from
 
 
-def worths_of(game: CompiledChain, graph: Graph, goal: Goal, by_failure: bool = False) -> Worths:
+def payoffs_of(game: CompiledChain, graph: Graph, goal: Goal, by_failure: bool = False) -> Payoffs:
     """A chance that is all but sure is counted `by_failure`, down from 1, or rounding would hide the best option."""
     origin = int(by_failure)
     means, sizes = _means(game, graph, goal, origin)
@@ -34,7 +34,7 @@ def worths_of(game: CompiledChain, graph: Graph, goal: Goal, by_failure: bool = 
         least, most = sorted((0, goal.sign * limits.LEVELS))
     else:
         least, most = _range_of_late_ends(graph, ends)
-    return Worths(ends, _noise(means, sizes), least, most, goal.sign * origin)
+    return Payoffs(ends, _noise(means, sizes), least, most, goal.sign * origin)
 
 
 def _means(game: CompiledChain, graph: Graph, goal: Goal, origin: int) -> tuple[Array, Array]:
@@ -51,7 +51,7 @@ def _means(game: CompiledChain, graph: Graph, goal: Goal, origin: int) -> tuple[
 
 
 def _noise(means: Array, sizes: Array) -> float:
-    """Gains and losses may cancel between ends, or within one."""
+    """The size of a typical payoff, if gains and losses can cancel between ends or within one, and else 0."""
     has_both = ((means > 0).any() and (means < 0).any()) or (sizes > np.abs(means)).any()
     return float(np.median(sizes[sizes > 0])) if has_both else 0.0
 

@@ -16,9 +16,9 @@ from dicesweep.solve.chains import solution
 from dicesweep.solve.chains.wanted import Wanted
 from dicesweep.solve.choices.game import ChoosingGame, ChoosingRule
 from dicesweep.solve.choices.induction import alike
-from dicesweep.solve.choices.strategy import Policy, Valuer
+from dicesweep.solve.choices.strategy import Policy, PolicyFinder
 from dicesweep.solve.distribution import EndlessError
-from dicesweep.solve.explore import counting, refusals, stopping
+from dicesweep.solve.explore import refusals, stopping
 from dicesweep.solve.explore.explorer import NO_LIMIT, Explorer, OutOfRoomError, Size
 from dicesweep.solve.explore.lookahead import look_ahead
 from dicesweep.solve.stack import Stack
@@ -29,6 +29,8 @@ _UNEXPLORED = 1000  # times the chance that one cut of a tail may lose
 
 
 class BestPlay(NamedTuple):
+    """A rule with its best policy, from which any output can be worked out."""
+
     rule: ChoosingRule
     goal: Goal
     policy: Policy
@@ -71,43 +73,35 @@ def find_best_play(rule: ChoosingRule, goal: Goal) -> BestPlay:
     """Explores all that any play can reach. If that never runs out, it stops once the rest cannot matter."""
     measures = [goal.output.name] if goal.output.name in rule.rule.measure else []
     explorer = Explorer(ChoosingGame(rule, measures, fractions=False), {}, 1, _LIMIT, foresees=True)
-    pause = _FIRST_PAUSE
-    while True:
-        try:
-            if not explorer.levels:
-                counting.explore_unless_too_many(explorer, pause, _LIMIT)
-            explorer.explore(pause)
-        except OutOfRoomError as error:
-            raise _too_large(explorer, error.passed) from None
-        except ConfigError as error:
-            # A state that doubles soon passes the largest number, but may be far too rare to matter by then.
-            if (
-                error.message.startswith(faults.OVERFLOW)
-                and explorer.levels
-                and (play := _so_far(rule, goal, explorer))
-            ):
+    try:
+        for _ in stopping.pauses(explorer, _FIRST_PAUSE, growth=2):
+            if look_ahead(explorer, 0, limits.LEVELS) is None:
+                continue  # the states may yet run out
+            if play := _so_far(rule, goal, explorer):
                 return play
-            raise
-        may_stop = not len(explorer.frontier) or look_ahead(explorer, 0, limits.LEVELS) is not None
-        if may_stop and (play := _so_far(rule, goal, explorer)):
+            if explorer.levels >= limits.ENDLESS_LEVELS:
+                raise refusals.endless_choices(explorer)
+    except OutOfRoomError as error:
+        raise _too_large(explorer, error.passed) from None
+    except ConfigError as error:
+        # A state that doubles soon passes the largest number, but may be far too rare to matter by then.
+        if error.message.startswith(faults.OVERFLOW) and explorer.levels and (play := _so_far(rule, goal, explorer)):
             return play
-        levels, states, moves = explorer.size
-        if may_stop and levels >= limits.ENDLESS_LEVELS:
-            raise refusals.endless_choices(explorer)
-        pause = Size(2 * levels, 2 * states, 2 * moves)
+        raise
+    play = _so_far(rule, goal, explorer)
+    assert play, "nothing is unexplored"
+    return play
 
 
 def _so_far(rule: ChoosingRule, goal: Goal, explorer: Explorer) -> BestPlay | None:
-    if (policy := Valuer(explorer, goal).policy()) is None:
+    """Best play, if what is unexplored can neither change it nor be reached by it with any chance that matters."""
+    if (policy := PolicyFinder(explorer, goal).policy()) is None:
         return None
     if not len(explorer.frontier):
         return BestPlay(rule, goal, policy, None)
     play = BestPlay(rule, goal, policy, explorer)
-    return (
-        play
-        if stopping.take_stock(play.followed([], fractions=False)).left[0] < _UNEXPLORED * tails.negligible()
-        else None
-    )
+    left = stopping.take_stock(play.followed([], fractions=False)).left[0]
+    return play if left < _UNEXPLORED * tails.negligible() else None
 
 
 def _too_large(explorer: Explorer, passed: Size) -> TooLargeError:

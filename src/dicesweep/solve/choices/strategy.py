@@ -10,12 +10,13 @@ import numpy as np
 
 from dicesweep.common.arrays import Array, starts_of
 from dicesweep.common.errors import ConfigError
+from dicesweep.common.limits import ROUNDING
 from dicesweep.language.rules.goal import Goal
 from dicesweep.solve.choices import induction
-from dicesweep.solve.choices.decisions import DICE, OPPONENT, PLAYER, TIE, Decisions
+from dicesweep.solve.choices.decisions import DICE, OPPONENT, PLAYER, Decisions
 from dicesweep.solve.choices.iteration import NoWayOutError, StallingError
 from dicesweep.solve.choices.options import NumberStage
-from dicesweep.solve.choices.payoffs import worths_of
+from dicesweep.solve.choices.payoffs import payoffs_of
 from dicesweep.solve.choices.ties import Ties
 from dicesweep.solve.explore import refusals
 from dicesweep.solve.explore.explorer import Explorer
@@ -28,7 +29,7 @@ _ALL_BUT_SURE = 0.99
 
 
 class Strategy(NamedTuple):
-    """For one choice, by the number of each situation."""
+    """What to do at one choice. Each array has an entry for each situation, in the order of their numbers."""
 
     situations: Numbering
     picks: Array
@@ -40,6 +41,8 @@ class Strategy(NamedTuple):
 
 @dataclass(frozen=True)
 class Policy:
+    """A strategy for each choice of the rule."""
+
     strategies: dict[NumberStage, Strategy]
     value: float  # the goal's mean
     noise: float
@@ -52,17 +55,17 @@ class Policy:
         return np.asarray(strategy.picks[numbers])
 
 
-class Valuer:
-    """Values all that has been explored."""
+class PolicyFinder:
+    """Turns all that has been explored into a game of `Decisions`, solves that, and reads off the policy."""
 
     def __init__(self, explorer: Explorer, goal: Goal) -> None:
         self.explorer, self.goal, self.graph = explorer, goal, explorer.graph()
         self.choices = {at: stage for at, stage in enumerate(explorer.game.stages) if isinstance(stage, NumberStage)}
-        self.worths = worths_of(explorer.game, self.graph, goal)
+        self.payoffs = payoffs_of(explorer.game, self.graph, goal)
         self.decisions = self._decisions()
 
     def policy(self) -> Policy | None:
-        """None if the states that are still unexplored could change the goal's value."""
+        """The best policy, or None if the states that are still unexplored could change the goal's value."""
         graph, goal = self.graph, self.goal
         # A game that never ends has no measure, so a lone player is simply held to end it.
         has_opponent = bool((self.decisions.mover == OPPONENT).any())
@@ -71,24 +74,24 @@ class Valuer:
         if not is_settled[graph.start > 0].all():
             return None
         if goal.output.is_chance and abs(graph.start @ play.values) > _ALL_BUT_SURE:
-            self.worths = worths_of(self.explorer.game, graph, goal, by_failure=True)
-            play = self._play(self.worths.least_beyond, stalling_counts=False)
+            self.payoffs = payoffs_of(self.explorer.game, graph, goal, by_failure=True)
+            play = self._play(self.payoffs.least_beyond, stalling_counts=False)
         ties = Ties(self.decisions, play)
         if has_opponent and stalling_counts:
-            play = play._replace(moves=ties.moves_that_force_an_end(self.worths.origin))
+            play = play._replace(moves=ties.moves_that_force_an_end(self.payoffs.origin))
         if (fault := induction.first_fault(self.decisions, play)) is not None:
             raise RuntimeError(f"the play that was found fails its check: it can be bettered at {self._where(fault)}.")
         strategies = {choice: self._strategy(at, play, is_settled, ties) for at, choice in self.choices.items()}
-        value = goal.sign * (float(graph.start @ play.values) + self.worths.origin)
-        return Policy(strategies, value, self.worths.noise)
+        value = goal.sign * (float(graph.start @ play.values) + self.payoffs.origin)
+        return Policy(strategies, value, self.payoffs.noise)
 
     def _played(self, stalling_counts: bool) -> tuple[induction.Play, Array]:
         """Best play if all that is unexplored is bad, and the nodes whose values would be the same if it were good."""
-        play = self._play(self.worths.least_beyond, stalling_counts)
+        play = self._play(self.payoffs.least_beyond, stalling_counts)
         if not len(self.graph.unexplored):
             return play, np.ones(len(play.values), bool)
-        hopeful = self._play(self.worths.most_beyond, stalling_counts)
-        return play, induction.alike(play.values, hopeful.values, self.worths.noise, TIE)
+        hopeful = self._play(self.payoffs.most_beyond, stalling_counts)
+        return play, induction.alike(play.values, hopeful.values, self.payoffs.noise, ROUNDING)
 
     def _situations(self, at: int) -> Iterator[tuple[Array, Positions]]:
         """The nodes of one choice and their situations, some at a time."""
@@ -105,12 +108,13 @@ class Valuer:
                 mover[nodes] = np.where(choice.asked(situations).is_theirs, OPPONENT, PLAYER)
         if self.goal.counts_rounds:
             reward[graph.states] = self.goal.sign
-        return Decisions(graph.first_moves, graph.targets, graph.weights, mover, reward, self.worths.noise)
+        return Decisions(graph.first_moves, graph.targets, graph.weights, mover, reward, self.payoffs.noise)
 
     def _play(self, unexplored: float, stalling_counts: bool) -> induction.Play:
+        """Best play, if each unexplored state is worth so much."""
         graph, game = self.graph, self.decisions
         given = np.zeros(len(game.mover))
-        given[graph.ends], given[graph.unexplored] = self.worths.ends, unexplored
+        given[graph.ends], given[graph.unexplored] = self.payoffs.ends, unexplored
         try:
             return induction.best_play(game.with_shortcuts(len(graph.layers)), given, stalling_counts)
         except StallingError as error:

@@ -6,8 +6,10 @@ Wasting a round costs nothing, so it ties with the best option. Yet a player who
 import numpy as np
 
 from dicesweep.common.arrays import Array
-from dicesweep.solve.choices.decisions import DICE, TIE, Decisions, groups_of, links
+from dicesweep.common.limits import ROUNDING
+from dicesweep.solve.choices.decisions import DICE, Decisions
 from dicesweep.solve.choices.induction import Play
+from dicesweep.solve.graph.components import Components
 
 
 class Ties:
@@ -24,9 +26,9 @@ class Ties:
         self.is_allowed[options.moves] = options.tied
         tied = self.choices[np.add.reduceat(options.tied.astype(int), options.starts) > 1]
         if len(tied):
-            moves = links(game.sources[self.is_allowed], game.targets[self.is_allowed], len(game.mover))
-            self.group = groups_of(moves)[1]  # strongly connected components
-            self.can_loop[tied] = np.bincount(self.group)[self.group[tied]] > 1
+            allowed = game.sources[self.is_allowed], game.targets[self.is_allowed]
+            self.component = Components.of_moves(*allowed, len(game.mover)).leader
+            self.can_loop[tied] = np.bincount(self.component)[self.component[tied]] > 1
 
     def moves_that_force_an_end(self, origin: float) -> Array:
         """The play's moves, changed where the side that stands to lose could answer them by stalling for ever.
@@ -35,14 +37,14 @@ class Ties:
         loops' exits: the nodes from which play must be able to leave, whichever tie the losing side takes.
         """
         game, taken = self.game, self.play.moves.copy()
-        would_stall = (self.play.values + origin) * game.mover < -TIE * max(game.noise, abs(origin))
+        would_stall = (self.play.values + origin) * game.mover < -ROUNDING * max(game.noise, abs(origin))
         if not (would_stall & self.can_loop).any():
             return taken
-        is_held = np.isin(self.group, self.group[would_stall & self.can_loop])
+        is_held = np.isin(self.component, self.component[would_stall & self.can_loop])
         moves = (self.is_allowed & is_held[game.sources]).nonzero()[0]
         while len(moves):
             sources = game.sources[moves]
-            leaves = ~is_held[game.targets[moves]] | (self.group[game.targets[moves]] != self.group[sources])
+            leaves = ~is_held[game.targets[moves]] | (self.component[game.targets[moves]] != self.component[sources])
             is_played = (game.mover[sources] == DICE) | (moves == taken[sources])
             freed = np.setdiff1d(sources[leaves & is_played], sources[~leaves & would_stall[sources]])
             if not len(freed):

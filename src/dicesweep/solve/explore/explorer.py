@@ -1,4 +1,8 @@
-"""Finds the states that a game can reach, and the chance of each move on the way."""
+"""Finds the states that a game can reach, and the chance of each move on the way, by breadth-first search.
+
+A *level* holds the states that are first reached after so many rounds, and the *frontier* is the latest level's states
+that go on. A *layer* holds the positions before one stage of a round, so the first layer holds the states.
+"""
 
 from collections.abc import Iterator, Sequence
 from copy import copy
@@ -10,6 +14,7 @@ import numpy as np
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array, distinct_rows, row_keys, segment_sums, starts_of
 from dicesweep.common.errors import ConfigError
+from dicesweep.solve import costs
 from dicesweep.solve.distribution import on_common_denominator
 from dicesweep.solve.explore import pattern
 from dicesweep.solve.graph.graph import GOING_ON, Graph
@@ -20,7 +25,6 @@ from dicesweep.solve.rounds.stage import Axes, Outcomes
 _MOVES_AT_ONCE = 250_000
 _WORTH_A_SAMPLE = 5_000
 _SAMPLE = 32
-_SECONDS_PER_OUTCOME = 2e-7  # of the most that a roll holds at once
 _FIRST_LEAP = 512  # the level from which a narrow chain is explored many levels at a time
 _NARROW = 5_000  # moves in a level
 _SHORT_LEAP = 32  # levels
@@ -217,10 +221,10 @@ class Explorer:
         held = self.game.stages[stage].program.largest
         fitting = 1 + _MOVES_AT_ONCE * taken // max(moves, held // 4)
         self.at_once[stage] = min(fitting, 4 * self.at_once[stage])
-        self.seconds += _SECONDS_PER_OUTCOME * held
+        self.seconds += costs.rolling(held)
         if self.foresees:
             parts_to_come = waiting / fitting if fitting < 2 * taken else 0  # larger parts may share more
-            limits.afford_seconds(self.seconds + _SECONDS_PER_OUTCOME * held * parts_to_come / 2)
+            limits.afford_seconds(self.seconds + costs.rolling(held * parts_to_come / 2))
 
     def _foresee(self, stage: int, sources: Array) -> None:
         sample = self.layers[stage].rows(np.random.default_rng(0).choice(sources, _SAMPLE))

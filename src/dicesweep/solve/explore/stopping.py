@@ -86,10 +86,10 @@ def explore_alone(game: CompiledChain, for_fractions: bool) -> Explored:
     before, hopeful = 1.0, False  # the chance left at the last pause, and whether it should vanish within the limits
     size_before = explorer.size
     try:
-        for pauses in _pauses(explorer):
-            if pauses and not hopeful and _is_wide_but_bounded(explorer):
+        for earlier in _pauses_alone(explorer):
+            if earlier and not hopeful and _is_wide_but_bounded(explorer):
                 continue  # taking stock could not stop it, and would double the work
-            if pauses and not explorer.has_met_an_ending:  # so all of the chance is left, with no need to work it out
+            if earlier and not explorer.has_met_an_ending:  # so all of the chance is left, with no need to work it out
                 if runs_away(explorer, 0):
                     raise refusals.runaway(explorer)
                 _refuse_if_steady_and_too_long(explorer, size_before)
@@ -101,7 +101,7 @@ def explore_alone(game: CompiledChain, for_fractions: bool) -> Explored:
             if _is_enough(stock, 0, for_fractions):
                 return stock
             before, hopeful = stock.left[0], _will_vanish(before, stock.left[0], _room(explorer))
-            if pauses and not hopeful and runs_away(explorer, 0):
+            if earlier and not hopeful and runs_away(explorer, 0):
                 raise refusals.runaway(explorer)
             del stock  # it is as large as all that has been explored
     except OutOfRoomError as error:
@@ -113,21 +113,27 @@ def explore_alone(game: CompiledChain, for_fractions: bool) -> Explored:
     return take_stock(explorer)
 
 
-def _pauses(explorer: Explorer) -> Iterator[int]:
-    """Explore until nothing is left. Each pause on the way gives the number of those before it."""
-    pause = _FIRST_PAUSE
-    for pauses in count():
-        try:
-            if not pauses:
-                counting.explore_unless_too_many(explorer, pause, LIMIT)
-            explorer.explore(pause)
-        except TooLargeError as error:
-            raise refusals.round_too_large(error) from None
+def pauses(explorer: Explorer, first: Size, growth: int) -> Iterator[int]:
+    """Explore until nothing is left, pausing each time that the graph has grown so many times over.
+
+    Each pause gives the number of those before it.
+    """
+    counting.explore_unless_too_many(explorer, first, explorer.limit)
+    pause = first
+    for earlier in count():
+        explorer.explore(pause)
         if not len(explorer.frontier):
             return
-        yield pauses
+        yield earlier
         levels, states, moves = explorer.size
-        pause = Size(2 * levels, 4 * states, 4 * moves)
+        pause = Size(2 * levels, growth * states, growth * moves)
+
+
+def _pauses_alone(explorer: Explorer) -> Iterator[int]:
+    try:
+        yield from pauses(explorer, _FIRST_PAUSE, growth=4)
+    except TooLargeError as error:
+        raise refusals.round_too_large(error) from None
 
 
 def _is_wide_but_bounded(explorer: Explorer) -> bool:

@@ -1,7 +1,7 @@
-"""Expected visits within a group of states that can all reach one another.
+"""Expected visits within a loop of states, by the GTH elimination of Grassmann, Taksar and Heyman.
 
-Elimination here never subtracts: the chance of leaving a state is added up from where it can go, never taken as
-one minus the chance of staying. That keeps the relative accuracy of the rarest endings.
+It is Gaussian elimination that never subtracts: the chance of leaving a state is added up from where it can go, never
+taken as one minus the chance of staying. That keeps the relative accuracy of the rarest endings.
 """
 
 import math
@@ -13,13 +13,17 @@ from scipy.sparse import csgraph
 
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array
+from dicesweep.solve import costs
 
 BLOCK = 128
 _MOST_NUMBERS = 10 * limits.OUTCOMES
 
 
 def visits_matrix(moves: Array, exits: Array) -> Array:
-    """The inverse of (I - moves), by halves, for one group or a stack of them. The diagonal is never read."""
+    """The fundamental matrix, or inverse of (I - moves), found by halves, for one loop or a stack of them.
+
+    `moves` is source × target, and its diagonal is never read. `exits` has each state's chance of leaving the loop.
+    """
     if exits.shape[-1] == 1:
         return 1 / exits[..., None]
     a, b = slice(exits.shape[-1] // 2), slice(exits.shape[-1] // 2, None)
@@ -34,7 +38,7 @@ def visits_matrix(moves: Array, exits: Array) -> Array:
 
 
 class Order(NamedTuple):
-    """An order in which to eliminate a group's states."""
+    """An order in which to eliminate a loop's states."""
 
     states: Array
     joins: Array  # for each state in that order, the block at which it joins the front
@@ -76,7 +80,7 @@ class Elimination:
             self.blocks.append(_Eliminated(order[block], order[front], visits, through, back))
 
     def visits(self, arrivals: Array) -> Array:
-        """How often each state is visited, given how often the group is entered at each."""
+        """How often each state is visited, given how often the loop is entered at each."""
         flow = arrivals.copy()
         for block in self.blocks:
             flow[block.front] += flow[block.states] @ block.through
@@ -85,7 +89,7 @@ class Elimination:
         return flow
 
     def values(self, gains: Array) -> Array:
-        """All that is gained from each state until the group is left, given what each visit to a state gains."""
+        """All that is gained from each state until the loop is left, given what each visit to a state gains."""
         values = gains.copy()
         for block in self.blocks:
             values[block.states] = block.visits @ values[block.states]
@@ -112,4 +116,4 @@ def _costed(links: sparse.coo_array, order: Array) -> Order:
     blocks = -(-len(order) // BLOCK)
     fronts = (np.bincount(joins, minlength=blocks).cumsum() - BLOCK * np.arange(blocks)).astype(float)
     fits = 2 * BLOCK * fronts.sum() + 4 * fronts.max() ** 2 <= _MOST_NUMBERS
-    return Order(order, joins, 3e-8 * (fronts**2).sum() + 4e-5 * len(order) if fits else math.inf)
+    return Order(order, joins, costs.eliminating(fronts, len(order)) if fits else math.inf)

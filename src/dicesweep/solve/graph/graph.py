@@ -15,6 +15,8 @@ class Graph(NamedTuple):
     A move leads to the next layer or, from the last stage, to a state or an end. An end stands for all the ended states
     that no output tells apart. Cells share no node, and each cell's nodes are in the order that they would have alone,
     so every sum is added up in that order, whatever else is in the batch.
+
+    The moves are in compressed sparse row (CSR) form: node n has those from `first_moves[n]` up to the next node's.
     """
 
     layers: list[int]  # the first node of each layer

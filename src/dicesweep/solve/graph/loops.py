@@ -1,4 +1,4 @@
-"""Expected visits within a large group of nodes that can all reach one another, by the cheaper of two ways."""
+"""Expected visits within a large loop of nodes that can all reach one another, by the cheaper of two ways."""
 
 from itertools import pairwise
 
@@ -8,6 +8,7 @@ from scipy import sparse
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array
 from dicesweep.common.errors import TooLargeError
+from dicesweep.solve import costs
 from dicesweep.solve.graph.elimination import Elimination, cheapest_order
 
 _SETTLED = 1e-16
@@ -15,7 +16,7 @@ _FEWEST_ROUNDS = 100  # if elimination costs less than following so many, it is 
 
 
 class LargeLoop:
-    """Following the rounds suits a fight with healing: the group is vast, but soon left.
+    """Following the rounds suits a fight with healing: the loop is vast, but soon left.
 
     Elimination costs the same however long the game lasts. So rounds are followed until they have cost what
     elimination would, and only then is that used. Neither subtracts.
@@ -28,22 +29,22 @@ class LargeLoop:
         self.elimination: Elimination | None = None
 
     def visits(self, arrivals: Array) -> Array:
-        """How often each node is visited, given how often the group is entered at each."""
+        """How often each node is visited, given how often the loop is entered at each."""
         visits = self._followed(arrivals, self._rounds_to_follow())
         return self._eliminated().visits(arrivals) if visits is None else visits
 
     def values(self, gains: Array) -> Array:
-        """All that is gained from each node until the group is left, given what each visit to a node gains."""
+        """All that is gained from each node until the loop is left, given what each visit to a node gains."""
         values, later = np.zeros(len(gains)), np.column_stack([gains, np.ones(len(gains))])
         for _ in range(self._rounds_to_follow()):
             values += later[:, 0]
-            later = self.moves @ later  # the second column is the chance of still being in the group
+            later = self.moves @ later  # the second column is the chance of still being in the loop
             if later[:, 1].max() <= _SETTLED and (np.abs(later[:, 0]) <= _SETTLED * np.abs(values)).all():
                 return values
         return self._eliminated().values(gains)
 
     def _rounds_to_follow(self) -> int:
-        seconds_per_round = 1e-5 * len(self.layers) + 1.2e-9 * (self.moves.nnz + 4 * len(self.exits))
+        seconds_per_round = costs.following_a_round(self.moves.nnz, len(self.exits), len(self.layers))
         rounds = int(min(self.order.seconds, limits.SOLVE_SECONDS) / seconds_per_round)
         return rounds if rounds >= _FEWEST_ROUNDS and self.elimination is None else 0
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from dicesweep.common.arrays import Array
 from dicesweep.common.errors import ConfigError
+from dicesweep.common.limits import ROUNDING
 from dicesweep.models.builtin.ten_thousand.race.keeps import menu_of
 from dicesweep.models.builtin.ten_thousand.race.turns import BANKS, BUST, TurnOutlooks, Turns, play
 
-ROUNDING = 1e-13
 TOO_RARE_TO_MATTER = 1e-24  # a chance that is too small to change a result
 
 
@@ -35,11 +35,11 @@ def best_worths(turns: Turns) -> Array:
 def shortfall(turns: Turns, outlooks: Array, best: Array) -> Array:
     """How far some outlooks are from the best worth, as a share of the chances and stakes that make up theirs."""
     size = (outlooks[..., :BANKS] * np.abs(turns.stakes)).sum(axis=-1)
-    return np.abs(best - turns.worth(outlooks)) / (size + TOO_RARE_TO_MATTER / ROUNDING)
+    return np.abs(best - turns.worth(outlooks)) / (size + TOO_RARE_TO_MATTER / ROUNDING / 10)
 
 
 def confirm(shortfalls: Array) -> None:
-    if not (shortfalls <= ROUNDING).all():
+    if not (shortfalls <= ROUNDING / 10).all():
         raise unsound("a change of move does better")
 
 
