@@ -8,7 +8,9 @@ from typing import Any
 
 from dicesweep.config import keys
 from dicesweep.config.plots.plot_keys import PLOT
+from dicesweep.config.sharing.entries import SECTIONS
 from dicesweep.config.study.answers import WAYS
+from dicesweep.config.study.read_study import study_keys
 from dicesweep.language.rules.written import GOAL_KEYS
 from dicesweep.models import MODEL_NAMES, model_class
 from dicesweep.models.base import Model
@@ -16,7 +18,9 @@ from dicesweep.models.kinds import Choice, Flag, Kind
 
 Schema = dict[str, Any]
 _SCALAR: Schema = {"type": ["string", "number", "boolean"]}
-_SPREADSHEET: Schema = {"type": "string", "pattern": r"\.[cCtT][sS][vV]$"}
+_TEXT: Schema = {"type": "string"}
+_SPREADSHEET: Schema = {**_TEXT, "pattern": r"\.([cCtT][sS][vV]|[xX][lL][sS][xX]?|[oO][dD][sS])$"}
+_A_STUDY: Schema = {"anyOf": [{"required": ["model"]}, {"required": ["extends"]}]}
 
 
 def _one_or_list(schema: Schema) -> Schema:
@@ -52,7 +56,17 @@ def _axis(value: Schema) -> Schema:
     return {"anyOf": [*_one_or_list(value)["anyOf"], {"type": "object"}]}
 
 
+def _sheet() -> Schema:
+    names = _one_or_list(_SCALAR)
+    shapes = {"file": _SPREADSHEET, "tab": _SCALAR, "key": names, "columns": names, "where": _SCALAR}
+    return {
+        "anyOf": [_SPREADSHEET, _object(_keys(keys.SHEET, shapes | {"replace": _named(_SCALAR)}), required=["file"])]
+    }
+
+
 def _section(key: str) -> Schema:
+    if key == "sheets":
+        return _named({"$ref": "#/definitions/sheet"})
     if key in GOAL_KEYS:
         return _SCALAR
     rows = {"anyOf": [*_one_or_list(_SCALAR)["anyOf"], _named(_SCALAR)]}
@@ -64,9 +78,9 @@ def _study_of(model: type[Model]) -> Schema:
         p.name: {**_axis(_value(p.kind)), "description": f"{p.help} Default: {p.default_words}."}
         for p in model.parameters
     }
-    # In a built-in game, an axis of any other name holds profiles, whose fields are parameters.
+    # In a built-in game, an axis of any other name holds profiles, or names a sheet. Their fields are parameters.
     profile = {"type": ["object", "null"], "properties": {p.name: {"description": p.help} for p in model.parameters}}
-    profiles = {"anyOf": [_named(profile), _SPREADSHEET]}
+    profiles = {"anyOf": [_named(profile), _SPREADSHEET, {**_TEXT, "pattern": r"^\w+$"}]}
     built_in = _object(axes | {"label": _one_or_list(_SCALAR)}, additionalProperties=profiles)
     grid = built_in if axes else _named(_axis(_SCALAR))
     outputs = {"enum": [output.name for output in model.outputs]} if axes else _SCALAR
@@ -75,9 +89,12 @@ def _study_of(model: type[Model]) -> Schema:
         "baseline": {"type": "object", "properties": {name: {} for name in (*axes, "label")}},
         **{key: {**_section(key), "description": text} for key, text in model.sections.items()},
     }
-    study = _object({name: {} for name in (*keys.STUDY, *keys.SETTINGS, "$schema")} | own, description=model.summary)
+    study = _object(
+        {name: {} for name in (*keys.STUDY, *keys.SETTINGS, "include", "$schema")} | own, description=model.summary
+    )
     # `outputs` may also name what `derive` makes.
-    return study | {"if": {"required": ["derive"]}, "else": {"properties": {"outputs": _one_or_list(outputs)}}}
+    may_derive = {"anyOf": [{"required": ["derive"]}, {"required": ["extends"]}]}
+    return study | {"if": may_derive, "else": {"properties": {"outputs": _one_or_list(outputs)}}}
 
 
 def _find() -> Schema:
@@ -103,10 +120,14 @@ def _plot() -> Schema:
 def json_schema() -> Schema:
     names = _one_or_list(_SCALAR)
     shapes = {"split_by": names, "plots": _named(_plot()), "derive": _named(_SCALAR), "find": _named(_find())}
+    shared = {key: _section(key) for key in SECTIONS}
+    shapes |= shared | {"extends": _SCALAR, "where": _SCALAR}
+    file_keys = [*keys.SETTINGS, "include", "$schema"]
     study = {
         "type": "object",
         "properties": _keys(keys.STUDY, shapes),
-        "required": ["model"],
+        "propertyNames": {"enum": list(dict.fromkeys([*study_keys(), *file_keys]))},
+        **_A_STUDY,
         "allOf": [
             {
                 "if": {"properties": {"model": {"const": name}}, "required": ["model"]},
@@ -115,18 +136,19 @@ def json_schema() -> Schema:
             for name in MODEL_NAMES
         ],
     }
-    settings = _keys(keys.SETTINGS, {}) | {"$schema": {"type": "string"}}
     any_study = {"$ref": "#/definitions/study"}
-    # Only a file that is one study has the settings among the study's keys.
-    top_only = [key for key in settings if key not in keys.STUDY]
+    # Only a file that is one study has the file's keys among the study's.
+    top_only = [key for key in file_keys if key not in keys.STUDY]
     named_study = {"allOf": [any_study], "propertyNames": {"not": {"enum": top_only}}}
-    whole = _object(settings | _keys(keys.TOP, {"studies": _named(named_study)}), required=["studies"])
-    one_study = {"properties": settings, "allOf": [any_study]}
+    top = _keys(keys.TOP, shared | {"include": _one_or_list(_TEXT), "studies": _named(named_study)}) | {
+        "$schema": _TEXT
+    }
+    one_study = {"properties": {key: top[key] for key in file_keys}, "allOf": [any_study]}
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "dicesweep config",
-        "definitions": {"study": study},
-        "if": {"required": ["model"]},
+        "definitions": {"study": study, "sheet": _sheet()},
+        "if": _A_STUDY,
         "then": one_study,
-        "else": whole,
+        "else": _object(top),  # with no `studies`, it is a file to include
     }

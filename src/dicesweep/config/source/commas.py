@@ -57,6 +57,8 @@ def refuse_lone_key(key: str, before: Any, source: str, line: Line | None) -> No
     previous = getattr(before, "value", None)
     if previous and (previous.count("(") > previous.count(")") or key[:1].isdigit()) and ":" not in key:
         raise _split_at_comma(before, source, line)
+    if key.count("(") > key.count(")") and ":" not in key:
+        raise ConfigError(f"YAML split {quote(key + ', ...')} at the comma. Put the name in quotes.", line)
     if ":" in key:
         raise ConfigError(f"YAML needs a space after the colon: write {key.replace(':', ': ', 1)}.", line)
     if previous:
