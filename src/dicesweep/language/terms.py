@@ -6,8 +6,12 @@ A resolved tree has no calls by name, no definitions and no hidden order: all th
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import cast
 
+import numpy as np
+
+from dicesweep.common.arrays import Array
 from dicesweep.language import tree
 from dicesweep.language.faces import Face
 from dicesweep.language.functions import Choosing, Function
@@ -89,6 +93,55 @@ class Lookup(Node):
     key: Node
     rows: tuple[Row, ...]  # the first that holds the key gives the result
     if_none: str  # the refusal of a key that no row holds, with {} for that key
+
+    @cached_property
+    def index(self) -> LookupIndex:
+        return LookupIndex(self.rows)
+
+
+class LookupIndex:
+    """Finds the rows for an array of keys by binary search, so that a long table costs no more than a short one.
+
+    `results` lists what the rows give, each once. None stands for all the rows that give a plain number.
+    """
+
+    def __init__(self, rows: tuple[Row, ...]) -> None:
+        numbers = [_plain_number(row.term) for row in rows]
+        places: dict[Node | None, int] = {}
+        self.result_of_row = [
+            places.setdefault(row.term if number is None else None, len(places))
+            for row, number in zip(rows, numbers, strict=True)
+        ]
+        self.results = list(places)
+        # The rows' ends cut the keys into stretches. Each stretch notes the first row that holds it, or -1.
+        ends = np.array([(row.low, row.high + 1) for row in rows], np.int64)
+        self._edges = np.unique(ends)
+        row_of_stretch = np.full(len(self._edges) + 1, -1)
+        for row, (start, stop) in reversed(list(enumerate(self._stretch_of(ends).tolist()))):
+            row_of_stretch[start:stop] = row
+        self._has_no_row = row_of_stretch < 0
+        self._results = np.array(self.result_of_row)[row_of_stretch]
+        self._numbers = np.array([number or 0 for number in numbers], np.int64)[row_of_stretch]
+
+    def _stretch_of(self, keys: Array) -> Array:
+        return self._edges.searchsorted(keys, "right")
+
+    def has_no_row(self, keys: Array) -> Array:
+        return self._has_no_row[self._stretch_of(keys)]
+
+    def result(self, keys: Array) -> Array:
+        """The place in `results` of what each key gives. A key with no row is given the last row's."""
+        return self._results[self._stretch_of(keys)]
+
+    def number(self, keys: Array) -> Array:
+        """The number that each key gives, or 0 where its row is not a plain number."""
+        return self._numbers[self._stretch_of(keys)]
+
+
+def _plain_number(term: Node) -> int | None:
+    while isinstance(term, Quoted):
+        term = term.term
+    return term.value if isinstance(term, tree.Number) else None
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from dicesweep.solve.pools.detail import Detail
 from dicesweep.solve.pools.piles import Pile, WaitingPile
 from dicesweep.solve.pools.questions import AnyOrder
 from dicesweep.solve.pools.remakes import Remade
-from dicesweep.solve.pools.sources import Alike, Settled
+from dicesweep.solve.pools.sources import Alike, OnePile
 from dicesweep.solve.pools.table import Settings, TableOfWays
 
 
@@ -145,7 +145,7 @@ class _Dealer:
         return [list(equal) for _, equal in groupby(in_order, lambda face: face.number)]
 
     def piles_of(self, source: Pool) -> list[Pile]:
-        if isinstance(source, Settled):
+        if isinstance(source, OnePile):
             return [source.pile(self.table)]
         assert isinstance(source, Alike)
         return source.piles(self.table, self.sizes[source], self.wanted[source]) if self.sizes[source] else []

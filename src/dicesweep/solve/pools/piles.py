@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Protocol
@@ -9,7 +10,7 @@ from typing import Protocol
 import numpy as np
 
 from dicesweep.common import limits
-from dicesweep.common.arrays import Array, distinct_rows, sums_before
+from dicesweep.common.arrays import Array, distinct, distinct_rows, sums_before
 from dicesweep.language.faces import Face
 from dicesweep.solve.distribution import Distribution
 from dicesweep.solve.pools.die import Sides
@@ -88,6 +89,37 @@ class DicePile:
         table.weights = table.weights * steps[dealt, now]
         table[self] = now
         return now - dealt
+
+
+class CoinPile:
+    """One die that is there with the chance `heads / sides`, and otherwise is not. Both have a value for each case."""
+
+    size = 1
+
+    def __init__(self, heads: Array, sides: Array) -> None:
+        self.heads, self.sides = heads, sides
+
+    def faces(self, table: TableOfWays) -> list[Face]:
+        return [Face(1)]
+
+    def deal(self, face: Face, table: TableOfWays) -> Array | None:
+        if face != Face(1):
+            return None
+        can_fail = (self.heads < self.sides)[table.case]
+        rows, place = table.branch(1 * can_fail + (self.heads > 0)[table.case])
+        is_heads = place + ~can_fail[rows]
+        heads, sides = self.heads[table.case], self.sides[table.case]
+        ways = np.where(is_heads, heads, sides - heads)
+        if table.settings.fractions:
+            common = 1
+            for count in distinct(self.sides).tolist():
+                common = math.lcm(common, count)
+                limits.afford_outcomes(len(table) * common.bit_length() / 64)
+            table.weights = table.weights * ways.astype(object) * (common // sides.astype(object))
+            table.denominator *= common
+        else:
+            table.weights = table.weights * (ways / sides)
+        return is_heads
 
 
 class KnownPile:

@@ -17,7 +17,7 @@ from dicesweep.language.faces import NO_ORIGIN, Face, Symbols, from_counts
 from dicesweep.solve.distribution import Distribution
 from dicesweep.solve.pools.base import Body, Pool
 from dicesweep.solve.pools.die import Die, Modifier, Sides, Span, sides_among, sides_of, worth_of_rolls
-from dicesweep.solve.pools.piles import DicePile, KnownPile, Pile
+from dicesweep.solve.pools.piles import CoinPile, DicePile, KnownPile, Pile
 from dicesweep.solve.pools.questions import CarriedHand, WholeHand
 from dicesweep.solve.pools.table import Settings, TableOfWays
 from dicesweep.solve.steps import Operand, Step, ValueOf
@@ -221,15 +221,34 @@ class Single(Alike):
 
 
 @dataclass(eq=False)
-class Settled(Source, ABC):
-    """Dice or cards whose faces are known, though they differ from case to case."""
+class OnePile(Source, ABC):
+    """A source that is dealt from one pile, which serves every case of the settings at once."""
 
     @abstractmethod
-    def pile(self, table: TableOfWays) -> KnownPile: ...
+    def pile(self, table: TableOfWays) -> Pile: ...
 
 
 @dataclass(eq=False)
-class DeckCards(Settled):
+class WeightedCoin(OnePile):
+    """A Bernoulli trial: it holds one die with the chance `heads / sides`, and otherwise none."""
+
+    heads: Operand
+    sides: Operand
+
+    @property
+    def is_random(self) -> bool:
+        return True
+
+    def varying(self) -> Sequence[Operand]:
+        return [self.heads, self.sides]
+
+    def pile(self, table: TableOfWays) -> Pile:
+        sides = table.per_case(self.sides).clip(1)
+        return CoinPile(table.per_case(self.heads).clip(0, sides), sides)
+
+
+@dataclass(eq=False)
+class DeckCards(OnePile):
     """The cards of a deck."""
 
     faces: tuple[Face, ...]
@@ -248,7 +267,7 @@ class DeckCards(Settled):
 
 
 @dataclass(eq=False)
-class Held(Settled):
+class Held(OnePile):
     """A pool that was rolled outside a body, and listed hand by hand because the body looks into it."""
 
     hand: Operand

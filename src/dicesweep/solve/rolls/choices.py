@@ -104,7 +104,17 @@ class RollWithChoices(Compiler):
         value = super().value(node)
         if isinstance(node, tree.Dice | terms.Repeat) and isinstance(value, Pool) and not self.builder.depth:
             (self.origin_of[id(node)],) = value.origins
+        if isinstance(node, terms.Lookup):
+            self._share_origins(node)
         return value
+
+    def _share_origins(self, table: terms.Lookup) -> None:
+        """Rows that roll the same dice are compiled once, but the simulation may roll those of any of them."""
+        for row, place in zip(table.rows, table.index.result_of_row, strict=True):
+            if compiled := table.index.results[place]:
+                for own, shared in zip(row.term.walk(), compiled.walk(), strict=True):
+                    if id(shared) in self.origin_of:
+                        self.origin_of[id(own)] = self.origin_of[id(shared)]
 
     def column(self, name: str) -> State:
         return State((), self.builder.site, name)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
-from typing import assert_never
+from typing import TypeGuard, assert_never
 
 from dicesweep.language import faults, terms, tree
 from dicesweep.language.functions import Function
@@ -14,11 +14,24 @@ from dicesweep.solve.pools.base import Pool
 from dicesweep.solve.pools.changes import Distinct, Minus, Within, Without
 from dicesweep.solve.pools.questions import Best, FaceCount, LargestSet, LongestRun, PairsWon, SymbolTotal
 from dicesweep.solve.pools.remakes import SetSizes
-from dicesweep.solve.pools.sources import OpenModifier, OpenSpan
+from dicesweep.solve.pools.sources import OpenModifier, OpenSpan, WeightedCoin
 from dicesweep.solve.rolls.asking import Asker
 from dicesweep.solve.rolls.builder import Builder, Risk
 from dicesweep.solve.rolls.pool_maker import PoolMaker, Value
-from dicesweep.solve.steps import ABSOLUTE, BY_SYMBOL, GREATEST, LEAST, Calculate, Checked, Operand, Refuse, State
+from dicesweep.solve.steps import (
+    ABSOLUTE,
+    BY_SYMBOL,
+    GREATEST,
+    LEAST,
+    Calculate,
+    Checked,
+    Operand,
+    Operator,
+    Refuse,
+    State,
+)
+
+_FEW_SIDES = 100
 
 
 class Compiler:
@@ -162,6 +175,12 @@ class Compiler:
         return result
 
     def _comparison(self, term: tree.Comparison) -> Operand:
+        if len(term.rest) == 1:
+            symbol, second = term.rest[0].symbol, term.rest[0].operand
+            if _is_a_large_die(term.first):
+                return self._large_die_passes(term.first, symbol, second)
+            if _is_a_large_die(second):
+                return self._large_die_passes(second, tree.MIRRORED[symbol], term.first)
         left, truths = self.number(term.first), list[Operand]()
         for link in term.rest:
             with self.builder.where(self.builder.all_of(truths)):
@@ -169,6 +188,20 @@ class Compiler:
             truths.append(self.builder.test(left, link.symbol, right))
             left = right
         return self.builder.all_of(truths)
+
+    def _large_die_passes(self, die: tree.Dice, symbol: str, bound: tree.Node) -> Operand:
+        """A die that is only compared is a weighted coin, so `d1000000 <= x` costs no more than `d2 <= x`."""
+        builder, sides, target = self.builder, self.number(die.sides), self.number(bound)
+        with builder.at(die.at):
+            builder.refuse_if(builder.test(sides, "<", 1), faults.NO_SIDES)
+        if symbol in ("==", "!="):
+            heads = builder.all_of([builder.test(target, ">=", 1), builder.test(target, "<=", sides)])
+        elif symbol in ("<=", ">"):
+            heads = target
+        else:
+            heads = builder.sum([builder.calculate(GREATEST, target, 1)], [1])
+        is_heads = self.pools.size(WeightedCoin(heads, sides, depth=builder.depth))
+        return builder.test(is_heads, "==", int(symbol in ("==", "<=", "<")))
 
     def _logic(self, term: tree.Logic) -> Operand:
         builder, truths = self.builder, []
@@ -181,22 +214,22 @@ class Compiler:
                 guards.enter_context(builder.where(goes_on))
         return builder.all_of(truths) if term.word == "and" else builder.any_of(truths)
 
-    def _one_of(self, which: Operand, options: Sequence[tree.Node], order: Iterable[int]) -> Value:
-        """`order` is that in which they were written, which decides how equal dice rank."""
-        if isinstance(which, int):
-            return self.value(options[which])
+    def _one_of(self, which: Operand, options: Sequence[tree.Node | Operand], order: Iterable[int]) -> Value:
+        """The option at the place `which`. They are compiled in the order written, as equal dice rank by that."""
         values = {}
-        for place in order:
+        for place in [which] if isinstance(which, int) else order:
             with self.builder.where(self.builder.test(which, "==", place)):
-                values[place] = self.value(options[place])
+                values[place] = self.value(option) if isinstance(option := options[place], tree.Node) else option
+        if isinstance(which, int):
+            return values[which]
         return self.pools.one_of(which, [values[place] for place in range(len(options))])
 
     def _lookup(self, term: terms.Lookup) -> Value:
-        builder, key = self.builder, self.number(term.key)
-        holds = [builder.all_of([builder.test(key, ">=", r.low), builder.test(key, "<=", r.high)]) for r in term.rows]
-        builder.refuse_if(builder.test(builder.any_of(holds), "==", 0), term.if_none.format, key)
-        which = builder.place_of_first(holds[:-1], otherwise=len(holds) - 1)
-        return self._one_of(which, [row.term for row in term.rows], range(len(holds)))
+        builder, key, index = self.builder, self.number(term.key), term.index
+        builder.refuse_if(builder.calculate(Operator(index.has_no_row, is_test=True), key), term.if_none.format, key)
+        which = builder.calculate(Operator(index.result), key) if len(index.results) > 1 else 0
+        number = builder.calculate(Operator(index.number), key)
+        return self._one_of(which, [result or number for result in index.results], range(len(index.results)))
 
     def _bind(self, term: terms.Bind) -> Value:
         outer = self.names, self.refusals_of
@@ -275,6 +308,14 @@ class Compiler:
             case Function.BEATS:
                 return ask(PairsWon((self.pool(first), self.pool(rest[0]))))
         assert_never(function)
+
+
+def _is_a_large_die(node: tree.Node) -> TypeGuard[tree.Dice]:
+    """Whether this is one plain die whose sides are many, or are still to be worked out."""
+    if not isinstance(node, tree.Dice) or isinstance(node.sides, tree.Faces):
+        return False
+    is_small = isinstance(node.sides, tree.Number) and node.sides.value <= _FEW_SIDES
+    return not is_small and node == tree.Dice(tree.Number(1), node.sides)
 
 
 def _refusal(risk: Risk) -> Refuse:

@@ -82,9 +82,7 @@ class PoolMaker:
             raise self.builder.site.error(faults.TOO_MANY_DICE)
         return parts[0] if len(parts) == 1 else self.builder.pool(Join, parts)
 
-    def one_of(self, which: Operand, values: Sequence[Value]) -> Value:
-        if isinstance(which, int):
-            return values[which]
+    def one_of(self, which: Step, values: Sequence[Value]) -> Value:
         numbers = [value for value in values if not isinstance(value, Pool)]
         if len(numbers) == len(values):
             return self.builder.pick(which, numbers)
