@@ -134,6 +134,12 @@ class Computed(Step, ABC):
         """This step's value for each outcome of its inputs."""
 
 
+def as_columns(inputs: Sequence[Array | int]) -> tuple[list[Array], tuple[int, ...]]:
+    """The values of a step's inputs as flat columns of one length, and the shape that its result must have."""
+    shaped = np.broadcast_arrays(*inputs)
+    return [column.ravel() for column in shaped], shaped[0].shape
+
+
 @dataclass(eq=False)
 class Calculate(Computed):
     operator: Operator

@@ -14,7 +14,7 @@ from dicesweep.solve.pools import dealer, keeping
 from dicesweep.solve.pools.base import Answers, Pool, Question, Reader, pools_behind
 from dicesweep.solve.pools.changes import Either, Join, KeptByRank
 from dicesweep.solve.pools.die import Die, Sides, worth_of_rolls
-from dicesweep.solve.pools.questions import AnyOrder, Best, DiceCount, SumOfWorths, Total
+from dicesweep.solve.pools.questions import AnyOrder, Best, DiceCount, ListedHand, SumOfWorths, Total
 from dicesweep.solve.pools.remakes import Mapped
 from dicesweep.solve.pools.sources import Alike, Rolled
 from dicesweep.solve.pools.table import Settings
@@ -34,21 +34,25 @@ def answer(questions: tuple[Question, ...], settings: Settings) -> Answers:
     if settings.dice or settings.cases > _FEW_CASES:
         return dealer.deal(questions, settings)
     varying = tuple((step, tuple(values.tolist())) for step, values in settings.varying.items())
-    return _answer(questions, tuple(settings.fixed.items()), varying, settings.fractions)
+    cached = _latest_listing if isinstance(questions[0], ListedHand) else _recent_answers
+    return cached(questions, tuple(settings.fixed.items()), varying, settings.fractions)
 
 
-@cached_by_cut(maxsize=256)
 def _answer(
     questions: tuple[Question, ...],
     fixed: tuple[tuple[Step, int], ...],
     varying: tuple[tuple[Step, tuple[int, ...]], ...],
     fractions: bool,
 ) -> Answers:
-    """Kept, as a chain asks the same in round after round."""
     settings = Settings(fractions, dict(fixed), varying={step: np.array(values) for step, values in varying})
     if varying:
         return dealer.deal(questions, settings)
     return _kept_total(questions, settings) or _die_by_die(questions, settings) or dealer.deal(questions, settings)
+
+
+# A chain asks the same in round after round. A list of hands may fill 100 MB, so only the latest is kept.
+_recent_answers = cached_by_cut(maxsize=256)(_answer)
+_latest_listing = cached_by_cut(maxsize=1)(_answer)
 
 
 def _for_each_size(tally: Question, settings: Settings) -> Answers:

@@ -49,8 +49,18 @@ class Detail:
             self.compares or other.compares,
         )
 
+    @property
+    def sees_every_symbol(self) -> bool:
+        return self.every_symbol or (self.breaks_ties and (bool(self.symbols) or self.origins))
+
+    @property
+    def besides_numbers(self) -> Detail:
+        """What it sees of a die's symbols and origin, with nothing of its number."""
+        symbols = frozenset() if self.sees_every_symbol else self.symbols
+        return Detail(symbols=symbols, every_symbol=self.sees_every_symbol, origins=self.origins)
+
     def seen_symbols(self, symbols: Symbols) -> Symbols:
-        if self.every_symbol or (self.breaks_ties and (self.symbols or self.origins)):
+        if self.sees_every_symbol:
             return symbols
         return tuple(symbol for symbol in symbols if symbol in self.symbols)
 

@@ -48,19 +48,27 @@ class GrowingHands:
         self._steps: list[tuple[Array, HandTable]] = []
 
     def add(self, hand_of_row: Array, shown: Mapping[Face, Array]) -> Array:
-        """Give each row some dice, on faces that no hand shows yet. Returns the hand that each row then has."""
+        """Give each row some more dice. Returns the hand that each row then has."""
         if not (shown := {face: counts for face, counts in shown.items() if counts.any()}):
             return hand_of_row
         examples, kinds = distinct_rows([hand_of_row, *shown.values()], len(hand_of_row))
-        limits.afford_rows(len(examples), len(shown) + sum(len(added.faces) for _, added in self._steps))
+        earlier_faces = {face for _, added in self._steps for face in added.faces}
+        limits.afford_rows(len(examples), len(earlier_faces | shown.keys()))
         added = HandTable.of({face: counts[examples] for face, counts in shown.items()}, len(examples))
         self._steps.append((hand_of_row[examples].astype(np.int32), added))
-        return kinds
+        if earlier_faces.isdisjoint(shown):
+            return kinds
+        # Where a face comes a second time, two ways can lead to one hand.
+        hands = self.written_out(np.arange(len(examples)))
+        examples, same = distinct_rows(list(hands.counts), len(examples))
+        self._steps = [(np.zeros(len(examples), np.int32), HandTable(hands.faces, hands.counts[:, examples]))]
+        return same[kinds]
 
     def written_out(self, hands: Array) -> HandTable:
         columns: dict[Face, Array] = {}
         for earlier, added in reversed(self._steps):
-            columns.update(zip(added.faces, added.counts.take(hands, axis=1), strict=True))
+            for face, counts in zip(added.faces, added.counts.take(hands, axis=1), strict=True):
+                columns[face] = np.add(columns[face], counts, dtype=np.int32) if face in columns else counts
             hands = earlier[hands]
         return HandTable.of(columns, len(hands))
 

@@ -199,7 +199,7 @@ class PairsWon(Question):
 class WholeHand(Question):
     """The very hand, as its number in a catalogue. It is the last resort, since it lists every hand."""
 
-    catalogue: HandList = field(default_factory=HandsByContent, compare=False)
+    catalogue: HandList = field(default_factory=HandsByContent)
     readers: list[Question] = field(default_factory=list, compare=False)  # those that will look into the hand
 
     def detail(self, settings: Settings) -> Detail:
@@ -214,6 +214,23 @@ class WholeHand(Question):
 
     def numbers_of(self, hands: HandTable) -> Array:
         return self.catalogue.numbers(hands)
+
+
+@dataclass(frozen=True)
+class ListedHand(WholeHand):
+    """A hand whose faces are told apart only as far as `needed` says, whatever else is asked of the same dice."""
+
+    needed: Detail = field(kw_only=True)
+
+    def detail(self, settings: Settings) -> Detail:
+        return self.needed
+
+    def see(self, table: TableOfWays) -> None:
+        shown: Shown = {}
+        for face, counts in table.shown[self.parts[0]].items():
+            seen = self.needed.seen(face)
+            shown[seen] = shown.get(seen, 0) + counts
+        table[self] = table.hands[self].add(table[self], shown)
 
 
 @dataclass(frozen=True)

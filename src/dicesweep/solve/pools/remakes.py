@@ -120,7 +120,8 @@ class Filtered(PerDie):
     def show(self, table: TableOfWays) -> Shown:
         dice, shown = table.shown[self.parts[0]], {}
         for face, (results, case) in self.results(table).items():
-            shown[face] = dice[face] * results.kept()[results.face_of_outcome[case]]
+            if (kept := results.kept()).any():
+                shown[face] = dice[face] * kept[results.face_of_outcome[case]]
         return shown
 
     @cached_property

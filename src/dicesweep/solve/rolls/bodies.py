@@ -15,7 +15,7 @@ from dicesweep.solve.pools.base import Ask, BodyOutcomes, may_explode
 from dicesweep.solve.pools.die import Catalogue, Sides
 from dicesweep.solve.rolls.joint import Joint
 from dicesweep.solve.rolls.runner import Program
-from dicesweep.solve.steps import Operand, State, Step, needed_by, steps_in
+from dicesweep.solve.steps import Operand, State, Step, as_columns, needed_by, steps_in
 
 
 @dataclass(eq=False)
@@ -71,14 +71,13 @@ class CompiledBody:
 
     def dice(self, inputs: Sequence[Array | int], fractions: bool) -> Array:
         """For each value of what it is given, the catalogue's number for the die that it then is."""
-        shaped = np.broadcast_arrays(*inputs, 0)
-        columns = [column.ravel() for column in shaped]
+        columns, shape = as_columns([*inputs, 0])
         examples, kinds = distinct_rows(columns, len(columns[0]))
         states = {state.name: column[examples] for state, column in zip(self.given.values(), columns, strict=False)}
         joint = self.joint(states, fractions).with_fewer_cases()
         dice = [self._sides(joint, rows) for rows in joint.case_rows()]
         numbers = np.array([self.catalogue.number(die, die.content) for die in dice])
-        return numbers[joint.cases_of(len(examples))][kinds].reshape(shaped[0].shape)
+        return numbers[joint.cases_of(len(examples))][kinds].reshape(shape)
 
     def _sides(self, joint: Joint, rows: slice) -> Sides:
         _, *counts, numbers = (column[rows] for column in joint.columns.values())

@@ -20,7 +20,7 @@ from dicesweep.solve.pools.sources import Alike, DeckCards, DieOf, OpenModifier,
 from dicesweep.solve.rolls.asking import Asker
 from dicesweep.solve.rolls.bodies import CompiledBody
 from dicesweep.solve.rolls.builder import Builder, OpenBody, Risk, depth_of
-from dicesweep.solve.steps import GREATEST, LEAST, Computed, Operand, Step, steps_in
+from dicesweep.solve.steps import GREATEST, LEAST, Computed, Operand, Step, as_columns, steps_in
 
 Value = Operand | Pool
 
@@ -32,11 +32,10 @@ class DiceFault(Computed):
     problem: Callable[[Sequence[int]], str | None]
 
     def apply(self, inputs: Sequence[Array | int]) -> Array:
-        shaped = np.broadcast_arrays(*inputs)
-        columns = [column.ravel() for column in shaped]
+        columns, shape = as_columns(inputs)
         examples, kinds = distinct_rows(columns, len(columns[0]))
         problems = map(self.problem, zip(*(column[examples].tolist() for column in columns), strict=True))
-        return np.array([faults.place_of(problem) for problem in problems])[kinds].reshape(shaped[0].shape)
+        return np.array([faults.place_of(problem) for problem in problems])[kinds].reshape(shape)
 
 
 class PoolMaker:

@@ -1,7 +1,10 @@
 """Works steps out over joint distributions. Independent rolls stay apart until a step needs both."""
 
+from __future__ import annotations
+
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, reduce
 
@@ -12,28 +15,30 @@ from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.common.errors import TooLargeError
 from dicesweep.solve.distribution import Distribution, weight_type
 from dicesweep.solve.pools.base import Ask, may_explode
+from dicesweep.solve.pools.questions import ListedHand
 from dicesweep.solve.pools.sources import DieOf
 from dicesweep.solve.rolls import deals, independent
 from dicesweep.solve.rolls.joint import Joint
+from dicesweep.solve.rolls.listing import with_hands_listed
 from dicesweep.solve.rolls.schedule import Action, Confirm, Deal, Guess, reads, schedule, sums_on_the_state
 from dicesweep.solve.steps import Calculate, Computed, If, Operand, Refuse, Site, State, Step, needed_by, steps_in
 
 _SECONDS_PER_ROW = 1e-7
 _FEW_STATES = 100
+_FEW_GUESSES = 2
+_FEW_QUESTIONS = 8
 
 
 class Program:
-    """Some results of one roll, ready to be solved for any batch of states."""
+    """Some results of one roll, ready to be solved for any batch of states.
+
+    Where one answer about some dice frames the next question, there are two plans: to guess those answers, as
+    `schedule` explains, or to list the hands, as `listing` does. The likelier one is tried first.
+    """
 
     def __init__(self, results: Sequence[Operand], fractions: bool) -> None:
         self.results, self.fractions = list(results), fractions
         self.targets = list(dict.fromkeys(steps_in(results)))
-        actions = schedule(self.targets)
-        self.sums = sums_on_the_state(actions)
-        done = set(self.sums)
-        self.actions = [action for action in actions if not (isinstance(action, Step) and action in done)]
-        self.reads = [reads(action) for action in self.actions]
-        self.uses = Counter(step for steps in (*self.reads, self.targets) for step in steps)
         self.names = [step.name for step in needed_by(self.targets) if isinstance(step, State)]  # all that it is told
         self.largest = 0  # the most outcomes that it has held at once
 
@@ -41,21 +46,72 @@ class Program:
     def may_explode(self) -> bool:
         return may_explode(needed_by(self.targets))
 
+    @cached_property
+    def _guessing(self) -> _Plan:
+        return _Plan(self.results)
+
+    @cached_property
+    def _first_plan(self) -> _Plan:
+        if not any(isinstance(action, Guess) for action in self._guessing.actions):
+            return self._guessing
+        return self._guessing.listing(lambda deal: deal.guesses > _FEW_GUESSES)
+
+    @cached_property
+    def _second_plan(self) -> _Plan:
+        if self._first_plan is not self._guessing:
+            return self._guessing
+        return self._guessing.listing(lambda deal: len(deal.asks) > _FEW_QUESTIONS or deal.guesses > 0)
+
     def joint(self, states: Mapping[str, Array]) -> Joint:
         """The joint distribution of the results in each state. Its columns are keyed by the results' positions."""
-        run = _Run(self, states)
+        try:
+            return self._follow(self._first_plan, states)
+        except TooLargeError as error:
+            # The caller splits a batch that is too large. So which plan solves a state never depends on its batch.
+            if any(len(values) > 1 for values in states.values()) or self._second_plan is self._first_plan:
+                raise
+            refusal = error.with_traceback(None)  # which would hold on to the first plan's tables
+            refusal.__context__ = None
+        with suppress(TooLargeError):
+            return self._follow(self._second_plan, states)
+        raise refusal
+
+    def _follow(self, plan: _Plan, states: Mapping[str, Array]) -> Joint:
+        run = _Run(self, plan, states)
         kind_of_state = run.begin()
-        for action, steps in zip(self.actions, self.reads, strict=True):
+        for action, steps in zip(plan.actions, plan.reads, strict=True):
             try:
                 run.perform(action, steps)
             except TooLargeError as error:
                 raise _site_of(action).blamed(error) from None
-        joint, values = run.together(self.targets, merged=True)
-        columns = (values[result] if isinstance(result, Step) else result for result in self.results)
+        joint, values = run.together(plan.targets, merged=True)
+        columns = (values[result] if isinstance(result, Step) else result for result in plan.results)
         joint = replace(joint, columns={place: _for_each_row(column, joint) for place, column in enumerate(columns)})
         if joint.case_of_state is not None:
             joint.case_of_state = joint.case_of_state[kind_of_state]
         return joint
+
+
+class _Plan:
+    """The actions that lead to some results, in order, and the steps that each of them reads."""
+
+    def __init__(self, results: Sequence[Operand]) -> None:
+        self.results, self.targets = results, list(dict.fromkeys(steps_in(results)))
+        actions = schedule(self.targets)
+        self.sums = sums_on_the_state(actions)
+        done = set(self.sums)
+        self.actions = [action for action in actions if not (isinstance(action, Step) and action in done)]
+        self.reads = [reads(action) for action in self.actions]
+        self.uses = Counter(step for steps in (*self.reads, self.targets) for step in steps)
+
+    def listing(self, is_worth_it: Callable[[Deal], bool]) -> _Plan:
+        """The plan that lists the hands of some deals. Dice that explode have too many hands for that."""
+        for deal in self.actions:
+            if not isinstance(deal, Deal) or isinstance(deal.asks[0].question, ListedHand):
+                continue
+            if is_worth_it(deal) and not may_explode(deal.asks):
+                return _Plan(with_hands_listed(self.results, deal.asks)).listing(is_worth_it)
+        return self
 
 
 def distribution_of(result: Operand, fractions: bool) -> Distribution:
@@ -81,9 +137,9 @@ def _for_each_row(values: Array | int, joint: Joint) -> Array:
 
 
 class _Run:
-    def __init__(self, program: Program, states: Mapping[str, Array]) -> None:
-        self.program, self.fractions, self.states = program, program.fractions, states
-        self.uses_left = program.uses.copy()
+    def __init__(self, program: Program, plan: _Plan, states: Mapping[str, Array]) -> None:
+        self.program, self.plan, self.fractions, self.states = program, plan, program.fractions, states
+        self.uses_left = plan.uses.copy()
         self.known: dict[Step, Array] = {}  # steps that the state alone decides: a value per state, or one for all
         self.home: dict[Step, Joint] = {}  # the joint that holds each rolled step
         self.seconds = 0.0
@@ -91,7 +147,7 @@ class _Run:
     def begin(self) -> Array | slice:
         """Do the sums on the state, and go on with one of each kind of state that the rest can tell apart."""
         sums: dict[Step, Array] = {}
-        for step in self.program.sums:
+        for step in self.plan.sums:
             sums[step] = self.states[step.name] if isinstance(step, State) else self.value(step, sums)
         self.known = {step: values for step, values in sums.items() if step in self.uses_left}
         varying = {step: values for step, values in self.known.items() if values.ndim}

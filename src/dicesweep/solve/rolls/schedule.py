@@ -24,6 +24,11 @@ class Deal(NamedTuple):
     asks: list[Ask]
     supplies: dict[Step, Step]  # for each setting that the pools refer to, the step that has its value
 
+    @property
+    def guesses(self) -> int:
+        """How many answers are guessed before it. It is made for every combination of their values."""
+        return sum(isinstance(step, Guess) for step in needed_by(list(self.supplies.values())))
+
 
 class Confirm(NamedTuple):
     guess: Step
