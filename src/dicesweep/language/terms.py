@@ -112,16 +112,16 @@ class LookupIndex:
             places.setdefault(row.term if number is None else None, len(places))
             for row, number in zip(rows, numbers, strict=True)
         ]
-        self.results = list(places)
+        self.results = list(places) or [None]
         # The rows' ends cut the keys into stretches. Each stretch notes the first row that holds it, or -1.
-        ends = np.array([(row.low, row.high + 1) for row in rows], np.int64)
+        ends = np.array([(row.low, row.high + 1) for row in rows], np.int64).reshape(-1, 2)
         self._edges = np.unique(ends)
         row_of_stretch = np.full(len(self._edges) + 1, -1)
         for row, (start, stop) in reversed(list(enumerate(self._stretch_of(ends).tolist()))):
             row_of_stretch[start:stop] = row
         self._has_no_row = row_of_stretch < 0
-        self._results = np.array(self.result_of_row)[row_of_stretch]
-        self._numbers = np.array([number or 0 for number in numbers], np.int64)[row_of_stretch]
+        self._results = np.array([*self.result_of_row, 0])[row_of_stretch]
+        self._numbers = np.array([number or 0 for number in (*numbers, 0)], np.int64)[row_of_stretch]
 
     def _stretch_of(self, keys: Array) -> Array:
         return self._edges.searchsorted(keys, "right")
@@ -130,7 +130,7 @@ class LookupIndex:
         return self._has_no_row[self._stretch_of(keys)]
 
     def result(self, keys: Array) -> Array:
-        """The place in `results` of what each key gives. A key with no row is given the last row's."""
+        """The place in `results` of what each key gives. A key with no row is given the first."""
         return self._results[self._stretch_of(keys)]
 
     def number(self, keys: Array) -> Array:

@@ -20,6 +20,7 @@ from dicesweep.solve.rolls import value_ranges
 from dicesweep.solve.rolls.compiler import Compiler
 from dicesweep.solve.rolls.runner import Program, distribution_of
 from dicesweep.solve.stack import Stack, if_it_has_fractions, no_fraction
+from dicesweep.solve.steps import Operand
 
 _FIRST_CELL_IS_SMALLER = 16  # by about this much, as axes tend to ascend
 _PIECES = 8
@@ -31,6 +32,7 @@ class RollBatcher:
         self.roll_of, self.wanted, self.fractions = roll_of, wanted, fractions
         self.programs: dict[object, dict[str, Program]] = {}
         self.most_rows = 0  # held at once, for the latest batch
+        self._latest_alone: tuple[Cell | None, dict[str, Operand]] = None, {}
 
     def solve(self, cells: Cells) -> Iterator[dict[str, Stack]]:
         """The first batch is one cell. Each shows how large the next can be."""
@@ -88,10 +90,18 @@ class RollBatcher:
             endless[place] = not value_ranges.is_settled(results[name], entries, whole_numbers(cells.cell(place)))
         return endless
 
+    def _compiled_alone(self, cell: Cell) -> dict[str, Operand]:
+        """A cell's measures are compiled together, so that hands which were listed for one can serve the next."""
+        if cell != self._latest_alone[0]:
+            entries, results = self.roll_of(cell)
+            compiler = Compiler(whole_numbers(cell)).define(entries)
+            self._latest_alone = cell, {name: compiler.result(results[name]) for name in self.wanted}
+        return self._latest_alone[1]
+
     def _alone(self, name: str, cell: Cell, cells: Cells) -> Stack:
         solved = no_fraction()
         with cells.blaming(cell), if_it_has_fractions(self.fractions):
             (entries, results), numbers = self.roll_of(cell), whole_numbers(cell)
-            solved = distribution_of(Compiler(numbers).define(entries).result(results[name]), self.fractions)
+            solved = distribution_of(self._compiled_alone(cell)[name], self.fractions)
             solved = value_ranges.settled(solved, results[name], entries, numbers)
         return Stack.of([solved])

@@ -6,6 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -113,9 +114,10 @@ class TableOfWays:
 
     def _take(self, rows: Array, weights: Array) -> None:
         self.weights, self.case = weights, self.case[rows]
-        self.memory = {key: column[rows] for key, column in self.memory.items()}
-        for shown in self.shown.values():
-            shown.update({face: counts[rows] for face, counts in shown.items()})
+        tables: list[dict[Any, Array]] = [self.memory, *self.shown.values()]
+        for columns in tables:
+            for key in columns:  # one at a time, so that the table is never held twice
+                columns[key] = columns[key][rows]
 
     def reduce_fractions(self) -> None:
         if self.settings.fractions and (common := math.gcd(self.denominator, *self.weights.tolist())) > 1:
