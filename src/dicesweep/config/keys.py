@@ -71,8 +71,8 @@ STUDY = {
     "extends": Key(None, None, "A study to start from. This one's keys are added to it, or replace its own."),
     "title": Key(Text(), "", "A heading for the report."),
     "notes": Key(Text(), "", "A paragraph for the report."),
-    "grid": Key(None, None, "Axis → values, profiles or a .csv file; or a list of such grids. With no grid, the study "
-                "is one cell."),
+    "grid": Key(None, None, "Axis → values, profiles or a spreadsheet; or a list of such grids. With no grid, the "
+                "study is one cell."),
     "trials": Key(TRIALS, None, "Overrides the top-level `trials`."),
     "solve": Key(Flag(), True, "`false` only simulates, for rules too large to solve."),
     "fractions": Key(Flag(), False, "`true` also gives exact values as reduced `n/d` text."),

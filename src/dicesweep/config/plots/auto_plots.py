@@ -14,18 +14,18 @@ from dicesweep.config.study.study import Study
 from dicesweep.language.rules.outputs import Output
 
 _MOST_METRICS, _MOST_VARIABLES = 4, 2
-_ROOM = {"color": 10, "col": 5, "row": 5}  # well inside the limits, to stay readable
+_MOST_VALUES = {"color": 10, "col": 5, "row": 5}  # by slot: well inside the limits, to stay readable
 
 
 def with_chosen_plots(study: Study, taken: set[str]) -> Study:
-    """`taken` holds the stems in use, in lower case, and gains the new ones."""
+    """The study with plots of our choosing. `taken` has the stems in use, in lower case, and gains the new ones."""
     plots, remarks, warnings = [], list(study.remarks), list(study.warnings)
     for plot in _candidates(study):
         stem = f"{study.name}_{plot.stem}"
         stem = "".join(char if char.isascii() else "_" for char in stem)[:120]
         while stem.lower() in taken:
             stem += "_"
-        plot = _spread(replace(plot, stem=stem, automatic=True), study)
+        plot = _with_other_axes_placed(replace(plot, stem=stem, automatic=True), study)
         try:
             check_plot(plot, study)
         except ConfigError as error:
@@ -41,7 +41,7 @@ def with_chosen_plots(study: Study, taken: set[str]) -> Study:
 
 
 def _candidates(study: Study) -> Iterator[Plot]:
-    """The answers first, then what they were worked out from."""
+    """The plots worth drawing: first those of the answers, then of the results that they were worked out from."""
     for find in study.finds:
         x = _along_the_bottom(study, [name for name in study.grid.varying if name not in find.vary])
         yield Plot(find.name, "found", (), {"x": x} if x else {}, find=find)
@@ -58,7 +58,7 @@ def _candidates(study: Study) -> Iterator[Plot]:
 
 
 def _along_the_bottom(study: Study, varying: Sequence[str]) -> str | None:
-    """The labels, or else the longest axis, of numbers if there is one."""
+    """The axis for `x`: the labels, or else the longest axis of numbers, or else the longest of all."""
     grid = study.grid
     return max(varying, key=lambda name: (name == LABEL, grid.is_whole(name), len(grid.columns[name])), default=None)
 
@@ -87,20 +87,20 @@ def _of_metrics(study: Study, metrics: Sequence[Output]) -> Iterator[Plot]:
     for metric in (*own[:_MOST_METRICS], *derived[:_MOST_METRICS]):
         if x == LABEL or not numeric:
             yield Plot(metric.name, "bar", (metric,), {"x": x})
-        elif numeric[1:] and len(grid.columns[numeric[1]]) > _ROOM["color"]:
+        elif numeric[1:] and len(grid.columns[numeric[1]]) > _MOST_VALUES["color"]:
             yield Plot(metric.name, "heatmap", (metric,), {"x": x, "y": numeric[1]})
         else:
             yield Plot(metric.name, "line", (metric,), {"x": x})
 
 
-def _spread(plot: Plot, study: Study) -> Plot:
+def _with_other_axes_placed(plot: Plot, study: Study) -> Plot:
     """Give each axis that still varies a colour or panels. One that fits nowhere is held at a single value."""
     grid = study.grid
     while clashes := grid.untold_apart(plot.where, plot.axes_shown):
         levels = grid.levels_in(plot.where)
         name = LABEL if LABEL in clashes else max(clashes, key=lambda name: len(levels[name]))
-        free = [slot for slot in _ROOM if slot not in plot.slots and (slot, plot.kind) != ("color", "heatmap")]
-        if fitting := [slot for slot in free if len(levels[name]) <= _ROOM[slot]]:
+        free = [slot for slot in _MOST_VALUES if slot not in plot.slots and (slot, plot.kind) != ("color", "heatmap")]
+        if fitting := [slot for slot in free if len(levels[name]) <= _MOST_VALUES[slot]]:
             plot = replace(plot, slots={**plot.slots, fitting[0]: name})
         elif "color" in free and grid.is_whole(name):
             some = [levels[name][i * (len(levels[name]) - 1) // 5] for i in range(6)]

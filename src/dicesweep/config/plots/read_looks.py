@@ -85,7 +85,7 @@ def _levels_named(key: str, name: str, plot: Plot, study: Study) -> list[int]:
 
 
 def _read_height(typed: str, plot: Plot, study: Study) -> float:
-    """A place on the plot's scale."""
+    """Read a place on the plot's scale, such as an end of `y_range` or the height of a reference line."""
     if plot.find and not (plot.finds_a_number(study.grid) and "x" in plot.slots):
         raise ConfigError("this plot has no scale of the values found, so leave this key out.")
     if plot.kind != "distribution" and mixes_units(plot.outputs):

@@ -54,7 +54,7 @@ def _with_colours(plot: Plot, typed: Typed) -> Plot:
 
 
 def _panels(plot: Plot, study: Study) -> int:
-    """Only those that axes make are counted."""
+    """Count the panels that axes make. The situations may make more, but are not known until the game is solved."""
     levels = study.grid.levels_in(plot.where)
     names = [plot.slots.get(slot) for slot in ("col", "row")]
     return math.prod(len(levels[name]) for name in names if name in levels)

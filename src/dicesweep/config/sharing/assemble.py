@@ -68,7 +68,7 @@ def assemble_study(study: Typed, files: Files, problems: Problems) -> Typed:
 
 def _overridden(
     shared: Sequence[SharedEntry], own_constants: Typed | None, overrides: Sequence[str], problems: Problems
-) -> tuple[list[SharedEntry], Mapping[str, Any]]:
+) -> tuple[list[SharedEntry], dict[str, Any]]:
     """The shared entries under the overrides, and the settings among those.
 
     A file that is one study has its `own_constants` at the top level, so they are set too, in place.

@@ -7,7 +7,7 @@ from dicesweep.common.text import keyword
 from dicesweep.models.kinds import Typed
 
 
-class Use(Enum):
+class Usage(Enum):
     IN_A_RULE = auto()  # damage + 1
     CALLED = auto()  # damage(x)
     ALONE = auto()  # as the whole value of an axis or a constant, where it is a word unless it names a constant
@@ -15,10 +15,10 @@ class Use(Enum):
 
 
 _USES = {
-    "constants": (Use.IN_A_RULE, Use.ALONE),
-    "define": (Use.CALLED,),
-    "decks": (Use.IN_A_RULE,),
-    "sheets": (Use.IN_A_RULE, Use.CALLED, Use.AS_AN_AXIS),
+    "constants": (Usage.IN_A_RULE, Usage.ALONE),
+    "define": (Usage.CALLED,),
+    "decks": (Usage.IN_A_RULE,),
+    "sheets": (Usage.IN_A_RULE, Usage.CALLED, Usage.AS_AN_AXIS),
 }
 SECTIONS = tuple(_USES)
 
@@ -27,7 +27,7 @@ class Mention(NamedTuple):
     """A name, and how it is used. `damage` and `damage(x)` may be two things."""
 
     name: str
-    use: Use = Use.IN_A_RULE
+    use: Usage = Usage.IN_A_RULE
 
 
 class SharedEntry(NamedTuple):

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from dicesweep.common.text import keyword, lower
 from dicesweep.config.grid.grid import LABEL
-from dicesweep.config.sharing.entries import Mention, SharedEntry, Use
+from dicesweep.config.sharing.entries import Mention, SharedEntry, Usage
 from dicesweep.config.source.document import as_list, value_of
 from dicesweep.config.source.tables.files import names_a_spreadsheet
 from dicesweep.language.rules.written import GOAL_KEYS
@@ -39,7 +39,7 @@ def mentions_in(typed: Typed) -> set[Mention]:
     brackets: list[str] = []
     for token in _TOKEN.finditer(text):
         if token["name"] and brackets[-1:] != ["{"]:  # a die's faces hold symbols, and names only within ( )
-            found.add(Mention(keyword(token["name"]), Use.CALLED if token["call"] else Use.IN_A_RULE))
+            found.add(Mention(keyword(token["name"]), Usage.CALLED if token["call"] else Usage.IN_A_RULE))
         if token[0][-1] in "({":
             brackets.append(token[0][-1])
         elif token[0] in ")}":
@@ -51,7 +51,7 @@ def _in_values(typed: Typed) -> set[Mention]:
     """Likewise for the values of axes and constants, which may be bare words."""
     if not isinstance(typed, str):
         return {found for item in _items(typed) for found in _in_values(item)}
-    return {Mention(keyword(typed), Use.ALONE)} if _BARE.fullmatch(keyword(typed)) else mentions_in(typed)
+    return {Mention(keyword(typed), Usage.ALONE)} if _BARE.fullmatch(keyword(typed)) else mentions_in(typed)
 
 
 def mentions_of_entry(entry: SharedEntry) -> set[Mention]:
@@ -67,7 +67,7 @@ def mentions_of_entry(entry: SharedEntry) -> set[Mention]:
 def axes_of(study: Typed) -> set[Mention]:
     """The axes that every one of the study's grids has. Each replaces a constant of its name."""
     axes = set.intersection(*(set(map(keyword, _keys(grid))) for grid in as_list(value_of(study, "grid") or {})))
-    return {Mention(axis, use) for axis in axes for use in (Use.IN_A_RULE, Use.ALONE)}
+    return {Mention(axis, use) for axis in axes for use in (Usage.IN_A_RULE, Usage.ALONE)}
 
 
 def mentions_of_study(study: Typed, model: type[Model], decks: set[Mention]) -> set[Mention]:
@@ -88,7 +88,7 @@ def _of_grids(study: Typed, model: type[Model]) -> Iterator[set[Mention]]:
             if not model.is_built_in():
                 yield _in_values(values)
             if isinstance(values, str) and (sheet := _SHEET_AXIS.fullmatch(keyword(values))):
-                yield {Mention(sheet[1], Use.AS_AN_AXIS)}
+                yield {Mention(sheet[1], Usage.AS_AN_AXIS)}
 
 
 def _of_rules(study: Typed, decks: set[Mention]) -> set[Mention]:
@@ -104,7 +104,7 @@ def _of_rules(study: Typed, decks: set[Mention]) -> set[Mention]:
             if section in _NAMING:
                 own |= {
                     Mention(keyword(name)),
-                    Mention(keyword(name), Use.CALLED if section == "teams" else Use.IN_A_RULE),
+                    Mention(keyword(name), Usage.CALLED if section == "teams" else Usage.IN_A_RULE),
                 }
     return found
 

@@ -1,6 +1,7 @@
 """Finds and opens the files that a config names, each of them once."""
 
 from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from dicesweep.common import limits
@@ -17,6 +18,12 @@ _TEXTS, _WORKBOOKS = (".csv", ".tsv"), (".xlsx", ".xls", ".ods")
 
 def names_a_spreadsheet(typed: Typed) -> bool:
     return isinstance(typed, str) and keyword(typed).endswith(_TEXTS + _WORKBOOKS)
+
+
+@lru_cache(maxsize=8)
+def _parsed(file: str, content: str | bytes) -> DelimitedText | WorkbookFile:
+    """Remembered by content, so that under `watch` a save of one file does not parse the others again."""
+    return DelimitedText(file, content) if isinstance(content, str) else WorkbookFile(file, content)
 
 
 class Spreadsheets:
@@ -50,10 +57,9 @@ class Spreadsheets:
         if path not in self._opened:
             self.before_reading(path)
             try:
-                content = document.bytes_of(path, limits.SPREADSHEET_BYTES)
-                text = document.decoded(content) if keyword(file).endswith(_TEXTS) else None
+                saved = document.bytes_of(path, limits.SPREADSHEET_BYTES)
+                content = document.decoded(saved) if keyword(file).endswith(_TEXTS) else saved
             except ConfigError as error:
                 raise ConfigError(f"{path}: {error}") from None
-            name = file.strip()
-            self._opened[path] = WorkbookFile(name, content) if text is None else DelimitedText(name, text)
+            self._opened[path] = _parsed(file.strip(), content)
         return self._opened[path]
