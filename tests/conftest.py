@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
 
-from support import STANDARD, snakemake
+from support import SNAKEMAKE, STANDARD, call
 
 NO_BROWSER = (
     "these tests need Chromium or Chrome: `sudo apt-get install chromium`, `brew install chromium`, "
@@ -48,7 +48,7 @@ def standard(tmp_path_factory):
     Tests that use it belong to the xdist group "standard", so that one worker runs it.
     """
     folder = tmp_path_factory.mktemp("standard")
-    return folder, snakemake(folder, "--configfile", str(STANDARD))
+    return folder, call([*SNAKEMAKE, "--cores", "2", "--configfile", STANDARD], folder)
 
 
 @pytest.fixture(scope="module")

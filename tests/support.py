@@ -21,11 +21,13 @@ from dicesweep.config.load import load_config
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.store.claim import claimed
 from dicesweep.run.workers.execute import execute
+from forked import Forked
 
 ROOT = Path(__file__).parents[1]
 # The standard analyses as shipped. config/config.yaml is the user's to edit; .ci/run checks that the two are the same.
 STANDARD = ROOT / "tests" / "standard.yaml"
-SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile")]
+SNAKEFILE = ["--snakefile", str(ROOT / "Snakefile")]
+SNAKEMAKE = [sys.executable, "-m", "snakemake", *SNAKEFILE]
 DICESWEEP = [sys.executable, "-m", "dicesweep"]
 
 
@@ -90,7 +92,7 @@ def write_config(folder, content):
     return path
 
 
-def call(command, folder, ok=True, env=None, **options):
+def call(command, folder, ok=True, status=None, env=None, **options):
     """Run a command, and return all that it printed. A traceback is never acceptable."""
     run = subprocess.run(
         command,
@@ -102,9 +104,14 @@ def call(command, folder, ok=True, env=None, **options):
         timeout=500,
         **options,
     )
-    assert (run.returncode == 0) == ok, run.stdout[-3000:]
-    assert "Traceback" not in run.stdout, run.stdout[-3000:]
-    return run.stdout
+    return _as_expected(run.stdout, run.returncode, ok, status)
+
+
+def _as_expected(output, returncode, ok, status):
+    """A `status`, if there is one, is the very exit status that is expected."""
+    assert ((returncode == 0) == ok) if status is None else (returncode == status), output[-3000:]
+    assert "Traceback" not in output, output[-3000:]
+    return output
 
 
 def wait_until(happened, seconds=120):
@@ -134,8 +141,15 @@ def is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
 
 
+def forked(program, words, folder, ok=True, status=None, **options):
+    """As `call`, for `snakemake` or `dicesweep`, at a fraction of the cost."""
+    with Forked(program, words, folder, **options) as run:
+        run.wait()
+        return _as_expected(run.output, run.returncode, ok, status)
+
+
 def snakemake(folder, *flags, **options):
-    return call([*SNAKEMAKE, "--cores", "2", *flags], folder, **options)
+    return forked("snakemake", [*SNAKEFILE, "--cores", "2", *flags], folder, **options)
 
 
 def jobs_run(output, rule):

@@ -5,19 +5,11 @@ from collections import Counter
 from itertools import product
 
 import pytest
-from typer.testing import CliRunner
 
 import dicesweep
-from dicesweep.cli import app
 from dicesweep.common.writing import percent
 from dicesweep.run.headlines import headlines
-from support import DICESWEEP, call, run_in_process, write_config
-
-
-def say(*words, ok=True):
-    result = CliRunner().invoke(app, list(words), catch_exceptions=False, env={"COLUMNS": "120"})
-    assert (result.exit_code == 0) == ok, result.output
-    return [" ".join(line.split()) for line in result.output.splitlines()]
+from support import DICESWEEP, call, forked, run_in_process, say, write_config
 
 
 def test_version_and_help():
@@ -35,13 +27,14 @@ def test_init_check_and_run(tmp_path):
     assert "already exists" in say("init", str(folder), ok=False)[0]
     assert config.read_text(encoding="cp1252") == edited
 
-    assert "rule compute" in call([*DICESWEEP, "run", "--", "--dry-run"], folder)
+    assert "rule compute" in forked("dicesweep", ["run", "--", "--dry-run"], folder)
     assert not (folder / "results").exists()
     output = call([*DICESWEEP, "run", "--cores", "2", "--", "--config", "output=out"], folder)
     assert output.splitlines()[-1] == f"The report is at {folder / 'out' / 'report.html'}"
     assert re.search(r"^Épée.*\n(  .*\n)*?  .*\d", output, re.MULTILINE)  # its title, then its numbers
     assert "Épée" in (folder / "out" / "report.html").read_text(encoding="utf-8")
     assert "rule compute" not in output
+    assert re.search(r"Working .* (\d+)/\1 jobs", output)
     assert any("rule compute" in log.read_text() for log in folder.glob(".snakemake/log/dicesweep-*.log"))
 
 

@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from dicesweep.cli import app
-from support import DICESWEEP, ROOT, call, run_in_process, snakemake, snapshot
+from support import ROOT, SNAKEMAKE, call, forked, run_in_process, snapshot
 
 CONFIG = """
 output: "Bob's \\"$(touch hacked)\\""
@@ -66,7 +66,7 @@ def test_a_queued_job_outlasts_a_renamed_study_and_output(tmp_path, queue):
     expected = clean_tables(tmp_path)
     (tmp_path / "edited.yaml").write_text(CONFIG.replace("fight", "duel").replace("Bob", "Ann"))
     edit = {"QUEUE_EDIT": "mv edited.yaml my.yaml"}
-    output = call([*DICESWEEP, "run", "my.yaml", "--slurm", "--", *QUICKLY], tmp_path, env=queue | edit)
+    output = forked("dicesweep", ["run", "my.yaml", "--slurm", "--", *QUICKLY], tmp_path, env=queue | edit)
     assert "duel" in (tmp_path / "my.yaml").read_text()
     assert snapshot(tmp_path / RESULTS / "tables") == expected
     assert "The report is at" in output
@@ -76,7 +76,8 @@ def test_a_queued_job_outlasts_a_renamed_study_and_output(tmp_path, queue):
 def test_a_queued_job_outlasts_a_broken_configfile_and_a_deleted_spreadsheet(tmp_path, queue):
     expected = clean_tables(tmp_path)
     edit = {"QUEUE_EDIT": "echo 'studies: [' > my.yaml && rm weapons.csv"}
-    snakemake(tmp_path, "--configfile", "my.yaml", "--profile", ROOT / "profiles/slurm", *QUICKLY, env=queue | edit)
+    flags = ["--configfile", "my.yaml", "--profile", ROOT / "profiles/slurm", *QUICKLY]
+    call([*SNAKEMAKE, *flags], tmp_path, env=queue | edit)
     assert not (tmp_path / "weapons.csv").exists()
     assert snapshot(tmp_path / RESULTS / "tables") == expected
 
@@ -103,8 +104,8 @@ use rule * from weapons as weapons_*
 use rule * from spells as spells_*
 """)
     targets = ["first/tables/fight/summary.csv", "spells_report"]
-    command = [sys.executable, "-m", "snakemake", *targets, "--profile", ROOT / "profiles/slurm", *QUICKLY]
-    call(command, tmp_path, env=queue | {"QUEUE_EDIT": "rm -f */*.csv"})
+    words = [*targets, "--profile", ROOT / "profiles/slurm", *QUICKLY]
+    call([sys.executable, "-m", "snakemake", *words], tmp_path, env=queue | {"QUEUE_EDIT": "rm -f */*.csv"})
     assert snapshot(tmp_path / "first/tables") == expected
     assert "bolt" in next(tmp_path.glob("second/tables/*/summary.csv")).read_text()
 

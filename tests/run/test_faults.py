@@ -4,17 +4,16 @@ import os
 import random
 import resource
 import signal
-import subprocess
 import time
 from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
 
+from forked import Forked
 from support import (
-    DICESWEEP,
-    SNAKEMAKE,
-    call,
+    SNAKEFILE,
+    forked,
     is_alive,
     is_working,
     jobs_run,
@@ -38,59 +37,55 @@ SMALL = "{trials: 0, studies: {s: {model: opposed, grid: {tokens: 1..300}, plots
 
 
 @contextmanager
-def running(command, folder, until):
+def running(program, words, folder, until, workers=True):
     """A run in a process group of its own, from the moment that it prints `until`."""
-    with subprocess.Popen(
-        command, cwd=folder, stderr=subprocess.STDOUT, stdout=subprocess.PIPE, text=True, start_new_session=True
-    ) as run:
-        try:
-            assert any(until in line for line in run.stdout)
-            yield run
-        finally:
-            with suppress(ProcessLookupError):
-                os.killpg(run.pid, signal.SIGKILL)
+    with Forked(program, words, folder, workers=workers) as run:
+        wait_until(lambda: until in run.output or run.returncode is not None)
+        assert until in run.output
+        yield run
 
 
 def test_the_plain_command_finishes_after_kills_and_ctrl_c(tmp_path):
     run_in_process(write_config(tmp_path, CONFIG), tmp_path / "clean")
-    clean, chance, command = snapshot(tmp_path / "clean"), random.Random(1), [*SNAKEMAKE, "--cores", "2"]
+    clean, chance, words = snapshot(tmp_path / "clean"), random.Random(1), [*SNAKEFILE, "--cores", "2"]
     for moment, stop in [
         ("rule compute", signal.SIGINT),
         *((f"rule {rule}", signal.SIGKILL) for rule in ("compute", "aggregate", "plot")),
     ]:
-        with running(command, tmp_path, moment) as run:
+        with running("snakemake", words, tmp_path, moment, workers=stop == signal.SIGINT) as run:
             time.sleep(chance.uniform(0, 0.25))
             os.killpg(run.pid, stop)
-            run.communicate()
+            run.wait()
         assert snapshot(tmp_path / "results").items() <= clean.items()  # nothing half-written
         for table in (tmp_path / "results").glob("tables/s/*.csv"):
             table.unlink()  # so that every stage has still to run
-    with running(command, tmp_path, "rule plot") as run:
-        run.kill()  # the parent alone: the next run must not wait for its job
+    with running("snakemake", words, tmp_path, "rule plot") as run:
+        os.kill(run.pid, signal.SIGKILL)  # the parent alone: the next run must not wait for its job
         snakemake(tmp_path)
     assert snapshot(tmp_path / "results") == clean
 
 
 def test_a_second_run_is_refused_in_one_line(tmp_path):
     write_config(tmp_path, CONFIG.replace("1e6", "1e10"))
-    with running([*SNAKEMAKE, "--cores", "1"], tmp_path, "this may take about") as first:
+    with running("snakemake", [*SNAKEFILE, "--cores", "1"], tmp_path, "this may take about") as first:
         assert (
             snakemake(tmp_path, ok=False).splitlines()[-1]
             == f"dicesweep: another run (process {first.pid}) is already writing to results. Wait for it, or stop it."
         )
         assert "results/report.html" in snakemake(tmp_path, "--summary")
         assert "digraph" in snakemake(tmp_path, "--dag")
-        assert len(call([*DICESWEEP, "run"], tmp_path, ok=False).strip().splitlines()) == 1
+        assert len(forked("dicesweep", ["run"], tmp_path, ok=False).strip().splitlines()) == 1
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT], ids=lambda stop: stop.name)
 def test_stopping_the_command_alone_stops_all_that_it_started(tmp_path, stop):
     write_config(tmp_path, CONFIG.replace("1e6", "1e10"))
-    with running([*DICESWEEP, "run", "--cores", "1"], tmp_path, "this may take about") as run:
+    with running("dicesweep", ["run", "--cores", "1"], tmp_path, "this may take about") as run:
         started = processes_at_work(run, tmp_path)
-        run.send_signal(stop)
+        os.kill(run.pid, stop)
         wait_until(lambda: not any(map(is_alive, started)), seconds=20)
-        output = run.communicate()[0]
+        run.wait()
+        output = run.output
     assert ("Stopped. The same command carries on" in output) == (stop != signal.SIGKILL)
     run_in_process(write_config(tmp_path, SMALL), tmp_path / "results")
 
@@ -102,24 +97,34 @@ def test_stopping_the_command_alone_stops_all_that_it_started(tmp_path, stop):
 )
 def test_stopping_snakemake_stops_its_jobs_and_starts_no_others(tmp_path, send, stop):
     write_config(tmp_path, CONFIG.replace("1e6", "1e10"))
-    with running([*SNAKEMAKE, "--cores", "8"], tmp_path, "rule compute") as run:
-        started = processes_at_work(run, tmp_path)
+    with running("snakemake", [*SNAKEFILE, "--cores", "8"], tmp_path, "rule compute") as run:
+        assert set(processes_at_work(run, tmp_path)) <= set(in_group(run.pid))
         send(run.pid, stop)
-        output = run.communicate(timeout=30)[0]  # which ends only once every process has let go of the pipe
-        wait_until(lambda: not any(map(is_alive, started)), seconds=20)
+        run.wait(30)
+        wait_until(lambda: not any(map(is_alive, in_group(run.pid))), seconds=20)
+        output = run.output
     assert "Traceback" not in output
     assert "this job was killed" not in output
 
 
 def test_a_job_that_the_system_kills_is_explained(tmp_path):
     write_config(tmp_path, CONFIG.replace("1e6", "1e10"))
-    with running([*SNAKEMAKE, "--cores", "1"], tmp_path, "rule compute") as run:
+    with running("snakemake", [*SNAKEFILE, "--cores", "1"], tmp_path, "rule compute") as run:
         for worker in processes_at_work(run, tmp_path):
             worker.kill()
-        output = run.communicate(timeout=30)[0]
+        run.wait(30)
+        output = run.output
     assert run.returncode == 1
     assert "config/config.yaml:3: study 's': this job was killed, as happens when memory runs out" in output
     assert "Traceback" not in output
+
+
+def in_group(group):
+    found = []
+    for process in psutil.process_iter():
+        with suppress(OSError):
+            found += [process] if os.getpgid(process.pid) == group else []
+    return found
 
 
 def processes_at_work(run, folder):
@@ -140,7 +145,7 @@ def test_damaged_files_are_made_again(tmp_path):
 
 def test_running_out_of_room_leaves_no_half_written_table(tmp_path):
     write_config(tmp_path, SMALL)
-    output = snakemake(tmp_path, ok=False, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (300_000,) * 2))
+    output = snakemake(tmp_path, ok=False, limits={resource.RLIMIT_FSIZE: 300_000})
     assert "dicesweep: cannot write results/tables/s/" in output
     assert snapshot(tmp_path / "results") == {}
     snakemake(tmp_path)
@@ -164,7 +169,7 @@ def test_bad_input_is_explained_and_leaves_earlier_results_alone(tmp_path):
         tmp_path, ok=False
     )
     write_config(tmp_path, config.replace("d6", "d100000 * d100000"))
-    for output in (snakemake(tmp_path, ok=False), call([*DICESWEEP, "run"], tmp_path, ok=False)):
+    for output in (snakemake(tmp_path, ok=False), forked("dicesweep", ["run"], tmp_path, status=1)):
         assert output.count("config/config.yaml:6: study 's': too large to solve") == 1
         assert "report.html is still that of an earlier run" in output
     assert snapshot(tmp_path / "results") == before
@@ -197,22 +202,18 @@ TOO_LARGE = {
 }
 
 
-def capped():
-    resource.setrlimit(resource.RLIMIT_DATA, (2 * 2**30,) * 2)
-    resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+CAPS = {resource.RLIMIT_DATA: 2 * 2**30, resource.RLIMIT_CPU: 60}
 
 
 @pytest.mark.parametrize("limit", PAST_A_LIMIT)
 def test_each_limit_is_refused_before_any_job_under_a_cap_on_memory_and_time(tmp_path, limit):
     write_config(tmp_path, PAST_A_LIMIT[limit]())
-    assert limit in call(
-        [*DICESWEEP, "check"], tmp_path, ok=False, preexec_fn=capped, env={"OPENBLAS_NUM_THREADS": "1"}
-    )
+    assert limit in forked("dicesweep", ["check"], tmp_path, status=1, limits=CAPS)
 
 
 @pytest.mark.parametrize("limit", TOO_LARGE)
 def test_each_limit_of_the_solver_is_refused_under_a_cap_on_memory_and_time(tmp_path, limit):
     write_config(tmp_path, study(TOO_LARGE[limit]))
-    output = snakemake(tmp_path, ok=False, preexec_fn=capped, env={"OPENBLAS_NUM_THREADS": "1"})
+    output = snakemake(tmp_path, ok=False, limits=CAPS)
     assert limit in output
     assert "solve: false" in output

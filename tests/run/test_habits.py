@@ -8,7 +8,7 @@ import pytest
 from dicesweep import ConfigError
 from dicesweep.config.load import load_config
 from dicesweep.run.plan.plan import Plan
-from support import DICESWEEP, ROOT, call, jobs_run, snakemake, write_config
+from support import ROOT, call, forked, jobs_run, snakemake, write_config
 
 CONFIG = """
 trials: 0
@@ -74,13 +74,13 @@ def test_a_csv_that_a_table_is_too_long_for_is_explained(tmp_path):
 
 
 def test_as_a_module_it_takes_its_config_and_sees_edits(tmp_path):
-    importer = [sys.executable, "-m", "snakemake", "--cores", "2"]
+    cores = ["--cores", "2"]
     (tmp_path / "Snakefile").write_text(IMPORTER)
     for label in ("first", "second"):
-        call([*importer, "--config", f"label={label}"], tmp_path)
+        forked("snakemake", [*cores, "--config", f"label={label}"], tmp_path)
         assert set(pd.read_csv(tmp_path / "copy.csv")["label"]) == {label}
     (tmp_path / "Snakefile").write_text(IMPORTER.replace("module dice:", "module dice:\n    prefix: 'in'"))
-    assert call(importer, tmp_path, ok=False).splitlines() == [
+    assert forked("snakemake", cores, tmp_path, ok=False).splitlines() == [
         "dicesweep: the module cannot take a `prefix`. Set `output` in its config instead."
     ]
 
@@ -89,7 +89,7 @@ def test_two_modules_need_an_output_each(tmp_path):
     def run(second_output, ok):
         modules = [("a", "first", "swap"), ("b", second_output, "opposed")]
         (tmp_path / "Snakefile").write_text("".join(ONE_OF_TWO.format(*module) for module in modules))
-        return call([sys.executable, "-m", "snakemake", "--cores", "2", "a_all", "b_all"], tmp_path, ok=ok)
+        return forked("snakemake", ["--cores", "2", "a_all", "b_all"], tmp_path, ok=ok)
 
     assert "two modules would write to first. Give each its own `output`." in run("first", ok=False)
     run("second", ok=True)
@@ -98,7 +98,7 @@ def test_two_modules_need_an_output_each(tmp_path):
 
 def test_a_rule_that_asks_for_a_process_of_its_own_runs_its_real_command(tmp_path):
     (tmp_path / "Snakefile").write_text(IMPORTER.replace("threads: 1", 'benchmark: "timed/{study}/{shard}.tsv"'))
-    call([sys.executable, "-m", "snakemake", "--cores", "2", "--config", "label=a"], tmp_path)
+    forked("snakemake", ["--cores", "2", "--config", "label=a"], tmp_path)
     (timed,) = tmp_path.glob("timed/s/**/*.tsv")
     assert pd.read_csv(timed, sep="\t")["max_rss"][0] > 0
     assert set(pd.read_csv(tmp_path / "copy.csv")["label"]) == {"a"}
@@ -109,6 +109,6 @@ def test_conda_deployment_and_the_users_own_profiles_do_no_harm(tmp_path):
     (tmp_path / "default").mkdir()
     (tmp_path / "profiles/default").mkdir(parents=True)
     (tmp_path / "profiles/default/config.yaml").write_text("dry-run: true")
-    output = call([*DICESWEEP, "run", "--", "--sdm", "conda"], tmp_path)
+    output = forked("dicesweep", ["run", "--", "--sdm", "conda"], tmp_path)
     assert "need no conda environment" in output
     assert (tmp_path / "results/report.html").exists()

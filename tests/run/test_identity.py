@@ -141,7 +141,7 @@ def test_an_edit_to_the_code_touches_the_tasks_that_reach_it(tmp_path, file, aft
 
 def test_an_expression_from_another_process_is_found_in_a_set(tmp_path):
     script = """import pathlib, pickle
-from dicesweep.dice.parser import parse
+from dicesweep.language.syntax.parser import parse
 pathlib.Path("made").write_bytes(pickle.dumps({parse("2d6kh1 + bonus")}))"""
     call([sys.executable, "-c", script], tmp_path, env={"PYTHONHASHSEED": "1"})
     assert parse("2d6kh1+bonus") in pickle.loads((tmp_path / "made").read_bytes())
@@ -149,7 +149,7 @@ pathlib.Path("made").write_bytes(pickle.dumps({parse("2d6kh1 + bonus")}))"""
 
 def test_all_that_a_job_really_loads_counts_as_its_code(tmp_path):
     script = """import sys
-from dicesweep.engine import shards
+from dicesweep.results.compute import shards
 from dicesweep.models import MODEL_NAMES, model_class
 list(map(model_class, MODEL_NAMES))
 print(*(name for name in sys.modules if name.startswith("dicesweep.")))"""

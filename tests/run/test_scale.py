@@ -10,7 +10,18 @@ from dicesweep import sweep
 from dicesweep.config.load import load_config
 from dicesweep.results.compute import jobs
 from dicesweep.run.plan.plan import Plan
-from support import ROOT, carry_out, from_yaml, jobs_run, run_in_process, snakemake, snapshot, write_config
+from support import (
+    ROOT,
+    SNAKEMAKE,
+    call,
+    carry_out,
+    from_yaml,
+    jobs_run,
+    run_in_process,
+    snakemake,
+    snapshot,
+    write_config,
+)
 
 STUDIES = {
     "built in": "model: death_saves, grid: {dc: [9, 10], label: [a, b]}, baseline: {dc: 10}",
@@ -93,9 +104,9 @@ def test_a_hundred_million_cells_can_be_planned(tmp_path):
 def test_the_workflow_shares_trials_and_leaves_tables_that_equal_sweep(tmp_path):
     study = "{model: death_saves, grid: {saves: 1}, outputs: [survive], plots: {}}"
     write_config(tmp_path, f"{{trials: 1e6, studies: {{s: {study}}}}}")
-    tiny_jobs = "from dicesweep.results import jobs\njobs.LOCAL = jobs.JobSize(0.01, 0.0025)"
+    tiny_jobs = "from dicesweep.results.compute import jobs\njobs.LOCAL = jobs.JobSize(0.01, 0.0025)"
     (tmp_path / "sitecustomize.py").write_text(tiny_jobs)
     paths = os.pathsep.join([str(tmp_path), *sys.path])
-    assert jobs_run(snakemake(tmp_path, env={"PYTHONPATH": paths}), "tally") >= 2
+    assert jobs_run(call([*SNAKEMAKE, "--cores", "1"], tmp_path, env={"PYTHONPATH": paths}), "tally") >= 2
     expected = sweep(from_yaml(study), trials=10**6).summary
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "results/tables/s/summary.parquet"), expected)

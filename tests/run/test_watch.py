@@ -1,10 +1,10 @@
 """`dicesweep watch`: the real command, in a real browser."""
 
 import http.client
+import os
 import re
 import shutil
 import signal
-import subprocess
 import time
 import zipfile
 from contextlib import chdir, closing, contextmanager
@@ -24,10 +24,10 @@ from dicesweep.run.watch.shown import ShownReport
 from dicesweep.run.watch.status import Board, Status
 from dicesweep.run.workers.parent import Workers
 from dicesweep.run.workers.schedule import Schedule, due
+from forked import Forked
 from support import (
-    DICESWEEP,
     ROOT,
-    call,
+    forked,
     is_alive,
     is_working,
     run_in_process,
@@ -64,27 +64,24 @@ class Watching:
         self.address = self.until(r"http://\S+")[0]
 
     def said(self):
-        return (self.folder / "terminal.txt").read_text(encoding="utf-8")
+        return self.process.output
 
     def until(self, pattern, times=1):
-        wait_until(lambda: len(re.findall(pattern, self.said())) >= times or self.process.poll() is not None)
-        assert self.process.poll() is None, self.said()
+        wait_until(lambda: len(re.findall(pattern, self.said())) >= times or self.process.returncode is not None)
+        assert self.process.returncode is None, self.said()
         return re.findall(pattern, self.said())
 
 
 @contextmanager
-def watching(folder, text, *flags, **options):
+def watching(folder, text, *flags):
+    """Only a config with endless work needs workers, which can be stopped part way."""
     write_config(folder, text)
-    command = [*DICESWEEP, "watch", *(flags or ["--no-browser"])]
-    with (
-        (folder / "terminal.txt").open("w") as terminal,
-        subprocess.Popen(command, cwd=folder, stdout=terminal, stderr=terminal, **options) as process,
-    ):
-        try:
-            yield (watch := Watching(process, folder))
-        finally:
-            process.terminate()
-    assert "Traceback" not in watch.said()
+    with Forked("dicesweep", ["watch", *(flags or ["--no-browser"])], folder, workers=ENDLESS in text) as process:
+        yield Watching(process, folder)
+        if process.returncode is None:
+            os.kill(process.pid, signal.SIGTERM)
+        process.wait(30)
+        assert "Traceback" not in process.output
 
 
 def opened(browser, address):
@@ -328,18 +325,19 @@ def test_it_opens_a_browser_and_leaves_no_process_behind(tmp_path, monkeypatch, 
         watch.until(f"opened {watch.address}")
         wait_until(lambda: is_working(tmp_path / "results"))
         started = psutil.Process(watch.process.pid).children(recursive=True)
-        watch.process.send_signal(stop)
+        os.kill(watch.process.pid, stop)
         watch.process.wait(30)
         wait_until(lambda: not any(map(is_alive, started)), seconds=20)
 
 
 def test_there_must_be_a_config_to_watch(tmp_path):
-    assert "dicesweep init" in call([*DICESWEEP, "watch"], tmp_path, ok=False)
-    assert "nope.yaml is not a file" in call([*DICESWEEP, "watch", "nope.yaml"], tmp_path, ok=False)
+    assert "dicesweep init" in forked("dicesweep", ["watch"], tmp_path, ok=False)
+    assert "nope.yaml is not a file" in forked("dicesweep", ["watch", "nope.yaml"], tmp_path, ok=False)
 
 
 def test_it_serves_only_the_results_on_loopback_under_its_own_name(tmp_path):
     with watching(tmp_path, f"output: .\n{CONFIG}") as watch:
+        (tmp_path / "private.txt").write_text("the user's own")
         watch.until("Up to date")
         sockets = psutil.Process(watch.process.pid).net_connections()
         ((host, port),) = [socket.laddr for socket in sockets if socket.status == psutil.CONN_LISTEN]
@@ -353,7 +351,7 @@ def test_it_serves_only_the_results_on_loopback_under_its_own_name(tmp_path):
 
         assert get("/tables/pool/summary.csv") == (tmp_path / "tables/pool/summary.csv").read_bytes()
         assert [get(path, f"other.invalid:{port}") for path in ("/", "/status")] == [403, 403]
-        others = ["/config/config.yaml", "/tables/../terminal.txt", "/tables/", "/.dicesweep/finished"]
+        others = ["/config/config.yaml", "/tables/../private.txt", "/tables/", "/.dicesweep/finished"]
         assert [get(path) for path in others] == [404] * len(others)
 
 

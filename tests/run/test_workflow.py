@@ -11,7 +11,19 @@ import pytest
 
 from dicesweep import sweep
 from dicesweep.config.load import load_config
-from support import ROOT, STANDARD, from_yaml, jobs_run, run_in_process, snakemake, snapshot, write_config
+from support import (
+    DICESWEEP,
+    ROOT,
+    SNAKEMAKE,
+    STANDARD,
+    call,
+    from_yaml,
+    jobs_run,
+    run_in_process,
+    snakemake,
+    snapshot,
+    write_config,
+)
 
 STEMS = """advantage disadvantage advantage_rolltimes disadvantage_rolltimes original_compare dice_distribution
 death_save_scenarios ten_thousand_scores ten_thousand_bust keep_one_or_two throw_or_bank two_d6 opposed_tokens
@@ -88,7 +100,8 @@ def test_editing_the_source_reruns_what_it_touches_and_a_wrong_simulation_fails_
     write_config(
         tmp_path, "studies: {s: {model: death_saves, grid: {dc: [12, 10]}, plots: {p: {kind: bar, x: dc, y: dead}}}}"
     )
-    snakemake(tmp_path, env=env)
+    command = [*SNAKEMAKE, "--cores", "1"]
+    call(command, tmp_path, env=env)
     picture = (tmp_path / "results/plots/p.png").read_bytes()
 
     def edit(name, old, new):
@@ -97,16 +110,16 @@ def test_editing_the_source_reruns_what_it_touches_and_a_wrong_simulation_fails_
         (source / name).write_text(text.replace(old, new))
 
     edit("present/charts/colours.py", "#0072b2", "#000000")
-    assert jobs_run(snakemake(tmp_path, env=env), "compute") == 0
+    assert jobs_run(call(command, tmp_path, env=env), "compute") == 0
     assert (tmp_path / "results/plots/p.png").read_bytes() != picture
 
     edit(
         "models/builtin/death_saves/play.py", 'natural >= cell["dc"] - bonus', 'natural >= max(11, cell["dc"]) - bonus'
     )
-    for _ in range(2):
-        assert "study 's': the simulation disagrees with the exact answer in the cell dc=10" in snakemake(
-            tmp_path, ok=False, env=env
-        )
+    for again in (False, True):
+        words = [*DICESWEEP, "run", "--cores", "1"] if again else command
+        output = call(words, tmp_path, status=4 if again else 1, env=env)
+        assert "study 's': the simulation disagrees with the exact answer in the cell dc=10" in output
         assert len(pd.read_parquet(tmp_path / "results/tables/s/summary.parquet")) == 10
         assert "Check failed" in (tmp_path / "results/report.html").read_text()
 
@@ -114,9 +127,9 @@ def test_editing_the_source_reruns_what_it_touches_and_a_wrong_simulation_fails_
 def test_results_are_the_same_bytes_on_one_core_and_eight_and_equal_sweep(tmp_path):
     text = "formats: [png, svg, pdf]\n" + CONFIG.replace("[4]", "3..5").replace("trials: 200", "trials: 70000")
     write_config(tmp_path, text)
-    snakemake(tmp_path, "--cores", "8", "--config", "output=eight")
+    snakemake(tmp_path, "--cores", "8", "--config", "output=eight", workers=True)
     write_config(tmp_path, text.replace("[count]", "[keep]"))
-    snakemake(tmp_path, "--cores", "1", "--config", "output=one", env={"PYTHONHASHSEED": "5"})
+    call([*SNAKEMAKE, "--cores", "1", "--config", "output=one"], tmp_path, env={"PYTHONHASHSEED": "5"})
     assert snapshot(tmp_path / "one") == snapshot(tmp_path / "eight")
     expected = sweep(from_yaml(text)["studies"]["pools"], trials=70_000, seed=1).distribution
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "one/tables/pools/distribution.parquet"), expected)
