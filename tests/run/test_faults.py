@@ -183,7 +183,7 @@ LAUGHS = "a0: &a0 [x, x, x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' *
 PAST_A_LIMIT = {
     "10 MB": lambda: "#" * 10_000_001,
     "1,000,000 values": lambda: LAUGHS,
-    "50 levels": lambda: "studies: " + "[" * 100_000,
+    "50 levels": lambda: "studies: " + "[" * 100_000 + "]" * 100_000,
     "limit of 1,000.": lambda: "studies:\n" + "".join(f"  s{n}: {{model: swap}}\n" for n in range(1001)),
     "this axis has 1,000,000,000 values": lambda: study("model: opposed, grid: {tokens: 1..1e9}"),
     "100,000,000 a study": lambda: study("model: single_roll, grid: {a: 1..1e7, b: 1..1e7, c: 1..1e7, dice: d6}"),
