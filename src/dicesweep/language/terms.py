@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import cast
+from typing import Protocol, cast
 
 import numpy as np
 
@@ -82,17 +82,49 @@ class Repeat(Node):
 
 
 @dataclass(frozen=True)
+class Chance(Node):
+    """1 with the chance numerator / denominator, and else 0. The denominator is positive; the numerator may be any."""
+
+    numerator: Node
+    denominator: Node
+
+
+@dataclass(frozen=True)
 class Row(Node):
     low: int
     high: int
     term: Node
 
 
+class KeyRefusal(Protocol):
+    """Words the refusal of a key that a lookup has no row for. A text with {} for the key will do."""
+
+    def format(self, key: int, /) -> str: ...
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """One that is the same for every key."""
+
+    message: str
+
+    def format(self, key: int, /) -> str:
+        return self.message
+
+
 @dataclass(frozen=True)
 class Lookup(Node):
     key: Node
     rows: tuple[Row, ...]  # the first that holds the key gives the result
-    if_none: str  # the refusal of a key that no row holds, with {} for that key
+    if_none: KeyRefusal
+
+    def children(self) -> list[Node]:
+        return [self.key, *self._rows_with_parts]
+
+    @cached_property
+    def _rows_with_parts(self) -> list[Row]:
+        """A sheet's column may have 100,000 plain numbers, and no walk of a rule needs to see them."""
+        return [row for row in self.rows if not isinstance(row.term, tree.Number)]
 
     @cached_property
     def index(self) -> LookupIndex:
@@ -189,13 +221,23 @@ class Choose(Node):
 Term = (
     tree.Number | tree.Name | tree.Arithmetic | tree.Comparison | tree.Logic | tree.Not | tree.Conditional
     | tree.Dice | tree.Each | Quoted | Bind | Apply | SymbolCount | Passing | Reroll | Repeat | Lookup
-    | Deck | Draw | Left | Copies | Choose
+    | Chance | Deck | Draw | Left | Copies | Choose
 )  # fmt: skip
 
 
 def as_term(node: Node) -> Term:
     """For the type checker, which then holds each evaluator to a case for every term."""
     return cast(Term, node)
+
+
+def refused(refusal: Refusal) -> Lookup:
+    """A term that has no value: it is refused wherever it is reached."""
+    return Lookup(tree.Number(0), (), refusal)
+
+
+def rolls_nothing(term: Node) -> bool:
+    """Whether it gives the same each time that it is worked out."""
+    return not any(isinstance(part, tree.Dice | Repeat | Reroll | Chance) for part in term.walk())
 
 
 def bound(bindings: list[Binding], body: Node) -> Node:
