@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import signal
@@ -24,6 +25,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """The libraries and the tests themselves stay to the end, so the garbage collector need not go through them."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -3,6 +3,7 @@
 import math
 import re
 from fractions import Fraction
+from functools import cache
 
 import icepool
 import pytest
@@ -21,6 +22,13 @@ def as_floats(die):
     return {int(value): Fraction(weight, die.denominator()) for value, weight in die.items()}
 
 
+@cache
+def icepool_die(sides, reroll, explodes):
+    die = icepool.d(sides)
+    die = {"": die, "ro1": die.reroll([1], depth=1), "rr<=2": die.reroll([1, 2], depth="inf")}[reroll]
+    return die.explode(depth=55 if reroll or sides == 4 else 22) if explodes else die
+
+
 @given(
     count=st.integers(1, 5),
     sides=st.sampled_from([4, 6, 8]),
@@ -29,10 +37,8 @@ def as_floats(die):
     ending=st.sampled_from(["", "kh2", "kl2", "dl1", "dh1", "cs>=3"]),
 )
 def test_modifiers_agree_with_icepool(count, sides, reroll, explodes, ending):
-    die = icepool.d(sides)
-    die = {"": die, "ro1": die.reroll([1], depth=1), "rr<=2": die.reroll([1, 2], depth="inf")}[reroll]
     count = min(count, 2) if explodes else count
-    pool = (die.explode(depth=55 if reroll or sides == 4 else 22) if explodes else die).pool(count)
+    pool = icepool_die(sides, reroll, explodes).pool(count)
     expected = {
         "": lambda: pool.sum(),
         "kh2": lambda: pool.highest(2).sum(),

@@ -250,7 +250,8 @@ def test_definitions_that_would_grow_without_bound_are_refused(monkeypatch):
     ("expression", "column"),
     [("d6 + beats(300d100, 300d100)", 6), ("1 + matches(each(x + d20 for x in 30d20))", 5), ("d9 + d9000 * d9000", 12)],
 )
-def test_a_rule_too_large_points_at_its_large_part(expression, column):
+def test_a_rule_too_large_points_at_its_large_part(expression, column, monkeypatch):
+    monkeypatch.setattr(limits, "SOLVE_SECONDS", 2)  # the real limit takes some seconds to reach
     message = refusal({"model": "single_roll", "grid": {"dice": expression}})
     assert "too large to solve" in message
     assert f"^ column {column}" in message

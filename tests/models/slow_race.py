@@ -23,7 +23,7 @@ class SlowRace:
     def __init__(self, scoring, faces, hand_size, goal, horizon, **rules):
         vars(self).update(DEFAULTS | rules, scoring=scoring, faces=faces, hand=hand_size, goal=goal, horizon=horizon)
         self.strategies = self.strategy, self.their_strategy
-        for name in ("throws", "moves", "mean", "pair", "last"):
+        for name in ("points", "throws", "moves", "mean", "considered", "pair", "last"):
             setattr(self, name, cache(getattr(self, name)))
 
     def points(self, kept):

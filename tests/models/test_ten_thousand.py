@@ -41,8 +41,11 @@ def test_scores(dice, scoring, points):
     assert score_throw(dice, scoring) == points
 
 
-def turn_by_hand(rules, dice, total, horizon=12_000):
-    """Final score -> chance, for three d4s under SMALL_TABLE, trying every way to set dice aside."""
+def turn_by_hand(rules, total, horizon):
+    """For 1, 2 and 3 dice in hand: the mean final score, and each score's chance.
+
+    The game is three d4s under SMALL_TABLE, and every way to set dice aside is tried.
+    """
 
     def points(kept):
         singles = sum({1: 100, 2: 50}[die] for die in kept) if max(kept) <= 2 else 0
@@ -73,14 +76,15 @@ def turn_by_hand(rules, dice, total, horizon=12_000):
         scores = Counter()
         for faces, ways in Counter(tuple(sorted(faces)) for faces in product((1, 2, 3, 4), repeat=dice)).items():
             best = max(moves(faces, total), key=lambda move: move[:2], default=(0, 0, {0: 1}))
+            share = Fraction(ways, 4**dice)
             for score, chance in best[2].items():
-                scores[score] += chance * Fraction(ways, 4**dice)
+                scores[score] += chance * share
         return sum(score * chance for score, chance in scores.items()), scores
 
     for later in range(horizon - 50 + total % 50, total, -50):  # from the top down, to keep the recursion shallow
         for left in (1, 2, 3):
             throw(left, later)
-    return throw(dice, total)
+    return {dice: throw(dice, total) for dice in (1, 2, 3)}
 
 
 @pytest.mark.parametrize("strategy", ["optimal", "threshold"])
@@ -97,8 +101,9 @@ def test_a_small_game_equals_brute_force(strategy, hot_dice, min_bank):
     }
     grid |= {"dice_in_hand": [1, 3], "turn_total": [0, 125]}
     tables = sweep({"model": "ten_thousand_turn", "grid": grid, "fractions": True}, trials=5000)
-    for dice, total in product([1, 3], [0, 125]):
-        worth, scores = turn_by_hand(rules, dice, total, horizon=6000)
+    by_hand = {total: turn_by_hand(rules, total, horizon=6000) for total in (0, 125)}
+    for dice, total in product([1, 3], by_hand):
+        worth, scores = by_hand[total][dice]
         cell = {"dice_in_hand": dice, "turn_total": total}
         assert {score: Fraction(text) for score, text in chances(tables, "score", "fraction", **cell).items()} == scores
         assert metric(tables, "net_score", **cell) == close(worth - total)

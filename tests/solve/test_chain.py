@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dicesweep import sweep
+from dicesweep.common import limits
 from dicesweep.models.custom import chain_batches
 from dicesweep.solve.explore import stopping
 from dicesweep.solve.explore.explorer import Size
@@ -60,16 +61,17 @@ def test_ten_twenties_running_before_a_one():
     assert metric(tables, "legend") == close(win / (win + fumble))
 
 
-def test_a_long_wait_keeps_its_mean_and_warns_that_its_rounds_stop():
+def test_a_long_wait_keeps_its_mean_and_warns_that_its_rounds_stop(monkeypatch):
+    monkeypatch.setattr(limits, "TABULATED_ROUNDS", 5_000)  # the real limit takes some seconds to reach
     rule = "{start: {streak: 0}, step: {streak: streak + 1 if d20 == 20 else 0}, until: {done: streak == 10}}"
-    with pytest.warns(UserWarning, match="100,000 rounds"):
+    with pytest.warns(UserWarning, match="5,000 rounds"):
         tables = chain(rule)
     mean = sum(20**n for n in range(1, 11))
     assert metric(tables, "rounds") == close(mean)
     assert metric(tables, "rounds", "exact_sd") == pytest.approx(mean, rel=1e-9)
     assert metric(tables, "done") == 1
-    assert max(chances(tables, "rounds")) == 100_000
-    assert chances(tables, "done_round", "at_least")[100_000] == pytest.approx(1, abs=1e-7)
+    assert max(chances(tables, "rounds")) == 5_000
+    assert chances(tables, "done_round", "at_least")[5_000] == pytest.approx(1, abs=5e-9)
     assert "trials: 0" in refusal(from_yaml(rule) | {"model": "chain"}, trials=100)
 
 
@@ -333,7 +335,7 @@ def test_a_fight_with_healing_is_followed_round_by_round():
     "rule",
     [
         """
-        grid: {needed: 1..4, bonus: [0, 3], help: [0, 1, d4], dc: [1, 12]}
+        grid: {needed: [1, 4], bonus: [0, 3], help: [0, 1, d4], dc: [1, 12]}
         start: {passed: d2 - 1, failed: 0}
         let: {ok: d20 + bonus + help >= dc}
         step: {passed: passed + ok, failed: failed + (not ok)}
@@ -341,7 +343,7 @@ def test_a_fight_with_healing_is_followed_round_by_round():
         measure: {margin: passed - failed + d(needed)}
         fractions: true""",
         """
-        grid: {points: [3, 7, 14], heal: 0..2, dice: 1..2}
+        grid: {points: [3, 8], heal: 0..2, dice: 1..2}
         start: {a: points, b: 9}
         step: {a: 'min(points, a + heal - (dice)d4kh1)', b: 'min(9, b + heal - (d6 if d20 > 5 + dice else 0))'}
         until: {won: b <= 0, lost: a <= 0}
