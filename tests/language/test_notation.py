@@ -38,14 +38,14 @@ def icepool_die(sides, reroll, explodes):
 )
 def test_modifiers_agree_with_icepool(count, sides, reroll, explodes, ending):
     count = min(count, 2) if explodes else count
-    pool = icepool_die(sides, reroll, explodes).pool(count)
+    die = icepool_die(sides, reroll, explodes)
     expected = {
-        "": lambda: pool.sum(),
-        "kh2": lambda: pool.highest(2).sum(),
-        "kl2": lambda: pool.lowest(2).sum(),
-        "dl1": lambda: pool.highest(count - 1).sum(),
-        "dh1": lambda: pool.lowest(count - 1).sum(),
-        "cs>=3": lambda: pool.keep_outcomes(lambda face: face >= 3).size(),
+        "": lambda: count @ die,
+        "kh2": lambda: die.highest(count, 2) if count > 2 else count @ die,
+        "kl2": lambda: die.lowest(count, 2) if count > 2 else count @ die,
+        "dl1": lambda: die.highest(count, count - 1) if count > 1 else icepool.Die([0]),
+        "dh1": lambda: die.lowest(count, count - 1) if count > 1 else icepool.Die([0]),
+        "cs>=3": lambda: count @ (die >= 3),
     }[ending]()
     ours = chances(roll(f"{count}d{sides}{reroll}{'!!' * explodes}{ending}", trials=1000), "x")
     theirs = as_floats(expected)

@@ -4,7 +4,6 @@ import doctest
 import re
 import runpy
 import shlex
-import sys
 
 import jsonschema
 import pytest
@@ -14,7 +13,7 @@ from dicesweep.cli import app
 from dicesweep.common.writing import amount, percent
 from dicesweep.config.load import load_config
 from dicesweep.config.schema import json_schema
-from support import ROOT, STANDARD, call, from_yaml, roll, run_in_process, write_config
+from support import ROOT, STANDARD, forked, from_yaml, roll, run_in_process, write_config
 
 PAGES = [ROOT / "README.md", ROOT / "config" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 CONFIGS = [
@@ -89,7 +88,7 @@ def test_the_ci_recipe_runs_the_users_own_file(tmp_path):
     install, run = (shlex.split(step["run"]) for step in steps if "run" in step)
     assert install == ["pip", "install", "git+${{ vars.DICESWEEP_URL }}"]  # test_install.py does this
     (tmp_path / "my.yaml").write_text("{model: single_roll, grid: {bonus: 1..2}, measure: {x: d6 + bonus}}")
-    call([sys.executable, "-m", *run], tmp_path)
+    forked(run[0], run[1:], tmp_path)
     uploaded = tmp_path / steps[-1]["with"]["path"]
     assert [path.name for path in (uploaded / "tables").iterdir()] == ["my"]
     (cache,) = (step["with"]["path"] for step in steps if "actions/cache" in step.get("uses", ""))

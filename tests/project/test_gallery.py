@@ -6,7 +6,7 @@ import runpy
 from dicesweep.config.load import load_config
 from dicesweep.config.plots.plot_keys import PLOT
 from dicesweep.models import MODEL_NAMES
-from support import DICESWEEP, ROOT, STANDARD, call
+from support import ROOT, STANDARD, forked
 
 GALLERY = runpy.run_path(str(ROOT / "scripts" / "gallery.py"))
 
@@ -24,7 +24,7 @@ def test_every_example_model_and_kind_of_plot_is_shown(tmp_path):
 
 def test_the_examples_run_through_the_command(tmp_path):
     config = GALLERY["write_examples"](tmp_path)
-    output = " ".join(call([*DICESWEEP, "run", config, "--", "--config", "trials=200"], tmp_path).split())
+    output = " ".join(forked("dicesweep", ["run", config, "--", "--config", "trials=200"], tmp_path).split())
     assert "warning" not in output
     assert re.search(r"no talent, reliable from pool size 8\b.*reroll 1s, reliable from pool size 7\b", output)
     drawn = {path.stem for path in (tmp_path / "results" / "plots").iterdir()}

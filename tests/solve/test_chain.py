@@ -371,6 +371,7 @@ def test_a_fight_with_healing_is_followed_round_by_round():
     ],
 )
 def test_no_bit_depends_on_the_batch(rule, monkeypatch):
+    monkeypatch.setattr(stopping, "_FIRST_PAUSE", stopping._FIRST_PAUSE._replace(levels=32))  # for the endless cells
     together = chain(rule)
     for cells in (1, 3):
         monkeypatch.setattr(chain_batches, "_MOST_CELLS", cells)

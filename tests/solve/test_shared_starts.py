@@ -10,6 +10,7 @@ import pytest
 from dicesweep import sweep
 from dicesweep.models.custom import chain_batches
 from dicesweep.solve.chains import starts
+from dicesweep.solve.explore import stopping
 from support import close, from_yaml, refusal, rows
 
 RULES = {
@@ -77,6 +78,8 @@ def shared_cells(monkeypatch):
 @pytest.mark.filterwarnings("ignore:.*left empty")
 @pytest.mark.parametrize("name", RULES)
 def test_they_agree_with_cells_solved_forwards_and_no_bit_depends_on_the_batch(name, shared_cells, monkeypatch):
+    if "without end" in name:  # each such cell is explored at least as far as the first pause
+        monkeypatch.setattr(stopping, "_FIRST_PAUSE", stopping._FIRST_PAUSE._replace(levels=32))
     together = sweep(study(RULES[name]))
     cell_count = len(together.summary) // together.summary["metric"].nunique()
     assert sum(shared_cells) > 0
