@@ -100,6 +100,20 @@ def test_a_study_gets_what_it_reaches_in_order(study, reached):
     )
 
 
+@pytest.mark.parametrize(
+    ("study", "reached"),
+    [
+        ("grid: {w: arms}, measure: {x: w.dice}", ["skill", "odd"]),
+        ("grid: {w: arms.csv}, measure: {x: w.twice}", ["skill"]),
+        ("grid: {w: arms}, measure: {x: w.cost}", ["odd"]),
+    ],
+)
+def test_a_constant_is_reached_from_the_columns_that_are_used(write, study, reached):
+    write("", {"arms.csv": "name,dice,twice,cost,notes\naxe,d8 + Skill,2 * w.dice,3,prose + 1\nnet,?,0,1,\n"})
+    shared = "constants: {skill: 2, prose: 1, odd: 3}\nsheets: {arms: {file: arms.csv, replace: {'?': odd}}}\n"
+    assert list(assembled(shared + f"studies: {{s: {{model: single_roll, {study}}}}}")["s"]["constants"]) == reached
+
+
 def test_a_built_in_game_reaches_through_where_and_formulas_and_keeps_its_own_names():
     study = "{model: death_saves, grid: {rule: b}, where: status < saves + a, derive: {x: survive * skull}}"
     assert assembled(SHARED + f"studies: {{s: {study}}}")["s"]["constants"] == {"a": "1", "skull": "4"}

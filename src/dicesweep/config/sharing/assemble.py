@@ -52,7 +52,7 @@ def assemble(typed: Typed, overrides: Sequence[str], files: Files, problems: Pro
     studies = {}
     for name in gathered.studies:
         with problems.within(name, line_of(name)).at(key="extends"):
-            studies[name] = with_shared(extended(name, gathered.studies), shared)
+            studies[name] = with_shared(extended(name, gathered.studies), shared, files.spreadsheets)
     return Assembled(problems.values(entries, keys.TOP) | settings, studies, shared)
 
 
@@ -63,7 +63,7 @@ def assemble_study(study: Typed, files: Files, problems: Problems) -> Typed:
     gathered = Gathered(files, problems)
     gathered.add({"include": value_of(study, "include") or []}, ())
     own: Typed = {key: value for key, value in study.items() if keyword(key) != "include"}
-    return with_shared(extended("", gathered.studies | {"": own}), gathered.shared)
+    return with_shared(extended("", gathered.studies | {"": own}), gathered.shared, files.spreadsheets)
 
 
 def _overridden(

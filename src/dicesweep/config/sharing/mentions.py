@@ -21,6 +21,7 @@ _WORD_OR_COMMENT = re.compile(r""""[^"\n]*"|'[^'\n]*'|#.*""")
 _TOKEN = re.compile(rf"\.\.|\.{_NAME}|(?P<name>(?<!\w){_NAME})(?P<call>\s*\()?|[(){{}}]")
 _BARE = re.compile(rf"(?!.*\b(?:if|and|or|not|given)\b){_NAME}( {_NAME})*")
 _SHEET_AXIS = re.compile(rf"({_NAME})(\.{_NAME})?")
+_FIELD = re.compile(rf"(?<!\.)\.({_NAME})")
 _LOOP_NAME = re.compile(rf"\bfor\s+({_NAME})\s+in\b")
 _ASSIGNMENT = re.compile(rf"(?:^|:)\s*({_NAME})\s*=(?!=)")
 
@@ -47,18 +48,25 @@ def mentions_in(typed: Typed) -> set[Mention]:
     return found - _plain(_LOOP_NAME.findall(text))
 
 
-def _in_values(typed: Typed) -> set[Mention]:
-    """Likewise for the values of axes and constants, which may be bare words."""
+def mentions_in_values(typed: Typed) -> set[Mention]:
+    """The names in the values of axes, constants and cells, which may be bare words."""
     if not isinstance(typed, str):
-        return {found for item in _items(typed) for found in _in_values(item)}
+        return {found for item in _items(typed) for found in mentions_in_values(item)}
     return {Mention(keyword(typed), Usage.ALONE)} if _BARE.fullmatch(keyword(typed)) else mentions_in(typed)
+
+
+def fields_named_in(typed: Typed) -> set[str]:
+    """Each word that follows a point, as `dice` does in `me.dice`."""
+    if isinstance(typed, str):
+        return set(_FIELD.findall(lower(typed)))
+    return {found for item in _items(typed) for found in fields_named_in(item)}
 
 
 def mentions_of_entry(entry: SharedEntry) -> set[Mention]:
     if entry.section == "constants":
-        return _in_values(entry.typed)
+        return mentions_in_values(entry.typed)
     if entry.section == "sheets":
-        return set()
+        return mentions_in_values(value_of(entry.typed, "replace") or "")
     if entry.section == "decks" and isinstance(entry.typed, list):  # of cards, where a mapping has their counts
         return set()
     return mentions_in(entry.typed) - _plain(re.findall(_NAME, entry.heading.partition("(")[2]))
@@ -75,7 +83,7 @@ def mentions_of_study(study: Typed, model: type[Model], decks: set[Mention]) -> 
     found = _of_formulas(study, model).union(*_of_grids(study, model))
     if not model.is_built_in():
         baseline = value_of(study, "baseline") or {}
-        found |= _of_rules(study, decks) | _in_values([baseline, list(_keys(baseline))])
+        found |= _of_rules(study, decks) | mentions_in_values([baseline, list(_keys(baseline))])
     return found
 
 
@@ -86,7 +94,7 @@ def _of_grids(study: Typed, model: type[Model]) -> Iterator[set[Mention]]:
             if keyword(axis) == LABEL or model.parameter(keyword(axis)) or names_a_spreadsheet(values):
                 continue
             if not model.is_built_in():
-                yield _in_values(values)
+                yield mentions_in_values(values)
             if isinstance(values, str) and (sheet := _SHEET_AXIS.fullmatch(keyword(values))):
                 yield {Mention(sheet[1], Usage.AS_AN_AXIS)}
 

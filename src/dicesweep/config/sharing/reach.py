@@ -5,15 +5,17 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from dicesweep.common.text import keyword
 from dicesweep.config.sharing.entries import SECTIONS, Mention, SharedEntry
+from dicesweep.config.sharing.in_cells import mentions_in_cells
 from dicesweep.config.sharing.mentions import axes_of, mentions_of_entry, mentions_of_study
 from dicesweep.config.source.document import Entries, line_of, value_of
+from dicesweep.config.source.tables.files import Spreadsheets
 from dicesweep.models import MODEL_NAMES, model_class
 from dicesweep.models.kinds import Typed
 
 _IN_BUILT_IN_GAMES = ("constants", "sheets")
 
 
-def with_shared(study: Typed, shared: Sequence[SharedEntry]) -> Typed:
+def with_shared(study: Typed, shared: Sequence[SharedEntry], spreadsheets: Spreadsheets) -> Typed:
     """The study as if the shared entries that it reaches had been typed in it, above its own."""
     model_name = keyword(str(value_of(study, "model")))
     if not shared or not isinstance(study, dict) or model_name not in MODEL_NAMES:
@@ -26,7 +28,13 @@ def with_shared(study: Typed, shared: Sequence[SharedEntry]) -> Typed:
     offered = [entry for entry in shared if entry.section in allowed]
     decks = {mention for entry in offered if entry.section == "decks" for mention in entry.mentions}
     entries = _Dependencies(offered, own, axes_of(study))
-    reached = entries.reached_from(mentions_of_study(study, model, decks))
+    mentions = mentions_of_study(study, model, decks)
+    reached = entries.reached_from(mentions)
+    while True:  # a cell may name a constant that is a row of yet another sheet
+        mentions |= mentions_in_cells(study, [entries.entries[place] for place in reached], spreadsheets)
+        before, reached = reached, entries.reached_from(mentions)
+        if len(reached) == len(before):
+            break
     merged = Entries(study)
     merged.line = line_of(study)
     for section in SECTIONS:
@@ -58,7 +66,8 @@ class _Dependencies:
                     self.rank[replacement] = min(self.rank[replacement], place)
 
     def _meant(self, mentions: Iterable[Mention]) -> list[int]:
-        return sorted({place for mention in mentions if mention not in self.axes for place in self.meant_by[mention]})
+        known = (self.meant_by.keys() & mentions) - self.axes
+        return sorted({place for mention in known for place in self.meant_by[mention]})
 
     def reached_from(self, mentions: Iterable[Mention]) -> dict[int, list[int]]:
         """Each entry that these mentions or the study's own entries lead to, with those that it uses."""

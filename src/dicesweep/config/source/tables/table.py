@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import count
 
 from dicesweep.common.errors import ConfigError, Line, quote, unknown
 from dicesweep.config.source.document import well_formed
@@ -124,4 +125,5 @@ class SheetTable:
 
 
 def _first_column(rows: Sequence[SheetRow]) -> int:
-    return min(next((column for column, cell in enumerate(row.cells) if cell), 0) for row in rows)
+    """The leftmost column with any content."""
+    return next(column for column in count() if any(row.text(column) for row in rows))
