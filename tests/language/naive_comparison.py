@@ -19,6 +19,8 @@ def assert_same_results(study, tables, answers):
         assert {row["metric"].lower() for row in summary} == answer.means.keys()
         for row in summary:
             _assert_same_mean(row, answer)
+            if (variance := answer.variances.get(row["metric"].lower())) is not None and not answer.left_out:
+                assert row["exact_sd"] == pytest.approx(float(variance) ** 0.5, rel=1e-11, abs=0), row
             if study.get("fractions") and not endless and not pd.isna(row["exact"]):
                 assert not pd.isna(row["fraction"]), row
         for variable in {row["variable"] for row in distribution}:

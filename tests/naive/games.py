@@ -7,14 +7,20 @@ A state is a tuple of names with their values. A game has:
     round(state)     the tree of all that can happen in a round from there
     results(state)   an experiment that gives the value of each ending, measure and outcome, in a final state
 
-A tree is a Luck, a Decision, or the state to which the round has led.
+A tree is a Luck, a Decision, or the Arrival at the state to which the round has led.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from naive.chance import RefusedError, odds_of
 from naive.evaluate import Choice, Scope, evaluate, faces_of, number
 from naive.pools import hand, total
+
+
+class Arrival(NamedTuple):
+    state: tuple
+    amounts: tuple = ()  # each entry of `totals` or `long_run`, with its value in this round
 
 
 @dataclass
@@ -30,7 +36,7 @@ class Decision:
 
 
 class _Game:
-    """What single rolls and chains share. Each supplies `after_let`, an experiment that gives the next state."""
+    """What single rolls and chains share. Each supplies `after_let`, an experiment that gives an Arrival."""
 
     def __init__(self, cell):
         self.cell = cell
@@ -55,7 +61,7 @@ class _Game:
     def _tree(self, entries, known):
         """List what can follow, when these entries are still to come and `known` holds all that is above them."""
         if not entries:
-            return Luck([(chance, state) for state, chance in odds_of(self.after_let, known).items()])
+            return Luck([(chance, arrival) for arrival, chance in odds_of(self.after_let, known).items()])
         name, *later = entries
 
         def entry():
@@ -101,7 +107,7 @@ class SingleRoll(_Game):
         return "over" if self.OVER in state else None
 
     def after_let(self, known):
-        return (self.OVER, *self.measured(known, self.rolled))
+        return Arrival((self.OVER, *self.measured(known, self.rolled)))
 
     def results(self, state):
         return state[1:]
@@ -114,6 +120,7 @@ class Chain(_Game):
         super().__init__(cell)
         self.first, self.step = cell.section("start"), cell.section("step")
         self.until, self.reshuffle = cell.section("until"), cell.section("reshuffle")
+        self.totals, self.long_run = cell.section("totals"), cell.section("long_run")
 
     def _state(self, values):
         numbers = [(name, total(values[name])) for name in self.first]
@@ -133,8 +140,9 @@ class Chain(_Game):
     def after_let(self, known):
         scope = Scope(self.cell, dict(known), self.rolled)
         stepped = {name: number(rule, scope) for name, rule in self.step.items()}
+        amounts = tuple((name, number(rule, scope)) for name, rule in (self.totals | self.long_run).items())
         refilled = {deck: self.full_decks()[deck] for deck, test in self.reshuffle.items() if number(test, scope)}
-        return self._state(scope.values | stepped | refilled)
+        return Arrival(self._state(scope.values | stepped | refilled), amounts)
 
     def results(self, state):
         endings = [(name, int(name == self.ending(state))) for name in self.until]

@@ -58,14 +58,19 @@ def distinct(numbers: Array) -> Array:
     return np.concatenate([numbers[:1], numbers[1:][numbers[1:] != numbers[:-1]]])
 
 
+def sorted_runs(columns: Sequence[Array], rows: int) -> tuple[Array, Array]:
+    """The order that sorts one or more rows, and the place in it at which each run of equal rows starts."""
+    keys = row_keys(columns, rows)
+    order = keys.argsort(kind="stable")
+    keys = keys[order]
+    return order, np.concatenate(([True], keys[1:] != keys[:-1])).nonzero()[0]
+
+
 def merge_rows(columns: Sequence[Array], weights: Array) -> tuple[Array, Array]:
     """One row of each distinct kind, in sorted order, and the total weight of each kind."""
     if not len(weights):
         return np.zeros(0, np.intp), weights
-    keys = row_keys(columns, len(weights))
-    order = keys.argsort(kind="stable")
-    keys = keys[order]
-    starts = np.concatenate(([True], keys[1:] != keys[:-1])).nonzero()[0]
+    order, starts = sorted_runs(columns, len(weights))
     # reduceat sums pairwise. bincount sums in sequence, and drifts past 1e-12 on a million equal terms.
     return order[starts], np.add.reduceat(weights[order], starts)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -14,15 +15,19 @@ FALSE_ALARM = 1e-6  # per study
 # A count whose deviance is below this has a two-sided tail above 7e-6 (Zubkov and Serov's bound), so it cannot
 # raise the alarm. Skipping such counts spares nearly every job the import of SciPy.
 _HARMLESS_DEVIANCE = 10
+_SURE_MEANS_AGREE_TO = 1e-9
+
+Moments = tuple[Array, Array]  # per cell: the mean and the standard deviation
 
 
 class Suspect(NamedTuple):
-    tail: float  # the two-sided binomial tail
+    tail: float  # the chance of a result that is as far out, on either side
     cell: int
     event: str
-    observed: int
+    observed: float
     expected: float
     trials: int
+    is_mean: bool = False  # `observed` and `expected` are means, not counts
 
 
 @dataclass
@@ -54,6 +59,21 @@ class Evidence:
             found = Suspect(float(tails.min()), int(cells[row]), words, int(observed[row]), expected, int(trials[row]))
             self.add(Evidence(worst=found))
 
+    def test_means(self, name: str, exact: Moments, simulated: Moments, trials: int) -> None:
+        """Tests each cell's mean, where no distribution is known, by the normal tail.
+
+        A rare jackpot would look like many standard errors. So the spread is the exact one, or that of the trials
+        about the exact mean, whichever is greater.
+        """
+        self.tests += len(exact[0])
+        gaps = np.abs(simulated[0] - exact[0])
+        gaps[gaps <= _SURE_MEANS_AGREE_TO * np.abs(exact[0])] = 0
+        variances = np.maximum(exact[1] ** 2, simulated[1] ** 2 + gaps**2)
+        deviances = trials * gaps**2 / np.where(gaps > 0, 2 * variances, 1)
+        if deviances[cell := int(deviances.argmax())] >= _HARMLESS_DEVIANCE:
+            means = float(simulated[0][cell]), float(exact[0][cell])
+            self.add(Evidence(worst=Suspect(math.exp(-deviances[cell]), cell, name, *means, trials, is_mean=True)))
+
     @property
     def disagrees(self) -> bool:
         """The least likely count is judged with Bonferroni's correction for the number of tests."""
@@ -75,6 +95,11 @@ def disagreement(evidence: Evidence, study: Study) -> str | None:
         return None
     cell = study.grid.describe(worst.cell)
     where = f" in the cell {cell}" if cell else ""
+    if worst.is_mean:
+        return (
+            f"the simulation disagrees with the exact answer{where}: {worst.event} averaged {worst.observed:.6g} "
+            f"in {worst.trials:,} trials, where {worst.expected:.6g} was expected."
+        )
     return (
         f"the simulation disagrees with the exact answer{where}: {worst.event} came up {worst.observed:,} times "
         f"in {worst.trials:,} trials, where about {worst.expected:,.1f} were expected."

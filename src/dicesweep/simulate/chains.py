@@ -8,7 +8,7 @@ import numpy as np
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array
 from dicesweep.common.errors import ConfigError
-from dicesweep.language import tree
+from dicesweep.language import faults, tree
 from dicesweep.language.rules.chain import Rule
 from dicesweep.language.statements import expressions_in
 from dicesweep.simulate import integers
@@ -33,6 +33,7 @@ class Played(NamedTuple):
     endings: Array
     rounds: Array
     measures: list[Array]
+    totals: list[Array]
 
 
 class _Finished(NamedTuple):
@@ -42,6 +43,7 @@ class _Finished(NamedTuple):
     rounds: int
     games: int
     state: list[Array]  # the variables that the measures read
+    totals: list[Array]
 
 
 class _GamesInPlay:
@@ -57,6 +59,7 @@ class _GamesInPlay:
         self.idle_share = _IDLE_SHARE if all(map(is_cheap, expressions_in(rule.round))) else 0
         self.count = self.going = batch.count
         self.is_going: Array | None = None  # None if every game is
+        self.totals = [np.zeros(batch.count, np.int64) for _ in rule.totals]
         carry_out(rule.start, batch)
         self._keep_state(batch)
 
@@ -72,14 +75,24 @@ class _GamesInPlay:
         masks = () if self.is_going is None else (self.is_going,)
         return Trials({**self.axes, **self.state}, self.count, self.tools.for_a_new_round(), masks)
 
-    def play_round(self) -> None:
+    def play_round(self) -> Trials:
+        """Play a round in every game that is going, and return all that it named."""
         if self.is_going is not None and self.count - self.going > self.idle_share * self.count:
-            kept = self.is_going.nonzero()[0]
-            self.state = {name: number.rearranged(lambda all_: all_.take(kept)) for name, number in self.state.items()}
-            self.count, self.is_going = self.going, None
+            self.keep_only(self.is_going.nonzero()[0])
         batch = self._batch()
         carry_out(self.rule.round, batch)
         self._keep_state(batch)
+        for total, amount in zip(self.totals, self.rule.totals.values(), strict=True):
+            total += total_of(amount, batch).array(self.count) * (1 if self.is_going is None else self.is_going)
+            if max(total.max(), -total.min()) > limits.NUMBER:
+                raise amount.error(faults.OVERFLOW, 0)
+        return batch
+
+    def keep_only(self, games: Array) -> None:
+        """Drop all but these games, which must be going."""
+        self.state = {name: number.rearranged(lambda all_: all_.take(games)) for name, number in self.state.items()}
+        self.totals = [total.take(games) for total in self.totals]
+        self.count, self.going, self.is_going = len(games), len(games), None
 
     def finish_games(self, rounds: int) -> Iterator[_Finished]:
         """Test the endings in order, and take out of play the games that meet one."""
@@ -94,7 +107,7 @@ class _GamesInPlay:
                 self.going -= count
                 positions = ends.nonzero()[0] if self.measured else ends
                 state = [self.state[name].array(self.count).take(positions) for name in self.measured]
-                yield _Finished(ending, rounds, count, state)
+                yield _Finished(ending, rounds, count, state, [total[ends] for total in self.totals])
 
     def state_of_a_game(self) -> list[int]:
         """Where one of the unfinished games stands."""
@@ -127,9 +140,33 @@ def play(rule: Rule, trials: int, rng: np.random.Generator, player: Player | Non
         )
 
     batches = in_batches(play_batch, _expressions(rule), rule.numbers, trials, rng, player)
-    endings, rounds, counts, _ = zip(*(some for finished, _ in batches for some in finished), strict=True)
+    endings, rounds, counts, _, added = zip(*(some for finished, _ in batches for some in finished), strict=True)
     measures = [end_to_end(column) for column in zip(*(measured for _, measured in batches), strict=True)]
-    return Played(np.repeat(endings, counts), np.repeat(rounds, counts), measures)
+    totals = [end_to_end(column) for column in zip(*added, strict=True)]
+    return Played(np.repeat(endings, counts), np.repeat(rounds, counts), measures, totals)
+
+
+def play_one_late_round(rule: Rule, rounds_to_settle: int, trials: int, rng: np.random.Generator) -> list[Array]:
+    """Measure each entry of `long_run` in one round of each game.
+
+    That round comes after `rounds_to_settle`, and up to three times as many more. Their number is random, or a game
+    that goes round a cycle would always be caught at the same step of it.
+    """
+
+    def play_batch(batch: Trials) -> list[list[Array]]:
+        games, measured = _GamesInPlay(rule, batch), []
+        late = rounds_to_settle + rng.integers(rounds_to_settle, size=(3, batch.count)).sum(axis=0)
+        for stopping in np.bincount(late).tolist():  # the games are all alike, so the last ones stop first
+            played, going = games.play_round(), games.count - stopping
+            if stopping:
+                entries = rule.long_run.values()
+                measured.append([total_of(entry, played).array(games.count)[going:].copy() for entry in entries])
+            if stopping and going:
+                games.keep_only(np.arange(going))
+        return measured
+
+    batches = in_batches(play_batch, _expressions(rule), rule.numbers, trials, rng, None)
+    return [end_to_end(column) for column in zip(*(some for batch in batches for some in batch), strict=True)]
 
 
 def typical_rounds(rule: Rule, most: int) -> float:

@@ -52,6 +52,17 @@ class Stack:
         return cls.of_table(np.arange(2), np.stack([no, yes], axis=1), denominators)
 
     @classmethod
+    def of_moments(cls, means: Array, standard_deviations: Array) -> Stack:
+        """For an output of which no distribution is known. It lists no values."""
+        moments = np.column_stack([means, standard_deviations])
+        return cls(np.zeros(len(means), int), np.zeros(0, np.int64), np.zeros(0), moments=moments)
+
+    @classmethod
+    def of_exact_means(cls, numerators: Array, denominators: Array) -> Stack:
+        """Likewise in fractions. It lists just the value 1, with whatever weight gives the mean."""
+        return cls(np.ones(len(numerators), int), np.ones(len(numerators), np.int64), numerators, denominators)
+
+    @classmethod
     def without_fractions(cls, cell_count: int = 1) -> Stack:
         """Stands in for the fractions of cells that have none."""
         return cls.of([no_fraction()]).take(np.zeros(cell_count, int))

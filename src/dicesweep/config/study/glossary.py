@@ -38,6 +38,17 @@ _SECTIONS = {
         "An ending is a result, which only `derive` and `find` can use. Write out its test here.",
         (*_RESULT, "goal"),
     ),
+    "totals": Meaning(
+        "one of the `totals`",
+        "Totals are kept outside the state, so only formulas can use one. If the rules must see it, name it under "
+        "`start` instead, and add to it in `step`.",
+        (*_RESULT, "goal"),
+    ),
+    "long_run": Meaning(
+        "an entry of `long_run`",
+        "It is a result, which only formulas can use. Name it under `let` to share it.",
+        _RESULT,
+    ),
     "measure": Meaning(
         "a measure",
         "Measures are taken when all else is over, so only later measures, outcomes, `derive` and `find` can use one.",

@@ -1,6 +1,6 @@
 """One cell of a chain study, resolved: what the solver and the simulation are both given."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
 from dicesweep.common.errors import Line
@@ -20,6 +20,8 @@ class Rule(NamedTuple):
     until: list[tree.Expression]  # the test of each ending, in order
     ending: list[Let]  # all that is rolled for the measures, on the final state
     measure: dict[str, tree.Expression]  # the columns of the measures
+    totals: Mapping[str, tree.Expression] = {}  # what each round adds to each, read once all of `round` has run
+    long_run: Mapping[str, tree.Expression] = {}  # likewise, what is measured in each round of a chain with no ending
     is_one_roll: bool = False  # a single roll with choices, which is solved as a chain of one round
 
     def starting_at(self, state: Sequence[int]) -> Self:
@@ -34,4 +36,4 @@ class Rule(NamedTuple):
     @property
     def start_line(self) -> Line | None:
         """The line that first names the state."""
-        return expressions_in(self.start[-1:])[0].line
+        return next((value.line for value in expressions_in(self.start[-1:])), None)

@@ -11,7 +11,7 @@ from dicesweep.language.resolve.expressions import resolve
 from dicesweep.language.resolve.scope import Scope
 from dicesweep.language.rules.chain import Rule
 from dicesweep.language.rules.decks import DeckList
-from dicesweep.language.rules.goal import names_of_choices, read_goal
+from dicesweep.language.rules.goal import choices_in, names_of_choices, read_goal
 from dicesweep.language.rules.measures import columns_of_all, read_measures
 from dicesweep.language.rules.outputs import Output, in_words
 from dicesweep.language.rules.rulebook import AxisValues, CellDice, Rulebook, name_numbers, read_let
@@ -22,6 +22,12 @@ from dicesweep.language.values.shapes import Shape
 from dicesweep.language.warnings import surprises
 
 _EXAMPLES = {"start": "{failed: 0}", "step": "{failed: failed + (d20 < 10)}", "until": "{dead: failed >= 3}"}
+_NOT_IN_THE_LONG_RUN = {
+    "until": "Leave one out. To add something up until the end, put it under `totals`.",
+    "totals": "Move those entries to `long_run`, which gives their mean in a round.",
+    "measure": "There is no final state, so move those entries to `long_run`.",
+    "outcomes": "There is no final state, so move those tests to `long_run`.",
+}
 _KEEP_IT = "Keep what was rolled in the state: add a name to `start`, and set it in `step`."
 _COUNT_THEM = (
     "`rounds` is a result, so the rules cannot see it. To use it, count the rounds yourself: `start: {round: 0}` "
@@ -35,9 +41,7 @@ class ChainReader:
     """Refuses sections that are missing, or use names that they cannot see."""
 
     def __init__(self, written: WrittenRules, axes: AxisValues) -> None:
-        for key, example in _EXAMPLES.items():
-            if key not in written.by_key:
-                raise ConfigError(f"a chain needs `{key}`, as in `{key}: {example}`.")
+        _check_sections(written)
         self.written, self.book = written, Rulebook(written, axes)
         reading = _Reading(written, self.book, self.book.scope_of_study(), {}, frozenset())
         self.stored = reading.stored
@@ -50,10 +54,12 @@ class ChainReader:
         endings = [name for name, _ in written.until]
         self.outputs = [
             *(Output(name, "chance", in_words(name), one_of="endings") for name in endings),
-            Output("rounds", "number", "rounds"),
+            *([Output("rounds", "number", "rounds")] if endings else []),
             *(Output(f"{name}_round", "round", f"{in_words(name)} in round") for name in endings),
+            *reading.of_each_round,
             *(measure.output for measure in self.measures),
         ]
+        _refuse_endless_choices(written, reading.rule)
         self.goal = read_goal(written, reading.rule.round, self.outputs)
         self.choice_names = names_of_choices(reading.rule.round)
 
@@ -62,6 +68,30 @@ class ChainReader:
         reading = _Reading(self.written, self.book, self.book.scope_of_cell(dice), kinds, self.stored)
         reading.axes.raise_errors()
         return reading.rule
+
+
+def _check_sections(written: WrittenRules) -> None:
+    given = written.by_key
+    if not written.long_run:
+        for key, example in _EXAMPLES.items():
+            if key not in given:
+                other = " If it never ends, say what to measure in its `long_run`." if key == "until" else ""
+                raise ConfigError(f"a chain needs `{key}`, as in `{key}: {example}`.{other}")
+        return
+    for key, fix in _NOT_IN_THE_LONG_RUN.items():
+        if key in given:
+            problem = f"`long_run` is for a chain that never ends, so it cannot go with `{key}`. {fix}"
+            raise ConfigError(problem, given[key][0][1].line)
+
+
+def _refuse_endless_choices(written: WrittenRules, rule: Rule) -> None:
+    if written.long_run and (choices := choices_in(rule.round)):
+        choice, expression = choices[0]
+        raise ConfigError(
+            f"{quote(choice.entry)} is a choice, and `long_run` cannot find best play. Write a fixed strategy in its "
+            "place, or give the game an ending under `until`, and play for one of its `totals`.",
+            expression.line,
+        )
 
 
 class _Reading:
@@ -76,6 +106,8 @@ class _Reading:
         self.stored = stored  # the names of the state that hold the total of a pool
         self.state = StateLayout((*(StateNumber(lower(name)) for name, _ in written.start), *self._card_counts()))
         self.opening, start = self._opening()
+        self.of_each_round: list[Output] = []  # the outputs of `totals` or of `long_run`
+        self.read_each_round: dict[str, tree.Expression] = {}
         self.round, self.step = self._round()
         until, ending = self._until(), self._with_state()
         ending.unseen |= {lower(name): f"a measure cannot use a round's roll. {_KEEP_IT}" for name, _ in written.let}
@@ -90,6 +122,8 @@ class _Reading:
             until=until,
             ending=[*dice, *ending.entries],
             measure=columns_of_all(self.measures),
+            totals={name: self.read_each_round[name] for name, _ in written.totals},
+            long_run={name: self.read_each_round[name] for name, _ in written.long_run},
         )
 
     def doubts(self) -> list[Doubt]:
@@ -146,8 +180,20 @@ class _Reading:
                 scope.errors.append(ConfigError(problem, expression.line))
             step[lower(name)], shape = resolve(expression, scope)
             self._note_if_stored(lower(name), shape)
+        self._totals_and_long_run(scope)
         step |= self._decks_after_the_round(scope)
         return scope, Update({name: step[name] for name in self.state.names if name in step})
+
+    def _totals_and_long_run(self, scope: Scope) -> None:
+        """Each entry is rolled here, under a key that no rule can read."""
+        for name, expression in (*self.written.totals, *self.written.long_run):
+            resolved, shape = resolve(expression, scope)
+            scope.entries.append(Let(key := scope.new_key(lower(name)), resolved, name))
+            self.read_each_round[name] = tree.reference(key, expression)
+            if self.written.totals:
+                self.of_each_round.append(Output(name, "mean", in_words(name)))
+            else:
+                self.of_each_round.append(Output(name, "chance" if shape.yes_no else "number", in_words(name)))
 
     def _decks_after_the_round(self, scope: Scope) -> dict[str, tree.Expression]:
         reshuffled: dict[str, tree.Node] = {}

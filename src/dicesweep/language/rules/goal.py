@@ -12,7 +12,7 @@ from dicesweep.language.rules.outputs import Output
 from dicesweep.language.rules.written import WrittenRules
 from dicesweep.language.statements import Statement, expressions_in
 
-_GOALS = "an ending, an outcome, a measure, or a chain's `rounds`"
+_GOALS = "an ending, an outcome, a measure, a total, or a chain's `rounds`"
 SECTIONS = {
     "maximise": f"What the player's choices aim to make greatest: {_GOALS}. Every other output follows that play.",
     "minimise": "Likewise, what they aim to make least.",

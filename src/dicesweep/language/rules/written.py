@@ -22,6 +22,8 @@ class WrittenRules:
     step: tuple[tree.Entry, ...] = ()
     until: tuple[tree.Entry, ...] = ()
     reshuffle: tuple[tree.Entry, ...] = ()
+    totals: tuple[tree.Entry, ...] = ()
+    long_run: tuple[tree.Entry, ...] = ()
     measure: tuple[tree.Entry, ...] = ()
     outcomes: tuple[tree.Entry, ...] = ()
     goals: tuple[tree.Entry, ...] = ()  # each is named by its key, one of GOAL_KEYS

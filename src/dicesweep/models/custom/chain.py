@@ -17,6 +17,7 @@ from dicesweep.models.base import Check
 from dicesweep.models.cells import Cell, Cells, dice_in, whole_numbers
 from dicesweep.models.custom import chain_checks, columns
 from dicesweep.models.custom.base import OwnRules
+from dicesweep.models.custom.long_run import EndlessPlay
 from dicesweep.simulate.chains import play
 from dicesweep.solve.chains.wanted import Wanted
 from dicesweep.solve.choices.game import ChoosingRule
@@ -37,6 +38,11 @@ class Chain(OwnRules):
         "ends it. Each gives a chance, and a variable `<ending>_round`; `rounds` counts the rounds played.",
         "reshuffle": "Deck → a test, which sees what `step` sees. Where it holds, every card goes back at the end of "
         "the round.",
+        "totals": "Names what each round adds up, outside the state. Each sees what `step` sees, and gives a mean with "
+        "its spread, but no distribution. One may be the goal of choices.",
+        "long_run": "For a chain with no `until`: names what to measure in a round, as play goes on for ever. Each "
+        "sees what `step` sees. One whose form is yes or no is a share of the rounds; any other is a mean and a "
+        "variable.",
         "measure": f"{measures.MEASURE_HELP} Optional, and taken on the final state.",
         "outcomes": f"{measures.OUTCOMES_HELP} They too are taken on the final state.",
         **goal.SECTIONS,
@@ -48,6 +54,7 @@ class Chain(OwnRules):
         self.outputs, self.remarks = self.reader.outputs, self.reader.remarks
         self.measures, self.rule_doubts = self.reader.measures, self.reader.doubts
         self.endings = [name for name, _ in self.written.until]
+        self.endless_play = EndlessPlay(self.rule_of) if written.long_run else None
         if self.reader.goal:
             self.play_for(self.reader.goal, self.reader.choice_names)
 
@@ -76,7 +83,10 @@ class Chain(OwnRules):
     def solve_columns(self, cells: Cells, names: Sequence[str], fractions: bool) -> Iterator[Mapping[str, Stack]]:
         from dicesweep.models.custom import chain_batches  # SciPy is slow to import, and planning does not need it
 
-        asked = Wanted(self.endings, [name for name in names if name in measures.columns_of_all(self.measures)], names)
+        if self.endless_play:
+            return self.endless_play.solve(cells, names, fractions)
+        measured = {*measures.columns_of_all(self.measures), *dict(self.written.totals)}
+        asked = Wanted(self.endings, [name for name in names if name in measured], names)
         if self.chooser:
             return self.chooser.solve(cells, asked, fractions)
         return chain_batches.Batcher(self.rule_of, asked, fractions).solve(cells)
@@ -84,8 +94,10 @@ class Chain(OwnRules):
     def simulate(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
         player = self.chooser.player(cell) if self.chooser else None
         rule = player.rule if player else self.rule_of(cell, every_card=True)
-        endings, rounds, numbers = play(rule, trials, rng, player, None if player else _vet_long_trials)
-        outputs = self.simulated_measures(numbers) | {"rounds": rounds}
+        if self.endless_play:
+            return self.endless_play.simulate(cell, rule, trials, rng)
+        endings, rounds, numbers, totals = play(rule, trials, rng, player, None if player else _vet_long_trials)
+        outputs = self.simulated_measures(numbers) | {"rounds": rounds} | dict(zip(rule.totals, totals, strict=True))
         for index, name in enumerate(self.endings):
             outputs |= {name: endings == index, f"{name}_round": rounds[endings == index]}
         return outputs
@@ -97,6 +109,8 @@ class Chain(OwnRules):
         mentioned = [int(digits) for bound in bounds for digits in re.findall("[0-9]{1,9}", bound.text)]
         mentioned += [abs(numbers.get(name, 0)) for bound in bounds for name in bound.names]
         states = max([1, *mentioned]) ** min(len(self.written.start), 3)
+        if self.endless_play:
+            return 0.05, 1e-5
         if self.chooser:
             return 0.1 + min(1e-5 * states, 10), 1e-5
         return (0.002 if numbers else 0.02) + min(5e-6 * states, 1), 2e-6
@@ -111,6 +125,8 @@ class Chain(OwnRules):
             *listing.spelled_out("Each round rolls", self.written.let),
             *listing.spelled_out("Then, all at once,", self.written.step, "becomes"),
             *listing.spelled_out("A deck is made whole again:", self.written.reshuffle, "if"),
+            *listing.spelled_out("Added up over the rounds:", self.written.totals, "gains"),
+            *listing.spelled_out("It never ends. Measured in a round, in the long run:", self.written.long_run),
             *listing.spelled_out("Measured at the end:", self.written.measure),
             *listing.spelled_out("The outcome is the first of these that holds:", self.written.outcomes, "if"),
             *goal.spelled_out(self.reader.goal, self.written),

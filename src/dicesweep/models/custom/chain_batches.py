@@ -76,7 +76,8 @@ class Batcher:
         axes = columns.number_columns(cells)
         game = self._game(rule, axes, False)
         if not self.fractions:
-            solve = self._from_shared_starts if game.has_axes_of_the_start else self._side_by_side
+            is_shared = game.has_axes_of_the_start and not game.totals
+            solve = self._from_shared_starts if is_shared else self._side_by_side
             return solve(game, axes, len(cells))
         is_whole = self._explored(game, axes, len(cells)).markov.is_whole
         finite, endless = is_whole.nonzero()[0], (~is_whole).nonzero()[0]

@@ -66,6 +66,9 @@ def _distribution(results: Sequence[Results], numbers: Array, evidence: Evidence
     for result in results:
         if result.output.is_variable:
             parts[result.output.name] = rows.distribution_rows(result, evidence)
+        elif result.exact and result.counts and result.output.kind == "mean" and not len(result.exact.values):
+            exact, simulated = map(statistics.mean_and_sd, (result.exact, result.counts))
+            evidence.test_means(result.output.name, exact, simulated, result.trials)
         elif result.exact and result.counts:
             rows.distribution_rows(result._replace(fractions=None), evidence)  # for the check alone
     return layout.interleave(parts, layout.DISTRIBUTION, numbers)

@@ -8,12 +8,13 @@ import numpy as np
 
 from dicesweep.common.arrays import Array, segment_sums, starts_of
 from dicesweep.solve import tails
-from dicesweep.solve.chains import timing
+from dicesweep.solve.chains import timing, totals
 from dicesweep.solve.chains.wanted import Wanted
 from dicesweep.solve.distribution import Distribution
 from dicesweep.solve.explore.explorer import Explorer
 from dicesweep.solve.explore.stopping import Explored
 from dicesweep.solve.graph.graph import Graph
+from dicesweep.solve.rounds.stage import Positions
 from dicesweep.solve.stack import Stack, if_it_has_fractions
 
 
@@ -28,8 +29,9 @@ def in_floats(explored: Explored, wanted: Wanted) -> dict[str, Stack]:
         endless = ~markov.is_whole
         rounds = {name: replace(stack, endless=endless) for name, stack in of_rounds(ended, wanted, None).items()}
         solved |= _cut_short(rounds, explored, unfinished, wanted) if unfinished.any() else rounds
-    for name in wanted.measures:
-        solved[name] = _measure(explorer, graph, name, visits[graph.ends], None)
+    solved |= {name: totals.mean_and_spread(markov, visits, name) for name in graph.rewards}
+    for name in explorer.game.measures:
+        solved[name] = measured_in(explorer, name, graph.end_states, visits[graph.ends])
         if has_tail.any():
             solved[name] = _without_tails(solved[name], has_tail.nonzero()[0])
     return solved
@@ -38,13 +40,14 @@ def in_floats(explored: Explored, wanted: Wanted) -> dict[str, Stack]:
 def in_fractions(explorer: Explorer, wanted: Wanted) -> dict[str, Stack]:
     """For cells that have no loops, and have been explored whole."""
     graph = explorer.graph()
-    finals, ended, denominator = timing.in_fractions(graph)
+    finals, ended, sums, denominator = timing.in_fractions(graph)
     denominators = np.full(graph.cell_count, denominator, object)
     solved = of_endings(_by_ending(graph, finals), wanted, denominators) | of_rounds(ended, wanted, denominators)
-    for name in wanted.measures:
+    solved |= {name: Stack.of_exact_means(numerators, denominators) for name, numerators in sums.items()}
+    for name in explorer.game.measures:
         solved[name] = Stack.without_fractions()
         with if_it_has_fractions(not explorer.axes):  # else the cells are tried one by one, as some may have them
-            solved[name] = _measure(explorer, graph, name, finals, denominators)
+            solved[name] = measured_in(explorer, name, graph.end_states, finals, denominators)
     return solved
 
 
@@ -80,8 +83,11 @@ def _cut_short(rounds: Mapping[str, Stack], explored: Explored, unfinished: Arra
     return solved
 
 
-def _measure(explorer: Explorer, graph: Graph, name: str, finals: Array, denominators: Array | None) -> Stack:
-    measured = explorer.game.measured(name, graph.end_states, finals, explorer.axes)
+def measured_in(
+    explorer: Explorer, name: str, states: Positions, weights: Array, denominators: Array | None = None
+) -> Stack:
+    """A measure's distribution in each cell, from the weights of the states in which it is taken."""
+    measured = explorer.game.measured(name, states, weights, explorer.axes)
     stack = Stack(measured.counts, measured.reached[1].astype(np.int64), measured.weights)
     if denominators is not None:
         return replace(stack, denominators=denominators * measured.denominator)

@@ -30,7 +30,7 @@ def by_round(markov: Markov, chances: Array, endless: Array) -> Timing:
     graph = markov.graph
     states, cells = graph.layers[1], graph.cell[graph.states].astype(np.intp)
     place = _places(graph)
-    stages = _stages(markov, place)
+    stages = stage_matrices(markov)
     seconds = _seconds_per_round(markov, graph.cell_count)
     most = min(limits.TABULATED_ROUNDS, int(limits.SOLVE_SECONDS / seconds))
     enough = _negligible(chances, endless)
@@ -89,7 +89,7 @@ def from_each_start(markov: Markov, starts: sparse.csr_array, chances: Array, en
     Gives cell × round × ending, and whether each cell's rounds are complete.
     """
     graph = markov.graph
-    stages = [stage.T for stage in reversed(_stages(markov, _places(graph)))]
+    stages = [stage.T for stage in reversed(stage_matrices(markov))]
     seconds = _seconds_per_round(markov, len(chances))
     enough, from_states = _negligible(chances, endless), starts[:, graph.states]
     # The chance of each ending just so many rounds after each state, and last of all that of playing on.
@@ -121,9 +121,9 @@ def _places(graph: Graph) -> Array:
     return np.concatenate([*(np.arange(size) for size in np.diff(graph.layers)), tallies], dtype=np.int32)
 
 
-def _stages(markov: Markov, place: Array) -> list[sparse.csc_array]:
+def stage_matrices(markov: Markov) -> list[sparse.csc_array]:
     """For each stage of a round, the matrix that takes the chances of one layer to those of the next."""
-    graph, moves = markov.graph, markov.moves
+    graph, moves, place = markov.graph, markov.moves, _places(markov.graph)
     heights = [*np.diff(graph.layers)[1:], graph.layers[1] + graph.cell_count * graph.ending_count]
     stages = []
     for (first, last), height in zip(pairwise(graph.layers), heights, strict=True):
@@ -146,21 +146,36 @@ def round_moments(markov: Markov, visits: Array) -> Array:
     return np.column_stack([mean, np.sqrt(mean) * np.sqrt((2 * triangle - 1 - mean).clip(0))])
 
 
-def in_fractions(graph: Graph) -> tuple[Array, Array, int]:
-    """For a chain with no loops: the weight of each end, those of cell × round × ending, and their denominator."""
+class InFractions(NamedTuple):
+    """Whole numbers over one denominator."""
+
+    finals: Array  # per end: its chance
+    ended: Array  # cell × round × ending
+    totals: dict[str, Array]  # per cell: the mean
+    denominator: int
+
+
+def in_fractions(graph: Graph) -> InFractions:
+    """Follows a chain that has no loops to its last round."""
     first_end, move_counts = graph.layers[-1], np.diff(graph.first_moves)
     per_round = int(np.prod(np.array(graph.denominators, object)))
     nodes = graph.start.nonzero()[0]
     mass, resting, seconds = graph.start[nodes], [], 0.0
+    totals = {name: np.zeros(graph.cell_count, object) for name in graph.rewards}
     while len(nodes):
         over = nodes >= first_end
         resting.append((nodes[over] - first_end, mass[over]))
-        for _ in graph.denominators:
+        for denominator in graph.denominators:
             moves = ranges(graph.first_moves[nodes], move_counts[nodes])
             seconds += costs.following_in_fractions(len(moves), len(resting) * per_round.bit_length())
             limits.afford_seconds(10 * seconds)
             targets = graph.targets[moves]
-            rows, mass = merge_rows([targets], mass.repeat(move_counts[nodes]) * graph.weights[moves])
+            moving = mass.repeat(move_counts[nodes])
+            for name, (first, (sums, _)) in graph.rewards.items():
+                totals[name] *= denominator
+                if len(moves) and first <= moves[0] < first + len(sums):
+                    np.add.at(totals[name], graph.cell[targets], moving * sums[moves - first])
+            rows, mass = merge_rows([targets], moving * graph.weights[moves])
             nodes = targets[rows]
     finals = np.zeros(len(graph.endings), object)
     ended, tallies = np.zeros((len(resting), graph.cell_count * graph.ending_count), object), graph.tallies
@@ -168,4 +183,7 @@ def in_fractions(graph: Graph) -> tuple[Array, Array, int]:
         mass = mass * per_round ** (len(resting) - 1 - played)
         finals[ends] += mass
         np.add.at(ended[played], tallies[ends], mass)
-    return finals, _by_cell(graph, ended), graph.start_denominator * per_round ** (len(resting) - 1)
+    totals = {name: total // per_round for name, total in totals.items()}  # nobody played the last round
+    return InFractions(
+        finals, _by_cell(graph, ended), totals, graph.start_denominator * per_round ** (len(resting) - 1)
+    )

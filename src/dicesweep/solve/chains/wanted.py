@@ -8,7 +8,7 @@ class Wanted(NamedTuple):
     """The names of some outputs."""
 
     endings: Sequence[str]  # all of them, in order
-    measures: Sequence[str]
+    measures: Sequence[str]  # with the totals
     outputs: Sequence[str]
 
     @property

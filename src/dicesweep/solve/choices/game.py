@@ -13,7 +13,7 @@ from dicesweep.language.rules.chain import Rule
 from dicesweep.language.rules.state import StateLayout, StateNumber
 from dicesweep.language.statements import Statement, Update
 from dicesweep.solve.choices.options import NumberStage, stage_of
-from dicesweep.solve.pools.base import Ask
+from dicesweep.solve.pools.base import own_dice
 from dicesweep.solve.rolls.choices import RollPart, RollWithChoices
 from dicesweep.solve.rounds.compiled import CompiledChain, staged
 from dicesweep.solve.rounds.stage import Axes, Outcomes, Positions, RoundStage
@@ -30,14 +30,14 @@ class ChoosingRule:
 
     rule: Rule
     roll: RollWithChoices
-    parts: list[RollPart]  # one before each choice, and one that leads on to the next state
+    parts: list[RollPart]  # one before each choice, and one that gives the next state and then the totals
     choices: list[NumberStage]
     measures: Mapping[str, RollPart]  # of a single roll, whose measures go on from its last choice
 
     @classmethod
     def of_chain(cls, rule: Rule) -> ChoosingRule:
         roll = RollWithChoices(rule.round, rule.numbers, rule.state.names)
-        parts, offers = roll.split(list(map(roll.result, rule.state.values)))
+        parts, offers = roll.split(list(map(roll.result, [*rule.state.values, *rule.totals.values()])))
         return cls(rule, roll, parts, [stage_of(offer, roll.hands) for offer in offers], {})
 
     @classmethod
@@ -67,10 +67,10 @@ class ChoosingGame(CompiledChain):
     """Each choice leads to all of its options or, given a `picker`, to just one."""
 
     def __init__(
-        self, choosing: ChoosingRule, measures: Sequence[str], fractions: bool, picker: Picker | None = None
+        self, choosing: ChoosingRule, wanted: Sequence[str], fractions: bool, picker: Picker | None = None
     ) -> None:
         self.choosing, self.picker = choosing, picker
-        super().__init__(choosing.rule, [], measures, fractions)
+        super().__init__(choosing.rule, [], wanted, fractions)
         if choosing.measures:
             self.measured_columns = list(range(1 + len(choosing.rule.state.names)))
 
@@ -80,8 +80,11 @@ class ChoosingGame(CompiledChain):
         return super()._measure(name)
 
     def _stages(self) -> list[RoundStage]:
-        first, *later = (staged(part.columns, part.results, self.fractions) for part in self.choosing.parts)
-        stages = first
+        *parts, last = self.choosing.parts
+        width = len(self.rule.state.names)
+        amounts = dict(zip(self.rule.totals, last.results[width:], strict=True))
+        stages, *later = (staged(part.columns, part.results, self.fractions) for part in parts)
+        later.append(staged(last.columns, last.results[:width], self.fractions, {n: amounts[n] for n in self.totals}))
         for choice, rolls in zip(self.choosing.choices, later, strict=True):
             stages += [_Picked(choice, self.picker) if self.picker else choice, *rolls]
         return _with_sure_stages_joined(stages) if self.picker else stages
@@ -103,7 +106,7 @@ class _Joined(RoundStage):
     """A roll, with the stages on each side of it that have one sure outcome. The positions between are not listed."""
 
     def __init__(self, before: list[RoundStage], roll: RoundStage, after: list[RoundStage]) -> None:
-        self.names, self.program = [*before, roll][0].names, roll.program
+        self.names, self.program, self.totals = [*before, roll][0].names, roll.program, roll.totals
         self.before, self.roll, self.after = before, roll, after
 
     def outcomes(self, positions: Positions, axes: Axes) -> Outcomes:
@@ -118,7 +121,8 @@ def _through(stages: Sequence[RoundStage], positions: Positions) -> list[Array]:
 
 
 def _is_sure(stage: RoundStage) -> bool:
-    return not any(isinstance(step, Ask) and step.question.chance for step in needed_by(stage.program.targets))
+    """Whether it has one outcome in each position, and adds to no total."""
+    return not stage.totals and not any(map(own_dice, needed_by(stage.program.targets)))
 
 
 def _with_sure_stages_joined(stages: list[RoundStage]) -> list[RoundStage]:

@@ -1,4 +1,4 @@
-"""What each end of a game is worth to the player, and what the states that are unexplored may be."""
+"""What the player gains at each end of a game and on the way there, and what the unexplored states may be worth."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ class Payoffs(NamedTuple):
     """The player wants these high, so a goal to minimise has its sign turned."""
 
     ends: Array  # per end: the mean of the goal there
+    rewards: Array  # per node: what passing through it adds to the goal
     noise: float  # as for `Decisions`
     least_beyond: float  # the least that an unexplored state can be worth
     most_beyond: float
@@ -27,14 +28,19 @@ def payoffs_of(game: CompiledChain, graph: Graph, goal: Goal, by_failure: bool =
     """A chance that is all but sure is counted `by_failure`, down from 1, or rounding would hide the best option."""
     origin = int(by_failure)
     means, sizes = _means(game, graph, goal, origin)
-    ends = goal.sign * means
+    ends, rewards = goal.sign * means, np.zeros(len(graph.cell), np.int8)
     if goal.output.is_chance:
         least, most = sorted(goal.sign * (chance - origin) for chance in (0, 1))
     elif goal.counts_rounds:
+        rewards[graph.states] = goal.sign
         least, most = sorted((0, goal.sign * limits.LEVELS))
+    elif goal.output.name in graph.rewards:
+        rewards = goal.sign * graph.mean_rewards(goal.output.name)
+        means, sizes = rewards, np.abs(rewards)
+        least, most = (limits.LEVELS * bound for bound in (rewards.min(initial=0), rewards.max(initial=0)))
     else:
         least, most = _range_of_late_ends(graph, ends)
-    return Payoffs(ends, _noise(means, sizes), least, most, goal.sign * origin)
+    return Payoffs(ends, rewards, _noise(means, sizes), least, most, goal.sign * origin)
 
 
 def _means(game: CompiledChain, graph: Graph, goal: Goal, origin: int) -> tuple[Array, Array]:

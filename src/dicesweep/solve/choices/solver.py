@@ -61,9 +61,11 @@ class BestPlay(NamedTuple):
 
     def _check_value(self, goal: Stack | None) -> None:
         """The goal, found forwards from the start, must be worth what it was found to be backwards from the ends."""
-        if goal is None or goal.moments is not None:
+        if goal is None or (goal.moments is not None and len(goal.values)):  # its listed values fall short
             return
         mean, size = goal.weights @ goal.values, float(goal.weights @ np.abs(goal.values))
+        if goal.moments is not None:
+            mean, size = goal.moments[0]
         if not alike(mean, np.array(self.policy.value), max(size, self.policy.noise)):
             problem = f"{self.goal.output.name} should be {self.policy.value!r} under it, but is {float(mean)!r}"
             raise RuntimeError(f"the play that was found fails its check: {problem}.")
@@ -71,7 +73,7 @@ class BestPlay(NamedTuple):
 
 def find_best_play(rule: ChoosingRule, goal: Goal) -> BestPlay:
     """Explores all that any play can reach. If that never runs out, it stops once the rest cannot matter."""
-    measures = [goal.output.name] if goal.output.name in rule.rule.measure else []
+    measures = [goal.output.name] if goal.output.name in {**rule.rule.measure, **rule.rule.totals} else []
     explorer = Explorer(ChoosingGame(rule, measures, fractions=False), {}, 1, _LIMIT, foresees=True)
     try:
         for _ in stopping.pauses(explorer, _FIRST_PAUSE, growth=2):

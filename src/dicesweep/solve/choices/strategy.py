@@ -102,13 +102,11 @@ class PolicyFinder:
 
     def _decisions(self) -> Decisions:
         graph = self.graph
-        mover, reward = np.full(len(graph.cell), DICE, np.int8), np.zeros(len(graph.cell), np.int8)
+        mover, payoffs = np.full(len(graph.cell), DICE, np.int8), self.payoffs
         for at, choice in self.choices.items():
             for nodes, situations in self._situations(at):
                 mover[nodes] = np.where(choice.asked(situations).is_theirs, OPPONENT, PLAYER)
-        if self.goal.counts_rounds:
-            reward[graph.states] = self.goal.sign
-        return Decisions(graph.first_moves, graph.targets, graph.weights, mover, reward, self.payoffs.noise)
+        return Decisions(graph.first_moves, graph.targets, graph.weights, mover, payoffs.rewards, payoffs.noise)
 
     def _play(self, unexplored: float, stalling_counts: bool) -> induction.Play:
         """Best play, if each unexplored state is worth so much."""

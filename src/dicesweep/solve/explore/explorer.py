@@ -4,7 +4,7 @@ A *level* holds the states that are first reached after so many rounds, and the 
 that go on. A *layer* holds the positions before one stage of a round, so the first layer holds the states.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from itertools import accumulate
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from dicesweep.common.errors import ConfigError
 from dicesweep.solve import costs
 from dicesweep.solve.distribution import on_common_denominator
 from dicesweep.solve.explore import pattern
-from dicesweep.solve.graph.graph import GOING_ON, Graph
+from dicesweep.solve.graph.graph import GOING_ON, Graph, Rewards
 from dicesweep.solve.graph.numbering import Numbering
 from dicesweep.solve.rounds.compiled import CompiledChain
 from dicesweep.solve.rounds.stage import Axes, Outcomes
@@ -58,6 +58,7 @@ class _StageMoves(NamedTuple):
     targets: Array
     weights: Array
     denominator: int
+    rewards: Mapping[str, Rewards]
 
 
 class Explorer:
@@ -214,7 +215,7 @@ class Explorer:
                 self.endless |= part.endless
                 if self.size.reaches(self.limit):
                     raise OutOfRoomError(self.size)
-                yield _StageMoves(these, part.counts, targets, part.weights, part.denominator)
+                yield _StageMoves(these, part.counts, targets, part.weights, part.denominator, part.rewards)
 
     def _pace(self, stage: int, taken: int, moves: int, waiting: int) -> None:
         """Size the next part by the latest, and give up if the rolling would take too long."""
@@ -273,6 +274,12 @@ class Explorer:
         all_targets = np.concatenate(targets)
         del targets
         weights, denominators = self._weights()
+        first_moves = counts.cumsum(dtype=np.int32)
+        rewards = {
+            name: (int(first_moves[layers[at]]), self._rewards(name, self.moves[at]))
+            for at, stage in enumerate(self.game.stages)
+            for name in stage.totals
+        }
         if not len(self.frontier):
             self.moves = []  # this graph is the last, and needs the memory
         start = np.zeros(len(cell), self.start.weights.dtype)
@@ -281,7 +288,7 @@ class Explorer:
         return Graph(
             layers=layers,
             cell=cell,
-            first_moves=counts.cumsum(dtype=np.int32),
+            first_moves=first_moves,
             targets=all_targets,
             weights=weights,
             denominators=denominators,
@@ -293,6 +300,7 @@ class Explorer:
             unexplored=(counts[1 : 1 + len(going_on)] == 0).nonzero()[0],
             cell_count=self.cell_count,
             ending_count=len(self.game.rule.until),
+            rewards=rewards,
         )
 
     def nodes_by_value(self) -> Array:
@@ -323,6 +331,13 @@ class Explorer:
             else:
                 weights += [part.weights for part in parts]
         return np.concatenate(weights), denominators
+
+    def _rewards(self, name: str, parts: Sequence[_StageMoves]) -> Rewards:
+        """What one stage's moves add to a total, over the same denominator as their weights."""
+        if not parts:
+            return Rewards(self.start.weights[:0], np.zeros(0))
+        sums, spreads = zip(*(part.rewards[name] for part in parts), strict=True)
+        return Rewards(on_common_denominator(sums, [part.denominator for part in parts])[0], np.concatenate(spreads))
 
 
 def _int32_range(start: int, stop: int) -> Array:

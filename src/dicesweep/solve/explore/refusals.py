@@ -46,6 +46,15 @@ def endless_choices(explorer: Explorer) -> ConfigError:
     )
 
 
+def no_long_run(explorer: Explorer) -> ConfigError:
+    growth, line = _growth(explorer)
+    return ConfigError(
+        f"{growth} with no end in sight, so this rule has no long run. Bound it with min, max or %. If it only keeps "
+        "count, leave it out of the state, and put what each round adds under `long_run`.",
+        line,
+    )
+
+
 def past_the_limit(explorer: Explorer, size: Size) -> TooLargeError:
     words = ("rounds to reach a state", "states", "moves between states")
     sizes = zip(size, explorer.limit, words, strict=True)

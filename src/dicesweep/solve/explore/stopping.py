@@ -113,6 +113,18 @@ def explore_alone(game: CompiledChain, for_fractions: bool) -> Explored:
     return take_stock(explorer)
 
 
+def explore_whole(game: CompiledChain) -> Explorer:
+    """Explore every state of one cell that has no ending, or refuse it."""
+    explorer = Explorer(game, {}, 1, LIMIT, foresees=True)
+    try:
+        for _ in _pauses_alone(explorer):
+            if keeps_its_course(explorer, 0, limits.LEVELS):
+                raise refusals.no_long_run(explorer)
+    except OutOfRoomError as error:
+        raise refusals.past_the_limit(explorer, error.passed) from None
+    return explorer
+
+
 def pauses(explorer: Explorer, first: Size, growth: int) -> Iterator[int]:
     """Explore until nothing is left, pausing each time that the graph has grown so many times over.
 

@@ -4,9 +4,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dicesweep.common.arrays import Array, starts_of
+from dicesweep.common.arrays import Array, segment_sums, starts_of
 
 GOING_ON = -1
+
+
+class Rewards(NamedTuple):
+    """What some moves add to one total. A move stands for all the outcomes that lead the same way."""
+
+    sums: Array  # per move: the sum, over its outcomes, of weight × amount
+    spreads: Array  # per move: the sum of weight × (amount - the move's mean amount)². It is 0 for fractions
+
+    @classmethod
+    def of_runs(cls, amounts: Array, weights: Array, starts: Array) -> "Rewards":
+        """From each outcome's amount and weight. A move's outcomes lie together, from its entry of `starts` on."""
+        sums = np.add.reduceat(weights * amounts, starts)
+        if weights.dtype.kind == "O":
+            return cls(sums, np.zeros(len(sums)))
+        chances = np.add.reduceat(weights, starts)
+        means = (sums / np.where(chances > 0, chances, 1)).repeat(np.diff(starts, append=len(weights)))
+        return cls(sums, np.add.reduceat(weights * (amounts - means) ** 2, starts))
+
+    def take(self, moves: Array) -> "Rewards":
+        return Rewards(self.sums[moves], self.spreads[moves])
 
 
 class Graph(NamedTuple):
@@ -33,6 +53,7 @@ class Graph(NamedTuple):
     unexplored: Array  # the states that go on, but whose moves are not known
     cell_count: int
     ending_count: int
+    rewards: dict[str, tuple[int, Rewards]]  # for each total: the first move of the stage that adds to it, and on
 
     @property
     def states(self) -> slice:
@@ -48,7 +69,7 @@ class Graph(NamedTuple):
         return self.cell[self.ends] * self.ending_count + self.endings
 
     def renumbered(self, order: Array) -> "Graph":
-        """With the nodes before the ends in this order, which keeps each in its layer."""
+        """With the nodes before the ends in this order, which keeps each in its layer. It must have no rewards."""
         order = np.concatenate([order, np.arange(len(order), len(self.cell))])
         number = np.empty(len(order), np.int32)
         number[order] = np.arange(len(order))
@@ -63,6 +84,11 @@ class Graph(NamedTuple):
             starts=number[self.starts],
             unexplored=number[self.unexplored],
         )
+
+    def mean_rewards(self, name: str) -> Array:
+        """Per node: the mean of what its move adds to a total."""
+        first, (sums, _) = self.rewards[name]
+        return segment_sums(sums, np.diff((self.first_moves - first).clip(0, len(sums))))
 
     def cells_with(self, nodes: Array) -> Array:
         """Per cell: whether it has any of these nodes."""

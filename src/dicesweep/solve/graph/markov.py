@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import linalg
 
-from dicesweep.common.arrays import Array, distinct, unroll
+from dicesweep.common.arrays import Array, distinct, segment_sums, unroll
 from dicesweep.common.errors import ConfigError
 from dicesweep.solve.graph.components import Components
 from dicesweep.solve.graph.elimination import BLOCK, visits_matrix
@@ -26,11 +26,13 @@ class Markov:
 
     def __init__(self, graph: Graph, is_long: bool = False) -> None:
         """The graph's moves are taken over, and those to the same end are merged in place, to spare memory.
+        They are left as they are if they have rewards.
 
         One that `is_long` has many thousands of components in a row, too many to take a few at a time.
         """
         self.graph, self.is_long = graph, is_long
-        self.moves = sparse.csr_array((graph.weights, graph.targets, graph.first_moves), (len(graph.cell),) * 2)
+        arrays = graph.weights, graph.targets, graph.first_moves
+        self.moves = sparse.csr_array(arrays, (len(graph.cell),) * 2, copy=bool(graph.rewards))
         # Sorting shuffles the moves that are to be added up, so it must not depend on whether other cells need it.
         self.moves.has_sorted_indices = False
         self.moves.sum_duplicates()
@@ -65,6 +67,19 @@ class Markov:
                 np.add.at(flow, targets, moving * self.components.leaves[moves] if len(loops) else moving)
         return finite(flow)
 
+    def values(self, gains: Array) -> Array:
+        """Per node: the mean of all that is gained from there on, given what each visit to each node gains."""
+        values, counts = np.zeros(len(gains)), self.components.move_counts
+        with np.errstate(all="ignore"):
+            for nodes, loops in reversed([level[:2] for level in self.components.levels()]):
+                moves = self.components.moves_from(nodes)
+                # A loop's members still hold 0, so this is what leaving it brings.
+                onward = self.moves.data[moves] * values[self.moves.indices[moves]]
+                values[nodes] = gains[nodes] + segment_sums(onward, counts[nodes])
+                for members in self.tables_of(loops):
+                    values[members] = self._values_within(members, values[members])
+        return finite(values)
+
     def _visits_at_once(self, arrivals: Array) -> Array:
         """With the components in order, what enters each node is a triangular system, solved by substitution."""
         size = len(arrivals)
@@ -95,14 +110,21 @@ class Markov:
                 yield components.members[firsts[start : start + at_once, None] + np.arange(size)]
 
     def _visits_within(self, members: Array, arrivals: Array) -> Array:
-        size, leader = members.shape[1], members[0, 0]
-        if size <= BLOCK:
+        if members.shape[1] <= BLOCK:
             return (arrivals[:, None, :] @ self.visits_matrices(members))[:, 0]
-        if leader not in self._large_loops:
-            sources, targets, weights, exits = self._within(members[0])
-            within = sparse.csr_array((weights, (sources, targets)), (size, size))
-            self._large_loops[leader] = LargeLoop(within, exits, members[0].searchsorted(self.graph.layers))
-        return self._large_loops[leader].visits(arrivals[0])
+        return self._large_loop(members[0]).visits(arrivals[0])
+
+    def _values_within(self, members: Array, gains: Array) -> Array:
+        if members.shape[1] <= BLOCK:
+            return (self.visits_matrices(members) @ gains[:, :, None])[:, :, 0]
+        return self._large_loop(members[0]).values(gains[0])
+
+    def _large_loop(self, members: Array) -> LargeLoop:
+        if (leader := members[0]) not in self._large_loops:
+            sources, targets, weights, exits = self._within(members)
+            within = sparse.csr_array((weights, (sources, targets)), (len(members),) * 2)
+            self._large_loops[leader] = LargeLoop(within, exits, members.searchsorted(self.graph.layers))
+        return self._large_loops[leader]
 
     def visits_matrices(self, members: Array) -> Array:
         """Loop × member × member, for small loops: how often entering at the one visits the other."""

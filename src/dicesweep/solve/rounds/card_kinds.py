@@ -18,7 +18,7 @@ def kinds_of_card(rule: Rule, axes: Sequence[str]) -> KindsOfCard:
     numbers = [value for value in rule.state.values if value.names.isdisjoint(bookkeeping)]
     parts: list[tuple[Sequence[Statement], list[tree.Expression]]] = [
         (_without(bookkeeping, rule.start), numbers),
-        (_without(bookkeeping, rule.round), numbers),
+        (_without(bookkeeping, rule.round), [*numbers, *rule.totals.values(), *rule.long_run.values()]),
         (rule.dice, rule.until),
         (rule.ending, list(rule.measure.values())),
     ]

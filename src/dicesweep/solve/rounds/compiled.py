@@ -14,7 +14,7 @@ from dicesweep.language.statements import Statement
 from dicesweep.solve.distribution import on_common_denominator
 from dicesweep.solve.graph.graph import GOING_ON
 from dicesweep.solve.rolls.compiler import Compiler
-from dicesweep.solve.rounds.cuts import cuts
+from dicesweep.solve.rounds.cuts import cuts, needed_from
 from dicesweep.solve.rounds.overkill import Overkill, overkills
 from dicesweep.solve.rounds.stage import Axes, Outcomes, Positions, RoundStage
 from dicesweep.solve.steps import Operand, State, Step, needed_by, restated, steps_in
@@ -23,7 +23,10 @@ from dicesweep.solve.steps import Operand, State, Step, needed_by, restated, ste
 class CompiledChain:
     """It is compiled once for all the cells that differ only in `axes`, which the rule's own numbers leave out."""
 
-    def __init__(self, rule: Rule, axes: Sequence[str], measures: Sequence[str], fractions: bool) -> None:
+    def __init__(self, rule: Rule, axes: Sequence[str], wanted: Sequence[str], fractions: bool) -> None:
+        """`wanted` names some of the rule's measures, totals and entries of `long_run`."""
+        self.totals = [name for name in wanted if name in rule.totals]
+        measures = [name for name in wanted if name not in rule.totals]
         self.rule, self.axis_names, self.fractions = rule, list(axes), fractions
         starter = Compiler(rule.numbers, axes).define(rule.start)
         self.opening = RoundStage([], list(map(starter.result, rule.state.values)), fractions)
@@ -51,17 +54,19 @@ class CompiledChain:
 
     def _measure(self, name: str) -> RoundStage:
         rule = self.rule
-        result = self._compiler(rule.ending).result(rule.measure[name])
+        statements, expressions = (rule.round, rule.long_run) if rule.long_run else (rule.ending, rule.measure)
+        result = self._compiler(statements).result(expressions[name])
         return RoundStage(rule.state.names, [result], self.fractions)
 
     def _stages(self) -> list[RoundStage]:
         rule, compiler = self.rule, self._compiler(self.rule.round)
         results = list(map(compiler.result, rule.state.values))
-        return staged(rule.state.names, results, self.fractions, self._overkills(results))
+        totals = {name: compiler.result(rule.totals[name]) for name in self.totals}
+        return staged(rule.state.names, results, self.fractions, totals, self._overkills(results, totals))
 
-    def _overkills(self, results: Sequence[Operand]) -> dict[Operand, Overkill]:
+    def _overkills(self, results: Sequence[Operand], totals: Mapping[str, Operand]) -> dict[Operand, Overkill]:
         """For the new values that nothing else in the round uses. Cells that share a batch are too small to need it."""
-        if self.axis_names:
+        if self.axis_names or not self.rule.until:
             return {}
         rule, compiler = self.rule, self._compiler(self.rule.dice)
         state, until = (
@@ -70,7 +75,8 @@ class CompiledChain:
         )
         compiler.define(rule.ending)
         of_name = overkills(state, until, [compiler.result(rule.measure[name]) for name in self.measures])
-        uses = Counter([*results, *(used for step in needed_by(steps_in(results)) for used in step.inputs)])
+        wanted = [*results, *totals.values()]
+        uses = Counter([*wanted, *(used for step in needed_by(steps_in(wanted)) for used in step.inputs)])
         pairs = zip(state, results, strict=True)
         return {new: of_name[name] for name, new in pairs if name in of_name and uses[new] == 1 and _is_rolled(new)}
 
@@ -94,19 +100,33 @@ class CompiledChain:
 
 
 def staged(
-    columns: Sequence[str], results: Sequence[Operand], fractions: bool, overkills: Mapping[Operand, Overkill] = {}
+    columns: Sequence[str],
+    results: Sequence[Operand],
+    fractions: bool,
+    totals: Mapping[str, Operand] = {},
+    overkills: Mapping[Operand, Overkill] = {},
 ) -> list[RoundStage]:
-    """The stages of a roll that leads from these columns to these results. Any other state that it uses is an axis."""
-    states: dict[Step, str] = {step: step.name for step in needed_by(steps_in(results)) if isinstance(step, State)}
+    """The stages of a roll that leads from these columns to these results. Any other state that it uses is an axis.
+
+    Each of the `totals` is added to by the first stage that knows the amount, which then need not be carried on.
+    """
+    wanted = [*results, *totals.values()]
+    states: dict[Step, str] = {step: step.name for step in needed_by(steps_in(wanted)) if isinstance(step, State)}
     names = {step: name for step, name in states.items() if name in columns}
     axes = {step: name for step, name in states.items() if name not in columns}
-    places: list[Sequence[Operand]] = [[step for step in cut if step not in axes] for cut in cuts(results)]
-    stages = []
-    for after in (*places, results):
-        pairs = zip(after, restated(after, names | axes), strict=True)
+    stages, waiting = [], dict(totals)
+    for cut in (*cuts(wanted), None):
+        settled = {name: waiting.pop(name) for name, amount in list(waiting.items()) if cut is None or amount in cut}
+        after = results
+        if cut is not None:
+            needed = needed_from(steps_in([*results, *waiting.values()]), set(cut))
+            after = [step for step in needed if step not in axes]
+        copies = restated([*after, *settled.values()], names | axes)
+        pairs = zip(after, copies, strict=False)
         onward = [names[step] if isinstance(step, Step) and step in names else copy for step, copy in pairs]
         merges = [overkills.get(step) for step in after if step not in names]
-        stages.append(RoundStage(columns, onward, fractions, merges))
+        amounts = dict(zip(settled, copies[len(after) :], strict=True))
+        stages.append(RoundStage(columns, onward, fractions, merges, amounts))
         names = {step: str(place) for place, step in enumerate(steps_in(after))}
         columns = list(names.values())
     return stages

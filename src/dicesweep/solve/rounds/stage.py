@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dicesweep.common import limits
-from dicesweep.common.arrays import Array, merge_rows, starts_of
+from dicesweep.common.arrays import Array, sorted_runs, starts_of
 from dicesweep.common.errors import TooLargeError
-from dicesweep.solve.graph.graph import ranges
+from dicesweep.solve.graph.graph import Rewards, ranges
 from dicesweep.solve.rolls.joint import Joint
 from dicesweep.solve.rolls.runner import Program
 from dicesweep.solve.rounds.overkill import Overkill
@@ -34,6 +34,7 @@ class Outcomes(NamedTuple):
     weights: Array
     denominator: int
     endless: bool  # a negligible tail was cut off
+    rewards: Mapping[str, Rewards] = {}  # what each outcome adds to the totals that this roll settles
 
 
 def passed_on(results: Sequence[Operand]) -> list[Operand | str]:
@@ -50,14 +51,16 @@ class RoundStage:
         results: Sequence[Operand | str],
         fractions: bool,
         overkills: Sequence[Overkill | None] = (),
+        totals: Mapping[str, Operand] = {},
     ) -> None:
         """`names` are those of the columns after the cell. A result that is one of them is passed on as it is.
 
-        `overkills` has an entry for each of the other results, or is empty.
+        `overkills` has an entry for each of the other results, or is empty. `totals` has what is added to each.
         """
         self.overkills = {place: overkill for place, overkill in enumerate(overkills) if overkill}
-        self.names, self.results = list(names), list(results)
-        self.program = Program([result for result in results if not isinstance(result, str)], fractions)
+        self.names, self.results, self.totals = list(names), list(results), list(totals)
+        rolled = [result for result in results if not isinstance(result, str)]
+        self.program = Program([*rolled, *totals.values()], fractions)
 
     def _joint(self, positions: Positions, axes: Axes) -> Joint:
         cells, *columns = positions
@@ -77,17 +80,22 @@ class RoundStage:
         case_of_row = np.zeros(len(joint.weights), np.intp) if joint.case is None else joint.case
         cases = joint.cases_of(len(cells))
         columns = list(joint.columns.values())
+        amounts = {name: columns.pop() for name in reversed(self.totals)}
         for place, overkill in self.overkills.items():
             columns[place] = overkill.merged(columns[place], case_of_row)
         # In sorted order, which no other position of the batch can sway.
-        rows, weights = merge_rows([case_of_row, *columns], joint.weights)
+        order, starts = sorted_runs([case_of_row, *columns], len(joint))
+        rows, ordered = order[starts], joint.weights[order]
+        weights = np.add.reduceat(ordered, starts)
         sizes = np.bincount(case_of_row[rows])
         counts = sizes[cases]
         limits.afford_outcomes(counts.sum())
         outcome = ranges(starts_of(sizes)[cases], counts)
         rolled = (column[rows][outcome] for column in columns)
         reached = [known[result].repeat(counts) if isinstance(result, str) else next(rolled) for result in self.results]
-        return Outcomes(counts, [cells.repeat(counts), *reached], weights[outcome], joint.denominator, joint.endless)
+        rewards = {name: Rewards.of_runs(own[order], ordered, starts).take(outcome) for name, own in amounts.items()}
+        reached.insert(0, cells.repeat(counts))
+        return Outcomes(counts, reached, weights[outcome], joint.denominator, joint.endless, rewards)
 
     def in_parts(self, positions: Positions, axes: Axes) -> Iterator[Outcomes]:
         """The outcomes, in as many parts as it takes to stay within the limit on memory."""
