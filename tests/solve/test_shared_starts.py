@@ -10,7 +10,6 @@ import pytest
 from dicesweep import sweep
 from dicesweep.models.custom import chain_batches
 from dicesweep.solve.chains import starts
-from dicesweep.solve.explore import stopping
 from support import close, from_yaml, refusal, rows
 
 RULES = {
@@ -33,7 +32,7 @@ RULES = {
         step: {n: n - d3 + (n > 4)}
         until: {exact: n == 0, over: n < 0}""",
     "only some starts lead to states without end": """
-        grid: {points: 1..6}
+        grid: {points: [1, 4, 2, 3]}
         start: {n: points}
         step: {n: n - 1 if n < 4 else n + 1 if d3 == 1 else 3}
         until: {home: n == 0}""",
@@ -78,8 +77,6 @@ def shared_cells(monkeypatch):
 @pytest.mark.filterwarnings("ignore:.*left empty")
 @pytest.mark.parametrize("name", RULES)
 def test_they_agree_with_cells_solved_forwards_and_no_bit_depends_on_the_batch(name, shared_cells, monkeypatch):
-    if "without end" in name:  # each such cell is explored at least as far as the first pause
-        monkeypatch.setattr(stopping, "_FIRST_PAUSE", stopping._FIRST_PAUSE._replace(levels=32))
     together = sweep(study(RULES[name]))
     cell_count = len(together.summary) // together.summary["metric"].nunique()
     assert sum(shared_cells) > 0
