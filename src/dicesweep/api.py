@@ -14,12 +14,13 @@ from dicesweep.common import limits
 from dicesweep.common.errors import ConfigError
 from dicesweep.config.load import cell_from_python, study_from_python
 from dicesweep.config.source.document import from_python
-from dicesweep.config.study.answers import FIND_COLUMN
+from dicesweep.config.study.answers import EXPECT_COLUMN, EXPECTED, FIND_COLUMN, VERDICT_COLUMN
 from dicesweep.models.builtin.death_saves import play
 from dicesweep.models.builtin.ten_thousand.hands import code_of, scored_hands
 from dicesweep.models.builtin.ten_thousand.scoring import FACES, Scoring
 from dicesweep.models.kinds import Whole
 from dicesweep.results.aggregate import tables_in_memory
+from dicesweep.results.answers.verdicts import HOLDS, verdicts_in
 from dicesweep.results.check import Evidence, disagreement
 from dicesweep.results.compute.compute import compute
 from dicesweep.results.compute.simulation import BLOCK
@@ -44,6 +45,14 @@ class Sweep(_TwoTables):
         return nothing
 
     @cached_property
+    def expected(self) -> pd.DataFrame:
+        """Each expectation's verdict in each cell. `sweep` sets it wherever there are some."""
+        nothing = self.summary.iloc[:0]
+        axes = nothing.iloc[:, : list(nothing).index("metric")]
+        names, verdicts = (nothing["metric"].rename(column) for column in (EXPECT_COLUMN, VERDICT_COLUMN))
+        return pd.concat([names, axes, verdicts, nothing["exact"].rename("value")], axis="columns")
+
+    @cached_property
     def policy(self) -> pd.DataFrame:
         """The best option in every situation. `sweep` sets it for a study with `policy: true`."""
         raise AttributeError("this study has no policy table. Add `policy: true` to it.")
@@ -60,7 +69,7 @@ def sweep(study: Mapping[str, Any], *, trials: int = 0, seed: int = 123) -> Swee
     """Compute one study, given as the mapping that a config would hold, in this process.
 
     Raises ConfigError for bad input, and RuntimeError if the simulation disagrees with the exact answer.
-    Warns of a rule that is accepted, but probably not what was meant.
+    Warns of a rule that is accepted, but probably not what was meant, and of an expectation that does not hold.
     """
     spec = study_from_python(study, trials, seed)
     evidence = Evidence()
@@ -70,6 +79,9 @@ def sweep(study: Mapping[str, Any], *, trials: int = 0, seed: int = 123) -> Swee
     for warning in [*spec.located_warnings, *evidence.warnings]:
         warnings.warn(warning, stacklevel=2)
     whole = tables_in_memory(spec, pieces)
+    for verdict in verdicts_in(whole[EXPECTED].schema) if spec.expectations else ():
+        if verdict.verdict != HOLDS:
+            warnings.warn(verdict.as_text(), stacklevel=2)
     frames = {name: _frame(table) for name, table in whole.items()}
     swept = Sweep(frames.pop("summary"), frames.pop("distribution"))
     vars(swept).update(frames)

@@ -11,7 +11,7 @@ SPREADSHEET_BYTES = 250_000_000  # once unpacked
 STUDIES = 1_000
 AXIS_VALUES = 10_000_000
 CELLS = 100_000_000
-FIND_CELLS = 10_000_000  # in place of CELLS, as a find holds a few numbers for each
+CELLS_COMPARED = 10_000_000  # in place of CELLS, as `find`, `over` and `expect` hold a few numbers for each
 JOBS = 10_000
 TRIALS = 10**11
 

@@ -82,6 +82,8 @@ STUDY = {
     "derive": Key(None, None, "Name → a formula on each cell's results, such as `wounds / weapon.cost` or "
                   "`median(damage)`. Each gives a metric."),
     "find": Key(None, None, "Name → a search for the best value of an axis, for each combination of the others."),
+    "expect": Key(None, None, "Name → a test that must hold in every cell, such as "
+                  "`45% <= average(win over foe) <= 55%`. A broken one fails the run."),
     "split_by": Key(None, None, "The axes to fan out over, a job per combination. Default: one job, or jobs of a few "
                     "seconds for a large study."),
     "plots": Key(None, None, "File stem → plot. Left out, plots are chosen from the axes that vary; `{}` draws none."),

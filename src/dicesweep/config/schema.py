@@ -120,6 +120,7 @@ def _plot() -> Schema:
 def json_schema() -> Schema:
     names = _one_or_list(_SCALAR)
     shapes = {"split_by": names, "plots": _named(_plot()), "derive": _named(_SCALAR), "find": _named(_find())}
+    shapes["expect"] = _named(_SCALAR)
     shared = {key: _section(key) for key in SECTIONS}
     shapes |= shared | {"extends": _SCALAR, "where": _SCALAR}
     file_keys = [*keys.SETTINGS, "include", "$schema"]

@@ -1,4 +1,4 @@
-"""A study's finished tables, from its shards or from rows in memory: with their axes, derived metrics and finds."""
+"""A study's finished tables, from its shards or from rows in memory: with their axes, formulas and answers."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dicesweep.common.arrays import Array
-from dicesweep.config.study.answers import FIND_COLUMN, FOUND, nodes_of
+from dicesweep.config.study.answers import EXPECT_COLUMN, EXPECTED, FIND_COLUMN, FOUND
 from dicesweep.config.study.study import POLICY, Study
 from dicesweep.language.formulas.terms import Statistic
+from dicesweep.results.answers.expect import Judgement
 from dicesweep.results.answers.find import Search
 from dicesweep.results.answers.policy_words import PolicyWords
 from dicesweep.results.compute import shards
@@ -26,14 +27,17 @@ from dicesweep.results.tables.policy import policy_table
 def tables_in_memory(study: Study, pieces: Sequence[Piece]) -> dict[str, pa.Table]:
     """Gives each of the study's tables, from the rows of all its cells."""
     summary, distribution = (pa.concat_tables(parts) for parts in zip(*pieces, strict=True))
-    windows = StudyRows(study, partial(_between, summary), partial(_between, distribution), rows_per_cell=1)
+    study_rows = StudyRows(study, partial(_between, summary), partial(_between, distribution), rows_per_cell=1)
     whole = {
-        "summary": pa.concat_tables(_summary_rows(windows)),
+        "summary": pa.concat_tables(_summary_rows(study_rows)),
         "distribution": _finished_distribution(study, distribution),
     }
     if study.finds:
-        rows = (Search(find, windows).rows(study, whole["summary"].take) for find in study.finds)
+        rows = (Search(find, study_rows).rows(study, whole["summary"].take) for find in study.finds)
         whole[FOUND] = pa.concat_tables(chain.from_iterable(rows))
+    if study.expectations:
+        expected, verdicts = _judged(study_rows)
+        whole[EXPECTED] = pa.concat_tables(expected).replace_schema_metadata(layout.as_metadata({EXPECTED: verdicts}))
     if study.policy:
         whole[POLICY] = policy_table(study)
     return whole
@@ -50,24 +54,27 @@ def write_tables(
     evidence = shards.gather_evidence(grid, jobs, (files["summary"] for files in paths))
     summaries, distributions = (shards.Merged(grid, jobs, paths, table) for table in layout.SCHEMAS)
     rows_per_cell = summaries.rows_per_cell + len(study.derived)
-    if any(isinstance(node, Statistic) for node in nodes_of(study.derived, study.finds)):
+    if any(isinstance(node, Statistic) for node in study.formula_nodes):
         rows_per_cell += distributions.rows_per_cell
-    windows = StudyRows(study, summaries.between, distributions.between, rows_per_cell)
+    study_rows = StudyRows(study, summaries.between, distributions.between, rows_per_cell)
 
     def write(table: str, rows: Iterable[pa.Table], **about: object) -> None:
         schema = layout.schema_with_axes(table, grid).with_metadata(layout.metadata(study, evidence, **about))
-        users_text = [*grid.columns, *([FIND_COLUMN] if table == FOUND else [])]
+        users_text = [*grid.columns, FIND_COLUMN, EXPECT_COLUMN]
         export.write_table(rows, schema, users_text, partial(file, table))
 
-    write("summary", _summary_rows(windows))
+    write("summary", _summary_rows(study_rows))
     parts = map(distributions.between, stretches(grid, distributions.rows_per_cell))
     write("distribution", (_finished_distribution(study, rows) for rows in parts if len(rows)))
     if study.finds:
         # Each search is made twice, as it holds several numbers for every cell, and the metadata is written first.
-        searches = (Search(find, windows) for find in study.finds)
-        found = {one.find.name: {"answers": len(one.winners), "verdicts": one.first_winners()} for one in searches}
+        searches = (Search(find, study_rows) for find in study.finds)
+        found = {one.find.name: {"answers": len(one.said), "verdicts": one.first_winners()} for one in searches}
         take = partial(_take, file("summary", "parquet"))
-        write(FOUND, (rows for find in study.finds for rows in Search(find, windows).rows(study, take)), found=found)
+        write(FOUND, (rows for find in study.finds for rows in Search(find, study_rows).rows(study, take)), found=found)
+    if study.expectations:
+        expected, verdicts = _judged(study_rows)
+        write(EXPECTED, expected, **{EXPECTED: verdicts})
     if study.policy:
         words = PolicyWords(grid)
         policy = policy_table(study, words.add)
@@ -76,13 +83,19 @@ def write_tables(
     return evidence.warnings
 
 
+def _judged(study_rows: StudyRows) -> tuple[Iterator[pa.Table], list[dict[str, object]]]:
+    """Gives the rows of the table `expected`, and the verdicts that are stored with it."""
+    judgements = [Judgement(expectation, study_rows) for expectation in study_rows.study.expectations]
+    return chain.from_iterable(one.rows() for one in judgements), [one.verdict()._asdict() for one in judgements]
+
+
 def _between(table: pa.Table, cells: range) -> pa.Table:
     low, high = table["cell"].to_numpy().searchsorted([cells.start, cells.stop])
     return table[low:high]
 
 
-def _summary_rows(windows: StudyRows) -> Iterator[pa.Table]:
-    return (layout.with_axes(with_derived(window), windows.study.grid) for window in windows)
+def _summary_rows(study_rows: StudyRows) -> Iterator[pa.Table]:
+    return (layout.with_axes(with_derived(window), study_rows.study.grid) for window in study_rows)
 
 
 def _finished_distribution(study: Study, rows: pa.Table) -> pa.Table:

@@ -50,9 +50,10 @@ def tails(items: Array, sizes: Array) -> tuple[Array, Array]:
     return onwards, up_to
 
 
-def wilson_interval(share: Array, trials: int | Array) -> tuple[Array, Array]:
-    pull = Z_95**2 / trials
-    margin = Z_95 * np.sqrt(share * (1 - share) / trials + pull / (4 * trials))
+def wilson_interval(share: Array, trials: int | Array, z: float = Z_95) -> tuple[Array, Array]:
+    """Gives the Wilson score interval of a chance, `z` standard errors either way."""
+    pull = z**2 / trials
+    margin = z * np.sqrt(share * (1 - share) / trials + pull / (4 * trials))
     low, high = ((share + pull / 2 + sign * margin) / (1 + pull) for sign in (-1, 1))
     return np.where(share == 0, 0.0, low), np.where(share == 1, 1.0, high)
 

@@ -8,7 +8,19 @@ from dicesweep.language.syntax.brackets import CLOSERS
 
 DASH = "-"  # the key of an item in a list
 HOLD_MAPPINGS = ("studies", "plots", "find")
-HOLD_RULES = ("let", "measure", "outcomes", "start", "step", "until", "totals", "long_run", "derive", "constants")
+HOLD_RULES = (
+    "let",
+    "measure",
+    "outcomes",
+    "start",
+    "step",
+    "until",
+    "totals",
+    "long_run",
+    "derive",
+    "expect",
+    "constants",
+)
 _HOLD_ENTRIES = (*HOLD_MAPPINGS, *HOLD_RULES, "grid", "baseline", "define", "decks", "sheets", "where")
 QUOTED = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'(?!'))"""
 _KEY = re.compile(rf"""({QUOTED}|[^\s\[{{"'#](?:(?! [#\[{{]|:[\[{{"']).)*?) *:(?:\s+|$)""")

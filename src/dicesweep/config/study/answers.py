@@ -1,14 +1,16 @@
-"""What a study asks of its results: `derive` and `find`. Neither changes what is solved or simulated."""
+"""What a study asks of its results: `derive`, `find` and `expect`. None changes what is solved or simulated."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dicesweep.language import tree
-from dicesweep.language.formulas.terms import Metric
+from dicesweep.language.formulas.terms import Metric, is_test
 from dicesweep.language.rules.outputs import Output, in_words
 
 FOUND = "found"  # the table of what `find` picked
 FIND_COLUMN = "find"
+EXPECTED = "expected"  # the table of verdicts
+EXPECT_COLUMN, VERDICT_COLUMN = "expect", "verdict"
 WAYS = ("first", "last", "highest", "lowest", "closest")
 
 
@@ -16,6 +18,7 @@ WAYS = ("first", "last", "highest", "lowest", "closest")
 class Derived:
     output: Output
     formula: tree.Expression
+    same_along: tuple[str, ...] = ()  # the columns of the grid along which it cannot vary
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Find:
     criterion: tree.Expression  # a test for first and last, else a number
     is_chance: bool = False  # whether that number is a chance
     target: tree.Expression | None = None  # for closest
+    same_along: tuple[str, ...] = ()  # the other columns along which its answer cannot vary
 
     @property
     def is_by_test(self) -> bool:
@@ -53,7 +57,24 @@ class Find:
         return {"vary": list(self.vary), self.way: {criterion: str(self.target)} if self.target else criterion}
 
 
-def nodes_of(derived: Sequence[Derived], finds: Sequence[Find]) -> list[tree.Node]:
-    """Every part of every formula."""
-    formulas = [*(entry.formula for entry in derived), *(formula for find in finds for formula in find.formulas)]
+@dataclass(frozen=True)
+class Expectation:
+    name: str
+    test: tree.Expression
+    same_along: tuple[str, ...] = ()  # the columns of the grid along which it cannot vary
+    quantity: tree.Node | None = None  # what its rows give as their `value`
+
+    @property
+    def formulas(self) -> list[tree.Expression]:
+        return [self.test]
+
+
+def nodes_of(derived: Sequence[Derived], questions: Sequence[Find | Expectation]) -> list[tree.Node]:
+    """Lists every part of every formula."""
+    formulas = [*(entry.formula for entry in derived), *(formula for one in questions for formula in one.formulas)]
     return [node for formula in formulas for node in formula.root.walk()]
+
+
+def named_tests(derived: Sequence[Derived]) -> dict[str, tree.Node]:
+    """Gives the entries of `derive` that are tests, by name."""
+    return {entry.output.name: entry.formula.root for entry in derived if is_test(entry.formula.root)}

@@ -3,20 +3,21 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from dicesweep.config.study.answers import Derived, Find, nodes_of
+from dicesweep.config.study.answers import Derived, Expectation, Find, nodes_of
 from dicesweep.config.study.study import Recipe
 from dicesweep.language.formulas.terms import Metric, Statistic, UnderBaseline
 
 
 def with_what_formulas_need(
-    recipe: Recipe, wanted: Collection[str], derived: Sequence[Derived], finds: Sequence[Find]
+    recipe: Recipe, wanted: Collection[str], derived: Sequence[Derived], questions: Sequence[Find | Expectation]
 ) -> Recipe:
     """The recipe for the `wanted` outputs. It grows only where the shards would lack something that a formula uses."""
-    nodes = nodes_of(derived, finds)
+    nodes = nodes_of(derived, questions)
     names = {*wanted, *(node.name for node in nodes if isinstance(node, Metric))}
     names |= {node.variable for node in nodes if isinstance(node, Statistic)}
     outputs = tuple(output for output in recipe.outputs if output.name in names) or recipe.outputs
-    if finds and not derived and not any(output.is_metric for output in outputs):
+    has_finds = any(isinstance(question, Find) for question in questions)
+    if has_finds and not derived and not any(output.is_metric for output in outputs):
         outputs = recipe.outputs  # the table of finds holds metrics, so there must be some
     compared = [node for node in nodes if isinstance(node, UnderBaseline)]
     if recipe.solve:  # a shard has the baseline's means already, and every derived metric is given its baseline

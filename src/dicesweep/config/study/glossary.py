@@ -35,7 +35,7 @@ _SECTIONS = {
     ),
     "until": Meaning(
         "an ending, from `until`",
-        "An ending is a result, which only `derive` and `find` can use. Write out its test here.",
+        "An ending is a result, which only `derive`, `find` and `expect` can use. Write out its test here.",
         (*_RESULT, "goal"),
     ),
     "totals": Meaning(
@@ -51,12 +51,13 @@ _SECTIONS = {
     ),
     "measure": Meaning(
         "a measure",
-        "Measures are taken when all else is over, so only later measures, outcomes, `derive` and `find` can use one.",
+        "Measures are taken when all else is over, so only later measures, outcomes, `derive`, `find` and "
+        "`expect` can use one.",
         (*_RESULT, "goal"),
     ),
     "outcomes": Meaning(
         "an outcome",
-        "Outcomes are decided last, so only `derive` and `find` can use one. Write out its test here.",
+        "Outcomes are decided last, so only `derive`, `find` and `expect` can use one. Write out its test here.",
         (*_RESULT, "goal"),
     ),
     "derive": Meaning(
@@ -65,6 +66,7 @@ _SECTIONS = {
         _RESULT,
     ),
     "find": Meaning("a search, from `find`", "It is made last, over all the cells, so nothing can use it.", _RESULT),
+    "expect": Meaning("an expectation", "It is tested last, so nothing can use it. Name the test in `derive`."),
 }
 
 
@@ -104,7 +106,7 @@ class Glossary:
             if name == "rounds":
                 yield Meaning("a result", "It is known only when the game is over.", (*_RESULT, "goal"))
             if name in (f"{keyword(ending)}_round" for ending in endings):
-                why = "It is a result, which only `derive` and `find` can use."
+                why = "It is a result, which only `derive`, `find` and `expect` can use."
                 yield Meaning("the round in which an ending comes", why, _RESULT)
         if self.model.parameter(name):
             yield Meaning("a parameter", "In a built-in game, dice cannot use parameters. Write the number.", _AXIS)

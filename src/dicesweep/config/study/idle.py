@@ -2,7 +2,6 @@
 
 from dicesweep.common.text import lower
 from dicesweep.config.grid.grid import LABEL, Block
-from dicesweep.config.study.answers import nodes_of
 from dicesweep.config.study.study import Study
 from dicesweep.language.formulas.terms import Setting
 from dicesweep.language.rules.roll_reader import DICE_AXIS
@@ -33,6 +32,6 @@ def _names_used(study: Study) -> set[str]:
     rules = written.expressions
     for values in (values for block in study.grid.blocks for values in block.settings.values()):
         rules += values if isinstance(values, tuple) else ()
-    in_formulas = (node.name for node in nodes_of(study.derived, study.finds) if isinstance(node, Setting))
+    in_formulas = (node.name for node in study.formula_nodes if isinstance(node, Setting))
     used = {name for rule in rules for name in rule.names} | {lower(name).partition(".")[0] for name in in_formulas}
     return used | (set() if written.measure else {DICE_AXIS})

@@ -1,7 +1,8 @@
-"""Reads a study's `derive` and `find`: first as they are typed, and then in the light of its model and grid."""
+"""Reads a study's `derive`, `find` and `expect`: first as typed, and then in the light of its model and grid."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from dicesweep.common import limits
 from dicesweep.common.errors import ConfigError, quote
@@ -12,10 +13,20 @@ from dicesweep.config.grid.numbers import setting_names
 from dicesweep.config.grid.read_profiles import fields_in
 from dicesweep.config.problems import Problems
 from dicesweep.config.source.document import line_of
-from dicesweep.config.study.answers import FIND_COLUMN, WAYS, Derived, Find
+from dicesweep.config.study.answers import (
+    EXPECT_COLUMN,
+    FIND_COLUMN,
+    VERDICT_COLUMN,
+    WAYS,
+    Derived,
+    Expectation,
+    Find,
+    named_tests,
+)
+from dicesweep.config.study.variation import Variation
 from dicesweep.language import tree
 from dicesweep.language.formulas.resolver import FormulaScope
-from dicesweep.language.formulas.terms import Metric
+from dicesweep.language.formulas.terms import Across, Metric, is_constant, is_test
 from dicesweep.language.rules.outputs import Output, in_words
 from dicesweep.language.syntax.parser import check_name, parse_formula
 from dicesweep.models.base import Model
@@ -26,6 +37,12 @@ _EXAMPLE = "`{vary: dc, closest: {success: 65%}}`"
 
 def _formula(typed: Typed) -> tree.Expression:
     return parse_formula(scalar(typed), line_of(typed))
+
+
+class Questions(NamedTuple):
+    derived: tuple[Derived, ...]
+    finds: tuple[Find, ...]
+    expectations: tuple[Expectation, ...]
 
 
 class AnswerReader:
@@ -42,6 +59,10 @@ class AnswerReader:
         for name, typed in problems.entries(entries.get("find", {}), "name").items():
             with problems.at(typed, name, key=name):
                 self._read_find(scalar(name), typed)
+        self.expect: dict[str, tree.Expression] = {}
+        for name, typed in problems.entries(entries.get("expect", {}), "name").items():
+            with problems.at(typed, name, key=name):
+                self.expect[str(scalar(name))] = _formula(typed)
 
     def _read_find(self, name: str, typed: Typed) -> None:
         before = len(self.problems)
@@ -61,11 +82,14 @@ class AnswerReader:
 
     @property
     def formulas(self) -> list[tree.Expression]:
-        return [*self.derive.values(), *(formula for find, _ in self.find for formula in find.formulas)]
+        of_finds = (formula for find, _ in self.find for formula in find.formulas)
+        return [*self.derive.values(), *of_finds, *self.expect.values()]
 
-    def resolved(self, model: Model, grid: Grid, has_baseline: bool) -> tuple[tuple[Derived, ...], tuple[Find, ...]]:
-        scope = FormulaScope(model.outputs, *self._settings(model, grid), has_baseline)
-        derived, finds = [], []
+    def resolved(self, model: Model, grid: Grid, baseline: Collection[str]) -> Questions:
+        axes = {lower(name): _with_what_labels_settle([name], grid) for name in grid.columns}
+        scope = FormulaScope(model.outputs, *self._settings(model, grid), axes, bool(baseline))
+        variation = Variation(grid, model, baseline)
+        derived, finds, expectations = [], [], []
         for name, typed in self.derive.items():
             output = Output(name, "figure", in_words(name), derived=True)
             with self.problems.at(typed, key=name):
@@ -73,12 +97,28 @@ class AnswerReader:
                     raise ConfigError(f"the name {quote(name)} is already taken. Choose another.")
                 formula = scope.resolved(typed)
                 output = output._replace(kind="chance") if scope.is_chance(formula.root) else output
-                derived.append(Derived(output, formula))
+                if any(isinstance(node, Across) for node in formula.root.walk()):
+                    _check_size(grid, "a formula with `over`")
+                variation.derived[name] = variation.of(formula.root)
+                derived.append(Derived(output, formula, variation.same_along(variation.derived[name])))
             scope.outputs.setdefault(lower(name), output)  # even after a fault, so that later entries add no false one
         for find, vary in self.find:
             with self.problems.at(vary, key=find.name):
-                finds.append(self._resolved_find(find, vary, scope, grid))
-        return tuple(derived), tuple(finds)
+                own = self._resolved_find(find, vary, scope, grid)
+                varies = variation.of_groups((formula.root for formula in own.formulas), own.vary)
+                finds.append(replace(own, same_along=variation.same_along({*varies, *own.vary})))
+        numbers = {entry.output.name for entry in derived} - (tests := named_tests(derived)).keys()
+        for name, typed in self.expect.items():
+            with self.problems.at(typed, key=name):
+                _check_table(grid, "verdicts", (EXPECT_COLUMN, VERDICT_COLUMN), "an expectation")
+                test = scope.resolved(typed)
+                if not scope.may_be_test(test.root) or (isinstance(test.root, Metric) and test.root.name in numbers):
+                    raise ConfigError(f"an expectation is a test, such as `{test} >= ...`.")
+                varies = variation.of(test.root)
+                quantity = next(_compared_quantities(test.root, tests), None)
+                quantity = quantity if quantity and variation.of(quantity) <= varies else None
+                expectations.append(Expectation(name, test, variation.same_along(varies), quantity))
+        return Questions(tuple(derived), tuple(finds), tuple(expectations))
 
     def _settings(self, model: Model, grid: Grid) -> tuple[dict[str, str], dict[str, str]]:
         if not self.formulas:
@@ -106,13 +146,10 @@ class AnswerReader:
         return numbers, unseen
 
     def _resolved_find(self, find: Find, vary: Typed, scope: FormulaScope, grid: Grid) -> Find:
-        if any(keyword(name) == FIND_COLUMN for name in grid.columns):
-            raise ConfigError(f"the table of finds has a column `{FIND_COLUMN}`. Give that axis another name.")
-        if (cells := grid.size_with_repeats) > limits.FIND_CELLS:
-            raise ConfigError(f"a find is limited to {limits.FIND_CELLS:,} cells, and this grid has {cells:,}.")
+        _check_table(grid, "finds", [FIND_COLUMN], "a find")
         names = _with_what_labels_settle(self.problems.names(vary, "axis", grid.columns), grid)
         criterion = scope.resolved(find.criterion)
-        if find.is_by_test != _is_test(criterion.root) and not (find.is_by_test and _is_derived(criterion, scope)):
+        if find.is_by_test != is_test(criterion.root) and not (find.is_by_test and scope.may_be_test(criterion.root)):
             if find.is_by_test:
                 raise ConfigError(f"`{find.way}` takes a test, such as `{criterion} >= ...`.")
             raise ConfigError(f"`{find.way}` takes a number. For the first or last that passes a test, use those.")
@@ -122,16 +159,30 @@ class AnswerReader:
         return replace(find, vary=names, criterion=criterion, is_chance=is_chance, target=target)
 
 
-def _is_test(node: tree.Node) -> bool:
-    if isinstance(node, tree.Conditional):
-        return _is_test(node.yes) or _is_test(node.no)
-    return isinstance(node, tree.Comparison | tree.Logic | tree.Not)
+def _check_table(grid: Grid, table: str, columns: Sequence[str], what: str) -> None:
+    """Refuses a grid that cannot have the table which `what` adds."""
+    for column in columns:
+        if column in map(keyword, grid.columns):
+            raise ConfigError(f"the table of {table} has a column `{column}`. Give that axis another name.")
+    _check_size(grid, what)
 
 
-def _is_derived(formula: tree.Expression, scope: FormulaScope) -> bool:
-    """A test may have been given a name in `derive`."""
-    root = formula.root
-    return isinstance(root, Metric) and scope.outputs[lower(root.name)].derived and not root.is_chance
+def _check_size(grid: Grid, what: str) -> None:
+    if (cells := grid.size_with_repeats) > limits.CELLS_COMPARED:
+        raise ConfigError(f"{what} is limited to {limits.CELLS_COMPARED:,} cells, and this grid has {cells:,}.")
+
+
+def _compared_quantities(node: tree.Node, tests: Mapping[str, tree.Node]) -> Iterator[tree.Node]:
+    """Yields what a test compares, constants aside, in the order typed. `tests` has those that `derive` names."""
+    match node:
+        case tree.Comparison():
+            yield from (operand for operand in node.operands if not is_constant(operand))
+        case Metric() if node.name in tests:
+            yield from _compared_quantities(tests[node.name], {})
+        case _:
+            parts = [node.yes, node.condition, node.no] if isinstance(node, tree.Conditional) else node.children()
+            for part in parts:
+                yield from _compared_quantities(part, tests)
 
 
 def _with_what_labels_settle(names: Sequence[str], grid: Grid) -> tuple[str, ...]:

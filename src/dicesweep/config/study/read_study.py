@@ -73,7 +73,7 @@ def read_study(
         model = _read_rules(model_type, written, blocks, baseline)
         _refuse_twin_outputs(model, problems)
         grid = Grid(blocks, model)
-        derived, finds = answers.resolved(model, grid, bool(baseline))
+        derived, finds, expectations = answers.resolved(model, grid, baseline)
         recipe = Recipe(
             model_name=plain["model"],
             model=model,
@@ -85,7 +85,7 @@ def read_study(
             fractions=plain["fractions"] and plain["solve"],
         )
         wanted = _wanted_outputs(entries.get("outputs"), [*(o.name for o in model.outputs), *answers.derive], problems)
-        recipe = with_what_formulas_need(recipe, wanted, derived, finds)
+        recipe = with_what_formulas_need(recipe, wanted, derived, [*finds, *expectations])
         recipe = replace(recipe, checked=check_cells(recipe, blocks, problems))
         split_by = tuple(problems.names(entries["split_by"], "axis", grid.columns)) if "split_by" in entries else None
         study = Study(
@@ -102,6 +102,7 @@ def read_study(
             warnings=tuple(grid_reader.warnings),
             derived=derived,
             finds=finds,
+            expectations=expectations,
             policy=bool(plain["policy"]),
         )
         if study.policy:

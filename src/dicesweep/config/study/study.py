@@ -9,7 +9,7 @@ from dicesweep.common.writing import sentence_case
 from dicesweep.config.grid.grid import LABEL, Axis, Block, Grid
 from dicesweep.config.grid.profile import typed_value
 from dicesweep.config.source.place import Place
-from dicesweep.config.study.answers import FOUND, Derived, Find
+from dicesweep.config.study.answers import EXPECTED, FOUND, Derived, Expectation, Find, nodes_of
 from dicesweep.config.study.plot import Plot
 from dicesweep.language import tree
 from dicesweep.language.rules.outputs import Output
@@ -57,6 +57,7 @@ class Study:
     warnings: tuple[Doubt, ...] = ()
     derived: tuple[Derived, ...] = ()
     finds: tuple[Find, ...] = ()
+    expectations: tuple[Expectation, ...] = ()
     policy: bool = False
     comments: Mapping[str, str] = field(default_factory=dict)  # beside its rules, for the report
 
@@ -75,7 +76,17 @@ class Study:
 
     @property
     def tables(self) -> tuple[str, ...]:
-        return ("summary", "distribution", *([FOUND] if self.finds else []), *([POLICY] if self.policy else []))
+        optional = {FOUND: self.finds, EXPECTED: self.expectations, POLICY: self.policy}
+        return ("summary", "distribution", *(table for table, is_asked_for in optional.items() if is_asked_for))
+
+    @property
+    def formula_nodes(self) -> list[tree.Node]:
+        """Every part of every formula in `derive`, `find` and `expect`."""
+        return nodes_of(self.derived, [*self.finds, *self.expectations])
+
+    def same_along(self, metric: str) -> tuple[str, ...]:
+        """Gives the axes along which a metric cannot vary, as `average(win over foe)` cannot along `foe`."""
+        return next((entry.same_along for entry in self.derived if entry.output.name == metric), ())
 
     @property
     def located_warnings(self) -> list[str]:
@@ -95,7 +106,7 @@ class Study:
         derive = {name: str(formula) for name, formula in self.derived_entries}
         answers = {"derive": derive, "find": {find.name: find.as_typed() for find in self.finds}}
         optional = {"title": self.title, "notes": self.notes, "baseline": baseline, **sections, **answers}
-        optional |= {"policy": self.policy}
+        optional |= {"expect": {one.name: str(one.test) for one in self.expectations}, "policy": self.policy}
         return {
             "model": recipe.model_name,
             "grid": grids if len(grids) > 1 else grids[0],

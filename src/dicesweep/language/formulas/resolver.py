@@ -7,7 +7,7 @@ from fractions import Fraction
 from dicesweep.common.errors import quote, unknown
 from dicesweep.common.text import lower
 from dicesweep.language import tree
-from dicesweep.language.formulas.terms import NO_DICE, Metric, Setting, Statistic, UnderBaseline, Value
+from dicesweep.language.formulas.terms import NO_DICE, Across, Metric, Setting, Statistic, UnderBaseline, Value, is_test
 from dicesweep.language.resolve.scope import TRUTHS
 from dicesweep.language.rules.outputs import Output
 
@@ -16,6 +16,10 @@ _FUNCTIONS = {
     "min": (2, 100, "min(a, b)"),
     "max": (2, 100, "max(a, b)"),
     "abs": (1, 1, "abs(a - b)"),
+    "sqrt": (1, 1, "sqrt(damage)"),
+    "floor": (1, 1, "floor(hp / damage)"),
+    "ceil": (1, 1, "ceil(hp / damage)"),
+    "round": (1, 1, "round(damage)"),
     "mean": (1, 1, "mean(damage)"),
     "median": (1, 1, "median(damage)"),
     "percentile": (2, 2, "percentile(damage, 90)"),
@@ -25,14 +29,30 @@ _FUNCTIONS = {
     "baseline": (1, 1, "baseline(damage)"),
     "delta": (1, 1, "delta(damage)"),
 }
+# Those that look across cells, each with an example.
+_ACROSS = {
+    "average": "average(win over foe)",
+    "sum": "sum(damage over level)",
+    "min": "min(win over class, foe)",
+    "max": "max(win over class, foe)",
+    "any": "any(win > 50% over foe)",
+    "all": "all(win > 30% over foe)",
+    "previous": "previous(success over dice)",
+}
 
 
 class FormulaScope:
     """What a study's formulas can name, by lower-case name. A result hides an axis of the same name."""
 
     def __init__(
-        self, outputs: Sequence[Output], settings: Mapping[str, str], unseen: Mapping[str, str], has_baseline: bool
+        self,
+        outputs: Sequence[Output],
+        settings: Mapping[str, str],
+        unseen: Mapping[str, str],
+        axes: Mapping[str, Sequence[str]],
+        has_baseline: bool,
     ) -> None:
+        self.axes = axes  # to the columns that go over their values together
         self.outputs = {lower(output.name): output for output in outputs}
         self.settings = settings  # to their proper spelling
         self.unseen = dict(unseen)  # to why they cannot be used
@@ -44,7 +64,7 @@ class FormulaScope:
     def is_chance(self, node: tree.Node) -> bool:
         """Whether a resolved formula is sure to be a chance, and so is shown as a percentage."""
         match node:
-            case Metric():
+            case Metric() | Across():
                 return node.is_chance
             case Statistic():
                 return node.function == "chance"
@@ -65,8 +85,14 @@ class FormulaScope:
                 )
         return False
 
+    def may_be_test(self, node: tree.Node) -> bool:
+        """A test may have been given a name in `derive`, and a setting may be a switch."""
+        if isinstance(node, Metric):
+            return self.outputs[lower(node.name)].derived and not node.is_chance
+        return is_test(node) or isinstance(node, Setting)
+
     def check_percentages(self, formula: tree.Expression, compared: Sequence[tree.Node]) -> None:
-        """`success >= 90` would quietly never hold."""
+        """Refuses `success >= 90`, which would quietly never hold."""
         if any(map(self.is_chance, compared)):
             for node in compared:
                 if isinstance(node, tree.Quantity) and node.value > 1 and not node.is_percent:
@@ -75,7 +101,7 @@ class FormulaScope:
                     )
 
     def _are_distinct_bands(self, terms: Collection[tree.Node]) -> bool:
-        """Of one set: an ending and an outcome may both happen."""
+        """Chances add up to a chance only within one set, as an ending and an outcome may both happen."""
         outputs = {self.outputs[lower(term.name)] for term in terms if isinstance(term, Metric)}
         sets = {output.one_of for output in outputs}
         return len(outputs) == len(terms) and len(sets) == 1 and "" not in sets
@@ -135,14 +161,17 @@ class _FormulaResolver:
         raise self.formula.error(unknown("name", name, [*scope.outputs, *scope.settings]), at)
 
     def _call(self, call: tree.Call) -> tree.Node:
-        if call.function not in _FUNCTIONS:
-            raise self.formula.error(unknown("function", call.function, _FUNCTIONS), call.at)
+        if call.function not in (known := _FUNCTIONS | _ACROSS):
+            raise self.formula.error(unknown("function", call.function, known), call.at)
+        of_the_cell = _FormulaResolver(self.scope, self.formula)  # in which a variable is its mean again
+        if call.function not in _FUNCTIONS or any(isinstance(argument, tree.Over) for argument in call.arguments):
+            return of_the_cell._across(call)
         fewest, most, example = _FUNCTIONS[call.function]
         if not fewest <= len(call.arguments) <= most:
-            raise self.formula.error(f"`{call.function}` is written like {example}.", call.at)
-        of_the_cell = _FormulaResolver(self.scope, self.formula)  # in which a variable is its mean again
+            other = f", or {_ACROSS[call.function]}" if call.function in _ACROSS else ""
+            raise self.formula.error(f"`{call.function}` is written like {example}{other}.", call.at)
         match call.function:
-            case "min" | "max" | "abs":
+            case "min" | "max" | "abs" | "sqrt" | "floor" | "ceil" | "round":
                 return replace(call, arguments=tuple(map(self.resolve, call.arguments)))
             case "mean":
                 return of_the_cell.resolve(call.arguments[0])
@@ -155,6 +184,29 @@ class _FormulaResolver:
             case "percentile":
                 return Statistic("percentile", self._variable(call), of_the_cell._percentage(call.arguments[1]))
         return Statistic(call.function, self._variable(call))
+
+    def _across(self, call: tree.Call) -> tree.Node:
+        function = call.function
+        if function not in _ACROSS:
+            fix = "Write `average`." if function == "mean" else f"Those that do are {', '.join(_ACROSS)}."
+            raise self.formula.error(f"`{function}` looks at one cell, so it takes no `over`. {fix}", call.at)
+        match call.arguments:
+            case (tree.Over() as first, *others) if all(isinstance(other, tree.Name) for other in others):
+                named = [(first.axis, first.at), *((x.name, x.at) for x in others if isinstance(x, tree.Name))]
+            case _:
+                raise self.formula.error(f"`{function}` is written like {_ACROSS[function]}.", call.at)
+        if function == "previous" and others:
+            raise self.formula.error(f"`previous` goes along one axis, as in {_ACROSS[function]}.", others[0].at)
+        for name, at in named:
+            if name not in self.scope.axes:
+                raise self.formula.error(unknown("axis", name, self.scope.axes), at)
+        axes = tuple(dict.fromkeys(column for name, _ in named for column in self.scope.axes[name]))
+        operand = self.resolve(first.operand)
+        if function in ("any", "all") and not self.scope.may_be_test(operand):
+            raise self.formula.error(f"`{function}` takes a test, as in {_ACROSS[function]}.", call.at)
+        is_share = function == "average" and is_test(operand)  # of the cells that pass
+        is_chance = is_share or (function != "sum" and self.scope.is_chance(operand))
+        return Across(function, operand, axes, is_chance)
 
     def _against_baseline(self, call: tree.Call) -> tree.Node:
         if not self.scope.has_baseline:
@@ -211,6 +263,6 @@ class _FormulaResolver:
 
 
 def _outside_statistics(node: tree.Node) -> list[tree.Node]:
-    if isinstance(node, Statistic | UnderBaseline):
+    if isinstance(node, Statistic | UnderBaseline | Across):
         return []
     return [node, *(inner for child in node.children() for inner in _outside_statistics(child))]

@@ -41,3 +41,31 @@ class Statistic(tree.Node):
 @dataclass(frozen=True)
 class UnderBaseline(tree.Node):
     operand: tree.Node
+
+
+@dataclass(frozen=True)
+class Across(tree.Node):
+    """`average(win over foe)`: it looks at the cells that differ from this one only in these axes."""
+
+    function: str  # average, sum, min, max, any, all or previous
+    operand: tree.Node
+    axes: tuple[str, ...]
+    is_chance: bool = False
+
+
+def is_test(node: tree.Node) -> bool:
+    """Whether a resolved formula is written as a question, whose answer is yes or no."""
+    match node:
+        case tree.Conditional():
+            return is_test(node.yes) or is_test(node.no)
+        case Across():
+            return node.function in ("any", "all") or (node.function == "previous" and is_test(node.operand))
+    return isinstance(node, tree.Comparison | tree.Logic | tree.Not)
+
+
+def uses_results(node: tree.Node) -> bool:
+    return any(isinstance(part, Metric | Statistic) for part in node.walk())
+
+
+def is_constant(node: tree.Node) -> bool:
+    return not any(isinstance(part, Metric | Statistic | Setting) for part in node.walk())

@@ -44,7 +44,7 @@ def parse(typed: str, line: Line | None = None) -> tree.Expression:
 
 
 def parse_formula(typed: str, line: Line | None) -> tree.Expression:
-    """The same for a formula of `derive` or `find`, which is worked out from results and not rolled."""
+    """The same for a formula of `derive`, `find` or `expect`, which is worked out from results and not rolled."""
     if len(typed) > limits.EXPRESSION_LENGTH:
         raise ConfigError(f"a formula is limited to {limits.EXPRESSION_LENGTH:,} characters.", line)
     text = plain(typed).strip()

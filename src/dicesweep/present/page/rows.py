@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.common.writing import amount, estimate, estimated_interval, percent, rough_margin
-from dicesweep.config.study.answers import FIND_COLUMN, FOUND
+from dicesweep.config.study.answers import EXPECT_COLUMN, EXPECTED, FIND_COLUMN, FOUND, VERDICT_COLUMN
 from dicesweep.config.study.study import POLICY, Study
 from dicesweep.config.words import (
     Words,
@@ -25,6 +25,7 @@ from dicesweep.config.words import (
 )
 from dicesweep.language.rules.outputs import Output
 from dicesweep.present.charts.points import levels_among, levels_in_order
+from dicesweep.results.answers.formula_words import is_in_percent, number_in_words
 from dicesweep.results.tables.policy import BEST, GAIN
 
 MOST_ROWS = 50_000  # of one table
@@ -78,6 +79,8 @@ def page_table(study: Study, path: Path, rows: int) -> PageTable:
         )
     if path.stem == POLICY:
         caption, columns = "best play in each situation", _policy_columns(study, table)
+    elif path.stem == EXPECTED:
+        caption, columns = "each expectation, case by case", _verdict_columns(study, table)
     else:
         wording = _Wording(study, table, of_metrics=path.stem != "distribution")
         caption, columns = "the cases that were found" if path.stem == FOUND else wording.caption, wording.columns()
@@ -221,6 +224,24 @@ def _policy_columns(study: Study, table: pa.Table) -> Iterator[PageColumn]:
     yield _plain_column(table, BEST, "Best")._replace(is_axis=False)
     gains = table[GAIN].to_numpy()
     yield _column(GAIN, "Gain over the next best", [gains], lambda row: amount(gains[row]) if gains[row] else "a tie")
+
+
+def _verdict_columns(study: Study, table: pa.Table) -> Iterator[PageColumn]:
+    words, values = Words(study), table["value"].to_numpy()
+    yield _plain_column(table, EXPECT_COLUMN, "Expectation", name_in_words)
+    axes = [name for name in study.grid.varying if table[name].null_count < len(table)]
+    yield from (_axis_column(words, table, name) for name in axes)
+    yield _plain_column(table, VERDICT_COLUMN, "Verdict")
+    owners = levels_among(table[EXPECT_COLUMN], pa.array([one.name for one in study.expectations]))
+    in_percent = [bool(one.quantity and is_in_percent(one.quantity)) for one in study.expectations]
+
+    def text(row: int) -> str:
+        value, is_percent = float(values[row]), in_percent[owners[row]]
+        margin = rough_margin(abs(value), study.recipe.trials, is_percent) if not study.recipe.solve else None
+        return number_in_words(value, is_percent, margin)
+
+    if not np.isnan(values).all():
+        yield _column("value", "Value", [values, owners], text)
 
 
 def _change(metric: Output, delta: float) -> str:

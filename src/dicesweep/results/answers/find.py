@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 
 from dicesweep.common.arrays import Array, unroll
 from dicesweep.common.limits import ROUNDING
-from dicesweep.config.grid.groups import Groups
 from dicesweep.config.study.answers import FIND_COLUMN, Find
 from dicesweep.config.study.study import Study
 from dicesweep.language import tree
@@ -39,18 +38,20 @@ class Winner(NamedTuple):
 class Search:
     """One find over the whole grid. Its arrays run over the distinct cells, in the grid's order."""
 
-    def __init__(self, find: Find, windows: StudyRows) -> None:
-        self.find, self.grid = find, windows.study.grid
-        groups = Groups(self.grid, find.vary)
+    def __init__(self, find: Find, study_rows: StudyRows) -> None:
+        self.find, self.grid = find, study_rows.study.grid
+        groups = study_rows.groups(find.vary)
         self.positions, self.groups, self.firsts = groups.positions, groups.of_cell, groups.firsts
-        self.values = self._in_each_cell(find.criterion.root, windows)
-        self.targets = self._in_each_cell(find.target.root, windows) if find.target else None
-        self.margins = _margins(find.criterion.root, windows)
+        # The groups that get a sentence: one of those that differ only along axes where the answer cannot vary.
+        self.said = self.groups[study_rows.groups([*find.vary, *find.same_along]).firsts]
+        self.values = self._in_each_cell(find.criterion.root, study_rows)
+        self.targets = self._in_each_cell(find.target.root, study_rows) if find.target else None
+        self.margins = _margins(find.criterion.root, study_rows)
         self.qualifies = np.abs(self.values) > 0 if find.is_by_test else self._are_best()
         self.winners = self._winners()
 
-    def _in_each_cell(self, formula: tree.Node, windows: StudyRows) -> Array:
-        return windows.gather(lambda window: View(window).value(formula))[self.positions]
+    def _in_each_cell(self, formula: tree.Node, study_rows: StudyRows) -> Array:
+        return study_rows.gather(lambda window: View(window).value(formula))
 
     def _are_best(self) -> Array:
         if self.targets is not None:
@@ -71,19 +72,20 @@ class Search:
         return winners
 
     def first_winners(self) -> list[Winner]:
-        """Gives the answers of the first groups, which are all that get a sentence."""
-        cells = (self.groups < MOST_SENTENCES).nonzero()[0]
+        """Gives the answers that get a sentence."""
+        said = self.said[:MOST_SENTENCES]
+        cells = np.isin(self.groups, said).nonzero()[0]
         cells = cells[self.groups[cells].argsort(kind="stable")]
-        members = np.split(cells, np.bincount(self.groups[cells]).cumsum()[:-1])
-        return [self._winner(int(winner), tried) for winner, tried in zip(self.winners, members, strict=False)]
+        members = np.split(cells, self.groups[cells].searchsorted(said[1:]))
+        return [self._winner(int(winner), tried) for winner, tried in zip(self.winners[said], members, strict=True)]
 
     def _winner(self, winner: int, tried: Array) -> Winner:
         if winner == _NONE:
             return Winner(int(self.positions[tried[0]]), False)
         edges = [name for name in self.find.vary if self._is_at_edge(name, winner, tried)]
         answer = Winner(int(self.positions[winner]), True, float(self.values[winner]), edges=edges)
-        if self.margins is not None and not np.isnan(self.margins[answer.cell]):
-            answer = answer._replace(margin=float(self.margins[answer.cell]))
+        if self.margins is not None and not np.isnan(self.margins[winner]):
+            answer = answer._replace(margin=float(self.margins[winner]))
         if not self.find.is_by_test:
             tied = self.positions[tried[self.qualifies[tried] & (tried != winner)]]
             return answer._replace(ties=len(tied), tied=tied[:_MOST_TIES_NAMED].tolist())
@@ -124,10 +126,10 @@ class Search:
             yield pa.table({FIND_COLUMN: pa.repeat(self.find.name, len(table)), **columns})
 
 
-def _margins(formula: tree.Node, windows: StudyRows) -> Array | None:
-    """Gives half the width of the 95% interval at each position, if the formula is just a simulated metric."""
-    recipe = windows.study.recipe
+def _margins(formula: tree.Node, study_rows: StudyRows) -> Array | None:
+    """Gives half the width of the 95% interval in each cell, if the formula is just a simulated metric."""
+    recipe = study_rows.study.recipe
     if recipe.solve or not isinstance(formula, Metric) or all(formula.name != own.name for own in recipe.metrics):
         return None
     name = formula.name
-    return windows.gather(lambda window: (window.metric(name, "ci_high") - window.metric(name, "ci_low")) / 2)
+    return study_rows.gather(lambda window: (window.metric(name, "ci_high") - window.metric(name, "ci_low")) / 2)

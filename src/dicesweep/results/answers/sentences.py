@@ -50,7 +50,7 @@ class _Speaker:
 
     def _telling_axes(self) -> list[str]:
         """The other axes that vary, less those that a grid's label already says."""
-        varying = [name for name in self.grid.varying if name not in self.find.vary]
+        varying = [name for name in self.grid.varying if name not in (*self.find.vary, *self.find.same_along)]
         if LABEL not in varying or not all(LABEL in block.axes for block in self.grid.blocks):
             return varying
         positions = self.grid.select({})

@@ -21,12 +21,12 @@ def with_derived(window: Window) -> pa.Table:
     fractions = FractionView(best) if recipe.fractions else None
     rows = {}
     for name in (entry.output.name for entry in study.derived):
-        values = best.derived(name)
+        values = best.derived[name]
         columns = rows[name] = {"cell": np.arange(len(values)), best.column: values}
         if recipe.trials:
-            columns |= {"simulated": simulated.derived(name), "trials": np.full(len(values), recipe.trials)}
+            columns |= {"simulated": simulated.derived[name], "trials": np.full(len(values), recipe.trials)}
         if recipe.solve and recipe.baseline:
-            baseline = best.baseline.derived(name)
+            baseline = best.baseline.derived[name]
             columns |= {"baseline": baseline, "delta": statistics.difference(values, baseline)}
         if fractions:
             columns["fraction"] = fractions.texts(name)

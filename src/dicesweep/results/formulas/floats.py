@@ -10,11 +10,13 @@ import numpy as np
 
 from dicesweep.common.arrays import Array
 from dicesweep.common.limits import ROUNDING
+from dicesweep.config.study.answers import Derived
 from dicesweep.language import tree
-from dicesweep.language.formulas.terms import Metric, Setting, Statistic, UnderBaseline, Value
+from dicesweep.language.formulas.terms import Across, Metric, Setting, Statistic, UnderBaseline, Value
 from dicesweep.results import statistics
+from dicesweep.results.formulas import across
 from dicesweep.results.formulas.spread import Spread
-from dicesweep.results.formulas.window import Window
+from dicesweep.results.formulas.window import DerivedValues, Window
 from dicesweep.results.tables import layout
 
 Leaves = Callable[[tree.Node], Array]
@@ -33,8 +35,7 @@ def _minus(first: Array, second: Array) -> Array:
 def snapped(values: Array, step: float = 1.0) -> Array:
     """Each value that is a multiple of `step` but for rounding becomes that multiple.
 
-    Whatever jumps at such a value must go through this first: the mean of 2d6 may be held as 6.999999999999999. A
-    floor is `np.floor(snapped(values))`, and rounding to the nearest needs a `step` of a half.
+    Whatever jumps at such a value must go through this first: the mean of 2d6 may be held as 6.999999999999999.
     """
     nearest = np.rint(values / step) * step
     return np.where(np.abs(values - nearest) <= ROUNDING * np.abs(nearest), nearest, values)
@@ -47,12 +48,19 @@ def _remainder(first: Array, second: Array) -> Array:
     return np.where(is_simple, np.mod(parts, _PARTS) / _PARTS * second, np.mod(first, second))
 
 
-_OPERATORS: dict[str, Callable[[Array, Array], Array]] = {
+OPERATORS: dict[str, Callable[[Array, Array], Array]] = {
     "+": lambda first, second: _minus(first, -second),
     "-": _minus,
     "*": np.multiply,
     "/": np.divide,
     "%": _remainder,
+}
+FUNCTIONS: dict[str, Callable[[Array], Array]] = {
+    "abs": np.abs,
+    "sqrt": np.sqrt,
+    "floor": lambda values: np.floor(snapped(values)),
+    "ceil": lambda values: np.ceil(snapped(values)),
+    "round": lambda values: np.floor(snapped(values, 0.5) + 0.5),  # halves go up
 }
 
 
@@ -65,7 +73,7 @@ def truth(values: Array) -> Array:
     return np.abs(np.sign(values))
 
 
-def _compared(symbol: str, first: Array, second: Array, of_chances: bool) -> Array:
+def compared(symbol: str, first: Array, second: Array, of_chances: bool) -> Array:
     """Values that differ only by rounding are equal. But a chance is 1 only if it is certain, so no other equals 1."""
     is_rounding = np.abs(first - second) <= ROUNDING * np.abs(first)
     is_rounding &= ~_are_whole(first, second) & ~(of_chances & ((first == 1) | (second == 1)))
@@ -73,13 +81,15 @@ def _compared(symbol: str, first: Array, second: Array, of_chances: bool) -> Arr
     return np.where(np.isnan(gap), np.nan, tree.COMPARISONS[symbol](gap, 0))
 
 
-def _all_hold(tests: list[Array]) -> Array:
+def all_hold(tests: list[Array]) -> Array:
     """One test that fails settles it, even beside a null."""
     return np.where(np.any(np.equal(tests, 0), axis=0), 0, np.prod(tests, axis=0))
 
 
-def _is_chance(node: tree.Node) -> bool:
-    return (isinstance(node, Metric) and node.is_chance) or (isinstance(node, Statistic) and node.function == "chance")
+def is_plain_chance(node: tree.Node) -> bool:
+    if isinstance(node, Statistic):
+        return node.function == "chance"
+    return isinstance(node, Metric | Across) and node.is_chance
 
 
 def evaluate(node: tree.Node, leaves: Leaves) -> Array:
@@ -89,23 +99,23 @@ def evaluate(node: tree.Node, leaves: Leaves) -> Array:
         case tree.Arithmetic():
             total = value(node.first)
             for link in node.rest:
-                total = _finite(_OPERATORS[link.symbol](total, value(link.operand)))
+                total = _finite(OPERATORS[link.symbol](total, value(link.operand)))
             return total
         case tree.Comparison():
-            of_chances = any(map(_is_chance, node.operands))
+            of_chances = any(map(is_plain_chance, node.operands))
             links = zip(node.rest, pairwise(map(value, node.operands)), strict=True)
-            return _all_hold([_compared(link.symbol, first, second, of_chances) for link, (first, second) in links])
+            return all_hold([compared(link.symbol, first, second, of_chances) for link, (first, second) in links])
         case tree.Logic(word="and"):
-            return _all_hold([truth(value(operand)) for operand in node.operands])
+            return all_hold([truth(value(operand)) for operand in node.operands])
         case tree.Logic():
-            return 1 - _all_hold([1 - truth(value(operand)) for operand in node.operands])
+            return 1 - all_hold([1 - truth(value(operand)) for operand in node.operands])
         case tree.Not():
             return 1 - truth(value(node.operand))
         case tree.Conditional():
             holds = truth(value(node.condition))
             return np.where(holds == 1, value(node.yes), np.where(holds == 0, value(node.no), np.nan))
-        case tree.Call(function="abs"):
-            return np.abs(value(node.arguments[0]))
+        case tree.Call() if node.function in FUNCTIONS:
+            return _finite(FUNCTIONS[node.function](value(node.arguments[0])))
         case tree.Call():
             return reduce(np.minimum if node.function == "min" else np.maximum, map(value, node.arguments))
     return leaves(node)
@@ -118,20 +128,16 @@ class View:
         self.window, self.is_baseline = window, is_baseline
         self.column = column or ("exact" if window.study.recipe.solve else "simulated")
         self._spreads: dict[str, Spread] = {}
-        self._derived: dict[str, Array] = {}
+        self.derived = DerivedValues(window.study, self._work_out)
 
     @cached_property
     def baseline(self) -> View:
         """Even simulated results are compared with the exact baseline, where there is one."""
         return View(self.window, is_baseline=True)
 
-    def derived(self, name: str) -> Array:
-        """Entries are worked out in order, so that a long run of them, each using the last, does not recurse."""
-        while name not in self._derived:
-            entry = self.window.study.derived[len(self._derived)]
-            values = self.value(entry.formula.root)
-            self._derived[entry.output.name] = values.clip(0, 1) if entry.output.is_chance else values
-        return self._derived[name]
+    def _work_out(self, entry: Derived) -> Array:
+        values = self.value(entry.formula.root)
+        return values.clip(0, 1) if entry.output.is_chance else values
 
     def value(self, node: tree.Node) -> Array:
         """Gives the formula's value in each cell of the window."""
@@ -143,7 +149,7 @@ class View:
             case tree.Quantity():
                 return np.full(len(self.window.positions), float(node.value))
             case Metric():
-                return self._metric(node.name) if node.name in self.window.outputs else self.derived(node.name)
+                return self._metric(node.name) if node.name in self.window.outputs else self.derived[node.name]
             case Setting():
                 numbers, codes = self.window.setting(node.name, self.is_baseline)
                 return np.array(numbers, float)[codes]
@@ -151,23 +157,33 @@ class View:
                 return self.baseline.value(node.operand)
             case Statistic():
                 return self._statistic(node)
+            case Across():
+                return across.in_window(node, self.window, self.column, self.is_baseline, partial(self._across, node))
         raise TypeError(f"a formula cannot hold {node}")
+
+    def _across(self, node: Across, is_baseline: bool) -> Array:
+        study_rows = self.window.study_rows
+        values = study_rows.gather(lambda one: View(one, self.column, is_baseline=is_baseline).value(node.operand))
+        return across.combined(node, values, study_rows.groups(node.axes))
+
+    def spread(self, variable: str) -> Spread:
+        if variable not in self._spreads:
+            self._spreads[variable] = self.window.spread(variable, self.column, self.is_baseline)
+        return self._spreads[variable]
 
     def _metric(self, name: str) -> Array:
         if self.is_baseline and self.column == "exact":
             return self.window.metric(name, "baseline")
-        return self.window.metric(self._rows_named(name), self.column)
+        return self.window.metric(self.rows_named(name), self.column)
 
-    def _rows_named(self, name: str) -> str:
+    def rows_named(self, name: str) -> str:
         return layout.under_baseline(name) if self.is_baseline else name
 
     def _statistic(self, node: Statistic) -> Array:
         name = node.variable
         if node.function == "sd" and self.window.outputs[name].is_metric:
-            return self.window.metric(self._rows_named(name), "exact_sd" if self.column == "exact" else "sd")
-        if name not in self._spreads:
-            self._spreads[name] = self.window.spread(name, self.column, self.is_baseline)
-        spread = self._spreads[name]
+            return self.window.metric(self.rows_named(name), "exact_sd" if self.column == "exact" else "sd")
+        spread = self.spread(name)
         if node.argument is None:
             return spread.mode() if node.function == "mode" else spread.sd()
         if node.function == "percentile":

@@ -1,7 +1,10 @@
 """A study's rows may not fit in memory, so formulas see them through a window: a stretch of cells at a time."""
 
-from collections.abc import Callable, Iterator
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Hashable, Iterator
 from functools import cached_property, partial
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +12,9 @@ import pyarrow.compute as pc
 
 from dicesweep.common.arrays import Array, segment_sums
 from dicesweep.config.grid.grid import Grid
+from dicesweep.config.grid.groups import Groups
 from dicesweep.config.grid.numbers import as_number, setting_column
+from dicesweep.config.study.answers import Derived
 from dicesweep.config.study.study import Study
 from dicesweep.models.cells import Column
 from dicesweep.results import statistics
@@ -18,20 +23,36 @@ from dicesweep.results.tables import layout
 
 ROWS_AT_ONCE = 500_000
 
+Kept = TypeVar("Kept")
 Reader = Callable[[range], pa.Table]  # gives one table's rows for the cells at these positions of the grid
 
 
 class Window:
-    """The rows of a stretch of cells. Its `positions` are those of its cells in the grid, ascending."""
+    """The rows of a stretch of the grid. Its `positions` are those of the cells that it holds, ascending."""
 
-    def __init__(self, study: Study, summary: pa.Table, positions: Array, read: Callable[[], pa.Table]) -> None:
-        self.study, self.summary, self.positions, self._read = study, summary, positions, read
-        self.outputs = {output.name: output for output in study.recipe.outputs}
+    def __init__(self, study_rows: StudyRows, stretch: range) -> None:
+        self.study_rows, self.study, self._stretch = study_rows, study_rows.study, stretch
+        self.outputs = {output.name: output for output in self.study.recipe.outputs}
+        positions, kept = np.arange(stretch.start, stretch.stop), self.study.grid.kept
+        self.positions = positions if kept is None else positions[kept[positions]]
+
+    # Each table is read only if a formula asks for it.
+
+    @cached_property
+    def summary(self) -> pa.Table:
+        return self.study_rows.read_summary(self._stretch)
 
     @cached_property
     def distribution(self) -> pa.Table:
-        """It is read only if a formula asks for it."""
-        return self._read()
+        return self.study_rows.read_distribution(self._stretch)
+
+    @cached_property
+    def cells(self) -> Array:
+        """Gives each position's place among the study's distinct cells. That of a repeated cell means nothing."""
+        if self.study.grid.is_first is None:
+            return self.positions
+        places: Array = self.study_rows.positions.searchsorted(self.positions, "right") - 1
+        return places
 
     @cached_property
     def _places(self) -> dict[str, int]:
@@ -95,32 +116,58 @@ def stretches(grid: Grid, rows_per_cell: float) -> list[range]:
 
 
 class StudyRows:
-    """All of a study's rows, to go through a window at a time, as often as is needed."""
+    """All of a study's rows, to go through a window at a time, as often as is needed.
+
+    Here a *cell* is a number that counts the grid's distinct cells, in order.
+    """
 
     def __init__(self, study: Study, summary: Reader, distribution: Reader, rows_per_cell: float) -> None:
-        self.study, self._summary, self._distribution = study, summary, distribution
+        self.study, self.read_summary, self.read_distribution = study, summary, distribution
         self._stretches = stretches(study.grid, rows_per_cell)
+        self._remembered: dict[Hashable, Any] = {}
 
     def __iter__(self) -> Iterator[Window]:
-        windows = [self._only] if len(self._stretches) == 1 else map(self.open, self._stretches)
+        windows = [self._only] if len(self._stretches) == 1 else map(partial(Window, self), self._stretches)
         return (window for window in windows if len(window.positions))
 
     @cached_property
     def _only(self) -> Window:
         """A study that fits in one window is read once."""
-        return self.open(self._stretches[0])
+        return Window(self, self._stretches[0])
 
-    def open(self, cells: range) -> Window:
-        positions, kept = np.arange(cells.start, cells.stop), self.study.grid.kept
-        positions = positions if kept is None else positions[kept[positions]]
-        return Window(self.study, self._summary(cells), positions, partial(self._distribution, cells))
+    @cached_property
+    def positions(self) -> Array:
+        """Gives each cell's position in the grid."""
+        return self.study.grid.select({})
+
+    def at(self, cell: int) -> Window:
+        return Window(self, range(self.positions[cell], self.positions[cell] + 1))
 
     def gather(self, work_out: Callable[[Window], Array]) -> Array:
-        """Joins what is worked out for each window. The last axis of the result is the position in the grid."""
-        whole = np.zeros(0)
-        for window in self:
-            part = work_out(window)
-            if not whole.size:
-                whole = np.zeros((*part.shape[:-1], self.study.grid.size_with_repeats), part.dtype)
-            whole[..., window.positions] = part
-        return whole
+        """Joins what is worked out for each window. The last axis of the result runs over the cells."""
+        is_first = self.study.grid.is_first
+        parts = [work_out(one)[..., slice(None) if is_first is None else is_first[one.positions]] for one in self]
+        return np.concatenate(parts, axis=-1)
+
+    def remembered(self, key: Hashable, work_out: Callable[[], Kept]) -> Kept:
+        """Works out once what every window needs."""
+        if key not in self._remembered:
+            self._remembered[key] = work_out()
+        kept: Kept = self._remembered[key]
+        return kept
+
+    def groups(self, along: Collection[str]) -> Groups:
+        return self.remembered(frozenset(along), partial(Groups, self.study.grid, along))
+
+
+class DerivedValues(dict[str, Kept]):
+    """Each derived metric's values. They are worked out when asked for, and in order, so as not to recurse deeply."""
+
+    def __init__(self, study: Study, work_out: Callable[[Derived], Kept]) -> None:
+        self.entries, self.work_out = study.derived, work_out
+
+    def __missing__(self, name: str) -> Kept:
+        while name not in self:
+            entry = self.entries[len(self)]
+            self[entry.output.name] = self.work_out(entry)
+        return self[name]

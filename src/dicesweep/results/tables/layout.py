@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from dicesweep.common.arrays import Array
 from dicesweep.config.grid.grid import Grid
-from dicesweep.config.study.answers import FIND_COLUMN, FOUND
+from dicesweep.config.study.answers import EXPECT_COLUMN, EXPECTED, FIND_COLUMN, FOUND, VERDICT_COLUMN
 from dicesweep.config.study.study import Recipe, Study
 from dicesweep.results.check import Evidence, disagreement
 from dicesweep.version import __version__
@@ -93,6 +93,8 @@ def schema_with_axes(table: str, grid: Grid) -> pa.Schema:
     if table == FOUND:
         return schema_with_axes("summary", grid).insert(0, pa.field(FIND_COLUMN, _TEXT))
     axes = [pa.field(name, _WHOLE if grid.is_whole(name) else _TEXT) for name in grid.columns]
+    if table == EXPECTED:
+        return pa.schema([(EXPECT_COLUMN, _TEXT), *axes, (VERDICT_COLUMN, _TEXT), ("value", _REAL)])
     return pa.schema([*axes, *list(SCHEMAS[table])[1:]])
 
 
@@ -115,6 +117,10 @@ def metadata(study: Study, evidence: Evidence, **more: object) -> dict[bytes, st
         "warnings": evidence.warnings,
         **more,
     }
+    return as_metadata(about)
+
+
+def as_metadata(about: Mapping[str, object]) -> dict[bytes, str]:
     return {METADATA_KEY: json.dumps(about, ensure_ascii=False)}
 
 

@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 
 from dicesweep.common.errors import ConfigError
 from dicesweep.config.source.place import Place
+from dicesweep.results.answers.verdicts import BROKEN, UNSURE, read_verdicts
 from dicesweep.results.compute import shards, shares
 from dicesweep.results.tables import layout as tables
 from dicesweep.run.failure import ExitStatus, JobError
@@ -75,19 +76,27 @@ def report(task: Report, stage: Stage) -> None:
 
 
 def finish(task: Finish, stage: Stage) -> None:
-    """Remove what the config no longer makes, pass on warnings, and fail if any study failed its check."""
+    """Remove what the config no longer makes, pass on warnings, and fail for a failed check or expectation."""
     folder = stage.folder
     for key in folder.leftovers(task.keys):
         folder.withdraw(key)
     for key in sorted(key for key in task.keys if not key.startswith(("tally/", "compute/"))):
         for warning in folder.receipt(key).warnings:
             say(f"warning: {warning}")
-    failures = []
+    failures, broken = [], []
     for name, place in task.places.items():
         about = tables.read_metadata(pq.read_schema(folder.root / layout.table_file(name, "summary")))
         if problem := about["check"]["disagreement"]:
             failures.append(place.locate(ConfigError(problem)))
+        for verdict in read_verdicts(folder.root / layout.table_folder(name)):
+            text = place.locate(ConfigError(verdict.as_text()))
+            if verdict.verdict == BROKEN:
+                broken.append(text)
+            elif verdict.verdict == UNSURE:
+                say(f"warning: {text}")
     if failures:
         advice = "The tables are kept, but do not rely on them: this is a bug in dicesweep."
-        raise JobError("\n".join([*failures, advice]), ExitStatus.FAILED_CHECK)
+        raise JobError("\n".join([*broken, *failures, advice]), ExitStatus.FAILED_CHECK)
+    if broken:
+        raise JobError("\n".join(broken), ExitStatus.BROKEN_EXPECTATION)
     stage.file(task.files["marker"]).write_text(json.dumps({"config": task.config}), encoding="utf-8")
