@@ -96,6 +96,19 @@ def test_the_ci_recipe_runs_the_users_own_file(tmp_path):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_code_that_a_page_names_is_there(page):
+    """A path may leave out its first folders, and a module its `.py`."""
+    files = (path for folder in ("src", "tests", "scripts", "benchmarks") for path in (ROOT / folder).rglob("*.py"))
+    sources = "\n".join(f"/{path.relative_to(ROOT).as_posix()}" for path in files)
+    layers = "|".join(path.name for path in (ROOT / "src" / "dicesweep").iterdir() if path.is_dir())
+    code = rf"`([\w/]+\.py|(?:src|tests|{layers})/[\w/]+)`"
+    named = set(re.findall(code, page.read_text(encoding="utf-8")))
+    outputs = {name for name in named if re.match("results/(tables|plots)/?$", name)}
+    missing = {name for name in named - outputs if not re.search(rf"/{name.rstrip('/')}\b", sources)}
+    assert {name for name in missing if not (ROOT / name).exists()} == set()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
