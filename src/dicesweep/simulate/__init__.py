@@ -16,7 +16,7 @@ import numpy as np
 from dicesweep.common.arrays import Array
 from dicesweep.language import tree
 from dicesweep.language.resolve import standalone
-from dicesweep.simulate.statements import roll_entries
+from dicesweep.simulate.batches import roll_entries
 
 __all__ = ["roll", "roll_entries"]
 

@@ -12,10 +12,10 @@ from dicesweep.language import faults, tree
 from dicesweep.language.rules.chain import Rule
 from dicesweep.language.statements import expressions_in
 from dicesweep.simulate import integers
+from dicesweep.simulate.batches import carry_out, end_to_end, in_batches, total_of
 from dicesweep.simulate.integers import Integers
+from dicesweep.simulate.pools.tools import Player
 from dicesweep.simulate.roller import is_cheap, truth_of
-from dicesweep.simulate.statements import carry_out, end_to_end, in_batches, total_of
-from dicesweep.simulate.tools import Player
 from dicesweep.simulate.trials import Trials, Value
 
 _LONG_ROUNDS = 1024

@@ -14,12 +14,13 @@ from dicesweep.common import limits
 from dicesweep.common.arrays import Array
 from dicesweep.language import faults, terms, tree
 from dicesweep.language.functions import Choosing, Function
-from dicesweep.simulate import hands as pools
-from dicesweep.simulate import integers, lookups, ranking
-from dicesweep.simulate.cards import Decks
-from dicesweep.simulate.hands import Hands
+from dicesweep.simulate import integers, lookups
 from dicesweep.simulate.integers import Integers, Truth
-from dicesweep.simulate.throwing import DieInEachTrial, Rolling, Thrower, listed_die
+from dicesweep.simulate.pools import hands as pools
+from dicesweep.simulate.pools import ranking
+from dicesweep.simulate.pools.cards import Decks
+from dicesweep.simulate.pools.hands import Hands
+from dicesweep.simulate.pools.throwing import DieInEachTrial, Rolling, Thrower, listed_die
 from dicesweep.simulate.trials import Trials, Value
 
 _ONE = tree.Number(1)

@@ -10,10 +10,10 @@ from dicesweep.common import limits
 from dicesweep.common.arrays import Array
 from dicesweep.language import faults, tree
 from dicesweep.simulate import integers
-from dicesweep.simulate.cards import Decks
-from dicesweep.simulate.hands import Hands
 from dicesweep.simulate.integers import Integers, Truth
-from dicesweep.simulate.tools import Tools
+from dicesweep.simulate.pools.cards import Decks
+from dicesweep.simulate.pools.hands import Hands
+from dicesweep.simulate.pools.tools import Tools
 
 Value = Integers | Hands | Decks  # in each array of these, the last axis is the trials
 

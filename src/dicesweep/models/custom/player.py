@@ -7,9 +7,9 @@ import numpy as np
 from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.language import terms
 from dicesweep.language.faces import NO_ORIGIN, Face
-from dicesweep.simulate.hands import Hands
-from dicesweep.simulate.ranking import ranked
-from dicesweep.simulate.tools import Tools
+from dicesweep.simulate.pools.hands import Hands
+from dicesweep.simulate.pools.ranking import ranked
+from dicesweep.simulate.pools.tools import Tools
 from dicesweep.solve.choices.game import ChoosingRule
 from dicesweep.solve.choices.strategy import Policy
 from dicesweep.solve.pools.hands import HandTable

@@ -12,9 +12,9 @@ from dicesweep.common.arrays import Array, distinct_rows, starts_of, unroll
 from dicesweep.language import faults, tree
 from dicesweep.language.faces import Symbols
 from dicesweep.simulate import integers
-from dicesweep.simulate.hands import Hands, first_places, joined
 from dicesweep.simulate.integers import Integers, Truth
-from dicesweep.simulate.tools import Tools
+from dicesweep.simulate.pools.hands import Hands, first_places, joined
+from dicesweep.simulate.pools.tools import Tools
 
 RefuseIf = Callable[[Truth, str], None]
 

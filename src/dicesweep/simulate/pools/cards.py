@@ -12,8 +12,8 @@ from dicesweep.common.arrays import Array
 from dicesweep.language.faces import Face
 from dicesweep.simulate import integers
 from dicesweep.simulate.cup import DiceCup
-from dicesweep.simulate.hands import Hands, first_places, spread_columns
 from dicesweep.simulate.integers import Integers, type_for
+from dicesweep.simulate.pools.hands import Hands, first_places, spread_columns
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from dicesweep.language import terms, tree
 from dicesweep.language.faces import NO_ORIGIN, Symbols, from_counts
 from dicesweep.simulate import integers
 from dicesweep.simulate.cup import DiceCup
-from dicesweep.simulate.hands import Hands
 from dicesweep.simulate.integers import Integers, type_for
+from dicesweep.simulate.pools.hands import Hands
 
 _DICE_AT_ONCE = 2**22
 

@@ -12,8 +12,8 @@ from dicesweep.language.statements import Let, Statement, Update, expressions_in
 from dicesweep.simulate import integers
 from dicesweep.simulate.cup import DiceCup
 from dicesweep.simulate.integers import Integers
+from dicesweep.simulate.pools.tools import CrowdedError, Player, Tools
 from dicesweep.simulate.roller import number_of, value_of
-from dicesweep.simulate.tools import CrowdedError, Player, Tools
 from dicesweep.simulate.trials import Trials, Value
 
 _NUMBERS_AT_ONCE = 2**24  # named, over all the trials of a batch

@@ -8,9 +8,9 @@ import numpy as np
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array
 from dicesweep.simulate import integers
-from dicesweep.simulate.hands import Hands, first_places
 from dicesweep.simulate.integers import Integers, type_for
-from dicesweep.simulate.tools import Labels
+from dicesweep.simulate.pools.hands import Hands, first_places
+from dicesweep.simulate.pools.tools import Labels
 
 _TRIALS_FOR_EACH_PLACE = 32  # with fewer, a sorting network's many calls of NumPy cost more than they save
 
