@@ -2,25 +2,35 @@
 
 A resolved rule and a random generator go in, and each trial's results come out. Read it in this order:
 
-    statements  carries out a list of statements, in batches that fit in memory; `roll_entries` is a single roll
-    chains      plays rounds until every game has ended
-    trials      a batch of trials: what each name holds, and which trials are idle
-    roller      works out an expression in a batch
-    integers    numbers in the narrowest type that their bounds prove safe
-    hands, ranking, throwing, cards, lookups   pools, their functions, dice terms, decks and tables
-    tools, cup  what a batch shares, and the fair dice from which all chance comes
+    batches       plays a single roll, in batches of trials that fit in memory
+    chains        plays rounds until every game has ended
+    instructions  translates statements into a flat list of instructions, once for many cells
+    steps         turns the cheap ones into calls of NumPy, in the narrowest types that their bounds prove safe
+    routines      runs those steps on a batch, and hands any other term to the roller
+    roller        rolls pools, repeats, tables, decks and choices, with the help of `pools` and `lookups`
+    trials        a batch: what each name holds, and which trials are idle
+    integers      a number for each trial, with its bounds
+    cup           the fair dice from which all chance comes
 """
 
 import numpy as np
 
+from dicesweep.common import limits
 from dicesweep.common.arrays import Array
 from dicesweep.language import tree
 from dicesweep.language.resolve import standalone
+from dicesweep.simulate import integers
 from dicesweep.simulate.batches import roll_entries
+from dicesweep.simulate.cup import DiceCup
 
 __all__ = ["roll", "roll_entries"]
 
 
 def roll(expression: tree.Expression, trials: int, rng: np.random.Generator) -> Array:
-    """Roll an expression that uses no names."""
-    return roll_entries([], [standalone(expression)], {}, trials, rng)[0]
+    """Roll an expression that uses no names. The result may be as narrow as two bytes."""
+    match expression.root:
+        case tree.Dice(tree.Number(1), tree.Number(sides), None, None, (), None) if 1 <= sides <= limits.SIDES:
+            # A built-in game rolls one die in each round, so it would feel the cost of setting up a batch.
+            faces = DiceCup(rng).roll(integers.constant(sides), 1, trials)[0]
+            return faces.astype(np.result_type(faces, np.int16))
+    return roll_entries([], [standalone(expression)], {}, trials, rng)[0].astype(np.int64)

@@ -1,19 +1,20 @@
-"""Carries out a rule's statements, in batches of trials that fit in memory."""
+"""Plays trials in batches that fit in memory."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TypeVar, assert_never
+from typing import TypeVar
 
 import numpy as np
 
 from dicesweep.common.arrays import Array
 from dicesweep.language import terms, tree
 from dicesweep.language.functions import Choosing
-from dicesweep.language.statements import Let, Statement, Update, expressions_in
+from dicesweep.language.statements import Statement, expressions_in
 from dicesweep.simulate import integers
 from dicesweep.simulate.cup import DiceCup
-from dicesweep.simulate.integers import Integers
+from dicesweep.simulate.instructions import Request
 from dicesweep.simulate.pools.tools import CrowdedError, Player, Tools
-from dicesweep.simulate.roller import number_of, value_of
+from dicesweep.simulate.roller import routine_for
+from dicesweep.simulate.routines import Routine
 from dicesweep.simulate.trials import Trials, Value
 
 _NUMBERS_AT_ONCE = 2**24  # named, over all the trials of a batch
@@ -21,20 +22,9 @@ _NUMBERS_AT_ONCE = 2**24  # named, over all the trials of a batch
 Result = TypeVar("Result")
 
 
-def carry_out(statements: Iterable[Statement], trials: Trials) -> None:
-    """Set names in `trials`. What the idle trials get means nothing."""
-    for statement in statements:
-        match statement:
-            case Let():
-                trials.names[statement.key] = value_of(statement.value.root, trials.reading(statement.value))
-            case Update():
-                trials.names.update({name: total_of(new, trials) for name, new in statement.changes.items()})
-            case _:
-                assert_never(statement)
-
-
-def total_of(expression: tree.Expression, trials: Trials) -> Integers:
-    return number_of(expression.root, trials.reading(expression))
+def totals_after(statements: Sequence[Statement], results: Sequence[tree.Expression], batch: Trials) -> Routine:
+    """A routine that carries out the statements, and gives each result as a number."""
+    return routine_for(Request(statements, results, as_totals=True, given_pools=False, rerolls=batch.tools.rerolls))
 
 
 def in_batches(
@@ -82,13 +72,12 @@ def roll_entries(
     statements, wanted = list(entries), list(results)
 
     def play(batch: Trials) -> list[Array]:
-        carry_out(statements, batch)
-        return [total_of(result, batch).array(batch.count) for result in wanted]
+        return [total.array(batch.count) for total in totals_after(statements, wanted, batch).totals(batch)]
 
     batches = in_batches(play, [*expressions_in(statements), *wanted], numbers, trials, rng, player)
     return [end_to_end([batch[column] for batch in batches]) for column in range(len(wanted))]
 
 
 def end_to_end(arrays: Sequence[Array]) -> Array:
-    """Join them in eight bytes each, which is safe for whatever the caller does next."""
-    return np.concatenate([np.zeros(0, np.int64), *arrays], dtype=np.int64)
+    """Join the batches' results. They stay in a narrow type, so widen them before doing sums on them."""
+    return arrays[0] if len(arrays) == 1 else np.concatenate([np.zeros(0, np.int8), *arrays])

@@ -1,5 +1,7 @@
 """The source of all chance in a simulation: fair dice, cut from a generator's random bits by rejection sampling."""
 
+import math
+
 import numpy as np
 
 from dicesweep.common.arrays import Array
@@ -7,6 +9,7 @@ from dicesweep.simulate.integers import Integers, type_for
 
 _WORDS = 2**16  # a die is made from a random 16-bit word
 _MOST_SIDES_FROM_A_WORD = 4_096  # a larger die would reject too many, so NumPy rolls it
+_MOST_SIDES_SPLIT = 401
 _MOST_AHEAD = 2**15
 
 
@@ -31,19 +34,38 @@ class DiceCup:
 
     def _alike(self, sides: int, count: int) -> Array:
         ahead = self._ahead.get(sides)
-        while ahead is None or len(ahead) < count:
-            # The more often a die is asked for, the further ahead it is rolled. A few spare make up for the rejected.
+        if ahead is None or len(ahead) < count:
+            # The more often a die is asked for, the further ahead it is rolled.
             refills = self._refills[sides] = self._refills.get(sides, -1) + 1
-            ahead = self._fresh(sides, count + count * sides // (_WORDS // 2) + min(64 + 2048 * refills, _MOST_AHEAD))
-        self._ahead[sides] = ahead[count:] if count <= 16 * _MOST_AHEAD else ahead[:0].copy()  # which frees its memory
+            missing = count if ahead is None else count - len(ahead)
+            fresh = self._fresh(sides, missing + min(2048 * refills, _MOST_AHEAD))
+            ahead = fresh if ahead is None else np.concatenate([ahead, fresh])
+        self._ahead[sides] = ahead[count:] if count <= _MOST_AHEAD else ahead[count:].copy()  # which frees the rest
         return ahead[:count]
 
-    def _fresh(self, sides: int, words: int) -> Array:
-        """Each face has an equal stretch of the words. The few words that are left over are rejected."""
-        faces = self._words(words) // (_WORDS // sides) if sides > 1 else np.zeros(words, np.int8)
-        faces = faces[faces < sides].astype(type_for(1, sides))
+    def _fresh(self, sides: int, count: int) -> Array:
+        """At least this many dice. Small ones are the digits of one larger die: a d216 gives three d6."""
+        if sides == 1:
+            return np.ones(count, np.int8)
+        digits = max(1, int(math.log(_MOST_SIDES_SPLIT, sides)))
+        rest = self._below(sides**digits, -(-count // digits))
+        rows = []
+        for _ in range(1, digits):
+            rest, whole = rest // sides, rest
+            rows.append(whole - rest * sides)
+        faces = np.concatenate([*rows, rest], dtype=type_for(1, sides), casting="unsafe")
         faces += 1
         return faces
+
+    def _below(self, bound: int, count: int) -> Array:
+        """Numbers from 0 up. Each has an equal stretch of the words. Any other word is rejected for a spare one."""
+        while True:
+            numbers = self._words(count + 16 + 2 * count * (_WORDS % bound) // _WORDS) // (_WORDS // bound)
+            numbers, spares = numbers[:count], numbers[count:]
+            rejected, spares = (numbers >= bound).nonzero()[0], spares[spares < bound]
+            if len(spares) >= len(rejected):
+                numbers[rejected] = spares[: len(rejected)]
+                return numbers.astype(np.uint8) if bound < 2**8 else numbers
 
     def _unlike(self, sides: Integers, dice: int, trials: int) -> Array:
         """Lemire's method, which needs no division. The upper half of word × sides is the face.

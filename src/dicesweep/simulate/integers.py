@@ -1,9 +1,4 @@
-"""Whole numbers, one for each trial, in as few bytes as are provably enough.
-
-NumPy works through eight one-byte numbers in the time of one eight-byte number, but lets them overflow in silence. So
-every array travels with a lower and an upper bound. Each operation first works out its result's bounds (interval
-arithmetic), and then takes the narrowest type that holds them: d20 + 5 lies in 6..25, and so needs one byte.
-"""
+"""Whole numbers, one for each trial, with bounds that prove how few bytes they need."""
 
 from __future__ import annotations
 
@@ -14,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from dicesweep.common.arrays import Array
-from dicesweep.language import tree
 
 _BYTE, _BOOL = np.dtype(np.int8), np.dtype(np.bool_)
 _TWO_BYTES, _FOUR_BYTES, _EIGHT_BYTES = map(np.dtype, (np.int16, np.int32, np.int64))
@@ -79,87 +73,10 @@ def measured(values: Array) -> Integers:
     return Integers(values.astype(type_for(low, high), copy=False), low, high)
 
 
-def of_truth(holds: Truth) -> Integers:
-    """1 where it holds, and 0 elsewhere."""
-    return constant(int(holds)) if isinstance(holds, bool) else Integers(holds.view(_BYTE), 0, 1)
-
-
-def _combined(operation: np.ufunc, left: Integers, right: Integers, low: int, high: int) -> Integers:
-    """The caller gives the result's bounds. The work is done in a type that holds the operands too."""
-    if low == high:
-        return constant(low)
-    wide = type_for(min(low, left.low, right.low), max(high, left.high, right.high))
-    return Integers(operation(left.values, right.values, dtype=wide), low, high)
-
-
-def add(left: Integers, right: Integers) -> Integers:
-    return _combined(np.add, left, right, left.low + right.low, left.high + right.high)
-
-
 def subtract(left: Integers, right: Integers) -> Integers:
-    return _combined(np.subtract, left, right, left.low - right.high, left.high - right.low)
-
-
-def multiply(left: Integers, right: Integers) -> Integers:
-    """No type is wider than eight bytes, so the caller must see to it that the products fit in those."""
-    corners = left.low * right.low, left.low * right.high, left.high * right.low, left.high * right.high
-    return _combined(np.multiply, left, right, min(corners), max(corners))
-
-
-def divide(left: Integers, right: Integers) -> Integers:
-    """Rounds down. No divisor may be 0."""
-    if right.low > 0 or right.high < 0:
-        corners = left.low // right.low, left.low // right.high, left.high // right.low, left.high // right.high
-        return _combined(np.floor_divide, left, right, min(corners), max(corners))
-    largest = max(-left.low, left.high)
-    return _combined(np.floor_divide, left, right, -largest, largest)
-
-
-def remainder(left: Integers, right: Integers) -> Integers:
-    """It has the sign of the divisor, which may not be 0."""
-    rest = subtract(left, multiply(divide(left, right), right))  # several times as fast as np.mod
-    return rest if rest.is_constant else Integers(rest.values, min(0, right.low + 1), max(0, right.high - 1))
-
-
-def minimum(left: Integers, right: Integers) -> Integers:
-    return _extreme(np.minimum, left, right, min(left.low, right.low), min(left.high, right.high))
-
-
-def maximum(left: Integers, right: Integers) -> Integers:
-    return _extreme(np.maximum, left, right, max(left.low, right.low), max(left.high, right.high))
-
-
-def _extreme(operation: np.ufunc, left: Integers, right: Integers, low: int, high: int) -> Integers:
-    if low == high:
-        return constant(low)
-    trials = len((right if left.is_constant else left).values)
-    values = operation(left.array(trials), right.array(trials))  # NumPy is ten times slower at this with a scalar
-    return Integers(values.astype(type_for(low, high), copy=False), low, high)
-
-
-def absolute(number: Integers) -> Integers:
-    either_sign = maximum(number, subtract(constant(0), number))
-    return Integers(either_sign.values, max(0, either_sign.low), either_sign.high)
-
-
-def compare(symbol: str, left: Integers, right: Integers) -> Truth:
-    return tree.COMPARISONS[symbol](left.values, right.values)
-
-
-def select(holds: Truth, yes: Integers, no: Integers) -> Integers:
-    """`yes` where it holds, and `no` elsewhere.
-
-    It is no + holds × (yes − no), as np.where is slow on a random mask. The difference may wrap around, but the sum
-    then wraps back, since it is one of two numbers that the type holds.
-    """
-    if isinstance(holds, bool):
-        return yes if holds else no
-    low, high = min(yes.low, no.low), max(yes.high, no.high)
-    narrow = type_for(low, high)
-    if no.low == no.high == 0:
-        return Integers(np.multiply(yes.values, holds.view(_BYTE), dtype=narrow), low, high)
-    values = np.subtract(yes.values, no.values, dtype=narrow) * holds.view(_BYTE)
-    return Integers(np.add(values, no.values, out=values), low, high)
+    low, high = left.low - right.high, left.high - right.low
+    wide = type_for(min(low, left.low, right.low), max(high, left.high, right.high))
+    return Integers(np.subtract(left.values, right.values, dtype=wide), low, high)
 
 
 def column_sums(table: Array, low: int, high: int) -> Integers:

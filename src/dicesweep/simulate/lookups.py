@@ -5,13 +5,14 @@ become columns, and the pattern is rolled once for all the trials that meet any 
 """
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
-from weakref import finalize
 
 import numpy as np
 
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array
+from dicesweep.common.identity_keys import ByIdentity
 from dicesweep.language import terms, tree
 from dicesweep.simulate import integers
 from dicesweep.simulate.integers import Integers
@@ -87,13 +88,11 @@ def _as_pattern(term: tree.Node, numbers: list[int], shares_dice: bool) -> tree.
     return None
 
 
-_INDEXED: dict[tuple[int, bool], IndexedRows] = {}  # by the term's identity, as hashing it would read every row
-
-
 def indexed(lookup: terms.Lookup, shares_dice: bool) -> IndexedRows:
     """Unless it `shares_dice`, each row rolls its own, so that a player can tell which row a die came from."""
-    key = id(lookup), shares_dice
-    if key not in _INDEXED:
-        _INDEXED[key] = IndexedRows(lookup, shares_dice)
-        finalize(lookup, _INDEXED.pop, key)
-    return _INDEXED[key]
+    return _indexed(ByIdentity([lookup.rows], lookup), shares_dice)
+
+
+@lru_cache(maxsize=1024)
+def _indexed(lookup: ByIdentity[terms.Lookup], shares_dice: bool) -> IndexedRows:
+    return IndexedRows(lookup.value, shares_dice)

@@ -1,48 +1,66 @@
-"""Works out a resolved expression in a batch of trials, by walking its tree.
+"""Rolls the terms that are not cheap: pools and their functions, repeats, tables, decks and choices.
 
-Start at `value_of`. Sums and tests are cheap, so they are worked out in idle trials too. All that is dear goes through
-`_dear`, which sees only active trials.
+Start at `_roll`. The sums and tests inside such a term go back through `value_of`, to be translated like any others.
 """
 
-from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache, partial, reduce
-from typing import Any, assert_never
+from typing import assert_never
 
 import numpy as np
 
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array
+from dicesweep.common.identity_keys import ByIdentity
 from dicesweep.language import faults, terms, tree
 from dicesweep.language.functions import Choosing, Function
 from dicesweep.simulate import integers, lookups
-from dicesweep.simulate.integers import Integers, Truth
+from dicesweep.simulate.instructions import Request, translate
+from dicesweep.simulate.integers import Integers
 from dicesweep.simulate.pools import hands as pools
 from dicesweep.simulate.pools import ranking
 from dicesweep.simulate.pools.cards import Decks
 from dicesweep.simulate.pools.hands import Hands
 from dicesweep.simulate.pools.throwing import DieInEachTrial, Rolling, Thrower, listed_die
+from dicesweep.simulate.routines import Routine
 from dicesweep.simulate.trials import Trials, Value
 
 _ONE = tree.Number(1)
-_FEW_DICE = 20
-# Picking out the active trials costs as much as this many dice, one more for each trial, and three for each active one.
-_DICE_WORTH_SPARING = 10_000
+
+
+def routine_for(request: Request) -> Routine:
+    """The routine is kept, as all the cells that differ only in whole numbers share their statements."""
+    statements, results, *settings = request
+    return _routine(ByIdentity((*statements, *results), request), len(statements), *settings)
+
+
+@lru_cache(maxsize=256)
+def _routine(request: ByIdentity[Request], *_: object) -> Routine:
+    return Routine(translate(request.value), _roll)
+
+
+@lru_cache(maxsize=8192)
+def _routine_of_term(term: ByIdentity[tuple[tree.Node, tree.Expression]], as_total: bool, rerolls: bool) -> Routine:
+    node, expression = term.value
+    return Routine(translate(Request([], [replace(expression, root=node)], as_total, True, rerolls)), _roll)
 
 
 def value_of(node: tree.Node, trials: Trials, as_total: bool = False) -> Value:
     """A number, a pool or a deck. If it is wanted only `as_total`, its dice need not be kept apart."""
-    return _CHEAP.get(type(node), _without_idle)(node, trials, as_total)
+    if isinstance(node, tree.Number):
+        return integers.constant(node.value)
+    if isinstance(node, tree.Name):
+        value = trials.names[node.name]
+    else:
+        term = node, trials.expression
+        (value,) = _routine_of_term(ByIdentity(term, term), as_total, trials.tools.rerolls).run(trials)
+    # A routine's bounds depend on the cells that it met before, and must not decide how many dice are rolled.
+    return value.tightened() if isinstance(value, Integers) else value
 
 
 def number_of(node: tree.Node, trials: Trials) -> Integers:
-    value = _CHEAP.get(type(node), _without_idle)(node, trials, True)
-    return value if type(value) is Integers else trials.as_number(value, node)
-
-
-def truth_of(node: tree.Node, trials: Trials) -> Truth:
-    if type(node) is tree.Comparison:
-        return _holds(node, trials)
-    return number_of(node, trials).truth()
+    value = value_of(node, trials, as_total=True)
+    return value if isinstance(value, Integers) else trials.as_number(value, node).tightened()
 
 
 def _hands_of(node: tree.Node, trials: Trials) -> Hands:
@@ -55,151 +73,21 @@ def _decks_of(node: tree.Node, trials: Trials) -> Decks:
     return decks
 
 
-def _settled(holds: Truth) -> Truth:
-    """Plain true or false, if it is the same in every trial."""
-    if isinstance(holds, bool):
-        return holds
-    count = np.count_nonzero(holds)
-    return holds if 0 < count < len(holds) else bool(count)
+def _at_least(least: int, number: tree.Node, problem: str, term: tree.Node, trials: Trials) -> Integers:
+    found = number_of(number, trials)
+    trials.refuse_if(found.low < least, problem, term)
+    return found
 
 
-@lru_cache(maxsize=4096)
-def is_cheap(expression: tree.Expression) -> bool:
-    """Whether it has no pools, decks, tables or choices."""
-    functions = {node.function for node in expression.root.walk() if isinstance(node, terms.Apply)}
-    return functions <= _OF_NUMBERS.keys() and expression.node_types <= {*_CHEAP, tree.Operation, terms.Binding}
-
-
-# Cheap terms
-
-
-def _arithmetic(node: tree.Arithmetic, trials: Trials, _: bool) -> Integers:
-    result = number_of(node.first, trials)
-    for link in node.rest:
-        result = trials.calculate(result, link, number_of(link.operand, trials))
-    return result
-
-
-def _holds(node: tree.Comparison, trials: Trials) -> Truth:
-    left = number_of(node.first, trials)
-    holds: Truth = True
-    for link in node.rest:
-        if holds is False:
-            break
-        right = number_of(link.operand, trials if holds is True else trials.where(holds))
-        holds, left = _both(holds, integers.compare(link.symbol, left, right)), right
-    return holds
-
-
-def _both(first: Truth, second: Truth) -> Truth:
-    if isinstance(first, bool):
-        return first and second
-    return (second and first) if isinstance(second, bool) else first & second
-
-
-def _negated(holds: Truth) -> Truth:
-    return not holds if isinstance(holds, bool) else ~holds
-
-
-def _logic(node: tree.Logic, trials: Trials, _: bool) -> Integers:
-    """An operand counts only in the trials that those before it left undecided."""
-    is_and = node.word == "and"
-    undecided: Truth = True
-    for operand in node.operands:
-        if undecided is False:
-            break
-        holds = truth_of(operand, trials if undecided is True else trials.where(undecided))
-        undecided = _both(undecided, holds if is_and else _negated(holds))
-    return integers.of_truth(undecided if is_and else _negated(undecided))
-
-
-def _conditional(node: tree.Conditional, trials: Trials, as_total: bool) -> Value:
-    holds = _settled(truth_of(node.condition, trials))
-    if isinstance(holds, bool):
-        return value_of(node.yes if holds else node.no, trials, as_total)
-    fails = ~holds
-    if as_total:
-        return integers.select(holds, number_of(node.yes, trials.where(holds)), number_of(node.no, trials.where(fails)))
-    yes, no = value_of(node.yes, trials.where(holds)), value_of(node.no, trials.where(fails))
-    if isinstance(yes, Integers) and isinstance(no, Integers):
-        return integers.select(holds, yes, no)
-    return pools.overlaid([(holds, trials.as_hands(yes)), (fails, trials.as_hands(no))])
-
-
-def _bind(term: terms.Bind, trials: Trials, as_total: bool) -> Value:
-    for binding in term.bindings:
-        value = value_of(binding.term, trials)
-        trials = trials.with_own_names()  # anew for each, so that a die which is rolled again sees what it first saw
-        trials.names[binding.name] = value
-    return value_of(term.body, trials, as_total)
-
-
-def _apply(term: terms.Apply, trials: Trials, as_total: bool) -> Value:
-    if of_numbers := _OF_NUMBERS.get(term.function):
-        return of_numbers([number_of(item, trials) for item in term.arguments])
-    return _without_idle(term, trials, as_total)
-
-
-def _dice(node: tree.Dice, trials: Trials, as_total: bool) -> Value:
-    """Dice such as 2d6 are cheap, unless many would be wasted on idle trials."""
-    count, sides = node.count, node.sides
-    if type(count) is not tree.Number or type(sides) is not tree.Number or node.reroll or node.explode or node.keeps:
-        return _without_idle(node, trials, as_total)
-    dice = count.value
-    is_cheap = 0 < dice <= _FEW_DICE and 0 < sides.value <= limits.SIDES and (as_total or not trials.tools.rerolls)
-    if not is_cheap or _would_be_wasted(dice, trials):
-        return _without_idle(node, trials, as_total)
-    trials.tools.make_room(dice * trials.count)
-    faces = trials.tools.cup.roll(integers.constant(sides.value), dice, trials.count)
-    return integers.column_sums(faces, 1, sides.value) if as_total or dice == 1 else Hands.full(faces, 1, sides.value)
-
-
-def _would_be_wasted(dice: int, trials: Trials) -> bool:
-    worth_sparing = _DICE_WORTH_SPARING + trials.count
-    if not trials.masks or dice * trials.count <= worth_sparing:
-        return False
-    active = np.count_nonzero(trials.active())
-    return dice * (trials.count - active) > worth_sparing + 3 * active
-
-
-_OF_NUMBERS: dict[Function, Callable[[list[Integers]], Integers]] = {
-    Function.MIN: partial(reduce, integers.minimum),
-    Function.MAX: partial(reduce, integers.maximum),
-    Function.ABS: lambda numbers: integers.absolute(numbers[0]),
-}
-_CHEAP: dict[type[tree.Node], Callable[[Any, Trials, bool], Value]] = {
-    tree.Number: lambda node, trials, _: integers.constant(node.value),
-    tree.Name: lambda node, trials, _: trials.names[node.name],
-    tree.Arithmetic: _arithmetic,
-    tree.Comparison: lambda node, trials, _: integers.of_truth(_holds(node, trials)),
-    tree.Logic: _logic,
-    tree.Not: lambda node, trials, _: integers.of_truth(_negated(truth_of(node.operand, trials))),
-    tree.Conditional: _conditional,
-    tree.Dice: _dice,
-    terms.Quoted: lambda term, trials, as_total: value_of(term.term, trials.reading(term.source), as_total),
-    terms.Bind: _bind,
-    terms.Apply: _apply,
-}
-
-
-# Dear terms
-
-
-def _without_idle(node: tree.Node, trials: Trials, as_total: bool) -> Value:
-    def work(active: Trials) -> Value:
-        value = _dear(node, active, as_total)
-        return active.as_number(value, node) if as_total else value
-
-    return trials.without_idle(work)
-
-
-def _dear(node: tree.Node, trials: Trials, as_total: bool) -> Value:
+def _roll(node: tree.Node, trials: Trials, as_total: bool) -> Value:
     """No trial is idle here."""
     match node:
         case tree.Dice():
             return _thrown(node, trials, as_total)
         case terms.Repeat():
             return _repeat(node, trials, as_total)
+        case tree.Conditional():
+            return _one_of_two(node, trials)
         case terms.Apply():
             return _of_pools(node, trials)
         case terms.Passing(pool, tests):
@@ -219,9 +107,9 @@ def _dear(node: tree.Node, trials: Trials, as_total: bool) -> Value:
         case terms.Deck():
             return _deck(node, trials)
         case terms.Draw(count, deck):
-            counts = trials.at_least(0, number_of(count, trials), faults.NEGATIVE_DRAW, node)
+            counts = _at_least(0, count, faults.NEGATIVE_DRAW, node, trials)
             decks = _decks_of(deck, trials)
-            trials.tools.make_room(min(counts.tightened().high, decks.size().high) * trials.count)
+            trials.tools.make_room(min(counts.high, decks.size().high) * trials.count)
             return decks.draw(counts, trials.tools.cup)
         case terms.Left(deck, drawn):
             return _decks_of(deck, trials).without(_hands_of(drawn, trials))
@@ -230,28 +118,32 @@ def _dear(node: tree.Node, trials: Trials, as_total: bool) -> Value:
     raise TypeError(f"the simulation cannot roll a {type(node).__name__}")
 
 
-def _count_of(node: tree.Dice, trials: Trials) -> Integers:
-    counts = trials.at_least(0, number_of(node.count, trials), faults.NEGATIVE_DICE, node)
-    return _with_room(trials.at_most(limits.DICE, counts, faults.TOO_MANY_DICE, node), node, trials)
+def _one_of_two(node: tree.Conditional, trials: Trials) -> Value:
+    """An `if` whose branches may be pools."""
+    holds = number_of(node.condition, trials).truth()
+    if isinstance(holds, bool):
+        return value_of(node.yes if holds else node.no, trials)
+    branches = (holds, node.yes), (~holds, node.no)
+    return pools.overlaid([(taken, _hands_of(branch, trials.where(taken))) for taken, branch in branches])
 
 
-def _with_room(counts: Integers, node: tree.Node, trials: Trials) -> Integers:
-    """Tighten the counts, as every hand gets a place for as many dice as their upper bound."""
-    counts = counts.tightened()
+def _count_of(node: tree.Dice | terms.Repeat, if_negative: str, trials: Trials) -> Integers:
+    counts = _at_least(0, node.count, if_negative, node, trials)
+    trials.refuse_if(counts.high > limits.DICE, faults.TOO_MANY_DICE, node)
     trials.tools.make_room(counts.high * trials.count)
     trials.refuse_if(counts.high * trials.count > limits.DICE_IN_A_TRIAL, faults.TOO_MANY_IN_ALL, node)
     return counts
 
 
 def _thrown(node: tree.Dice, trials: Trials, as_total: bool) -> Value:
-    tools, counts = trials.tools, _count_of(node, trials)
+    tools, counts = trials.tools, _count_of(node, faults.NEGATIVE_DICE, trials)
     refuse_if = partial(trials.refuse_if, node=node)
     if isinstance(node.sides, tree.Faces):
         spans = [number for item in node.sides.listed for number in _span(item, trials)]
         die = listed_die(spans, [item.symbols for item in node.sides.listed], trials.count, tools, refuse_if)
     else:
-        sides = trials.at_least(1, number_of(node.sides, trials), faults.NO_SIDES, node)
-        sides = trials.at_most(limits.SIDES, sides, faults.TOO_MANY_SIDES, node)
+        sides = _at_least(1, node.sides, faults.NO_SIDES, node, trials)
+        refuse_if(sides.high > limits.SIDES, faults.TOO_MANY_SIDES)
         die = DieInEachTrial(sides, highest=sides)
     reroll, explode = (
         Rolling(trigger, number_of(trigger.bound, trials) if trigger.bound else die.highest) if trigger else None
@@ -273,7 +165,7 @@ def _span(item: tree.Listed, trials: Trials) -> list[Integers]:
 
 
 def _keep(hands: Hands, kind: str, count: tree.Node, node: tree.Node, trials: Trials) -> Hands:
-    counts = trials.at_least(0, number_of(count, trials), faults.NEGATIVE_KEEP, node)
+    counts = _at_least(0, count, faults.NEGATIVE_KEEP, node, trials)
     return ranking.keep(hands, kind, counts, trials.tools.labels)
 
 
@@ -288,7 +180,7 @@ def _of_pools(term: terms.Apply, trials: Trials) -> Value:
             kept = _keep(hands, kind, rest[0] if rest else _ONE, term, trials)
             return kept if function in (Function.TOP, Function.BOTTOM) else trials.as_number(kept, term)
         case Function.NTH:
-            rank = trials.at_least(1, number_of(rest[0], trials), faults.NO_RANK, term)
+            rank = _at_least(1, rest[0], faults.NO_RANK, term, trials)
             above = integers.subtract(rank, integers.constant(1))
             return trials.as_number(ranking.keep(ranking.keep(hands, "kh", rank, labels), "dh", above, labels), term)
         case Function.POOL | Function.FACES:
@@ -321,8 +213,7 @@ def _one_die(body: tree.Node, trials: Trials, as_total: bool = False) -> Hands:
 
 def _repeat(term: terms.Repeat, trials: Trials, as_total: bool) -> Hands:
     """All the repeats are rolled at once, each as a trial of its own."""
-    counts = trials.at_least(0, number_of(term.count, trials), faults.NEGATIVE_REPEAT, term)
-    counts = _with_room(trials.at_most(limits.DICE, counts, faults.TOO_MANY_DICE, term), term, trials)
+    counts = _count_of(term, faults.NEGATIVE_REPEAT, trials)
     held = pools.first_places(counts, counts.high, trials.count)
     if not counts.high:
         return Hands(held.view(np.int8), held, 0, 0)
@@ -341,10 +232,10 @@ def _each(term: tree.Each, trials: Trials) -> Hands:
     if not hands.places:
         return hands
     dice, each = hands.rearranged(lambda table: table.reshape(1, -1)), trials.repeated(hands.places)
-    each.names[term.variable] = dice
+    each = each.naming({term.variable: dice})
     passes = dice.held[0]
     if term.test:
-        passes = passes & truth_of(term.test, each.where(passes))
+        passes = passes & number_of(term.test, each.where(passes)).truth()
     results = dice if term.only_filters else _one_die(term.body, each.where(passes))
     return results.only(passes).rearranged(lambda table: table.reshape(hands.held.shape))
 
@@ -371,18 +262,19 @@ def _reroll(hands: Hands, chosen: Hands, trials: Trials) -> Hands:
 def _lookup(term: terms.Lookup, trials: Trials, as_total: bool) -> Value:
     keys = number_of(term.key, trials)
     table = lookups.indexed(term, shares_dice=not (trials.tools.player and trials.tools.rerolls))
-    rows = table.rows_for(keys, trials.count)
+    rows = table.rows_for(keys, 1 if keys.is_constant else trials.count)
     if rows.min() == lookups.NO_ROW:
-        missing = keys.array(trials.count)[rows == lookups.NO_ROW].min()
+        missing = int(keys.array(len(rows))[rows == lookups.NO_ROW].min())
         raise trials.expression.error(term.if_none.format(missing), term.at)
+    if keys.is_constant:
+        return value_of(term.rows[rows[0]].term, trials, as_total)
 
     def rolled(pattern: lookups.RowPattern, places: Array, there: Trials) -> Value:
-        for name, column in pattern.columns.items():
-            there.names[name] = column.rearranged(lambda numbers: numbers.take(places))
-        return value_of(pattern.term, there, as_total)
+        names = {name: column.rearranged(lambda all_: all_.take(places)) for name, column in pattern.columns.items()}
+        return value_of(pattern.term, there.naming(names), as_total)
 
     if len(table.patterns) == 1:
-        return rolled(table.patterns[0], rows, trials.with_own_names())
+        return rolled(table.patterns[0], rows, trials)
     patterns = table.pattern_of_row.take(rows)
     order = patterns.astype(integers.type_for(0, len(table.patterns))).argsort(kind="stable")
     numbers, hands = [], []
@@ -406,7 +298,7 @@ def _choice(term: terms.Choose, trials: Trials) -> Value:
         picked = asked.tools.player.pick(term, lambda name: asked.as_hands(asked.names[name]), asked.count, asked.tools)
         return picked if isinstance(picked, Hands) else integers.measured(picked)
 
-    is_made = np.broadcast_to(truth_of(term.is_made, trials), trials.count)
+    is_made = np.broadcast_to(number_of(term.is_made, trials).truth(), trials.count)
     picked = trials.where(is_made).without_idle(ask)
     if term.pool is None:
         return trials.as_number(picked, term)
@@ -415,13 +307,15 @@ def _choice(term: terms.Choose, trials: Trials) -> Value:
 
 
 def _deck(term: terms.Deck, trials: Trials) -> Decks:
-    copies = [trials.at_least(0, number_of(count, trials), faults.NEGATIVE_COPIES, term) for count in term.copies]
-    copies = [trials.at_most(limits.CARDS, count, faults.TOO_MANY_CARDS, term) for count in copies]
+    copies = [_at_least(0, count, faults.NEGATIVE_COPIES, term, trials) for count in term.copies]
+    most = max(count.high for count in copies)
+    trials.refuse_if(most > limits.CARDS, faults.TOO_MANY_CARDS, term)
     trials.tools.make_room(len(copies) * trials.count)
     symbols = [face.symbols for face in term.faces]
     labels = trials.tools.labels.of(symbols) if any(symbols) else None
-    decks = Decks(term.faces, labels, integers.stacked(copies, trials.count), max(count.high for count in copies))
+    decks = Decks(term.faces, labels, integers.stacked(copies, trials.count), most)
     if term.whole:
-        size = trials.at_least(1, decks.size(), faults.EMPTY_DECK, term)
-        trials.at_most(limits.CARDS, size, faults.TOO_MANY_CARDS, term)
+        size = decks.size()
+        trials.refuse_if(size.low == 0, faults.EMPTY_DECK, term)
+        trials.refuse_if(size.high > limits.CARDS, faults.TOO_MANY_CARDS, term)
     return decks

@@ -46,11 +46,12 @@ def _setting(name: str, value: object) -> tuple[tuple[str, str], Spelled]:
 
 
 def _counts_of(results: Array) -> Distribution:
-    if results.dtype.kind == "b":
+    low, high = (int(results.min()), int(results.max())) if len(results) else (0, 0)
+    if low >= 0 and high <= 1:
         yes = np.count_nonzero(results)
         values, counts = _NO_AND_YES, np.array([len(results) - yes, yes])
-    elif len(results) and int(results.max()) - (low := int(results.min())) < BLOCK:
-        counts = np.bincount(results - low if low else results)
+    elif high - low < BLOCK:
+        counts = np.bincount(np.subtract(results, low, dtype=np.intp))
         values = np.arange(low, low + len(counts))
     else:
         values, counts = np.unique(results, return_counts=True)
@@ -77,7 +78,8 @@ def simulate(recipe: Recipe, cell: Cell, share: range | None = None) -> Mapping[
     tallies: dict[str, list[Distribution]] = {output.name: [] for output in recipe.outputs}
     for done in trials[::BLOCK]:
         seed = np.random.SeedSequence(digest, spawn_key=(*divmod(recipe.seed, 2**32), done // BLOCK))
-        results = recipe.model.simulate(cell, min(BLOCK, trials.stop - done), np.random.default_rng(seed))
+        rng = np.random.Generator(np.random.SFC64(seed))  # the quickest of NumPy's generators
+        results = recipe.model.simulate(cell, min(BLOCK, trials.stop - done), rng)
         for name, parts in tallies.items():
             parts.append(_counts_of(results[name]))
             if len(parts) == _TALLIES_HELD:

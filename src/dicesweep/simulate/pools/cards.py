@@ -72,13 +72,15 @@ class Decks:
         Think of the deck as sorted by kind. A die with a side for each card that is left says which to take.
         """
         left = self.size()
-        counts = integers.minimum(counts, left).tightened()
+        counts = integers.measured(np.minimum(counts.array(self.trials), left.array(self.trials)))
         ends = self.copies.astype(type_for(0, left.high))  # how many cards are of each kind or an earlier one
         for kind in range(1, len(ends)):  # np.cumsum is many times slower down columns
             ends[kind] += ends[kind - 1]
         kinds = np.empty((counts.high, self.trials), type_for(0, len(ends)))
         for place in range(counts.high):
-            sides = integers.maximum(integers.subtract(left, integers.constant(place)), integers.constant(1))
+            sides = integers.subtract(left, integers.constant(place))
+            if sides.low < 1:  # some decks have run out. What they deal is not kept
+                sides = integers.measured(sides.array(self.trials).clip(1))
             is_at_or_past_it = (ends >= cup.roll(sides, 1, self.trials)).view(np.int8)
             kinds[place] = len(ends) - np.add.reduce(is_at_or_past_it, 0, kinds.dtype)
             ends -= is_at_or_past_it

@@ -80,12 +80,17 @@ class Hands:
 def spread_columns(table: Array, positions: Array, columns: int) -> Array:
     """A wider table, with these columns at the given positions, and 0 elsewhere."""
     wider = np.zeros((len(table), columns), table.dtype)
-    if len(table) > len(positions):
-        wider[:, positions] = table
-    else:  # a row at a time is several times as fast
-        for row, entries in zip(wider, table, strict=True):
-            row[positions] = entries
+    _put_columns(wider, positions, table)
     return wider
+
+
+def _put_columns(wider: Array, positions: Array, table: Array) -> None:
+    """Write a table into the first rows of a wider one."""
+    if len(table) > len(positions):
+        wider[: len(table), positions] = table
+    else:  # a row at a time is several times as fast
+        for row in range(len(table)):
+            wider[row][positions] = table[row]
 
 
 def first_places(counts: Integers, places: int, trials: int) -> Array:
@@ -116,13 +121,15 @@ def overlaid(parts: Sequence[tuple[Array, Hands]]) -> Hands:
     return _merged([hands for _, hands in parts], overlay)
 
 
-def collected(parts: Sequence[tuple[Array, Hands]], trials: int) -> Hands:
-    """One set of hands from several, each of which is for the trials at some positions."""
+def collected(parts: Sequence[tuple[Array, Hands]], trials: int, first_rows: Sequence[int] = ()) -> Hands:
+    """One set of hands from several, each for the trials at some positions. They may begin at different places."""
+    first_rows = first_rows or [0] * len(parts)
+    places = max(row + hands.places for row, (_, hands) in zip(first_rows, parts, strict=True))
 
     def collect(tables: list[Array]) -> Array:
-        result = np.zeros((max(map(len, tables)), trials), np.result_type(*{table.dtype for table in tables}))
-        for (positions, _), table in zip(parts, tables, strict=True):
-            result[: len(table), positions] = table
+        result = np.zeros((places, trials), np.result_type(*{table.dtype for table in tables}))
+        for row, (positions, _), table in zip(first_rows, parts, tables, strict=True):
+            _put_columns(result[row:], positions, table)
         return result
 
     return _merged([hands for _, hands in parts], collect)

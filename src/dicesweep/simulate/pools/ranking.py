@@ -38,6 +38,8 @@ def _descending(table: Array) -> Array:
 
 def ranked(hands: Hands, labels: Labels) -> Hands:
     """Highest first, and empty places last."""
+    if hands.labels is None and hands.held.all():
+        return Hands(_descending(hands.faces), hands.held, hands.low, hands.high)
     ranks = np.zeros(1, np.int8) if hands.labels is None else labels.ranks()
     span = (hands.high - hands.low + 2) * len(ranks)
     if hands.rolled_in is not None or span > limits.NUMBER:
@@ -56,12 +58,14 @@ def ranked(hands: Hands, labels: Labels) -> Hands:
 
 def keep(hands: Hands, kind: str, count: Integers, labels: Labels) -> Hands:
     """`kind` is kh, kl, dh or dl. Each of them parts the highest dice from the rest."""
-    highest = count if kind.endswith("h") else integers.subtract(hands.size(), count)
+    highest = count if kind.endswith("h") else integers.subtract(hands.size(), count).tightened()
+    keeps_the_highest = kind in ("kh", "dl")
     hands = ranked(hands, labels)
-    if kind in ("dh", "kl"):
-        return hands.only(~first_places(highest, hands.places, hands.trials))
-    hands = hands.rearranged(lambda table: table[: max(0, highest.high)])
-    return hands.only(first_places(highest, hands.places, hands.trials))
+    if not highest.is_constant:
+        is_among_them = first_places(highest, hands.places, hands.trials)
+        hands = hands.only(is_among_them if keeps_the_highest else ~is_among_them)
+    places = slice(max(0, highest.high)) if keeps_the_highest else slice(max(0, highest.low), None)
+    return hands.rearranged(lambda table: table[places])
 
 
 def _in_sets(hands: Hands, by_symbols: bool, labels: Labels) -> tuple[Hands, Array]:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +15,7 @@ from dicesweep.language import faults, tree
 from dicesweep.language.faces import Symbols
 from dicesweep.simulate import integers
 from dicesweep.simulate.integers import Integers, Truth
-from dicesweep.simulate.pools.hands import Hands, first_places, joined
+from dicesweep.simulate.pools.hands import Hands, collected, first_places, joined
 from dicesweep.simulate.pools.tools import Tools
 
 RefuseIf = Callable[[Truth, str], None]
@@ -88,7 +90,8 @@ class Rolling(NamedTuple):
         return tree.COMPARISONS[self.trigger.symbol](faces, self.bound.values)
 
 
-class Thrower(NamedTuple):
+@dataclass
+class Thrower:
     die: DieInEachTrial
     reroll: Rolling | None
     explode: Rolling | None
@@ -99,13 +102,15 @@ class Thrower(NamedTuple):
     def _settings(self) -> list[Integers]:
         return [self.die.sides, self.die.before, *(rolling.bound for rolling in (self.reroll, self.explode) if rolling)]
 
-    @property
+    @cached_property
     def varies(self) -> bool:
         """Whether it throws different dice in different trials."""
         return not all(setting.is_constant for setting in self._settings)
 
     def in_trials(self, trials: Array) -> Thrower:
         """A thrower for some of the trials, which may repeat."""
+        if not self.varies:
+            return self
 
         def picked(numbers: Integers) -> Integers:
             return numbers.rearranged(lambda values: values.take(trials))
@@ -144,17 +149,20 @@ class Thrower(NamedTuple):
     def _with_rerolls(self, counts: Integers, trials: int) -> Hands:
         self.tools.make_room(counts.high * trials)
         hands = self.die.roll(counts.high, trials, self.tools)
-        again = self.reroll.hits(hands.faces).ravel().nonzero()[0] if self.reroll else np.zeros(0, np.intp)
+        if self.reroll:
+            self._reroll_in_place(hands, self.reroll.hits(hands.faces).ravel().nonzero()[0])
+        return hands if counts.is_constant else hands.only(first_places(counts, counts.high, trials))
+
+    def _reroll_in_place(self, hands: Hands, again: Array) -> None:
         while len(again):
-            there = self._for_dice(again, trials)
+            there = self._for_dice(again, hands.trials)
             fresh = there.die.roll(1, len(again), self.tools)
             hands.faces.ravel()[again] = fresh.faces[0]
             if hands.labels is not None:
                 hands.labels.ravel()[again] = fresh.table("labels")[0]
             if not there.reroll or there.reroll.trigger.kind == "ro":
                 break
-            again = again[there.reroll.hits(fresh.faces[0])]
-        return hands if counts.is_constant else hands.only(first_places(counts, counts.high, trials))
+            again = again.compress(there.reroll.hits(fresh.faces[0]))
 
     def _exploding(self, hands: Hands) -> Array:
         assert self.explode
@@ -162,34 +170,38 @@ class Thrower(NamedTuple):
 
     def _compounded(self, hands: Hands) -> Hands:
         """Each explosion is added to the die that set it off."""
-        dice = exploded = self._exploding(hands).ravel().nonzero()[0]
+        dice = self._exploding(hands).ravel().nonzero()[0]
         if not len(dice):
             return hands
-        totals, going = hands.faces.ravel()[dice].astype(np.int64), np.arange(len(dice))
-        while len(going):
+        # The type is widened as the bounds grow, by one die's worth with each generation.
+        faces, low, high = hands.faces.flatten(), hands.low, hands.high
+        while len(dice):
             there = self._for_dice(dice, hands.trials)
             fresh = there._with_rerolls(integers.constant(1), len(dice))
-            totals[going] = grown = totals[going] + fresh.faces[0]
-            self.refuse_if(int(np.abs(grown).max()) > limits.NUMBER, faults.OVERFLOW)
-            again = there._exploding(fresh)[0].nonzero()[0]
-            dice, going = dice[again], going[again]
-        low, high = min(hands.low, int(totals.min())), max(hands.high, int(totals.max()))
-        faces = hands.faces.astype(integers.type_for(low, high))
-        faces.ravel()[exploded] = totals
-        return Hands(faces, hands.held, low, high, hands.labels)
+            low, high = low + min(0, fresh.low), high + max(0, fresh.high)
+            faces = faces.astype(integers.type_for(low, high), copy=False)
+            faces[dice] = grown = faces.take(dice) + fresh.faces[0]
+            if max(-low, high) > limits.NUMBER:
+                self.refuse_if(int(np.abs(grown).max()) > limits.NUMBER, faults.OVERFLOW)
+            dice = dice.compress(there._exploding(fresh)[0])
+        totals = integers.measured(faces)
+        return Hands(
+            totals.array(len(faces)).reshape(hands.held.shape), hands.held, totals.low, totals.high, hands.labels
+        )
 
     def _exploded(self, hands: Hands) -> Hands:
-        """Each explosion adds a die. Those of one generation are thrown together, in the trials that have any."""
-        generations, places = [hands], hands.places
-        there, latest, trials = self, hands, np.arange(hands.trials)
-        while True:
-            counts = integers.column_counts(there._exploding(latest)).array(len(trials))
-            going = (counts > 0).nonzero()[0]
-            if not len(going):
-                return joined(generations)
-            there, trials = there.in_trials(going), trials[going]
-            latest = there._with_rerolls(integers.measured(counts[going]), len(going))
-            places += latest.places
-            self.refuse_if(places > limits.SIMULATED_ROUNDS, faults.TOO_MANY_DICE)
-            self.tools.make_room(places * hands.trials)
-            generations.append(latest.spread(trials, hands.trials))
+        """Each explosion earns a die. The trials that are owed some throw as many as they all are, until none is."""
+        owed = integers.column_counts(self._exploding(hands)).array(hands.trials)
+        trials, parts, rows = np.arange(hands.trials), list[tuple[Array, Hands]](), [0]
+        while len(going := (owed > 0).nonzero()[0]):
+            trials, owed = trials.take(going), owed.take(going)
+            there, dice = self.in_trials(trials), int(owed.min())
+            fresh = there._with_rerolls(integers.constant(dice), len(trials))
+            owed += (
+                integers.column_counts(there._exploding(fresh)).values - dice
+            )  # it never grows, so its type holds it
+            parts.append((trials, fresh))
+            rows.append(rows[-1] + dice)
+            self.refuse_if(hands.places + rows[-1] > limits.SIMULATED_ROUNDS, faults.TOO_MANY_DICE)
+            self.tools.make_room((hands.places + rows[-1]) * hands.trials)
+        return joined([hands, collected(parts, hands.trials, rows[:-1])]) if parts else hands
