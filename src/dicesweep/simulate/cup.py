@@ -10,7 +10,7 @@ from dicesweep.simulate.integers import Integers, type_for
 _WORDS = 2**16  # a die is made from a random 16-bit word
 _MOST_SIDES_FROM_A_WORD = 4_096  # a larger die would reject too many, so NumPy rolls it
 _MOST_SIDES_SPLIT = 401
-_MOST_AHEAD = 2**15
+_LEAST_AHEAD, _MOST_AHEAD = 2**11, 2**16
 
 
 class DiceCup:
@@ -37,9 +37,7 @@ class DiceCup:
         if ahead is None or len(ahead) < count:
             # The more often a die is asked for, the further ahead it is rolled.
             refills = self._refills[sides] = self._refills.get(sides, -1) + 1
-            missing = count if ahead is None else count - len(ahead)
-            fresh = self._fresh(sides, missing + min(2048 * refills, _MOST_AHEAD))
-            ahead = fresh if ahead is None else np.concatenate([ahead, fresh])
+            ahead = self._fresh(sides, count + min(refills * max(count, _LEAST_AHEAD), _MOST_AHEAD))
         self._ahead[sides] = ahead[count:] if count <= _MOST_AHEAD else ahead[count:].copy()  # which frees the rest
         return ahead[:count]
 

@@ -64,7 +64,7 @@ class OwnRules(Model):
         columns, outputs = dict(zip(columns_of_all(self.measures), rolled, strict=True)), {}
         for measure in self.measures:
             value, *condition = (columns[key] for key in measure.columns)
-            outputs[measure.output.name] = value[condition[-1] != 0] if condition else value
+            outputs[measure.output.name] = value.compress(condition[-1] != 0) if condition else value
         return outputs
 
     def policy(self, cell: Cell) -> list[PolicyRows]:

@@ -99,7 +99,7 @@ class Chain(OwnRules):
         endings, rounds, numbers, totals = play(rule, trials, rng, player, None if player else _vet_long_trials)
         outputs = self.simulated_measures(numbers) | {"rounds": rounds} | dict(zip(rule.totals, totals, strict=True))
         for index, name in enumerate(self.endings):
-            outputs |= {name: endings == index, f"{name}_round": rounds[endings == index]}
+            outputs |= {name: endings == index, f"{name}_round": rounds.compress(endings == index)}
         return outputs
 
     def seconds(self, cell: Cell) -> tuple[float, float]:
