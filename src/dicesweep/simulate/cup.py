@@ -24,7 +24,7 @@ class DiceCup:
     def roll(self, sides: Integers, dice: int, trials: int) -> Array:
         """A new table of faces from 1 up, with a row for each die and a column for each trial."""
         if sides.high > _MOST_SIDES_FROM_A_WORD:
-            return self._rng.integers(1, sides.values, (dice, trials), type_for(1, sides.high), endpoint=True)
+            return self._rng.integers(1, sides.values, (dice, trials), endpoint=True).astype(type_for(1, sides.high))
         if sides.is_constant:
             return self._alike(sides.high, dice * trials).reshape(dice, trials)
         return self._unlike(sides, dice, trials)

@@ -177,6 +177,11 @@ class _Translator:
                 return self.conditional(node, at)
             case terms.Apply(function, arguments) if function in _OF_NUMBERS:
                 return self.emit(_OF_NUMBERS[function], [self.total(item, at) for item in arguments], node, at)
+            case terms.Chance(numerator, denominator):
+                # An idle trial may have any denominator, and a die must have a side.
+                most = self.total(numerator, at)
+                sides = self.emit("max", (self.total(denominator, at), self.total(tree.Number(1), at)), node, at)
+                return self.emit("<=", (self.emit("roll", (sides,), node, at, 1), most), node, at)
             case terms.Quoted(inner, source):
                 return self.total(inner, at._replace(expression=source))
             case terms.Bind(bindings, body):

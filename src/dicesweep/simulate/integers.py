@@ -34,7 +34,8 @@ class Integers:
     __slots__ = ("high", "low", "values")
 
     def __init__(self, values: Any, low: int, high: int) -> None:
-        self.values, self.low, self.high = (low if low == high else values), low, high
+        self.values: Any = low if low == high else values
+        self.low, self.high = low, high
 
     @property
     def is_constant(self) -> bool:

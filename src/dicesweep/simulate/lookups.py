@@ -32,8 +32,8 @@ class IndexedRows:
         self._starts = np.unique(np.concatenate([[-limits.NUMBER], lows, highs]))
         self._row_of_stretch = np.full(len(self._starts), NO_ROW)
         firsts, ends = self._starts.searchsorted(lows).tolist(), self._starts.searchsorted(highs).tolist()
-        for row in reversed(range(len(lows))):  # the first row that holds a key wins
-            self._row_of_stretch[firsts[row] : ends[row]] = row
+        for place in reversed(range(len(lows))):  # the first row that holds a key wins
+            self._row_of_stretch[firsts[place] : ends[place]] = place
 
         found: dict[object, tuple[int, tree.Node, list[list[int]]]] = {}
         self.pattern_of_row, self.place_in_pattern = np.zeros((2, len(lows)), np.intp)

@@ -115,40 +115,40 @@ class StepWriter:
             number = guarded(self._compare(">", number, known(high)), too_high, number, safe)
             return number._replace(low=max(low, number.low), high=min(high, number.high))
 
-        match instruction.operation, *operands:
-            case ("number",):
+        match instruction.operation, operands:
+            case "number", []:
                 return known(instruction.number)
-            case "copy", number:
+            case "copy", [number]:
                 return number
-            case symbol, left, right if symbol in _TESTS:
+            case symbol, [left, right] if symbol in _TESTS:
                 return self._compare(symbol, left, right)
-            case "+" | "-" as symbol, left, right:
+            case "+" | "-" as symbol, [left, right]:
                 result = self._add(left, right) if symbol == "+" else self._subtract(left, right)
-            case "*", left, right:
+            case "*", [left, right]:
                 if left.largest * right.largest > 2 * limits.NUMBER:  # it might not even fit in eight bytes
                     left = guarded(self._is_far_past_the_limit(left, right), faults.OVERFLOW, left)
                 result = self._multiply(left, right)
-            case "/" | "%" as symbol, left, right:
+            case "/" | "%" as symbol, [left, right]:
                 right = guarded(self._compare("==", right, known(0)), faults.DIVISION, right, instead=1)
                 return self._divide(left, right) if symbol == "/" else self._remainder(left, right)
-            case "and", *tests:
+            case "and", [*tests]:
                 return self._all(tests)
-            case "or", *tests:
+            case "or", [*tests]:
                 return self._any(tests)
-            case "not", number:
+            case "not", [number]:
                 return self._compare("==", number, known(0))
-            case "select", holds, yes, no:
+            case "select", [holds, yes, no]:
                 return self._select(self._truth(holds), yes, no)
-            case "min", *numbers:
+            case "min", [*numbers]:
                 return reduce(partial(self._extreme, min), numbers)
-            case "max", *numbers:
+            case "max", [*numbers]:
                 return reduce(partial(self._extreme, max), numbers)
-            case "abs", number:
+            case "abs", [number]:
                 either = self._extreme(max, number, self._subtract(known(0), number))
                 return either._replace(low=max(0, either.low))
-            case "sides", sides:
+            case "sides", [sides]:
                 return within(1, limits.SIDES, sides, faults.NO_SIDES, faults.TOO_MANY_SIDES)
-            case "roll", sides:
+            case "roll", [sides]:
                 return self._roll(instruction.number, sides, active)
             case _:
                 raise TypeError(f"there is no instruction {instruction.operation!r}")
