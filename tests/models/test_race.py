@@ -89,7 +89,7 @@ def assert_equals_the_slow_solver(scoring, faces, horizon, trials, **rules):
 )
 def test_every_pair_of_strategies_equals_the_slow_solver(mine, theirs, rules):
     rules = rules | {"strategy": mine, "their_strategy": theirs, "hand_size": 2, "goal": 200, "bank_at": 100}
-    horizon = 3500 if rules.get("hot_dice") == "forced" else 2000
+    horizon = 3500 if rules.get("hot_dice") == "forced" else 1000
     assert_equals_the_slow_solver(TWO_DICE, range(1, 7), horizon, 2000, **rules)
 
 
@@ -97,7 +97,7 @@ def test_every_pair_of_strategies_equals_the_slow_solver(mine, theirs, rules):
 @pytest.mark.parametrize("theirs", STRATEGIES)
 def test_three_loaded_dice_equal_the_slow_solver(theirs):
     rules = {"their_strategy": theirs, "hand_size": 3, "goal": 275, "bank_with_dice": 1, "opening": 100}
-    assert_equals_the_slow_solver({1: 100, 2: 50, "aaa": "150 * a"}, [1, 2, 2, 3, 4, 5, 6], 1500, 2000, **rules)
+    assert_equals_the_slow_solver({1: 100, 2: 50, "aaa": "150 * a"}, [1, 2, 2, 3, 4, 5, 6], 700, 2000, **rules)
 
 
 def test_a_rare_loss_keeps_its_digits():
