@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from dicesweep.common.arrays import distinct_rows
+from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.language.faces import Face
 from dicesweep.solve.pools.base import Pool, Tests, detail_of_tests, passes, sets_in
 from dicesweep.solve.pools.detail import Detail
@@ -213,21 +213,27 @@ class Drawn(Pool):
     def show(self, table: TableOfWays) -> Shown:
         shown = table.shown[self] = {}
         for face in table.in_order(table.shown[self.parts[0]]):
-            to_draw, here = table[self, "to draw"], table.shown[self.parts[0]][face]
-            later = (table[self, "to come"] - here).clip(0)
-            fewest = np.minimum((to_draw - later).clip(0), here)
-            rows, more = table.branch(np.minimum(to_draw, here) - fewest + 1)
-            drawn, to_draw, here, later = fewest[rows] + more, to_draw[rows], here[rows], later[rows]
-            columns = [drawn, to_draw, here, later]
-            examples, kinds = distinct_rows(columns, len(table))
-            weights = [_ways(*row, table.settings.fractions) for row in np.array(columns)[:, examples].T.tolist()]
-            table.weights = table.weights * np.array(weights, table.weights.dtype)[kinds]
-            table[self, "to draw"], table[self, "to come"], shown[face] = to_draw - drawn, later, drawn
+            shown[face] = self._draw(face, table)
         return shown
+
+    def _draw(self, face: Face, table: TableOfWays) -> Array:
+        """Branch on how many of the cards with this face are drawn, by the hypergeometric distribution."""
+        cards = table.shown[self.parts[0]]
+        table[self, "to come"] = (table[self, "to come"] - cards[face]).clip(0)
+        fewest = np.minimum((table[self, "to draw"] - table[self, "to come"]).clip(0), cards[face])
+        rows, drawn = table.branch(np.minimum(table[self, "to draw"], cards[face]) - fewest + 1)
+        drawn += fewest[rows]
+        columns = [drawn, table[self, "to draw"], cards[face], table[self, "to come"]]
+        examples, kinds = distinct_rows(columns, len(table))
+        distinct = zip(*(column[examples].tolist() for column in columns), strict=True)
+        weights = [_ways(*row, fractions=table.settings.fractions) for row in distinct]
+        table.weights = table.weights * np.array(weights, table.weights.dtype)[kinds]
+        table[self, "to draw"] = table[self, "to draw"] - drawn
+        return drawn
 
 
 @lru_cache(maxsize=65_536)
-def _ways(drawn: int, to_draw: int, here: int, later: int, fractions: bool) -> float:
+def _ways(drawn: int, to_draw: int, here: int, later: int, *, fractions: bool) -> float:
     """Fractions count the ways to pick these cards. Floats take its chance, as the ways would soon overflow."""
     ways = math.comb(here, drawn)
     return ways if fractions else ways * math.comb(later, to_draw - drawn) / max(1, math.comb(here + later, to_draw))

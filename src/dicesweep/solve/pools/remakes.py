@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, NamedTuple
@@ -86,7 +86,7 @@ class PerDie(Pool):
             detail |= beside.tally.detail(settings) | Detail(numbers=True, compares=True)
         return detail
 
-    def results(self, table: TableOfWays) -> dict[Face, tuple[BodyOutcomes, Array]]:
+    def results(self, table: TableOfWays) -> Iterator[tuple[Face, BodyOutcomes, Array]]:
         """For each face that its dice now show: the body's results, and which case of them each row has."""
         told = {state.name: table.per_row(outside) for outside, state in self.body.given.items()}
         for place, (beside, pool) in enumerate(zip(self.neighbours, self.parts[1:], strict=True)):
@@ -100,12 +100,10 @@ class PerDie(Pool):
         kinds = table.zeros()
         examples, kinds[rows] = distinct_rows([values[rows] for values in told.values()], len(rows))
         states = {name: values[rows[examples]] for name, values in told.items()}
-        found = {}
         for face in table.shown[self.parts[0]]:
             own = {name: np.full(len(examples), value) for name, value in self._describe(face).items()}
             results = self.body.results(states | own, len(examples), table.settings.fractions)
-            found[face] = results, results.case_of_state[kinds]
-        return found
+            yield face, results, results.case_of_state[kinds]
 
     def _describe(self, face: Face) -> dict[str, int]:
         counts = {count: face.symbols.count(symbol) for symbol, count in self.die.counts.items()}
@@ -119,7 +117,7 @@ class Filtered(PerDie):
 
     def show(self, table: TableOfWays) -> Shown:
         dice, shown = table.shown[self.parts[0]], {}
-        for face, (results, case) in self.results(table).items():
+        for face, results, case in self.results(table):
             if (kept := results.kept()).any():
                 shown[face] = dice[face] * kept[results.face_of_outcome[case]]
         return shown
@@ -152,12 +150,12 @@ class Mapped(PerDie, Remade):
         return self.parts[0].origins if self.keeps_faces else {}
 
     def prepare(self, table: TableOfWays) -> Sender:
-        found = self.results(table)
+        found = list(self.results(table))
         waiting = table.shown[self, "waiting"] = dict(table.shown[self.parts[0]])
-        table.shown[self, "case"] = {face: case * (waiting[face] > 0) for face, (_, case) in found.items()}
+        table.shown[self, "case"] = {face: case * (waiting[face] > 0) for face, _, case in found}
 
         def send(receive: Receiver) -> None:
-            for face, (results, _) in found.items():
+            for face, results, _ in found:
                 self._send(face, results, table, receive)
                 del waiting[face], table.shown[self, "case"][face]
 
