@@ -102,7 +102,7 @@ def total_of_kept(faces: Distribution, size: int, kept: range) -> Distribution |
     from_top, gapless = kept.start == 0, faces.values[-1] - faces.values[0] < len(faces)
     if not from_top and kept.stop != size:
         return None
-    if len(kept) == 1 and not (gapless and keeping.is_small(len(faces), size, 1)):
+    if len(kept) == 1:
         return faces.highest_of(size) if from_top else faces.lowest_of(size)
     if not gapless and not (faces.endless and faces.values[-1] - faces.values[0] < 2 * len(faces)):
         return None

@@ -9,7 +9,7 @@ import numpy as np
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array, distinct_rows, starts_of, unroll
 from dicesweep.language import faults
-from dicesweep.solve.distribution import Distribution, on_common_denominator
+from dicesweep.solve.distribution import on_common_denominator
 from dicesweep.solve.pools.answering import answer, size_of_added_dice, sizes_of_dealt_dice, too_large_to_share
 from dicesweep.solve.pools.base import Answers, Ask, pools_behind
 from dicesweep.solve.pools.die import Sides
@@ -27,11 +27,6 @@ class NumberAsDie(NamedTuple):
 
     dice: list[Sides]
     die_of_state: Array | None
-
-
-def answer_alone(ask: Ask, fractions: bool) -> Distribution:
-    """The answer to a question that has no settings, and shares its dice with no other."""
-    return _checked(answer((ask.question,), Settings(fractions)), ask).distribution
 
 
 def lone_numbers(deal: Deal) -> list[Step]:
@@ -99,17 +94,13 @@ def _beside_their_dice(
 def _with_answers(joint: Joint, asks: Sequence[Ask], parts: list[Answers], case_of_row: Array) -> Joint:
     weights, denominator = on_common_denominator([p.weights for p in parts], [p.denominator for p in parts])
     sizes = np.concatenate([[len(part.weights)] if part.sizes is None else part.sizes for part in parts])
-    everything = Answers(np.hstack([part.values for part in parts]), weights, denominator, False)
+    values = np.hstack([part.values for part in parts])
+    if np.abs(values).max() > limits.NUMBER:
+        raise asks[0].site.error(faults.OVERFLOW)
     row, place = unroll(sizes[case_of_row])
     outcome = starts_of(sizes)[case_of_row][row] + place
     joint = joint.take(row, joint.weights[row] * weights[outcome])
-    joint.columns |= zip(asks, _checked(everything, asks[0]).values[:, outcome], strict=True)
+    joint.columns |= zip(asks, values[:, outcome], strict=True)
     joint.denominator *= denominator
     joint.endless |= any(part.endless for part in parts)
     return joint
-
-
-def _checked(answers: Answers, ask: Ask) -> Answers:
-    if np.abs(answers.values).max() > limits.NUMBER:
-        raise ask.site.error(faults.OVERFLOW)
-    return answers

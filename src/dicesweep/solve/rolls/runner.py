@@ -14,7 +14,7 @@ from dicesweep.common import limits
 from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.common.errors import TooLargeError
 from dicesweep.solve.distribution import Distribution, weight_type
-from dicesweep.solve.pools.base import Ask, may_explode
+from dicesweep.solve.pools.base import may_explode
 from dicesweep.solve.pools.questions import ListedHand
 from dicesweep.solve.pools.sources import DieOf
 from dicesweep.solve.rolls import deals, independent
@@ -115,11 +115,6 @@ class _Plan:
 
 
 def distribution_of(result: Operand, fractions: bool) -> Distribution:
-    if isinstance(result, Ask) and not result.inputs:  # plain dice need no program
-        try:
-            return deals.answer_alone(result, fractions)
-        except TooLargeError as error:
-            raise result.site.blamed(error) from None
     return Program([result], fractions).joint({}).distribution(0)
 
 
