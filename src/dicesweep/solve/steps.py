@@ -1,4 +1,7 @@
-"""The steps that an expression compiles to. Each is one number of a roll.
+"""The steps that a roll compiles to. Each stands for one whole number, and names the steps that it is made from.
+
+Together they form a directed acyclic graph. `2 * d6 + bonus` has a step that asks for the die's total, a `State` for
+`bonus`, and a `Calculate` for each operator. The steps that concern dice are in `pools`.
 
 Both sides of an `if` are worked out, so every step must give some number whatever its inputs. What must not happen
 is a step of its own: `6 / x if x > 1 else 0` has a `Refuse` of "x > 1 and x == 0", which never comes true.
@@ -26,6 +29,8 @@ _orders = count(1)
 
 
 class Operator(NamedTuple):
+    """What an operator does to arrays of outcomes and, where there is a quick way, to two independent rolls."""
+
     apply: Callable[..., Any]
     apart: Callable[[Distribution, Distribution], Distribution] | None = None  # without listing every pair
     grows: bool = False  # its result may pass the limit on numbers
@@ -68,7 +73,7 @@ class Site(NamedTuple):
         return self.expression.error(problem, self.at)
 
     def blamed(self, error: TooLargeError) -> TooLargeError:
-        """The error, pointing here as the part that is large, unless it points at a smaller part already."""
+        """Make the error point here as the part that is large, unless it points at a smaller part already."""
         if "\n" not in error.message:
             error.message = tree.point_at(self.expression.text, self.at, f"{error.message} This part is the large one:")
             error.line = self.expression.line
@@ -77,6 +82,8 @@ class Site(NamedTuple):
 
 @dataclass(eq=False)
 class Step:
+    """One number of a roll. Its inputs are earlier steps or constants."""
+
     inputs: tuple[Operand, ...]
     site: Site
     depth: int = field(default=0, kw_only=True)  # how many bodies of `repeat` or `each` it belongs to
@@ -129,6 +136,8 @@ class Roll(Step):
 
 @dataclass(eq=False)
 class Computed(Step, ABC):
+    """A step whose value follows from its inputs, with no chance of its own."""
+
     @abstractmethod
     def apply(self, inputs: Sequence[Array | int]) -> Array:
         """This step's value for each outcome of its inputs."""
@@ -179,14 +188,14 @@ class Refuse(Computed):
 
 @dataclass(eq=False)
 class Checked(Computed):
-    """Its last input. The others are the refusals that must be ruled out first."""
+    """A result, which is its last input. The other inputs are the refusals that must be ruled out first."""
 
     def apply(self, inputs: Sequence[Array | int]) -> Array:
         return np.asarray(inputs[-1], np.int64)
 
 
 def needed_by(targets: Sequence[Step]) -> list[Step]:
-    """The targets and all that they use, in the order they were compiled."""
+    """The targets and every step that they depend on, in an order in which inputs come first."""
     seen, pending = set(targets), list(targets)
     while pending:
         fresh = set(steps_in(pending.pop().inputs)) - seen
@@ -196,6 +205,7 @@ def needed_by(targets: Sequence[Step]) -> list[Step]:
 
 
 def is_test(step: Step) -> bool:
+    """Whether the step is a comparison, and so is always 0 or 1."""
     return isinstance(step, Calculate) and step.operator.is_test
 
 

@@ -1,4 +1,13 @@
-"""Chooses the cheapest exact way to answer questions about pools of dice."""
+"""Chooses the cheapest exact way to answer questions about pools of dice.
+
+| questions | way |
+| --- | --- |
+| the total of all, the highest or the lowest of some like dice | convolution, or the order statistics of `keeping` |
+| those in which no die's part depends on another die | solve one die, and combine it with itself |
+| any others | the `dealer` |
+
+The functions at the end tell the caller where one deal can serve pools of many sizes, as a grid asks for.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -56,6 +65,7 @@ _latest_listing = cached_by_cut(maxsize=1)(_answer)
 
 
 def _for_each_size(tally: Question, settings: Settings) -> Answers:
+    """Answer a question that adds up like dice, for the number of dice in each case, from one die."""
     dice = tally.parts[0]
     assert isinstance(tally, SumOfWorths) and isinstance(dice, Alike)
     can_roll = dice.dice_by_case(settings).tolist()
@@ -96,7 +106,7 @@ def _kept_total(questions: Sequence[Question], settings: Settings) -> Answers | 
 
 @lru_cache(maxsize=256)
 def total_of_kept(faces: Distribution, size: int, kept: range) -> Distribution | None:
-    """`kept` counts from the highest die. None if no recurrence gives it."""
+    """The total of the dice at the places `kept`, counted from the highest; None if no recurrence gives it."""
     if len(kept) == size:
         return faces.sum_of(size)
     from_top, gapless = kept.start == 0, faces.values[-1] - faces.values[0] < len(faces)
@@ -132,7 +142,7 @@ def _die_by_die(questions: Sequence[Question], settings: Settings) -> Answers | 
 
 
 def _has_each_die(pool: Pool, made: list[Pool]) -> bool:
-    """Whether it is sure to hold a die for each of the source's. For plain dice the dealer is quicker, though."""
+    """Whether the pool is an `each` that keeps every die. For plain dice the dealer is quicker."""
     while isinstance(pool, Mapped) and pool.body.kept == 1:
         pool = pool.parts[0]
     return not pool.parts and any(isinstance(other, Mapped) for other in made)
@@ -152,7 +162,7 @@ def _worth_of_one(
     bounds: tuple[tuple[Operand, int], ...],
     fractions: bool,
 ) -> Answers:
-    """Kept, as hands of many sizes have the same die."""
+    """The joint worth of one die to these questions. It is cached, as pools of many sizes share a die."""
 
     def worth(numbers: Array, symbols: Symbols) -> Array:
         return np.array([tally.worth(numbers, symbols, origin, dict(bounds).__getitem__) for tally in tallies])
@@ -165,6 +175,7 @@ def _worth_of_one(
 
 
 def _added_up(one: Answers, size: int, questions: Sequence[AnyOrder]) -> Answers:
+    """The answers for `size` dice, from those for one."""
     if len(questions) == 1:
         (question,), die = questions, one.distribution
         if isinstance(question, Best):
@@ -190,7 +201,7 @@ def _with_one_more(values: Array, weights: Array, one: Answers, questions: Seque
 
 @lru_cache(maxsize=256)
 def size_of_added_dice(questions: tuple[Question, ...]) -> Step | None:
-    """Where the one question adds up some like dice, hands of every size are answered from one die."""
+    """The step for the number of dice, where the one question adds up like dice; otherwise None."""
     tally, *others = questions
     if others or not isinstance(tally, SumOfWorths) or not isinstance(dice := tally.parts[0], Alike):
         return None
@@ -201,7 +212,7 @@ def size_of_added_dice(questions: tuple[Question, ...]) -> Step | None:
 
 @lru_cache(maxsize=256)
 def sizes_of_dealt_dice(questions: tuple[Question, ...]) -> tuple[Step, ...]:
-    """Where every die must be dealt, a smaller hand is the largest, with some of its dice taken as dealt already."""
+    """The steps for numbers of dice that may vary within one deal, as `DicePile.by_case` allows."""
     pools = pools_behind(questions)
     if any(isinstance(pool, Either) for pool in pools) or _one_die_would_do(questions, pools):
         return ()
@@ -221,7 +232,7 @@ def _one_die_would_do(questions: Sequence[Question], pools: Sequence[Pool]) -> b
 
 
 def are_several_counts(questions: Sequence[Question]) -> bool:
-    """The faces then fall into a few kinds, which the dealer goes through sooner than dice are added one by one."""
+    """Whether these all count dice. The faces then fall into a few bands, and dealing is the quicker way."""
     return len(questions) > 1 and all(type(question) is DiceCount for question in questions)
 
 
@@ -230,5 +241,5 @@ def _is_dealt_whole(source: Alike, readers: Sequence[Reader]) -> bool:
 
 
 def too_large_to_share(sizes: Sequence[Array]) -> list[Array]:
-    """For each pool and row: its size, if that must have a deal of its own, and else 0."""
+    """For each pool and each row, the pool's size if that must have a deal of its own, and otherwise 0."""
     return [np.where(size > _FEW_DICE // len(sizes) ** 2, size, 0) for size in sizes]

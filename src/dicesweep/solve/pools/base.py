@@ -1,4 +1,8 @@
-"""What every pool and question has in common."""
+"""What every pool and every question has in common, and the step that asks a question.
+
+Pools form a graph. `count(top(5d6, 3) >= 4)` is a question that reads a pool of kept dice, which reads a pool of
+rolled ones. A number in that graph, such as the 5 or the 3, may be a step. It is then called a *setting*.
+"""
 
 from __future__ import annotations
 
@@ -48,28 +52,31 @@ class Reader:
     die_by_die: ClassVar[bool] = False  # what it does with a die does not depend on the other dice
 
     def fixed(self) -> Sequence[Operand]:
-        """Settings that shape the deal, which is made once for each of their values."""
+        """The settings that shape the deal, so that it must be made once for each of their values."""
         return ()
 
     def varying(self) -> Sequence[Operand]:
-        """Settings of which one deal can serve many values."""
+        """The settings for which one deal can serve many values."""
         return ()
 
     def settings(self) -> list[Step]:
         return steps_in([*self.fixed(), *self.varying()])
 
     def live_parts(self, settings: Settings) -> tuple[Pool, ...]:
+        """The pools that it reads with these settings. An `if` between pools reads only one of them."""
         return self.parts
 
     def detail(self, settings: Settings) -> Detail:
-        """What it can tell about a die."""
+        """How much of a die's face matters to it."""
         return Detail()
 
 
 @dataclass(eq=False)
 class Pool(Reader):
+    """Some dice or cards. A pool holds no odds itself: it tells the dealer how to find its dice on each face."""
+
     parts: tuple[Pool, ...]
-    depth: int = field(default=0, kw_only=True)  # as for a step
+    depth: int = field(default=0, kw_only=True)  # how many bodies of `repeat` or `each` it belongs to
 
     @property
     def is_random(self) -> bool:
@@ -82,23 +89,23 @@ class Pool(Reader):
 
     @cached_property
     def symbols(self) -> frozenset[str]:
-        """All that its dice may show."""
+        """The symbols that its dice may show."""
         return frozenset().union(*(part.symbols for part in self.parts))
 
     @cached_property
     def origins(self) -> dict[int, Pool]:
-        """The dice that its own may have come from, for rolling them again."""
+        """The rolled pools that its dice may have come from, by their origin, so that they can be rolled again."""
         return {origin: source for part in self.parts for origin, source in part.origins.items()}
 
     def dice_wanted(self, wanted: int, table: TableOfWays) -> int:
-        """How many of its parts' first dice can matter, if only this many of its own do."""
+        """How many of its parts' first dice can matter, if only the first `wanted` of its own do."""
         return ALL
 
     def begin(self, table: TableOfWays) -> None:
-        """Before the first face is dealt."""
+        """Prepare the table, before the first face is dealt."""
 
     def end(self, table: TableOfWays) -> None:
-        """After the last."""
+        """Finish with the table, after the last face has been dealt."""
 
     def show(self, table: TableOfWays) -> Shown:
         """Its dice on the faces now being dealt, once its parts have shown theirs."""
@@ -122,6 +129,8 @@ def pools_behind(readers: Iterable[Reader], settings: Settings | None = None) ->
 
 @dataclass(frozen=True)
 class Question(Reader, ABC):
+    """Something that is asked of pools, and has a whole number for its answer."""
+
     parts: tuple[Pool, ...]
 
     @abstractmethod
@@ -129,6 +138,7 @@ class Question(Reader, ABC):
         """Take in the dice that its pools now show."""
 
     def answer(self, table: TableOfWays) -> Array:
+        """The answer in each row of the table, once every face has been dealt."""
         return table[self]
 
     def dice_wanted(self, table: TableOfWays) -> int:
@@ -159,19 +169,22 @@ def detail_of(questions: Sequence[Question], pools: Sequence[Pool], settings: Se
 
 @dataclass(eq=False)
 class Ask(Roll):
-    """A question about a pool. Each input supplies the matching one of the `settings` that the pool refers to."""
+    """The step whose value is the answer to a question. Each input supplies the matching one of `settings`."""
 
     question: Question
     settings: tuple[Step, ...]
 
 
 def may_explode(steps: Iterable[Step]) -> bool:
-    """Known from the rule alone. Were it known from a batch's dice, the batch would decide where tails are cut."""
+    """Whether any of these steps rolls dice that may explode.
+
+    This is known from the rule alone. Were it known from a batch's dice, the batch would decide where tails are cut.
+    """
     return any(pool.may_explode for step in steps if isinstance(step, Ask) for pool in step.question.chance)
 
 
 def own_dice(step: Step) -> frozenset[Hashable]:
-    """The dice that this very step reads."""
+    """The rolled pools that this step reads itself, rather than through its inputs."""
     return frozenset(step.question.chance if isinstance(step, Ask) else ())
 
 
@@ -196,7 +209,7 @@ def sets_in(shown: Shown, by_symbols: bool) -> Shown:
 
 
 class NewDice(NamedTuple):
-    """In each row, `counts` dice that show the face numbered in `which`."""
+    """Dice that have just been given new faces. Each row of the table has `counts` that show `faces[which]`."""
 
     faces: list[Face]
     which: Array
@@ -210,14 +223,14 @@ class NewDice(NamedTuple):
 
 
 class BodyOutcomes(NamedTuple):
-    """A body's outcomes in some cases, which lie end to end."""
+    """The outcomes of a body in some cases. The outcomes of each case follow those of the one before."""
 
     faces: list[Face | None]  # None: the die is left out
     face_of_outcome: Array
     weights: Array
     denominator: int
     endless: bool
-    sizes: Array  # per case
+    sizes: Array  # how many outcomes each case has
     case_of_state: Array
 
     def kept(self) -> Array:
@@ -233,7 +246,8 @@ class Body(Protocol):
     catalogue: Catalogue[Sides]  # the dice that it has turned out to be
 
     @property
-    def given(self) -> dict[Step, State]: ...
+    def given(self) -> dict[Step, State]:
+        """The steps from outside that it uses, each with the state that stands for it inside."""
 
     @property
     def rolls_dice(self) -> bool: ...
@@ -243,6 +257,8 @@ class Body(Protocol):
 
     def uses(self, operand: Operand) -> bool: ...
 
-    def results(self, states: Mapping[str, Array], count: int, fractions: bool) -> BodyOutcomes: ...
+    def results(self, states: Mapping[str, Array], count: int, fractions: bool) -> BodyOutcomes:
+        """Its outcomes in each of `count` states."""
 
-    def dice(self, inputs: Sequence[Array | int], fractions: bool) -> Array: ...
+    def dice(self, inputs: Sequence[Array | int], fractions: bool) -> Array:
+        """For each value of what it is given, the number in `catalogue` of the die that it then is."""

@@ -1,4 +1,4 @@
-"""Pools made of other pools' dice. No die changes its face, so these are dealt in step with their parts."""
+"""Pools that are picked out of other pools. No die changes its face, so these are dealt in step with their parts."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ from dicesweep.solve.steps import Operand, ValueOf
 
 @dataclass(eq=False)
 class Join(Pool):
+    """All the dice of its parts."""
+
     die_by_die: ClassVar[bool] = True
 
     def dice_wanted(self, wanted: int, table: TableOfWays) -> int:
@@ -36,7 +38,7 @@ class Join(Pool):
 
 @dataclass(eq=False)
 class Either(Join):
-    """Just one of its parts."""
+    """The one of its parts that is at the place `which`."""
 
     which: Operand
 
@@ -88,7 +90,7 @@ class KeptByRank(Pool):
         return self.size is None and self.highest != table.descending
 
     def places(self, value: ValueOf, descending: bool, size: Any = None) -> tuple[Any, Any]:
-        """Counting the dice as they are dealt, from 0: it holds those from the first place up to the second."""
+        """Which dice it holds, as a start and a stop among its part's dice in the order that they are dealt."""
         count = max(0, value(self.count))
         if self.highest == descending:
             return (0, count) if self.keeps else (count, ALL)
@@ -173,7 +175,7 @@ def _cancel(kept: Shown, cancelling: Shown, likeness: Callable[[Face], Hashable]
 
 @dataclass(eq=False)
 class Distinct(Pool):
-    """Each face that shows, once."""
+    """One die for each face that its part shows."""
 
     by_symbols: bool
 
@@ -187,7 +189,7 @@ class Distinct(Pool):
 
 @dataclass(eq=False)
 class Drawn(Pool):
-    """`count` cards at random from a part that holds `size`, which is at least as many."""
+    """Cards that are drawn at random: `count` of them, from a part that holds `size`, which is at least as many."""
 
     count: Operand
     size: Operand

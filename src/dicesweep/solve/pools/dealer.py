@@ -1,7 +1,11 @@
-"""Answers any questions about any pools jointly, by going through the faces in order.
+"""Answers any questions about any pools jointly, by dynamic programming over the faces.
+
+Take `matches(3d3)`. The table starts with one row. Dealing the 3s branches it in four, as none to all of the dice show
+one, and each row notes the dice dealt and the largest set so far. Dealing the 2s branches again, and then rows that
+agree in both numbers merge: two 3s and a 2 are now the same as a 3 and two 2s. The remaining dice all show 1.
 
 Most deals take one *pass* through the faces. A pool whose faces are remade, such as `sets(p)`, comes out in no order.
-If a question needs it in order, its dice are set aside in a aside, and dealt from there in a further pass.
+If a question needs it in order, its dice wait in a pile of their own, and are dealt from there in a further pass.
 """
 
 from collections import defaultdict
@@ -24,7 +28,7 @@ from dicesweep.solve.pools.table import Settings, TableOfWays
 
 
 def deal(questions: Sequence[Question], settings: Settings, sizes: Mapping[Alike, int] | None = None) -> Answers:
-    """`sizes` overrules how many dice some sources have."""
+    """The joint distribution of the answers. `sizes` overrules how many dice some sources have."""
     return _Dealer(questions, settings, sizes or {}).deal()
 
 
@@ -46,11 +50,11 @@ class _Dealer:
         self.table = min(tables, key=self.work_in)
         self.wanted = self.dice_wanted(self.table)
         self.pass_of = self.passes()
-        self.set_aside: dict[tuple[Pool, int], WaitingPile] = {}  # by the pool, and the pass that will read it
+        self.waiting: dict[tuple[Pool, int], WaitingPile] = {}  # by the pool, and the pass that will read it
 
     @cached_property
     def detail_after(self) -> dict[Reader, Detail]:
-        """What can still be told of a pool's dice, by its readers and theirs."""
+        """For each pool, the detail that its readers need, and theirs in turn."""
         details: dict[Reader, Detail] = dict.fromkeys(self.questions, Detail())
         for pool in reversed(self.pools):
             details[pool] = reduce(
@@ -78,12 +82,13 @@ class _Dealer:
         return wanted
 
     def work_in(self, table: TableOfWays) -> tuple[int, int]:
+        """How costly this table's direction of dealing is: the sizes to guess, and then the dice to deal."""
         wanted = self.dice_wanted(table)
         guesses = sum(pool.must_guess(table) for pool in self.pools if isinstance(pool, KeptByRank))
         return guesses, sum(min(size, wanted[source]) for source, size in self.sizes.items())
 
     def passes(self) -> dict[Reader, int]:
-        """Questions come as early as their dice allow, and dice as late as their readers allow."""
+        """The pass of each pool and question. Questions come as early as they can, and pools as late."""
         ready: dict[Reader, int] = {}
         for reader in (*self.pools, *self.questions):
             parts = reader.live_parts(self.settings)
@@ -96,31 +101,31 @@ class _Dealer:
         table = self.table
         for pool in self.pools:
             for later in self.later_passes(pool):
-                self.set_aside[pool, later] = WaitingPile(self.wanted[pool])
+                self.waiting[pool, later] = WaitingPile(self.wanted[pool])
         answers = {}
         for number in range(max(self.pass_of.values()) + 1):
             self.make_pass(number)
             for question in self.questions:
                 if self.pass_of[question] == number:
                     answers[question] = table["answer", question] = question.answer(table)
-            kept = [*(("answer", question) for question in answers), *self.set_aside_after(number)]
+            kept = [*(("answer", question) for question in answers), *self.waiting_after(number)]
             table.memory = {key: table[key] for key in kept}
             table.merge()
         values = np.array([table["answer", question] for question in self.questions], np.int64)
         sizes = np.bincount(table.case) if self.settings.varying else None
         return Answers(values, table.weights, table.denominator, table.endless, sizes, table.seconds)
 
-    def set_aside_after(self, number: int) -> list[WaitingPile]:
+    def waiting_after(self, number: int) -> list[WaitingPile]:
         last = max(self.pass_of.values())
         keys = ((pool, later) for pool in self.pools for later in range(number + 1, last + 1))
-        return [self.set_aside[key] for key in keys if key in self.set_aside]
+        return [self.waiting[key] for key in keys if key in self.waiting]
 
     def make_pass(self, number: int) -> None:
         table = self.table
         pools = [pool for pool in self.pools if self.pass_of[pool] == number]
         piles: dict[Pool, list[Pile]] = {pool: self.piles_of(pool) for pool in pools if not pool.parts}
         table.most_dice |= {pool: sum(pile.size for pile in own) for pool, own in piles.items()}
-        piles |= {pool: [self.set_aside[pool, number]] for pool in self.pools if (pool, number) in self.set_aside}
+        piles |= {pool: [self.waiting[pool, number]] for pool in self.pools if (pool, number) in self.waiting}
         for pool in pools:
             table.most_dice.setdefault(pool, sum(table.most_dice[part] for part in pool.live_parts(self.settings)))
             pool.begin(table)
@@ -136,7 +141,7 @@ class _Dealer:
             pool.end(table)
 
     def batches_of_faces(self, piles: Mapping[Pool, list[Pile]]) -> list[list[Face]]:
-        """In the order of dealing. Where dice are set against one another, those of one number go together."""
+        """The faces in the order of dealing. Where dice are compared, those of one number are dealt together."""
         table = self.table
         faces = {face for own in piles.values() for pile in own for face in pile.faces(table)}
         in_order = sorted(faces, reverse=table.descending)
@@ -159,14 +164,14 @@ class _Dealer:
                         shown[face] = shown.get(face, 0) + counts
 
     def pass_on(self, pools: list[Pool], number: int) -> None:
-        """Take the dice just dealt through the pools that are made of them, to the questions and the set_aside."""
+        """Take the dice just dealt through the pools that are made of them, to the questions and waiting piles."""
         table, remade = self.table, [pool for pool in pools if isinstance(pool, Remade)]
         for pool in pools:
             if not isinstance(pool, Remade):
                 if pool.parts:
                     table.shown[pool] = pool.show(table)
-                for aside in self.set_aside_from(pool):
-                    aside.put(table, table.shown[pool])
+                for pile in self.waiting_from(pool):
+                    pile.put(table, table.shown[pool])
         for question in self.questions:
             if self.pass_of[question] == number and question.parts[0] not in remade:
                 question.see(table)
@@ -177,18 +182,18 @@ class _Dealer:
         table.shown = {}
 
     def later_passes(self, pool: Pool) -> list[int]:
-        """Those that read it after its own. Each has a aside of its dice."""
+        """The passes after its own that read this pool. Each has a waiting pile of its dice."""
         return sorted({self.pass_of[reader] for reader in self.readers[pool]} - {self.pass_of[pool]})
 
-    def set_aside_from(self, pool: Pool) -> list[WaitingPile]:
-        return [self.set_aside[pool, number] for number in self.later_passes(pool)]
+    def waiting_from(self, pool: Pool) -> list[WaitingPile]:
+        return [self.waiting[pool, number] for number in self.later_passes(pool)]
 
     def receive(self, pool: Pool, new: NewDice) -> None:
         for reader in self.readers[pool]:
             if isinstance(reader, AnyOrder) and self.pass_of[reader] == self.pass_of[pool]:
                 reader.take(new, self.table)
-        for aside in self.set_aside_from(pool):
-            aside.put(self.table, new.seen_by(self.detail_after[pool]))
+        for pile in self.waiting_from(pool):
+            pile.put(self.table, new.seen_by(self.detail_after[pool]))
 
 
 def _needs_a_pass(part: Pool, reader: Reader) -> bool:

@@ -1,4 +1,7 @@
-"""How far some questions can tell dice apart. Faces that look alike to them are dealt as one."""
+"""How much of a die's face matters to some questions. Faces that differ in nothing that matters are dealt as one.
+
+To `count(p >= 8)` a d10 has two faces, "below 8" and "8 or more", so the dealer takes two turns and not ten.
+"""
 
 from __future__ import annotations
 
@@ -17,16 +20,19 @@ _CHANGES_AT = {">=": (0,), "<": (0,), ">": (1,), "<=": (1,), "==": (0, 1), "!=":
 
 @dataclass(frozen=True)
 class Detail:
+    """What must be told apart. `a | b` is the detail that is enough for both."""
+
     numbers: bool = False  # every number is told from every other
-    cuts: frozenset[int] = frozenset()  # or else, only those from each of these upwards from those below
+    cuts: frozenset[int] = frozenset()  # otherwise numbers fall into bands, and each of these starts one
     symbols: frozenset[str] = frozenset()
     every_symbol: bool = False
-    origins: bool = False
+    origins: bool = False  # it matters which dice of the rule each came from, as some are rolled again
     breaks_ties: bool = False  # it may pick one of two equal numbers, and their symbols decide which
     compares: bool = False  # it sets dice against one another, so equal ones must be dealt at the same time
 
     @classmethod
     def of_tests(cls, tests: Iterable[tuple[str, int | None]]) -> Detail:
+        """The detail for comparisons with these bounds. A bound that is not yet known is None."""
         cuts: set[int] = set()
         for comparison, bound in tests:
             if bound is None:
@@ -36,6 +42,7 @@ class Detail:
 
     @classmethod
     def of_equals(cls, by_symbols: bool) -> Detail:
+        """The detail for finding which dice are equal."""
         return cls(numbers=True, every_symbol=by_symbols, compares=True)
 
     def __or__(self, other: Detail) -> Detail:
@@ -66,12 +73,13 @@ class Detail:
 
     @cached_property
     def _stand_ins(self) -> Array:
-        """A number below the first cut, then each cut."""
+        """The number that stands for each band of numbers: one below the first cut, and then each cut."""
         return np.array([min(self.cuts, default=1) - 1, *sorted(self.cuts)])
 
     def seen_numbers(self, numbers: Array) -> Array:
         return numbers if self.numbers else self._stand_ins[self._stand_ins[1:].searchsorted(numbers, "right")]
 
     def seen(self, face: Face) -> Face:
+        """The face that stands for this one, and for all that cannot be told from it."""
         number = face.number if self.numbers else int(self.seen_numbers(np.array(face.number)))
         return Face(number, self.seen_symbols(face.symbols), face.origin if self.origins else NO_ORIGIN)

@@ -1,4 +1,4 @@
-"""One die, after its rerolls and explosions."""
+"""One die: its faces as they are written, and the odds of each once it has been rerolled and has exploded."""
 
 from __future__ import annotations
 
@@ -22,6 +22,8 @@ from dicesweep.solve.tails import cached_by_cut, negligible
 
 
 class Modifier(NamedTuple):
+    """A rule for rerolling or exploding the faces that pass a comparison."""
+
     kind: str  # ro, rr, ! or !!
     symbol: str
     bound: int | None  # None: the highest face
@@ -37,6 +39,8 @@ class Span(NamedTuple):
 
 
 class Die(NamedTuple):
+    """A die as it is written, with every number known. `sides` is a count, as in d6, or a list of faces."""
+
     sides: int | tuple[Span, ...]
     reroll: Modifier | None = None
     explode: Modifier | None = None
@@ -52,11 +56,15 @@ class Die(NamedTuple):
         return [span for span in self.sides if span.copies]
 
     def hits(self, modifier: Modifier, faces: Array) -> Array:
+        """Whether each of these numbers sets off the modifier."""
         bound = max(span.high for span in self.spans) if modifier.bound is None else modifier.bound
         return COMPARISONS[modifier.symbol](faces, bound)
 
     def listed(self) -> tuple[Array, Array, Array]:
-        """The numbers that one roll can end on after its rerolls, whole-number weights for them, and their spans."""
+        """Three arrays, with an entry for each face that one roll can end on after its rerolls.
+
+        They hold its number, its weight as a whole number, and the place of its span in `spans`.
+        """
         lows, highs, _, copies = zip(*self.spans, strict=True)
         span, place = unroll(np.subtract(highs, lows) + 1)
         faces, counts = np.array(lows)[span] + place, np.array(copies)[span]
@@ -68,14 +76,14 @@ class Die(NamedTuple):
         return faces, counts * (counts[again].sum() + counts.sum() * ~again), span
 
     def after_rerolls(self) -> tuple[Array, Array]:
-        """The same without the symbols: ascending numbers, and their weights."""
+        """The numbers that one roll can end on after its rerolls, in ascending order, and their weights."""
         faces, counts, _ = self.listed()
         rows, counts = (slice(None), counts) if isinstance(self.sides, int) else merge_rows([faces], counts)
         return faces[rows], counts
 
     @lru_cache(maxsize=1024)  # noqa: B019 (a die is a small tuple)
     def verdict(self) -> tuple[str | None, int]:
-        """Why this die cannot be rolled, if it cannot; and else its largest face, whatever the sign."""
+        """Why this die cannot be rolled, or None; and its largest face, whatever the sign."""
         problem = self._problem()
         return problem, 0 if problem else max(max(-span.low, span.high) for span in self.spans)
 
@@ -97,7 +105,10 @@ class Die(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Sides:
-    """For each set of symbols, the numbers that come with it. The parts share a denominator, and add up to it."""
+    """The odds of one die, as the numbers that come with each set of symbols.
+
+    The parts share a denominator, and their weights together add up to it.
+    """
 
     parts: dict[Symbols, Distribution]
 
@@ -107,6 +118,7 @@ class Sides:
 
     @cached_property
     def content(self) -> bytes:
+        """Bytes that are equal for two dice only if their odds are."""
         return b"".join(
             repr((symbols, part.denominator, part.endless, len(part))).encode()
             + part.values.tobytes()
@@ -139,10 +151,10 @@ _Item = TypeVar("_Item")
 
 
 class Catalogue(Generic[_Item]):
-    """An item's number comes from its content, not from when it was met.
+    """Gives numbers to things that are not numbers, so that a column of outcomes can hold a whole die.
 
-    Outcomes are sorted by their numbers before floats are added up, so this keeps the last bits of a result the
-    same whatever else was solved beside it.
+    An item's number comes from its content, not from when it was met. Outcomes are sorted by their numbers before
+    floats are added up, so this keeps the last bits of a result the same whatever else was solved beside it.
     """
 
     def __init__(self) -> None:

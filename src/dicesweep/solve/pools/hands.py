@@ -17,8 +17,10 @@ Hand = dict[Face, int]  # how many dice show each face, from the lowest up
 
 
 class HandTable(NamedTuple):
+    """Some hands, as a table with a row for each face and a column for each hand."""
+
     faces: Sequence[Face]
-    counts: Array  # face × hand: how many dice show it, in a type that may be as small as a byte
+    counts: Array  # how many dice show the face, in a type that may be as small as a byte
 
     @classmethod
     def of(cls, columns: Mapping[Face, Array], hand_count: int) -> HandTable:
@@ -27,7 +29,7 @@ class HandTable(NamedTuple):
         return cls(list(columns), counts.reshape(len(columns), hand_count))
 
     def seen_as(self, seen: Callable[[Face], Face]) -> HandTable:
-        """With the faces that look alike counted as one."""
+        """The same hands, with the faces that `seen` makes alike counted as one."""
         faces = [seen(face) for face in self.faces]
         if len(set(faces)) == len(faces):
             return HandTable(faces, self.counts)
@@ -37,7 +39,7 @@ class HandTable(NamedTuple):
         return HandTable.of(columns, self.counts.shape[1])
 
     def sums(self, worth: Callable[[Face], int]) -> Array:
-        """Per hand: what its dice are worth together."""
+        """What the dice of each hand are worth together."""
         return np.asarray(np.einsum("f,fh->h", np.array([worth(face) for face in self.faces], np.int64), self.counts))
 
 
@@ -65,6 +67,7 @@ class GrowingHands:
         return same[kinds]
 
     def written_out(self, hands: Array) -> HandTable:
+        """The table of these hands, found by following each one back through its additions."""
         columns: dict[Face, Array] = {}
         for earlier, added in reversed(self._steps):
             for face, counts in zip(added.faces, added.counts.take(hands, axis=1), strict=True):
@@ -80,24 +83,26 @@ def _digest(face: Face, purpose: bytes) -> int:
 
 
 class HandList:
-    """Numbers hands from 0 up, as they are met. It serves one cell alone.
+    """Numbers the hands of one cell from 0 up, in the order that they are met.
 
-    A hand is known by a hash of 117 bits, the sum of its dice's: a *key* to look it up by, and a *check*.
+    A hand is known by a hash of 117 bits, which is the sum of a random number for each die, as in Zobrist hashing. Part
+    of it is a *key* to look the hand up by, and the rest is a *check* that tells apart hands with the same key.
     """
 
     def __init__(self) -> None:
         self._row_of_face: dict[Face, int] = {}
-        self._counts = np.zeros((0, 0), np.uint8)  # face × place, where a hand's place is its turn to be listed
+        self._counts = np.zeros((0, 0), np.uint8)  # a row for each face, and a column (or place) for each hand
         self._checks = np.zeros(0, np.int64)  # by place
         self._keys = np.array([limits.NUMBER])  # ascending. No hand has the last, at which every search stops
         self._places = np.array([-1])  # by key
 
     def numbers(self, hands: HandTable) -> Array:
+        """The number of each of these hands. New ones are added to the list."""
         _keys, places = self._listed(hands)
         return places
 
     def hands(self, numbers: Array) -> HandTable:
-        """Its faces are those that any of these hands shows, from the lowest up."""
+        """The hands with these numbers. The table has only the faces that they show, from the lowest up."""
         counts = self._counts.take(numbers, axis=1)
         shows = counts.max(axis=1, initial=0) > 0
         faces = sorted(face for face, row in self._row_of_face.items() if shows[row])

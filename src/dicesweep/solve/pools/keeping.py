@@ -1,4 +1,4 @@
-"""The total of the highest dice of a hand, and the binomial weights behind every order statistic."""
+"""Order statistics of like dice: the total of the highest few, and the binomial weights that the dealer uses too."""
 
 import numpy as np
 
@@ -42,7 +42,11 @@ def shares(size: int, depth: int, here: float, below: float, dtype: np.dtype[np.
 
 
 def sum_of_highest(faces: Distribution, size: int, keep: int) -> Distribution:
-    """The total of the `keep` highest of `size` dice whose faces leave no gaps."""
+    """The total of the `keep` highest of `size` dice whose faces leave no gaps.
+
+    This is a dynamic program over the faces from the highest down, whose steps are matrix products. A hand is finished
+    once `keep` of its dice have been dealt, so the cost hardly grows with `size`.
+    """
     dtype, low, sides = faces.weights.dtype, int(faces.values[0]), len(faces)
     width = keep * (sides - 1) + 1
     denominator = faces.denominator**size

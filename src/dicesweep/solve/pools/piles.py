@@ -1,4 +1,4 @@
-"""A source while it is being dealt. It says how many of its dice show the next face, and with what weight."""
+"""The dice of a pool that are still to be dealt. A pile says how many show the next face, and with what weight."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ from dicesweep.solve.pools.table import ALL, Shown, TableOfWays
 
 
 class Pile(Protocol):
+    """What the dealer needs of any pile."""
+
     size: int  # the most dice that it can hold
 
     def faces(self, table: TableOfWays) -> list[Face]: ...
@@ -28,7 +30,7 @@ class Pile(Protocol):
 
 
 def _steps(size: int, depth: int, here: float, to_come: float, dtype: np.dtype[np.generic]) -> Array:
-    """[a, b]: the weight of going from a to b dice dealt, on a face that weighs `here`."""
+    """A matrix whose entry [a, b] is the weight of going from a to b dice dealt, on a face that weighs `here`."""
     steps = np.zeros((depth + 1, depth + 1), dtype)
     steps[:depth, :depth], steps[:depth, depth] = shares(size, depth, here, to_come, dtype)
     steps[depth, depth] = 1
@@ -40,7 +42,11 @@ _WORTH_CACHING = 32  # dice
 
 
 class DicePile:
-    """`size` dice alike, of which only the first `wanted` to be dealt matter. The rest are never shown."""
+    """Some dice that are rolled alike. How many of those that remain show the next face is binomial.
+
+    Of its `size` dice only the first `wanted` to be dealt can matter, as the highest three do in 10d6kh3. The rest are
+    never shown. Its column of the table counts the dice that have been dealt.
+    """
 
     def __init__(self, table: TableOfWays, sides: Sides, origin: int, size: int, wanted: int = ALL) -> None:
         self.size, self.depth = size, min(size, wanted)
@@ -55,7 +61,7 @@ class DicePile:
 
     @classmethod
     def by_case(cls, table: TableOfWays, sides: Sides, origin: int, sizes: Array) -> DicePile:
-        """A smaller pile is the largest one, with some of its dice taken as dealt already."""
+        """A pile with a size for each case. A smaller one is the largest, with some dice taken as dealt already."""
         pile = cls(table, sides, origin, int(sizes.max()))
         table[pile] = (pile.size - sizes)[table.case]
         if table.settings.fractions:
@@ -64,7 +70,7 @@ class DicePile:
 
     @classmethod
     def of_any_size(cls, table: TableOfWays, sides: Sides, origin: int, sizes: Distribution) -> DicePile:
-        """Likewise, where chance decides the size."""
+        """A pile whose size is rolled. It branches the table on the size, and then works as `by_case` does."""
         pile = cls(table, sides, origin, int(sizes.values[-1]))
         _, which = table.branch(np.full(len(table), len(sizes)))
         table.weights = table.weights * sizes.weights[which]
@@ -140,13 +146,17 @@ class KnownPile:
 
 
 class WaitingPile:
-    """Dice set aside, to be dealt again in order. The table holds just each row's place in a list of distinct hands."""
+    """Dice that are set aside as they come, to be dealt in order in a later pass.
+
+    Each row of the table has its own such dice. The table's column holds just their place in a list of distinct hands.
+    """
 
     def __init__(self, wanted: int = ALL) -> None:
         self.size = wanted  # of which it keeps the first to be dealt
         self.hands: Shown = {}  # for each face, how many dice show it in each of those hands
 
     def put(self, table: TableOfWays, shown: Shown) -> None:
+        """Add these dice to the hand of each row."""
         if not (shown := {face: counts for face, counts in shown.items() if counts.any()}):
             return
         examples, kinds = distinct_rows([table[self], *shown.values()], len(table))

@@ -1,4 +1,7 @@
-"""The numbers that can be asked of pools. Each question sees the dice go by, and remembers only what it must."""
+"""The numbers that can be asked of pools. Each question sees the faces go by, and remembers only what it must.
+
+To add one, say in `detail` how much of a face matters, and in `see` how the answer so far changes with the next face.
+"""
 
 from __future__ import annotations
 
@@ -45,7 +48,7 @@ class AnyOrder(Question, ABC):
 
 @dataclass(frozen=True)
 class SumOfWorths(AnyOrder, ABC):
-    """Adds up what the dice that pass its tests are worth."""
+    """A question that adds up what each die is worth, over the dice that pass its tests."""
 
     tests: Tests = field(default=(), kw_only=True)
 
@@ -81,6 +84,8 @@ class SumOfWorths(AnyOrder, ABC):
 
 @dataclass(frozen=True)
 class Total(SumOfWorths):
+    """The sum of the dice's numbers."""
+
     def each(self, numbers: Array, symbols: Symbols, origin: int) -> Array:
         return numbers
 
@@ -90,12 +95,16 @@ class Total(SumOfWorths):
 
 @dataclass(frozen=True)
 class DiceCount(SumOfWorths):
+    """How many dice there are."""
+
     def each(self, numbers: Array, symbols: Symbols, origin: int) -> int:
         return 1
 
 
 @dataclass(frozen=True)
 class SymbolTotal(SumOfWorths):
+    """How many of one symbol the dice show."""
+
     symbol: str
 
     def each(self, numbers: Array, symbols: Symbols, origin: int) -> int:
@@ -107,6 +116,8 @@ class SymbolTotal(SumOfWorths):
 
 @dataclass(frozen=True)
 class OriginCount(SumOfWorths):
+    """How many of the dice came from one rolled pool."""
+
     origin: int
 
     def each(self, numbers: Array, symbols: Symbols, origin: int) -> int:
@@ -118,6 +129,8 @@ class OriginCount(SumOfWorths):
 
 @dataclass(frozen=True)
 class FaceCount(SumOfWorths):
+    """How many of the dice show one face."""
+
     face: Face
 
     def each(self, numbers: Array, symbols: Symbols, origin: int) -> Array:
@@ -157,6 +170,8 @@ class Best(AnyOrder):
 
 @dataclass(frozen=True)
 class LargestSet(Question):
+    """The size of the largest set of equal dice."""
+
     by_symbols: bool
 
     def detail(self, settings: Settings) -> Detail:
@@ -169,6 +184,8 @@ class LargestSet(Question):
 
 @dataclass(frozen=True)
 class LongestRun(Question):
+    """The length of the longest straight."""
+
     def detail(self, settings: Settings) -> Detail:
         return Detail.of_equals(by_symbols=False)
 
@@ -197,7 +214,7 @@ class PairsWon(Question):
 
 @dataclass(frozen=True)
 class WholeHand(Question):
-    """The very hand, as its number in a catalogue. It is the last resort, since it lists every hand."""
+    """Which hand fell, as its number in a list of hands. It is the last resort, since no two hands can merge."""
 
     catalogue: HandList = field(default_factory=HandsByContent)
     readers: list[Question] = field(default_factory=list, compare=False)  # those that will look into the hand
@@ -242,7 +259,7 @@ class CarriedHand(WholeHand):
 
     @cached_property
     def needed(self) -> Detail:
-        """To be asked only once all that follows the choice is compiled."""
+        """The detail that the rest of the rule needs. Ask only once all that follows the choice is compiled."""
         return reduce(or_, self.needs, super().detail(Settings(fractions=False)))
 
     def detail(self, settings: Settings) -> Detail:
@@ -258,5 +275,5 @@ class CarriedHand(WholeHand):
         return self._seen[face]
 
     def numbers_of(self, hands: HandTable) -> Array:
-        """Other questions about the same dice may have had the dealer tell more faces apart."""
+        """Number these hands in its own detail, as other questions may have had more faces told apart."""
         return super().numbers_of(hands.seen_as(self.seen))

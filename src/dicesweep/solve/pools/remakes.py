@@ -1,4 +1,8 @@
-"""Pools that run a body on each die, or whose dice show new faces. New faces come in no order, so they are *new*."""
+"""Pools that run a body on each die, or whose dice show new faces, such as `each(7 - x for x in p)` and `sets(p)`.
+
+New faces do not come in the order of dealing. So such a pool sends its dice to its readers as they turn up, and the
+dealer sets them aside for any reader that needs them in order.
+"""
 
 from __future__ import annotations
 
@@ -25,13 +29,21 @@ Sender = Callable[[Receiver], None]
 
 @dataclass(eq=False)
 class Remade(Pool, ABC):
+    """A pool whose dice show other faces than those of its parts."""
+
     @abstractmethod
     def prepare(self, table: TableOfWays) -> Sender:
-        """Keep what is needed of the dice now shown, under keys that start with this pool. The rest is then dropped."""
+        """Note what is needed of the dice now shown, and return a function that sends on the new dice.
+
+        The dealer drops its parts' dice before calling that function, so that more rows can merge. What is noted in
+        `table.shown` must therefore be under keys of the form (this pool, a name).
+        """
 
 
 @dataclass(eq=False)
 class SetSizes(Remade):
+    """A die for each set of equal dice, which shows the size of that set."""
+
     by_symbols: bool
 
     def detail(self, settings: Settings) -> Detail:
@@ -87,7 +99,7 @@ class PerDie(Pool):
         return detail
 
     def results(self, table: TableOfWays) -> Iterator[tuple[Face, BodyOutcomes, Array]]:
-        """For each face that its dice now show: the body's results, and which case of them each row has."""
+        """Run the body on each face now shown. Yields the face, the outcomes, and their case for each row."""
         told = {state.name: table.per_row(outside) for outside, state in self.body.given.items()}
         for place, (beside, pool) in enumerate(zip(self.neighbours, self.parts[1:], strict=True)):
             here = beside.tally.worth_of(table.shown[pool], table)
@@ -106,6 +118,7 @@ class PerDie(Pool):
             yield face, results, results.case_of_state[kinds]
 
     def _describe(self, face: Face) -> dict[str, int]:
+        """The values of the states by which the body knows its die, when that shows this face."""
         counts = {count: face.symbols.count(symbol) for symbol, count in self.die.counts.items()}
         values = {self.die.number: face.number, self.die.origin: face.origin, **counts}
         return {state.name: value for state, value in values.items() if isinstance(state, State)}

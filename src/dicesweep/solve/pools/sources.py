@@ -1,4 +1,4 @@
-"""Where dice come from: dice terms, repeats, plain numbers, decks, and hands that are known."""
+"""The pools that are made of no others: rolled dice, repeats, plain numbers, decks, and hands that are known."""
 
 from __future__ import annotations
 
@@ -36,16 +36,20 @@ class Alike(Source, ABC):
     origin: Operand
 
     @abstractmethod
-    def sides(self, settings: Settings) -> Sides: ...
+    def sides(self, settings: Settings) -> Sides:
+        """The odds of one of its dice."""
 
     def dice(self, settings: Settings) -> int:
-        """How many there are. Dice that cannot be rolled count as none: a step of its own refuses them."""
+        """How many dice there are, or the most in any case.
+
+        Dice that cannot be rolled count as none, since a step of its own refuses them.
+        """
         if self.size in settings.varying:
             return int(self.dice_by_case(settings).max())
         return size if 0 <= (size := settings(self.size)) <= self.most_that_can_roll(settings) else 0
 
     def dice_by_case(self, settings: Settings) -> Array:
-        """Where the size varies. `dice` then gives the most of these."""
+        """How many dice there are in each case, where the size is a varying setting."""
         assert not isinstance(self.size, int)
         sizes = settings.varying[self.size]
         return np.where((sizes >= 0) & (sizes <= self.most_that_can_roll(settings)), sizes, 0)
@@ -54,6 +58,7 @@ class Alike(Source, ABC):
         return limits.DICE
 
     def adds_dice(self, settings: Settings) -> bool:
+        """Whether an explosion adds a die to the pool, as `!` does."""
         return False
 
     def piles(self, table: TableOfWays, size: int, wanted: int) -> list[Pile]:
@@ -82,6 +87,8 @@ class OpenSpan(NamedTuple):
 
 
 class OpenModifier(NamedTuple):
+    """A `Modifier` whose bound is still a step."""
+
     kind: str
     symbol: str
     bound: Operand | None
@@ -92,7 +99,7 @@ class OpenModifier(NamedTuple):
 
 @dataclass(eq=False)
 class Rolled(Alike):
-    """A dice term, before any keep."""
+    """Dice as they are written, such as 4d6ro1, before any are kept or dropped."""
 
     faces: Operand | tuple[OpenSpan, ...]
     reroll: OpenModifier | None = None
@@ -156,7 +163,7 @@ class Rolled(Alike):
 
 @dataclass(eq=False)
 class DieOf(Step):
-    """The body of a `repeat`, solved as one weighted die. Its value is that die's number in the catalogue."""
+    """The body of a `repeat`, solved as one weighted die. Its value is that die's number in the body's catalogue."""
 
     body: Body
 
@@ -268,7 +275,7 @@ class DeckCards(OnePile):
 
 @dataclass(eq=False)
 class Held(OnePile):
-    """A pool that was rolled outside a body, and listed hand by hand because the body looks into it."""
+    """A pool whose hand has been listed already. The step `hand` says which it is, as an answer to `listing`."""
 
     hand: Operand
     listing: WholeHand
@@ -291,7 +298,10 @@ class Held(OnePile):
 
 @dataclass(eq=False)
 class Carried(Held):
-    """Its total and its size are carried beside it, so that the hands are listed only if more is asked."""
+    """A pool that was rolled before a choice.
+
+    Its total and its size are carried beside it, so that its hands are listed only if more than that is asked.
+    """
 
     listing: CarriedHand
     total: Operand

@@ -1,4 +1,4 @@
-"""The ways in which a deal can stand, as it goes from face to face."""
+"""The state of the dealer's dynamic program: every way that the faces dealt so far can have fallen."""
 
 from __future__ import annotations
 
@@ -31,7 +31,10 @@ ALL = 2**40  # more dice than any pool has
 
 @dataclass(frozen=True)
 class Settings:
-    """The values of the steps that a deal's pools refer to."""
+    """The values of the steps that a deal's pools refer to, such as the `n` and `t` of `count((n)d10 >= t)`.
+
+    One deal can serve several *cases*, which agree in the `fixed` settings and differ in the `varying` ones.
+    """
 
     fractions: bool
     fixed: Mapping[Step, int] = field(default_factory=dict)
@@ -50,7 +53,11 @@ class Settings:
 
 
 class TableOfWays:
-    """Each row is one way, with its weight. Pools and questions keep what they must remember in its columns."""
+    """A table with a row for each way that the deal may have gone, and the weight and case of each row.
+
+    A pool or a question keeps what it must remember in a column, as `table[self]` or `table[self, "name"]`. Rows branch
+    as dice are dealt, and merge when all their columns agree. They are always sorted by case.
+    """
 
     def __init__(self, settings: Settings, detail: Detail, descending: bool) -> None:
         self.settings, self.detail, self.descending = settings, detail, descending
@@ -58,11 +65,11 @@ class TableOfWays:
         self.weights: Array = np.ones(settings.cases, weight_type(settings.fractions))
         self.denominator, self.endless, self.seconds = 1, False, 0.0
         self.memory: dict[Hashable, Array] = {}
-        self.shown: dict[Hashable, Shown] = {}  # for the faces now being dealt
+        self.shown: dict[Hashable, Shown] = {}  # each pool's dice on the faces now being dealt
         self.hands: dict[Hashable, GrowingHands] = defaultdict(GrowingHands)  # for questions that list every hand
-        self.most_dice: dict[Hashable, int] = {}  # no pool can hold more than this
-        self.faces: list[Face] = []  # those faces, in the order of dealing
-        self.last_number: int | None = None  # of the faces before them
+        self.most_dice: dict[Hashable, int] = {}  # the most that each pool can hold
+        self.faces: list[Face] = []  # those now being dealt, in order
+        self.last_number: int | None = None  # the number on the faces that were dealt just before
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -71,7 +78,7 @@ class TableOfWays:
         return np.zeros(len(self), np.int64)
 
     def __getitem__(self, key: Hashable) -> Array:
-        """What is remembered under a key. All starts at 0."""
+        """The column that is remembered under a key. It holds zeros until it is first set."""
         return self.memory[key] if key in self.memory else self.zeros()
 
     def __setitem__(self, key: Hashable, column: Array) -> None:
@@ -87,13 +94,18 @@ class TableOfWays:
         return self.per_case(operand)[self.case]
 
     def in_order(self, shown: Shown) -> list[Face]:
+        """These faces, in the order in which they are dealt."""
         return sorted(shown, reverse=self.descending)
 
     def size_of(self, shown: Shown) -> Array:
+        """How many dice these are, in each row."""
         return sum(shown.values(), self.zeros())
 
     def branch(self, branches: Array) -> tuple[Array, Array]:
-        """Split each row in so many. Returns each new row's old one, and its place among that one's branches."""
+        """Split each row into its number of branches, which keep its weight until the caller scales them.
+
+        Returns, for each new row, the old row that it came from and its place among that row's branches.
+        """
         limits.afford_rows(branches.sum(), len(self.memory) + sum(map(len, self.shown.values())))
         rows, places = unroll(branches)
         self._take(rows, self.weights[rows])
@@ -103,7 +115,7 @@ class TableOfWays:
         self._take(true.nonzero()[0], self.weights[true])
 
     def merge(self, more_to_come: int = 0) -> None:
-        """Join the rows that are alike. Refuses at once if so many more steps of this size would take too long."""
+        """Join the rows that are alike. Refuse now if `more_to_come` merges of this size would take too long."""
         seconds = _SECONDS_PER_MERGE + _SECONDS_PER_ROW * len(self)
         self.seconds += seconds
         limits.afford_seconds(self.seconds + seconds * more_to_come)

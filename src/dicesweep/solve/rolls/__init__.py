@@ -1,8 +1,20 @@
-"""The exact evaluator.
+"""Works out the exact odds of one roll, for many cells or states of a game at once.
 
-`compiler` turns terms into `steps`, each a single number, and `runner` works those out over `joint` distributions,
-forgetting each value as soon as nothing needs it. A pool of dice is never listed: `pools` answers just the questions
-that are asked of it.
+In goes a resolved rule. `Compiler` turns it into steps, and a `Program` of those steps takes a column of numbers for
+each axis or name of the state. Out comes a `Joint`: the joint distribution of the results in each state.
+
+The method is variable elimination. Independent dice stay in separate tables until a step needs both, and a value is
+summed out as soon as no later step reads it. Questions about pools are handed to `solve.pools`.
+
+| to | read |
+| --- | --- |
+| compile | `compiler`, then `builder` (numbers), `pool_maker` (pools), `asking` (questions) and `bodies` |
+| plan | `schedule`, and `listing` for rules that look at a hand again and again |
+| run | `runner`, then `joint`, `deals` and `independent` |
+| cut a roll where a player chooses | `choices` |
+| know whether a cut tail matters | `value_ranges` |
+
+Start with `compiler` and `runner`.
 """
 
 from functools import lru_cache

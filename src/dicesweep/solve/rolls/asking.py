@@ -24,6 +24,8 @@ _PASSING = {">": (1, 0, 0), ">=": (1, 1, 0), "==": (0, 1, 0), "!=": (1, 0, 1), "
 
 
 class Asker:
+    """Makes the steps for the questions of one roll. The same question gets the same step."""
+
     def __init__(self, builder: Builder) -> None:
         self.builder = builder
         self.asked: dict[Question, Operand] = {}
@@ -35,7 +37,7 @@ class Asker:
         return self.asked[question]
 
     def detail_of_deck(self, faces: tuple[Face, ...]) -> Detail:
-        """How far all that has been asked tells these cards apart."""
+        """The detail in which the questions so far look at the cards of the deck with these faces."""
         about_it = [q for q in self.asked if any(isinstance(p, DeckCards) and p.faces == faces for p in q.pools)]
         return detail_of(about_it, pools_behind(about_it), Settings(fractions=False))
 
@@ -62,6 +64,7 @@ class Asker:
         return None
 
     def _tally(self, tally: SumOfWorths, pool: Pool) -> Operand | None:
+        """A sum over the dice, put together from simpler steps; None if it has to be dealt."""
         if isinstance(tally, SymbolTotal) and tally.symbol not in pool.symbols:
             return 0
         if type(tally) is DiceCount and not tally.tests and (size := self.size(pool)) is not None:
@@ -104,7 +107,10 @@ class Asker:
         return builder.if_else(builder.all_of(builder.test(die.number, *test) for test in tally.tests), worth, 0)
 
     def _of_neighbours(self, tally: SumOfWorths, pool: Pool) -> Operand | None:
-        """`count(p >= x)` in the body of an `each` over x: the dealer knows that as it comes to each face."""
+        """Answer a question like `count(p >= x)`, in the body of an `each` over x; None for any other.
+
+        The dealer can keep such a count as it comes to each face, so the hands need not be listed.
+        """
         frame = self.builder.frames[depth_of(tally.settings())]
         inner = [test for test in tally.tests if depth_of([test[1]]) == frame.depth]
         if frame.die is None or pool.depth >= frame.depth or len(inner) != 1 or inner[0][1] is not frame.die.number:
@@ -124,6 +130,7 @@ class Asker:
         return frame.neighbours[tally, above].state
 
     def _dealt(self, question: Question) -> Ask:
+        """The step that leaves this question to `solve.pools`."""
         frame = self.builder.frames[depth_of([*question.parts, *question.settings()])]
         if frame.depth:
             question = replace(question, parts=tuple(self.seen_from(frame, part) for part in question.parts))
@@ -134,7 +141,7 @@ class Asker:
         return self.builder.step(Ask, settings, question, settings, depth=frame.depth)
 
     def seen_from(self, frame: OpenBody, pool: Pool) -> Pool:
-        """A body cannot roll again what was rolled outside it, so it is handed those dice as they fell."""
+        """The pool as this body knows it. A body must not roll again the dice from outside it, so those are listed."""
         if pool not in frame.held:
             if pool.depth == frame.depth:
                 parts = tuple(self.seen_from(frame, part) for part in pool.parts)
@@ -144,6 +151,8 @@ class Asker:
         return frame.held[pool]
 
     def as_it_fell(self, pool: Pool) -> Pool:
+        """A pool that holds the same dice, but reads them from a list of hands."""
+
         def make() -> Held:
             hand = self._dealt(WholeHand((pool,)))
             assert isinstance(hand.question, WholeHand)
@@ -152,7 +161,7 @@ class Asker:
         return self.builder.once((Held, pool), make) if DiceCount((pool,)).chance else pool
 
     def size(self, pool: Pool) -> Operand | None:
-        """How many dice it has, if that is known without dealing them."""
+        """How many dice the pool has, if that is known without dealing them."""
         if pool not in self.sizes:
             self.sizes[pool] = self._size(pool)
         return self.sizes[pool]

@@ -20,7 +20,7 @@ from dicesweep.solve.steps import Operand, State, Step, as_columns, needed_by, s
 
 @dataclass(eq=False)
 class CompiledBody:
-    """It reads whatever is outside it as `State` steps, so it is solved for many such values at once."""
+    """The steps of a body. It reads what is outside it as states, so it is solved for many values at once."""
 
     number: Operand
     symbols: dict[str, Operand]
@@ -54,6 +54,7 @@ class CompiledBody:
         return may_explode(self.steps)
 
     def joint(self, states: Mapping[str, Array], fractions: bool) -> Joint:
+        """The joint distribution of whether there is a die, the count of each symbol, and the number."""
         if fractions not in self._programs:
             self._programs[fractions] = Program([self.kept, *self.symbols.values(), self.number], fractions)
         return self._programs[fractions].joint(states).forgetting([])

@@ -1,4 +1,4 @@
-"""Makes steps. It folds constants, keeps track of what guards a step, and of which body each belongs to."""
+"""Makes steps. It folds constants, gives equal work one step, and tracks the conditions and bodies around each step."""
 
 from __future__ import annotations
 
@@ -59,7 +59,11 @@ def depth_of(things: Iterable[Operand | Pool]) -> int:
 
 
 class Builder:
-    """A step belongs to the innermost body that it depends on. So what a body shares is worked out outside it, once."""
+    """Makes the steps of one roll.
+
+    A step belongs to the innermost body of a `repeat` or an `each` that it depends on. So what all the dice of a body
+    share is worked out outside it, once.
+    """
 
     def __init__(self) -> None:
         self.site = Site(tree.constant(0), 0)
@@ -74,19 +78,21 @@ class Builder:
 
     @contextmanager
     def at(self, at: int, expression: tree.Expression | None = None) -> Iterator[None]:
+        """Within this block, new steps blame this column of the expression for their faults."""
         outer, self.site = self.site, Site(expression or self.site.expression, at)
         yield
         self.site = outer
 
     @contextmanager
     def where(self, guard: Operand) -> Iterator[None]:
+        """Within this block, a fault counts only in the outcomes in which the guard holds."""
         self.guards.append(guard)
         yield
         self.guards.pop()
 
     @contextmanager
     def body(self) -> Iterator[tuple[OpenBody, list[Risk]]]:
-        """Gives the new frame, and the risks that come to be run within it."""
+        """Compile a body within this block. It gives the open body, and a list that collects the body's risks."""
         outer = self.guards, self.risks
         self.guards, self.risks = [], []
         self.frames.append(OpenBody(len(self.frames)))
@@ -99,6 +105,7 @@ class Builder:
         return State((), self.site, f"#{frame.states}", depth=frame.depth)
 
     def seen_from(self, frame: OpenBody, operand: Operand) -> Operand:
+        """The operand as this body knows it. A step from outside becomes one of the body's states."""
         if isinstance(operand, int) or operand.depth == frame.depth:
             return operand
         if operand not in frame.captured:
@@ -110,7 +117,7 @@ class Builder:
         return kind(tuple(self.seen_from(frame, used) for used in inputs), self.site, *details, depth=frame.depth)
 
     def once(self, key: Hashable, make: Callable[[], _Step | _Pool]) -> Any:
-        """The same work is the same step or pool, however often it is written."""
+        """Make a step or a pool only the first time that its key is met: common subexpression elimination."""
         if key not in self._made:
             self._made[key] = make()
         return self._made[key]
@@ -141,6 +148,7 @@ class Builder:
         return yes if yes is no else self.computed(If, (condition, yes, no))
 
     def pick(self, which: Operand, options: Sequence[Operand]) -> Operand:
+        """The option at the place `which`, counted from 0."""
         if len(options) == 2:
             return self.if_else(which, options[1], options[0])
         picked = options[-1]
@@ -149,7 +157,7 @@ class Builder:
         return picked
 
     def place_of_first(self, truths: Sequence[Operand], otherwise: int) -> Operand:
-        """The place of the first that holds."""
+        """The place of the first of these tests that holds, counted from 0."""
         first: Operand = otherwise
         for place in reversed(range(len(truths))):
             first = self.if_else(truths[place], place, first)

@@ -35,13 +35,15 @@ _UNNAMED = (
 
 
 class Aspect(StrEnum):
+    """What a column says about a name."""
+
     NUMBER = auto()  # of a pool, its total
     SIZE = auto()
     HAND = auto()
 
 
 class CarriedValue(NamedTuple):
-    """What a column holds."""
+    """What one column holds, as it is carried past a choice."""
 
     key: str  # of an entry, or a name of the state
     aspect: Aspect
@@ -85,6 +87,8 @@ class _Cut:
 
 
 class RollWithChoices(Compiler):
+    """Compiles a roll in which a player chooses. `split` then gives the parts between the choices."""
+
     def __init__(self, statements: Iterable[Statement], numbers: Mapping[str, int], state: Sequence[str] = ()) -> None:
         super().__init__(numbers, state)
         self.state, self.hands = list(state), HandList()
@@ -120,6 +124,7 @@ class RollWithChoices(Compiler):
         return State((), self.builder.site, name)
 
     def _cut(self, key: str, term: terms.Choose) -> None:
+        """Compile a choice, and bind every name above it to a column."""
         above, site = dict(self.names), self.builder.site
         if term.pool:
             above[term.pool.name] = self.pools.as_pool(above[term.pool.name])
@@ -169,7 +174,7 @@ class RollWithChoices(Compiler):
         return self.pools.joined([self._carried(key, pool, is_rest=True), *self.pools.rolled_again(picked)])
 
     def split(self, results: Sequence[Operand]) -> tuple[list[RollPart], list[Offer]]:
-        """The parts that lead to these results, in order. There is one leg more than there are choices."""
+        """The parts that lead to these results, and the choices between them. There is one choice fewer."""
         parts, offers = list[RollPart](), list[Offer]()
         for place in reversed(range(len(self._cuts))):
             cut, results = self._cuts[place], self._from_columns(results, place)
@@ -180,6 +185,7 @@ class RollWithChoices(Compiler):
         return [RollPart(self.state, list(results)), *parts], offers
 
     def _above(self, cut: _Cut, carried: CarriedValue) -> Operand:
+        """The step above a choice that gives one of its columns."""
         value = cut.above[carried.key]
         with self.builder.at(cut.site.at, cut.site.expression):
             if carried.aspect is Aspect.HAND and carried.listing:
@@ -192,7 +198,10 @@ class RollWithChoices(Compiler):
             return self.checked(number)
 
     def _from_columns(self, results: Sequence[Operand], place: int) -> list[Operand]:
-        """Dice that are rolled again still refer to steps above the choice, such as their number of sides."""
+        """The results, restated so that they use only the columns of the choice at this place.
+
+        Dice that are rolled again still refer to steps above the choice, such as their number of sides.
+        """
         named = {}
         for cut in self._cuts[: place + 1]:
             for key, value in cut.above.items():
@@ -236,7 +245,7 @@ def _offer(cut: _Cut, onward: list[CarriedValue]) -> Offer:
 
 
 def _detail_for(value: CarriedValue) -> Detail:
-    """How far the dice on offer must be told apart, for this to be known of those that are picked."""
+    """The detail in which the dice on offer are needed, for this to be known of those that are picked."""
     if value.aspect is Aspect.HAND and value.listing:
         return value.listing.needed
     return Detail(numbers=value.aspect is Aspect.NUMBER)

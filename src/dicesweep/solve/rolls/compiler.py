@@ -46,6 +46,7 @@ class Compiler:
         self.refusals: dict[Refuse, None] = {}  # the same, for the expression now being compiled
 
     def define(self, statements: Iterable[Statement]) -> Compiler:
+        """Carry out these statements, so that later expressions can use the names that they set."""
         for statement in statements:
             match statement:
                 case Let(key, value):
@@ -58,6 +59,7 @@ class Compiler:
         return self
 
     def result(self, expression: tree.Expression) -> Operand:
+        """The step for an expression's number, which also refuses whatever can go wrong on the way to it."""
         with self.builder.at(0, expression):
             return self.checked(self.number(expression.root))
 

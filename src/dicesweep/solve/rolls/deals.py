@@ -30,7 +30,7 @@ class NumberAsDie(NamedTuple):
 
 
 def lone_numbers(deal: Deal) -> list[Step]:
-    """The settings that are used once, as a number in a pool."""
+    """The settings of a deal that are used only once, as a number in a pool."""
     if not any(step.rolled for step in deal.supplies.values()):
         return []
     questions = [ask.question for ask in deal.asks]
@@ -47,7 +47,7 @@ def number_as_die(joint: Joint) -> NumberAsDie:
 def dealt(
     asks: Sequence[Ask], joint: Joint, settings: Mapping[Step, Array], as_dice: Mapping[Step, NumberAsDie]
 ) -> Joint:
-    """The joint, with a column for each answer. `settings` has a value for each of its rows."""
+    """The joint, with each row branched on the answers, and a column for each. `settings` has a value per row."""
     fractions, questions = joint.weights.dtype.kind == "O", tuple(ask.question for ask in asks)
     joint, settings = _beside_their_dice(joint, settings, as_dice)
     fixed = [step for step in dict.fromkeys(s for ask in asks for s in ask.question.fixed_settings) if step in settings]
@@ -92,6 +92,7 @@ def _beside_their_dice(
 
 
 def _with_answers(joint: Joint, asks: Sequence[Ask], parts: list[Answers], case_of_row: Array) -> Joint:
+    """Branch each row on the outcomes of its case. `parts` holds the answers for all the cases, in order."""
     weights, denominator = on_common_denominator([p.weights for p in parts], [p.denominator for p in parts])
     sizes = np.concatenate([[len(part.weights)] if part.sizes is None else part.sizes for part in parts])
     values = np.hstack([part.values for part in parts])

@@ -12,7 +12,7 @@ _FEW_PAIRS = 1024
 
 
 def combined(step: Calculate, first: Joint, second: Joint) -> Joint:
-    """Each joint holds one of the step's inputs, merged."""
+    """The distribution of a step whose two inputs are independent. Each joint is merged, and holds one input."""
     if first.case is None and second.case is None:
         return Joint.of(step, _of_two(step, *first.case_distributions(), *second.case_distributions()))
     if first.case_sizes().max() * second.case_sizes().max() <= _FEW_PAIRS:

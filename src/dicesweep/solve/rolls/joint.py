@@ -17,10 +17,11 @@ _MOST_CASES_COMPARED = 50_000
 
 @dataclass(eq=False)
 class Joint:
-    """Outcomes in rows, with a column per number.
+    """A table with a row for each outcome and its weight, and a column for each number.
 
-    States that roll alike share a *case*, and so share its rows. Rows are sorted by case. Most joints have just
-    one case: they are the same in every state. What is done to a case's rows never depends on the other cases.
+    States that roll alike share a *case*, and so share its rows. Rows are sorted by case. Most joints have just one
+    case, as they are the same in every state; `case` and `case_of_state` are then None. What is done to a case's rows
+    never depends on the other cases.
     """
 
     columns: dict[Hashable, Array]
@@ -51,7 +52,7 @@ class Joint:
         return Joint(columns, weights, self.denominator, self.endless, case, self.case_of_state, self.is_merged)
 
     def without(self, keys: Iterable[Hashable]) -> Joint:
-        """Without these columns. Merging the rows that only they told apart is left until it saves work."""
+        """Drop these columns. Merging the rows that only they told apart is left until it saves work."""
         dropped = set(keys)
         columns = {key: column for key, column in self.columns.items() if key not in dropped}
         return Joint(columns, self.weights, self.denominator, self.endless, self.case, self.case_of_state, False)
@@ -65,7 +66,7 @@ class Joint:
         return joint
 
     def forgetting(self, keys: Iterable[Hashable]) -> Joint:
-        """Without these columns, sorted, and with the outcomes that only they told apart merged."""
+        """The marginal distribution without these columns: sorted, and with equal rows merged."""
         return self.without(keys).merged()
 
     # Cases.
@@ -77,7 +78,7 @@ class Joint:
         return (slice(start, stop) for start, stop in pairwise([0, *self.case_sizes().cumsum().tolist()]))
 
     def case_distributions(self) -> list[Distribution]:
-        """For a merged joint of one column."""
+        """The distribution in each case, for a merged joint of one column."""
         (values,) = self.columns.values()
         return [
             Distribution(values[rows], self.weights[rows], self.denominator, self.endless) for rows in self.case_rows()
@@ -97,14 +98,17 @@ class Joint:
         return position, starts_of(sizes)[cases][position] + place
 
     def _with_cases(self, cases: Array, case_of_state: Array) -> Joint:
-        """With a copy of each of these cases, numbered anew."""
+        """A joint with a copy of each of these cases, numbered anew."""
         case, rows = self._rows_of_cases(cases)
         joint = self.take(rows, self.weights[rows])
         joint.case, joint.case_of_state = case, case_of_state
         return joint
 
     def told_apart_by(self, per_state: Sequence[Array]) -> tuple[Joint, list[Array]]:
-        """With cases in which each of these numbers of the state has one value, and those values for each row."""
+        """Split the cases until each of these numbers of the state has one value in each case.
+
+        Returns that joint, and each number's value in each of its rows.
+        """
         states = len(per_state[0])
         cases = self.cases_of(states)
         examples, kinds = distinct_rows([cases, *per_state], states)

@@ -27,7 +27,7 @@ Value = Operand | Pool
 
 @dataclass(eq=False)
 class DiceFault(Computed):
-    """The place in `faults.OF_DICE`, from 1, of what is wrong with some dice's settings; 0 if nothing is."""
+    """What is wrong with some dice's settings, as a place in `faults.OF_DICE` counted from 1; 0 if nothing is."""
 
     problem: Callable[[Sequence[int]], str | None]
 
@@ -96,6 +96,7 @@ class PoolMaker:
         return self.joined([self.builder.pool(Minus, [pool, chosen]), *fresh])
 
     def rolled_again(self, chosen: Pool) -> list[Pool]:
+        """Fresh dice that are like the chosen ones, as a pool for each kind."""
         fresh: list[Pool] = []
         for origin, source in chosen.origins.items():
             assert isinstance(source, Alike)
@@ -130,7 +131,10 @@ class PoolMaker:
         return dice
 
     def each(self, pool: Pool, body: Callable[[Pool], tuple[Operand, Value | None]]) -> Pool:
-        """`body` is given one die, and gives whether it stays, and its result or None if that is the die itself."""
+        """The pool that an `each` gives.
+
+        `body` compiles it for one die. It returns whether the die stays, and the result (None for the die itself).
+        """
         with self.builder.body() as (frame, risks):
             frame.die = self._one_die(pool, frame)
             kept, result = body(frame.die)

@@ -1,4 +1,8 @@
-"""Works steps out over joint distributions. Independent rolls stay apart until a step needs both."""
+"""Works steps out over joint distributions, by variable elimination.
+
+Independent rolls stay in separate joints until a step needs both. A column is dropped after the last step that reads
+it, and the rows that only it told apart are merged. So `a + b + c` never holds more than two rolls at a time.
+"""
 
 from __future__ import annotations
 
@@ -115,6 +119,7 @@ class _Plan:
 
 
 def distribution_of(result: Operand, fractions: bool) -> Distribution:
+    """The distribution of a result that depends on no state."""
     return Program([result], fractions).joint({}).distribution(0)
 
 
@@ -132,6 +137,8 @@ def _for_each_row(values: Array | int, joint: Joint) -> Array:
 
 
 class _Run:
+    """One pass through a plan, for one batch of states."""
+
     def __init__(self, program: Program, plan: _Plan, states: Mapping[str, Array]) -> None:
         self.program, self.plan, self.fractions, self.states = program, plan, program.fractions, states
         self.uses_left = plan.uses.copy()
@@ -140,7 +147,11 @@ class _Run:
         self.seconds = 0.0
 
     def begin(self) -> Array | slice:
-        """Do the sums on the state, and go on with one of each kind of state that the rest can tell apart."""
+        """Do the arithmetic that needs no dice, and drop the states that it makes equal to others.
+
+        If a rule reads only `bonus - armour`, then +5 against 15 need not be rolled apart from +6 against 16.
+        Returns, for each state, the place of the one that stands for it.
+        """
         sums: dict[Step, Array] = {}
         for step in self.plan.sums:
             sums[step] = self.states[step.name] if isinstance(step, State) else self.value(step, sums)
@@ -196,6 +207,7 @@ class _Run:
         return self.beside_the_state(joint.merged() if merged else joint, steps)
 
     def beside_the_state(self, joint: Joint, steps: Sequence[Step]) -> tuple[Joint, dict[Step, Array]]:
+        """Split the joint's cases by those of these steps that the state decides. Also returns their values."""
         values = {step: self.known[step] for step in steps if step in self.known}
         if varying := [step for step, known in values.items() if known.ndim]:
             # The names decide whether to merge first, not their values, or the floats would depend on the batch.
@@ -207,7 +219,7 @@ class _Run:
         return joint, values | {step: joint.columns[step] for step in steps if step not in values}
 
     def settle(self, joint: Joint) -> None:
-        """Forget what no later step needs, and note where the rest now lives."""
+        """Drop the columns that no later step needs, and note that this joint now holds the others."""
         self.seconds += _SECONDS_PER_ROW * len(joint)
         limits.afford_seconds(self.seconds)
         self.program.largest = max(self.program.largest, len(joint))
@@ -233,6 +245,7 @@ class _Run:
         return not self.uses_left[operand] and len(self.home[operand].columns) == 1 and beside.count(operand) == 1
 
     def apart(self, step: Calculate) -> Joint | None:
+        """Combine a step's two inputs without pairing their outcomes, if they are independent; otherwise None."""
         if not step.operator.apart or not all(self.is_alone(used, step.inputs) for used in step.inputs):
             return None
         first, second = (self.take_alone(used, step.inputs) for used in step.inputs)
@@ -258,6 +271,7 @@ class _Run:
         self.settle(joint.without(used for used in shared if used in self.known))
 
     def guess(self, guess: Guess) -> None:
+        """Give a guess each value that its step can take. `schedule` explains why the weights are all 1."""
         values = np.unique(Program(guess.inputs, self.fractions).joint(self.states).columns[0])
         self.settle(Joint({guess: values}, np.ones(len(values), weight_type(self.fractions))))
 

@@ -17,10 +17,12 @@ from dicesweep.solve.steps import Calculate, Computed, If, Roll, State, Step, ne
 
 @dataclass(eq=False)
 class Guess(Roll):
-    """Every value that its input can take, each with a weight of 1. See `schedule`."""
+    """A stand-in for its input, which has every value that the input can take, each with a weight of 1."""
 
 
 class Deal(NamedTuple):
+    """Answer these questions together, as they share dice."""
+
     asks: list[Ask]
     supplies: dict[Step, Step]  # for each setting that the pools refer to, the step that has its value
 
@@ -31,6 +33,8 @@ class Deal(NamedTuple):
 
 
 class Confirm(NamedTuple):
+    """Keep only the outcomes in which a guess came true."""
+
     guess: Step
     actual: Step
 
@@ -39,6 +43,7 @@ Action = Step | Deal | Confirm
 
 
 def reads(action: Action) -> list[Step]:
+    """The steps whose values an action needs."""
     match action:
         case Deal(supplies=supplies):
             return list(dict.fromkeys(supplies.values()))
@@ -50,6 +55,7 @@ def reads(action: Action) -> list[Step]:
 
 
 def schedule(targets: Sequence[Step]) -> list[Action]:
+    """The actions that work out these steps. Those that need no dice come first."""
     steps = needed_by(targets)
     scheduler = _Scheduler([step for step in steps if step.rolled])
     for step in targets:
@@ -59,7 +65,10 @@ def schedule(targets: Sequence[Step]) -> list[Action]:
 
 
 def sums_on_the_state(actions: Sequence[Action]) -> list[State | Calculate | If]:
-    """The steps that are plain arithmetic on the state, in order. They take less time than finding its repeats."""
+    """The steps that are plain arithmetic on the state, in order.
+
+    They are done for every state, as that is quicker than finding which states are alike.
+    """
     sums: dict[State | Calculate | If, None] = {}
     for action in actions:
         if isinstance(action, State | Calculate | If) and all(used in sums for used in steps_in(action.inputs)):
@@ -99,7 +108,7 @@ class _Scheduler:
         self.unconfirmed: list[Confirm] = []
 
     def require(self, target: Step) -> None:
-        """On a stack of our own: a long sum is deeper than Python's."""
+        """Schedule a step after all that it needs. It keeps its own stack, as a long sum would overflow Python's."""
         stack = [self.visit(target)]
         while stack:
             if (step := next(stack[-1], None)) is None:

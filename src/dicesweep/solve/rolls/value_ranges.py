@@ -1,4 +1,4 @@
-"""Whether a roll's one listed result is truly its only one.
+"""Finds whether a roll's one listed result is truly its only one, by interval arithmetic.
 
 An exploding die's negligible tail is cut off, so `d6! < 200` and `d6! >= 1` are both solved as a plain yes. Bounds on
 each part tell them apart. The bounds are loose, so a roll that is called settled is, but not always the reverse.
@@ -15,6 +15,8 @@ from dicesweep.solve.distribution import Distribution
 
 
 class ValueRange(NamedTuple):
+    """Bounds on a number, or on a pool's total and its dice."""
+
     least: float = -math.inf
     most: float = math.inf
     least_die: float = -math.inf  # no die of a pool is below this
