@@ -73,6 +73,40 @@ studies:
     measure:
       class: 8 if straight and flush else 7 if matches(hand) == 4 else 6 if kinds == 2 else 5 if flush
         else 4 if straight else 3 if matches(hand) == 3 else 5 - kinds
+  holdem_showdown:  # two black aces beat two red kings on 1,388,072 of the 1,712,304 boards
+    model: single_roll
+    decks:
+      cards: [2..13 with clubs, 2..13 with spades, 2..12 with hearts, 2..12 with diamonds, 14 with hearts, 14 with diamonds]
+    define:
+      bit: {2: 1, 3: 2, 4: 4, 5: 8, 6: 16, 7: 32, 8: 64, 9: 128, 10: 256, 11: 512, 12: 1024, 13: 2048, 14: 4096}
+      kickers(p, n): each(bit(card) for card in top(p, n))
+      score(kind, main, others): 1000000 * kind + 10000 * main + others
+      lead(p): highest(each(f for f in faces(p) if count(p == f) == matches(p)))
+      rest(p): each(card for card in p if card != lead(p))
+      straight(p): highest(each(f for f in faces(p) if count(f - 4 <= faces(p) <= f) + (f == 5) * (highest(p) == 14) == 5))
+      by_sets(p, more): score(7, lead(p), highest(more)) if matches(p) == 4
+        else score(6, lead(p), lead(more)) if matches(p) + matches(more) >= 5
+        else score(3, lead(p), kickers(more, 2)) if matches(p) == 3
+        else score(2, lead(p), 100 * lead(more) + highest(rest(more))) if matches(more) == 2
+        else score(1, lead(p), kickers(more, 3)) if matches(p) == 2 else kickers(p, 5)
+      unsuited(p): max(by_sets(p, rest(p)), score(4, straight(p), 0) * (straight(p) > 0))
+      suited(p): (size(p) >= 5) * (score(8, straight(p), 0) if straight(p) else score(5, 0, kickers(p, 5)))
+    let:
+      board: draw(5, cards)
+      c: only(board.clubs)
+      s: only(board.spades)
+      h: only(board.hearts)
+      di: only(board.diamonds)
+      aces: max(unsuited(pool(board, 14, 14)), suited(pool(c, 14)), suited(pool(s, 14)), suited(h), suited(di))
+      kings: max(unsuited(pool(board, 13, 13)), suited(c), suited(s), suited(pool(h, 13)), suited(pool(di, 13)))
+    measure: {win: aces > kings, tie: aces == kings}
+  best_set_or_straight_of_10d10:
+    model: single_roll
+    define:
+      gap(p, low): lowest(only(without(pool(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11), p) >= low))
+      straight(p, low): only(low <= faces(p) < gap(p, low)) if gap(p, low) >= low + 3 else 0
+    let: {p: 10d10}
+    measure: {score: "highest(each(max(f * count(p == f), straight(p, f)) for f in faces(p)))"}
   four_of_a_kind_in_7: {model: single_roll, decks: *cards, measure: {four: "matches(draw(7, cards)) == 4"}}
   suits_of_13_cards:
     model: single_roll

@@ -22,3 +22,12 @@ studies:
     model: single_roll
     let: {p: 20d20}
     measure: {neighbours: each(count(p == x + 1) for x in p)}
+  looking_again_at_20d20:
+    model: single_roll
+    let:
+      p: 20d20
+      second: highest(only(p < highest(p)))
+      third: highest(only(p < second))
+      fourth: highest(only(p < third))
+      fifth: highest(only(p < fourth))
+    measure: {rest: count(p < fifth)}

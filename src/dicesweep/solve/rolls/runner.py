@@ -6,11 +6,13 @@ it, and the rows that only it told apart are merged. So `a + b + c` never holds 
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, reduce
+from itertools import takewhile
 
 import numpy as np
 
@@ -28,6 +30,7 @@ from dicesweep.solve.rolls.schedule import Action, Confirm, Deal, Guess, reads, 
 from dicesweep.solve.steps import Calculate, Computed, If, Operand, Refuse, Site, State, Step, needed_by, steps_in
 
 _SECONDS_PER_ROW = 1e-7
+_SECONDS_PER_GUESSED_DEAL = 2e-3
 _FEW_STATES = 100
 _FEW_GUESSES = 2
 _FEW_QUESTIONS = 8
@@ -144,6 +147,7 @@ class _Run:
         self.uses_left = plan.uses.copy()
         self.known: dict[Step, Array] = {}  # steps that the state alone decides: a value per state, or one for all
         self.home: dict[Step, Joint] = {}  # the joint that holds each rolled step
+        self.guessed: list[int] = []  # how many values each guess has had, since the latest deal
         self.seconds = 0.0
 
     def begin(self) -> Array | slice:
@@ -272,11 +276,18 @@ class _Run:
 
     def guess(self, guess: Guess) -> None:
         """Give a guess each value that its step can take. `schedule` explains why the weights are all 1."""
+        if len(self.guessed) >= _FEW_GUESSES:
+            # Finding a guess's values takes a deal for each combination of the earlier ones, so look ahead first.
+            ahead = takewhile(lambda a: not isinstance(a, Deal), self.plan.actions[self.plan.actions.index(guess) :])
+            to_come = sum(isinstance(action, Guess) for action in ahead)
+            deals_to_make = math.prod(self.guessed) * min(self.guessed) ** to_come
+            limits.afford_seconds(_SECONDS_PER_GUESSED_DEAL * min(deals_to_make, limits.NUMBER))
         values = np.unique(Program(guess.inputs, self.fractions).joint(self.states).columns[0])
+        self.guessed.append(len(values))
         self.settle(Joint({guess: values}, np.ones(len(values), weight_type(self.fractions))))
 
     def deal(self, deal: Deal, steps: list[Step]) -> None:
-        as_dice = {}
+        as_dice, self.guessed = {}, []
         for setting in deals.lone_numbers(deal):
             supply = deal.supplies[setting]
             if joint := self.take_alone(supply, list(deal.supplies.values())):
