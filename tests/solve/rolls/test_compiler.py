@@ -3,13 +3,14 @@
 import operator
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 import naive
 from dicesweep import sweep
 from dicesweep.language import terms, tree
 from dicesweep.solve.rolls.compiler import Compiler
-from dicesweep.solve.rolls.runner import distribution_of
+from dicesweep.solve.rolls.runner import Program, distribution_of
 from dicesweep.solve.steps import needed_by
 from language.naive_comparison import assert_same_results
 from support import chances, close, metric, refusal, roll
@@ -80,3 +81,17 @@ def test_a_large_die_is_rolled_anew_each_time_and_lists_only_what_can_happen():
 def test_a_million_sides_against_a_thousand_targets():
     tables = sweep({"model": "single_roll", "grid": {"t": "1..1000"}, "measure": {"m": "d1000000 <= t"}})
     assert tables.summary["exact"].tolist() == pytest.approx([t / 1e6 for t in range(1, 1001)], rel=1e-12)
+
+
+@pytest.mark.parametrize("fractions", [True, False])
+def test_a_chance_that_depends_on_the_state(fractions):
+    tops, bottoms = [-5, 0, 1, 2, 3, 2**53 - 1, 9], [7, 7, 10**9, 3, 3, 2**53, 4]
+    chance = tree.Expression(terms.Chance(tree.Name("top"), tree.Name("bottom")), "chance")
+    program = Program([Compiler({}, ["top", "bottom"]).result(chance)], fractions)
+    joint = program.joint({"top": np.array(tops), "bottom": np.array(bottoms)}).forgetting([])
+    cases = joint.case_distributions()
+    for top, bottom, case in zip(tops, bottoms, joint.cases_of(len(tops)), strict=True):
+        yes = Fraction(min(max(top, 0), bottom), bottom)
+        expected = {value: odds for value, odds in enumerate([1 - yes, yes]) if odds}
+        found = dict(zip(cases[case].values, cases[case].weights / Fraction(joint.denominator), strict=True))
+        assert found == (expected if fractions else close(expected))

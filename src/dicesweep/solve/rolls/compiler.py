@@ -147,6 +147,8 @@ class Compiler:
                 return pools.rerolled(self.pool(pool), self.pool(chosen))
             case terms.Repeat(count, body):
                 return pools.repeated(self.number(count), partial(self.value, body))
+            case terms.Chance(numerator, denominator):
+                return self._toss(self.number(numerator), self.number(denominator), wins_on_heads=True)
             case terms.Lookup():
                 return self._lookup(term)
             case terms.Deck(faces, copies, whole):
@@ -202,8 +204,12 @@ class Compiler:
             heads = target
         else:
             heads = builder.sum([builder.calculate(GREATEST, target, 1)], [1])
-        is_heads = self.pools.size(WeightedCoin(heads, sides, depth=builder.depth))
-        return builder.test(is_heads, "==", int(symbol in ("==", "<=", "<")))
+        return self._toss(heads, sides, wins_on_heads=symbol in ("==", "<=", "<"))
+
+    def _toss(self, heads: Operand, sides: Operand, *, wins_on_heads: bool) -> Operand:
+        """A test of a coin that comes up heads with the chance `heads / sides`."""
+        coin = WeightedCoin(heads, sides, depth=self.builder.depth)
+        return self.builder.test(self.pools.size(coin), "==", int(wins_on_heads))
 
     def _logic(self, term: tree.Logic) -> Operand:
         builder, truths = self.builder, []

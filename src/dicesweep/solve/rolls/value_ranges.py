@@ -72,6 +72,8 @@ def _range_of(node: tree.Node, known: Mapping[str, ValueRange]) -> ValueRange:
             return ValueRange(min(a.least, b.least), max(a.most, b.most), least_die, fewest)
         case tree.Not(operand):
             return _negated(_range_of(operand, known))
+        case terms.Chance():
+            return _EITHER
         case terms.Apply(function, arguments):
             return _of_call(function, [_range_of(argument, known) for argument in arguments])
     return ValueRange()
