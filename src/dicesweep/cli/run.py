@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from dicesweep.cli.project import plan_for
 from dicesweep.cli.terminal import console, print_headlines
@@ -16,6 +16,7 @@ from dicesweep.run.plan.plan import Plan
 from dicesweep.run.snakemake.launch import Ending, launch, overrides_in, snakemake_command
 
 _LAST_LINES = 30
+_SHARE_COMPUTING = 0.8  # of the bar; the rest is for the jobs, most of which make tables and plots
 
 
 def run_workflow(
@@ -41,15 +42,26 @@ def run_workflow(
 def _progress_bar() -> Iterator[Callable[[News], None]]:
     """Gives a function that moves the bar, or prints a message above it."""
     terminal = console(stderr=True)
-    columns = TextColumn("Working"), BarColumn(), MofNCompleteColumn(), TextColumn("jobs"), TimeElapsedColumn()
-    with Progress(*columns, console=terminal) as progress:
-        bar = progress.add_task("", total=None, visible=False)
+    columns = TextColumn("Working"), BarColumn(), TextColumn("{task.fields[jobs]}"), TimeElapsedColumn()
+    with Progress(*columns, TextColumn("{task.fields[outlook]}"), console=terminal) as progress:
+        bar = progress.add_task("", total=1, visible=False, jobs="", outlook="")
+        share_of_jobs = share_computed = 0.0
 
         def show(news: News) -> None:
+            nonlocal share_of_jobs, share_computed
             if news.message:
                 terminal.print(news.message, soft_wrap=True)
+            elif news.share_done is None:
+                share_of_jobs = news.done / max(1, news.jobs)
+                progress.update(bar, jobs=f"{news.done}/{news.jobs} jobs", visible=True)
             else:
-                progress.update(bar, completed=news.done, total=news.jobs, visible=True)
+                share_computed = news.share_done
+                progress.update(bar, outlook=news.outlook)
+                if news.is_worth_a_line and not terminal.is_terminal:  # a file or a pipe shows no bar until the end
+                    terminal.print(f"Working: {news.outlook}.")
+            progress.update(bar, completed=_SHARE_COMPUTING * share_computed + (1 - _SHARE_COMPUTING) * share_of_jobs)
+            if share_of_jobs == 1:
+                progress.update(bar, completed=1, outlook="")
 
         yield show
 

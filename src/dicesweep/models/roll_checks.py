@@ -6,6 +6,7 @@ import numpy as np
 
 from dicesweep import simulate
 from dicesweep.language import terms, tree
+from dicesweep.language.functions import Function
 from dicesweep.language.resolve import standalone
 from dicesweep.language.statements import Statement, expressions_in
 from dicesweep.solve import rolls
@@ -31,20 +32,21 @@ def check_plain_dice(expression: tree.Expression) -> None:
         check_roll([], [standalone(expression)], {})
 
 
+def _times(count: tree.Node, numbers: Mapping[str, int]) -> int:
+    if isinstance(count, tree.Name):
+        return max(1, numbers.get(count.name, _DICE_IF_ROLLED))
+    return max(1, count.value) if isinstance(count, tree.Number) else _DICE_IF_ROLLED
+
+
 def work_in(results: Sequence[tree.Expression], entries: Sequence[Statement], numbers: Mapping[str, int]) -> int:
     """Roughly how many dice and operations one trial takes."""
-
-    def times(count: tree.Node) -> int:
-        if isinstance(count, tree.Name):
-            return max(1, numbers.get(count.name, _DICE_IF_ROLLED))
-        return max(1, count.value) if isinstance(count, tree.Number) else _DICE_IF_ROLLED
 
     def work(node: tree.Node) -> int:
         match node:
             case tree.Dice():  # rerolls, explosions and sorting about double it
-                return 1 + times(node.count) * (2 if node.reroll or node.explode or node.keeps else 1)
+                return 1 + _times(node.count, numbers) * (2 if node.reroll or node.explode or node.keeps else 1)
             case terms.Repeat(count, body):
-                return times(count) * work(body)
+                return _times(count, numbers) * work(body)
             case tree.Each(pool=pool, body=body):
                 return work(pool) + _DICE_IF_ROLLED * work(body)
         return 1 + sum(map(work, node.children()))
@@ -55,5 +57,24 @@ def work_in(results: Sequence[tree.Expression], entries: Sequence[Statement], nu
 def seconds_to_roll(
     results: Sequence[tree.Expression], entries: Sequence[Statement] = (), numbers: Mapping[str, int] | None = None
 ) -> float:
-    """Roughly how long the sampler takes for one trial."""
-    return 1e-8 * work_in(results, entries, numbers or {})
+    """Roughly how long the simulation takes for one trial. The costs were measured on an AMD EPYC core."""
+    known = numbers or {}
+
+    def nanoseconds(node: tree.Node) -> float:
+        match node:
+            case tree.Dice():
+                each = 1 + 2 * bool(node.keeps) + 2 * bool(node.reroll) + 8 * bool(node.explode)
+                return _times(node.count, known) * (each + 3 * isinstance(node.sides, tree.Faces))
+            case terms.Repeat(count, body):
+                return _times(count, known) * nanoseconds(body)
+            case tree.Each(pool=pool, body=body):
+                return nanoseconds(pool) + _DICE_IF_ROLLED * nanoseconds(body)
+            case terms.Draw(count):
+                return 20 * _times(count, known)
+            case tree.Number() | tree.Name():
+                return 0
+        is_of_numbers = isinstance(node, terms.Apply) and node.function in (Function.MIN, Function.MAX, Function.ABS)
+        is_of_pools = isinstance(node, terms.Apply | terms.Lookup | terms.Reroll | terms.SymbolCount)
+        return (15 if is_of_pools and not is_of_numbers else 0.2) + sum(map(nanoseconds, node.children()))
+
+    return 1e-9 * (5 * len(results) + sum(nanoseconds(item.root) for item in (*expressions_in(entries), *results)))

@@ -22,6 +22,9 @@ class News(NamedTuple):
     status: int = 0  # the exit status, if the message says why the run fails
     done: int = 0
     jobs: int = 0
+    share_done: float | None = None  # of the solving and simulating
+    outlook: str = ""  # that share and the time left, in words
+    is_worth_a_line: bool = False  # where lines cannot be rewritten, so that only a few are printed
 
 
 def message(text: str) -> str:

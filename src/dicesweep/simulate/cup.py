@@ -10,7 +10,7 @@ from dicesweep.simulate.integers import Integers, type_for
 _WORDS = 2**16  # a die is made from a random 16-bit word
 _MOST_SIDES_FROM_A_WORD = 4_096  # a larger die would reject too many, so NumPy rolls it
 _MOST_SIDES_SPLIT = 401
-_LEAST_AHEAD, _MOST_AHEAD = 2**11, 2**16
+_LEAST_AHEAD, _MOST_AHEAD = 2**11, 2**17
 
 
 class DiceCup:

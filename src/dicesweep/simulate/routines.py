@@ -13,7 +13,7 @@ from dicesweep.language import tree
 from dicesweep.simulate import integers
 from dicesweep.simulate.instructions import FOR_THE_ROLLER, Instruction, Translation
 from dicesweep.simulate.integers import Integers, type_for
-from dicesweep.simulate.steps import TRIALS_SLOT, Operand, Step, StepWriter, known, pruned
+from dicesweep.simulate.steps import TRIALS_SLOT, NumPyCall, Operand, StepWriter, known, pruned
 from dicesweep.simulate.trials import Trials, Value
 
 # Works out a term that is not cheap, in trials of which none is idle. It is told whether only the total is wanted.
@@ -25,7 +25,7 @@ class _Typed(NamedTuple):
 
     inputs: list[Operand]
     slots: list[Any]
-    steps: list[Step]
+    steps: list[NumPyCall]
     outputs: list[Operand]
 
 

@@ -34,7 +34,7 @@ _DICE_WORTH_SPARING = 10_000
 _FEWEST_DICE_SPARED = 3
 
 
-class Step(NamedTuple):
+class NumPyCall(NamedTuple):
     """It stands for `slots[result] = function(slots[first], slots[second])`."""
 
     function: Callable[[Any, Any], Any]
@@ -69,7 +69,7 @@ class StepWriter:
 
     def __init__(self) -> None:
         self.slots: list[Any] = [None]  # what each holds at the start
-        self.steps: list[Step] = []
+        self.steps: list[NumPyCall] = []
         self.always_done: set[int] = set()  # the results of the steps that roll dice or look for faults
         self._slot_of: dict[object, int] = {}
 
@@ -84,7 +84,7 @@ class StepWriter:
 
     def _call(self, function: Callable[[Any, Any], Any], first: int, second: int) -> int:
         if (key := (function, first, second)) not in self._slot_of:
-            self.steps.append(Step(function, first, second, self._holding(key, None)))
+            self.steps.append(NumPyCall(function, first, second, self._holding(key, None)))
         return self._slot_of[key]
 
     def _as(self, dtype: np.dtype[Any], number: Operand) -> int:
@@ -300,7 +300,7 @@ def _total_of_dice(dice: int, sides: Array, active: Array, dtype: np.dtype[Any],
     return totals
 
 
-def pruned(writer: StepWriter, results: Sequence[int]) -> list[Step]:
+def pruned(writer: StepWriter, results: Sequence[int]) -> list[NumPyCall]:
     """Leave out the steps that nothing needs, and let each of the rest write over a result that is finished with.
 
     So few arrays are alive at once, and they stay in the processor's cache. `results` keep their slots.
@@ -319,5 +319,5 @@ def pruned(writer: StepWriter, results: Sequence[int]) -> list[Step]:
         free += [moved[slot] for slot in {first, second} if slot in moved and last_read[slot] == result]
         if result not in kept:
             moved[result] = free.pop() if free else result
-        steps.append(Step(function, *operands, moved.get(result, result)))
+        steps.append(NumPyCall(function, *operands, moved.get(result, result)))
     return steps

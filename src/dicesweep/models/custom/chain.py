@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any, ClassVar
 
 import numpy as np
 
 from dicesweep.common.arrays import Array
+from dicesweep.common.errors import ConfigError
 from dicesweep.language.rules import chain_reader, goal, listing, measures, rulebook
 from dicesweep.language.rules.chain import Rule
 from dicesweep.language.rules.listing import Listing
@@ -18,11 +20,14 @@ from dicesweep.models.cells import Cell, Cells, dice_in, whole_numbers
 from dicesweep.models.custom import chain_checks, columns
 from dicesweep.models.custom.base import OwnRules
 from dicesweep.models.custom.long_run import EndlessPlay
-from dicesweep.simulate.chains import play
+from dicesweep.models.roll_checks import seconds_to_roll
+from dicesweep.simulate.chains import play, typical_rounds
 from dicesweep.solve.chains.wanted import Wanted
 from dicesweep.solve.choices.game import ChoosingRule
 from dicesweep.solve.rounds.card_kinds import kinds_of_card
 from dicesweep.solve.stack import Stack
+
+_MOST_TRIAL_ROUNDS = 128
 
 
 class Chain(OwnRules):
@@ -113,7 +118,7 @@ class Chain(OwnRules):
             return 0.05, 1e-5
         if self.chooser:
             return 0.1 + min(1e-5 * states, 10), 1e-5
-        return (0.002 if numbers else 0.02) + min(5e-6 * states, 1), 2e-6
+        return (0.002 if numbers else 0.02) + min(5e-6 * states, 1), _seconds_to_play(self, tuple(cell.items()))
 
     def rules(self) -> list[str | Listing]:
         return [
@@ -139,6 +144,16 @@ def _rule(reader: chain_reader.ChainReader, dice: CellDice, every_card: bool) ->
     if every_card or not reader.written.decks:
         return rule
     return reader.rule_with(dice, kinds_of_card(rule, [name for name, value in dice if value is None]))
+
+
+@lru_cache(maxsize=256)
+def _seconds_to_play(chain: Chain, cell: tuple[tuple[str, Any], ...]) -> float:
+    """Estimate one trial's time. Nothing in a rule's text says how long its games are, so a few are played."""
+    rule, rounds = chain.rule_of(dict(cell), every_card=True), 1.0
+    with suppress(ConfigError):  # the job will report it
+        rounds = typical_rounds(rule, _MOST_TRIAL_ROUNDS)
+    # The last rounds, with few games left to share each call of NumPy, cost about as much as all the others.
+    return 3e-8 + rounds * (1e-8 + 2 * seconds_to_roll([], rule.round, rule.numbers))
 
 
 def _vet_long_trials(rule: Rule, state: Sequence[int], trials: int) -> None:

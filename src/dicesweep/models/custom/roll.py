@@ -84,7 +84,7 @@ class SingleRoll(OwnRules):
         one_trial = seconds_to_roll(list(results.values()), entries, whole_numbers(cell))
         if self.chooser:
             return 0.1 * len(self.choice_names), one_trial + 1e-6 * len(self.choice_names)
-        return len(results) * (5e-5 + 2e2 * one_trial), one_trial
+        return len(results) * (5e-5 + 2e-6 * work_in(list(results.values()), entries, whole_numbers(cell))), one_trial
 
     def rules(self) -> list[str | Listing]:
         if not self.written.by_key:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from dicesweep.common import progress
 from dicesweep.common.arrays import Array
 from dicesweep.config.grid.grid import Block
 from dicesweep.config.study.study import Recipe
@@ -68,6 +69,7 @@ def _results(recipe: Recipe, cells: Cells, counted: Counted | None) -> Iterator[
         span = slice(done, done + len(stacks[recipe.outputs[0].name].sizes))
         some = cells.take(span)
         if recipe.solve:
+            progress.advance(progress.Work.CELLS_SOLVED, len(some))
             exact, counts = stacks, _joined(tally(recipe, some, counted)) if recipe.trials else {}
         else:
             exact, counts = {}, stacks

@@ -50,9 +50,9 @@ class Job(NamedTuple):
         return np.concatenate([grid.offsets[b] + grid.blocks[b].positions(places) for b, places in self.parts])
 
 
-def seconds_per_cell(study: Study) -> list[float]:
-    """A rough time for a cell of each block, judged from its first, middle and last."""
-    return [sum(_solving_and_simulating(study.recipe, block)) for block in study.grid.blocks]
+def seconds_per_cell(study: Study) -> list[tuple[float, float]]:
+    """Rough times to solve and to simulate a cell of each block, judged from its first, middle and last."""
+    return [_solving_and_simulating(study.recipe, block) for block in study.grid.blocks]
 
 
 def _solving_and_simulating(recipe: Recipe, block: Block) -> tuple[float, float]:
@@ -65,7 +65,7 @@ def _solving_and_simulating(recipe: Recipe, block: Block) -> tuple[float, float]
     costs = [recipe.model.seconds(cell) for cell in cells]
     solve, trial = (sum(cost) / len(costs) for cost in zip(*costs, strict=True))
     solving = recipe.solve * solve * (1 + 10 * recipe.fractions + bool(recipe.baseline))
-    return solving + 1e-6 * len(recipe.outputs), bool(recipe.trials) * (5e-4 + trial * recipe.trials)
+    return solving + 1e-6 * len(recipe.outputs), bool(recipe.trials) * (2e-4 + trial * recipe.trials)
 
 
 def split(study: Study, size: JobSize) -> list[Job]:
@@ -100,7 +100,7 @@ def _by_axes(grid: Grid, names: Sequence[str]) -> list[Job]:
 def _chosen(study: Study, size: JobSize) -> Iterator[Job]:
     """Pack small blocks together, and cut large ones along their leading axes, and then between their trials."""
     blocks = study.grid.blocks
-    costs = [block.count * each for block, each in zip(blocks, seconds_per_cell(study), strict=True)]
+    costs = [block.count * sum(each) for block, each in zip(blocks, seconds_per_cell(study), strict=True)]
     budget = max(size.cells, sum(costs) / _MOST_CHOSEN_JOBS)
     share = max(size.share, min(sum(costs) / _ENOUGH_SHARES, budget / 4))
     if sum(costs) <= budget:

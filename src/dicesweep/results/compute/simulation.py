@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from dicesweep.common import limits
+from dicesweep.common import limits, progress
 from dicesweep.common.arrays import Array, merge_rows, reuse_memory
 from dicesweep.common.errors import ConfigError
 from dicesweep.common.text import keyword
@@ -79,7 +79,9 @@ def simulate(recipe: Recipe, cell: Cell, share: range | None = None) -> Mapping[
     for done in trials[::BLOCK]:
         seed = np.random.SeedSequence(digest, spawn_key=(*divmod(recipe.seed, 2**32), done // BLOCK))
         rng = np.random.Generator(np.random.SFC64(seed))  # the quickest of NumPy's generators
-        results = recipe.model.simulate(cell, min(BLOCK, trials.stop - done), rng)
+        count = min(BLOCK, trials.stop - done)
+        results = recipe.model.simulate(cell, count, rng)
+        progress.advance(progress.Work.TRIALS, count)
         for name, parts in tallies.items():
             parts.append(_counts_of(results[name]))
             if len(parts) == _TALLIES_HELD:

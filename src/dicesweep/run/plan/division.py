@@ -56,12 +56,15 @@ def _division(study: Study, size: jobs.JobSize) -> Division:
         digest = shard_fingerprint(recipe, blocks)
         shard = f"{_shortened(job.name)}/{digest}"
         shard = spellings.setdefault(shard.lower(), shard)
-        seconds = sum(block.count * per_cell[part.block] for block, part in zip(blocks, job.parts, strict=True))
+        costs = [(block.count, *per_cell[part.block]) for block, part in zip(blocks, job.parts, strict=True)]
+        seconds = sum(cells * (solving + simulating) for cells, solving, simulating in costs)
+        share_simulating = sum(cells * simulating for cells, _, simulating in costs) / seconds
         key, files = f"compute/{study.name}/{shard}", layout.shard_files(study.name, shard)
-        task = Compute(key, files, study.place, study.recipe, blocks, seconds, fingerprint=digest)
+        task = Compute(key, files, study.place, study.recipe, blocks, seconds, share_simulating, fingerprint=digest)
         if shares := tuple(_tally(task, shard.rpartition("/")[0], trials) for trials in job.shares):
             after = {share.key: share.fingerprint for share in shares}
-            task = replace(task, shares=shares, after=after, seconds=shares[0].seconds)
+            solving_alone = seconds * (1 - share_simulating)
+            task = replace(task, shares=shares, after=after, seconds=solving_alone, share_simulating=0)
         tasks.append(task)
     return Division(split, tasks)
 
@@ -70,4 +73,6 @@ def _tally(whole: Compute, job: str, trials: range) -> Tally:
     digest, study = share_fingerprint(whole.fingerprint, trials), whole.place.study
     key, files = f"tally/{study}/{job}/{digest}", layout.share_files(study, f"{job}/{digest}")
     seconds = whole.seconds * len(trials) / whole.recipe.trials
-    return Tally(key, files, whole.place, whole.recipe, whole.blocks, seconds, trials, fingerprint=digest)
+    return Tally(
+        key, files, whole.place, whole.recipe, whole.blocks, seconds, whole.share_simulating, trials, fingerprint=digest
+    )

@@ -35,11 +35,20 @@ class Heavy(Task):
     recipe: Recipe
     blocks: list[Block]
     seconds: float
+    share_simulating: float  # of those seconds; the rest go on solving
+
+    @property
+    def trials_in_a_cell(self) -> int:
+        return self.recipe.trials
 
 
 @dataclass(frozen=True, eq=False)
 class Tally(Heavy):
     trials: range
+
+    @property
+    def trials_in_a_cell(self) -> int:
+        return len(self.trials)
 
 
 @dataclass(frozen=True, eq=False)

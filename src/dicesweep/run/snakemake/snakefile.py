@@ -20,6 +20,7 @@ from dicesweep.config.source.files import Files
 from dicesweep.config.source.place import Place
 from dicesweep.config.study.study import Config
 from dicesweep.run.failure import ExitStatus, JobError
+from dicesweep.run.forecast import Forecast, telling_outlook
 from dicesweep.run.locations import CONFIG_VARIABLE, default_config, workflow_root
 from dicesweep.run.messages import News, post, say
 from dicesweep.run.plan.plan import Plan
@@ -105,6 +106,7 @@ class Run:
                 self._start()
             stack.enter_context(before_interrupt(self.workers.stop))  # Snakemake would wait for its jobs to finish
             stack.callback(self.workers.close)
+            stack.enter_context(telling_outlook(Forecast(self.plan.outdated, self.folder)))
             on_progress(lambda done, jobs: post(News(done=done, jobs=jobs)))
             commands = {self._command(f"scripts/{task.rule}.py", task): task for task in self.plan.tasks}
             self.snakemake.in_place_of_commands({text: partial(self._on_a_worker, commands[text]) for text in commands})

@@ -14,9 +14,11 @@ class Progress:
     done: int
     jobs: int
     seconds: int
+    outlook: str = ""  # how much is computed, and the time left
 
     def __str__(self) -> str:
-        return f"Working: {self.done:,} of {self.jobs:,} jobs done, after {self.seconds:,} s."
+        outlook = f"; {self.outlook}" if self.outlook else ""
+        return f"Working: {self.done:,} of {self.jobs:,} jobs done, after {self.seconds:,} s{outlook}."
 
 
 @dataclass(frozen=True)

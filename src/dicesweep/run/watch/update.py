@@ -4,9 +4,11 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
 from typing import Protocol
 
 from dicesweep.common.errors import ConfigError
+from dicesweep.run.forecast import Forecast
 from dicesweep.run.headlines import headlines
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.plan.remarks import remarks
@@ -118,6 +120,7 @@ class Updater(threading.Thread):
     def _begin(self, plan: Plan, schedule: Schedule) -> None:
         schedule.follow(plan)
         tasks = schedule.tasks.values()
+        self._forecast = Forecast(tasks, plan.folder)
         refuse_open_files(plan.folder.root / name for task in tasks for name in task.possible_files)
         self.listener.remarked(remarks(plan, self.workers.most - 1))
         self._unanswered.update(task.place.study for task in tasks)
@@ -154,8 +157,10 @@ class Updater(threading.Thread):
     def _show_progress(self, plan: Plan, schedule: Schedule) -> None:
         jobs = len(schedule.tasks)
         progress = Progress(jobs - len(schedule.left), jobs, int(time.monotonic() - self._began))
-        if progress == self.board.status.progress or self.board.status.mistake:
+        shown = self.board.status.progress
+        if (shown and progress == replace(shown, outlook="")) or self.board.status.mistake:
             return
+        progress = replace(progress, outlook=str(self._forecast.outlook()))
         if progress.seconds >= _LONG_SECONDS:
             self._give_headlines(plan, schedule)
         self.board.post(progress=progress)

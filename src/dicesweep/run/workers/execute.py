@@ -1,11 +1,14 @@
 """The one way to run a task, whether for Snakemake or in this process."""
 
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 
+from dicesweep.common import progress
 from dicesweep.common.errors import ConfigError
 from dicesweep.run.failure import JobError
-from dicesweep.run.plan.tasks import Task
+from dicesweep.run.forecast import JobMeter
+from dicesweep.run.plan.tasks import Heavy, Task
 from dicesweep.run.store.folder import Folder
 from dicesweep.run.store.ownership import refuse_to_replace
 from dicesweep.run.store.stage import Stage
@@ -20,7 +23,8 @@ def execute(task: Task, folder: Folder) -> None:
     try:
         with tempfile.TemporaryDirectory(dir=folder.staging, ignore_cleanup_errors=True) as own:
             stage = Stage(folder, Path(own))
-            getattr(actions, task.rule)(task, stage)
+            with progress.heard_by(JobMeter(task, stage.staging)) if isinstance(task, Heavy) else nullcontext():
+                getattr(actions, task.rule)(task, stage)
             refuse_to_replace(folder, [(task.key, stage.files)])
             folder.publish(task.key, task.fingerprint, stage.files, stage.warnings, stage.staging)
     except ConfigError as error:
