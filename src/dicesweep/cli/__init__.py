@@ -135,6 +135,25 @@ def watch(
         watch_config(config, not no_browser, _overrides(assignments))
 
 
+@app.command()
+def diff(
+    config: Annotated[Path | None, _argument("CONFIG")] = None,
+    against: Annotated[str | None, _option("A git revision, another config or a results folder.", "WHAT")] = None,
+    assignments: _Set = None,
+    out: Annotated[Path | None, _option("Write diff.html, diff.md and the table of changes here.", "DIR")] = None,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print Markdown, as for a pull request.")] = False,
+) -> None:
+    """Say what a change to the rules broke, mended and moved.
+
+    CONFIG is config/config.yaml by default. It is compared with the last commit or, if there is a --set, with itself
+    as it is written. Neither your files nor your results are changed.
+    """
+    from dicesweep.cli.diff import show_diff
+
+    with _plain_errors():
+        show_diff(config, against, _overrides(assignments), out, markdown)
+
+
 @app.command(context_settings={"ignore_unknown_options": True})  # so that -d6 is dice, not an option
 def odds(expression: Annotated[list[str], _argument("EXPR")]) -> None:
     """Show the exact odds of one roll, or compare several.

@@ -40,6 +40,16 @@ def _way_to(folder: Path) -> str:
     return f'cd "{folder}", and ' if ON_WINDOWS else f"cd {shlex.quote(str(folder))} && "
 
 
+def own_config(named: Path | None, purpose: str) -> Path:
+    """Gives the config of a command that has no use for the standard analyses. `purpose` is a verb, for a message."""
+    config = named or config_here()
+    if config is None:
+        raise ConfigError(f"there is no {DEFAULT_CONFIG} here. Name a config, or start one with `dicesweep init`.")
+    if not config.is_file():
+        raise ConfigError(f"{config} is not a file. Name the config to {purpose}, such as {DEFAULT_CONFIG}.")
+    return config
+
+
 def plan_for(named: Path | None, overrides: Sequence[str] = ()) -> Plan:
     config = named or default_config()
     if not named and not config_here():

@@ -24,10 +24,10 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: Se
 
 def print_headlines(heading: str, lines: Sequence[str], terminal: Console) -> None:
     if lines:
-        terminal.print(_harmless(heading), style="bold", soft_wrap=True)
-        terminal.print(*(f"  {_harmless(line)}" for line in lines), sep="\n", end="\n\n", soft_wrap=True)
+        terminal.print(harmless(heading), style="bold", soft_wrap=True)
+        terminal.print(*(f"  {harmless(line)}" for line in lines), sep="\n", end="\n\n", soft_wrap=True)
 
 
-def _harmless(text: str) -> str:
+def harmless(text: str) -> str:
     """A title or a label may hold codes that a terminal would obey."""
     return "".join(" " if unicodedata.category(char) == "Cc" else char for char in text)

@@ -10,9 +10,8 @@ from pathlib import Path
 
 from rich.live import Live
 
+from dicesweep.cli.project import own_config
 from dicesweep.cli.terminal import console, print_headlines
-from dicesweep.common.errors import ConfigError
-from dicesweep.run.locations import DEFAULT_CONFIG, config_here
 from dicesweep.run.messages import message
 from dicesweep.run.watch.server import serving
 from dicesweep.run.watch.session import Session, first_status
@@ -58,18 +57,9 @@ class _Terminal:
         self._say(f"{time.strftime('%X')} Up to date, in {seconds:.1f} s.\n")
 
 
-def _config_to_watch(named: Path | None) -> Path:
-    config = named or config_here()
-    if config is None:
-        raise ConfigError(f"there is no {DEFAULT_CONFIG} here. Name a config, or start one with `dicesweep init`.")
-    if not config.is_file():
-        raise ConfigError(f"{config} is not a file. Name the config to watch, such as {DEFAULT_CONFIG}.")
-    return config
-
-
 def watch_config(named: Path | None, open_browser: bool, overrides: Sequence[str] = ()) -> None:
     """Until Ctrl-C."""
-    config = _config_to_watch(named)
+    config = own_config(named, "watch")
     board, workers = Board(first_status(config)), Workers(usable_cores() + 1)  # the schedule keeps one spare
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     live = Live("", console=console(), auto_refresh=False, transient=True)

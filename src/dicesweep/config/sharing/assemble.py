@@ -90,13 +90,18 @@ def _is_one_study(typed: Mapping[str, Typed]) -> bool:
     return "studies" not in found and not found.isdisjoint(set(study_keys()) - keys.TOP.keys())
 
 
-def _as_whole_config(typed: dict[str, Typed], path: Path) -> dict[str, Typed]:
-    """A file may be just one study, with any settings among its keys. The study is then named after the file."""
+def name_of_lone_study(path: Path) -> str:
+    """Gives the name of the study in a file that is just one study."""
     name = re.sub(r"[^A-Za-z0-9_-]+", "_", path.stem)
     try:
         keys.check_file_name(name, "study's name")
     except ConfigError:
-        name = "study"
+        return "study"
+    return name
+
+
+def _as_whole_config(typed: dict[str, Typed], path: Path) -> dict[str, Typed]:
+    """A file may be just one study, with any settings among its keys. The study is then named after the file."""
     study = {key: value for key, value in typed.items() if keyword(key) not in _OF_THE_FILE}
     top = {key: value for key, value in typed.items() if key not in study}
-    return top | {"studies": {Scalar.at(name, line_of(typed)): study}}
+    return top | {"studies": {Scalar.at(name_of_lone_study(path), line_of(typed)): study}}

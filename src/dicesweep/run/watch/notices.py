@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from dicesweep.common.writing import listed
 from dicesweep.config.study.study import Study
+from dicesweep.present.changes.texts import as_html
 from dicesweep.present.page.page import warning_html
 from dicesweep.run.watch.shown import SECTION_START
 from dicesweep.run.watch.status import Status
@@ -59,6 +60,8 @@ def _top_lines(status: Status) -> Iterator[Markup]:
             '<p class="warning">Another run has replaced the files in {folder}, but not the numbers on this page. '
             "Save {config} to make its own files again.</p>"
         ).format(folder=status.plan.folder.root, config=status.config)
+    if status.saved_plan and status.review:
+        yield Markup("<p><b>What the last change did</b></p>") + as_html(status.review)
     for study in _awaited(status):  # the others have their warnings in their sections
         yield from map(warning_html, study.located_warnings)
 

@@ -89,5 +89,5 @@ class Session:
         self.workers.start_ahead(min(_WORKERS_AHEAD, self.workers.most - 1))  # not the spare
         if self.board.status.plan is None and (report := report_in(plan.folder)):  # the folder was only guessed before
             self.board.post(report=report)
-        self.board.post(plan=plan, is_reading=False, mistake="", failure="", is_displaced=False)
+        self.board.post(plan=plan, is_reading=False, mistake="", failure="", review=None, is_displaced=False)
         self._updater.follow(plan)

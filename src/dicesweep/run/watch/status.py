@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from dicesweep.present.changes.review import Review
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.watch.shown import ShownReport
 
@@ -30,6 +31,7 @@ class Status:
     mistake: str = ""  # in the latest save
     failure: str = ""  # why the plan's work cannot be finished
     progress: Progress | None = None
+    review: Review | None = None  # what the plan moved, once its report is made
     is_displaced: bool = False  # another run has since replaced the plan's files
 
     @property
@@ -48,3 +50,9 @@ class Board:
     def post(self, **changes: Any) -> None:
         with self._lock:
             self.status = replace(self.status, **changes)
+
+    def post_for(self, plan: Plan, **changes: Any) -> None:
+        """Posts what is true of one plan, unless a later save has taken its place."""
+        with self._lock:
+            if self.status.plan is plan:
+                self.status = replace(self.status, **changes)

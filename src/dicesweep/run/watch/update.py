@@ -16,6 +16,7 @@ from dicesweep.run.store import layout
 from dicesweep.run.store.claim import TakenError, claimed
 from dicesweep.run.store.folder import Folder
 from dicesweep.run.store.portable import refuse_open_files
+from dicesweep.run.watch.last_save import LastSave
 from dicesweep.run.watch.shown import report_in
 from dicesweep.run.watch.status import Board, Progress
 from dicesweep.run.workers.parent import Workers
@@ -47,6 +48,7 @@ class Updater(threading.Thread):
         self._latest: Plan | None = None  # None before the first, and once it is closed
         self._news = threading.Event()  # `_latest` has changed
         self._began = 0.0
+        self._last_save = LastSave()
         self._report_seen: int | None = None  # when the folder's report was written, at the last look
         self._unanswered: set[str] = set()  # the studies that have changed, and whose headlines are not yet given
 
@@ -58,6 +60,7 @@ class Updater(threading.Thread):
         self._latest = None
         self._news.set()
         self.join()
+        self._last_save.close()
 
     def run(self) -> None:
         self._news.wait()
@@ -138,6 +141,7 @@ class Updater(threading.Thread):
 
     def _show_finished_report(self, plan: Plan) -> None:
         self.board.post(report=report_in(plan.folder) or self.board.status.report)
+        self.board.post_for(plan, review=self._last_save.review(plan))
 
     def _show_ready_studies(self, plan: Plan, schedule: Schedule) -> bool:
         """Puts the studies that have their tables on the page, ahead of the rest. Returns whether that changed it."""
