@@ -10,6 +10,8 @@
 #   method: {A: [0, 4, 8]}       values with labels of your own
 # To drop a study, delete it. To add one, copy the nearest and rename it and its plots.
 
+title: Death saves, 10,000 and opposed rolls
+
 seed: 123        # the same seed gives the same simulated counts
 trials: 10000    # simulated trials per cell, to check the exact answers; 0 turns that off
 formats: [png]   # any of png, svg, pdf

@@ -156,11 +156,11 @@ def test_a_study_is_the_same_as_if_the_rules_were_pasted_into_it(write):
     pd.testing.assert_frame_equal(sweep(rest | {"include": "rules/all.yaml"}, trials=200).summary, pasted.summary)
 
 
-def test_every_file_is_followed_and_keeps_its_comments(write):
+def test_every_file_is_followed(write):
     tried = []
     config = load_config(write(GAME, FILES), before_reading=tried.append)
     assert {path.as_posix() for path in tried} == {"game.yaml", *FILES}
-    assert (config.title, list(config.studies[0].comments.values())) == ("Tin Soldiers", ["one blow"])
+    assert config.title == "Tin Soldiers"
 
 
 def test_a_spreadsheet_is_beside_the_file_that_names_it(write):

@@ -3,14 +3,15 @@
 import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
 
 from dicesweep import ConfigError
 from dicesweep.config.load import load_config
 from dicesweep.present.charts import colours, marks, scales
-from dicesweep.present.charts.marks import Band, Bars, Curve, Dots, Level, Spots, Tiles
-from dicesweep.present.page.figures import thinned
-from dicesweep.present.paper.save import on_paper
-from present.drawn import figures_of, marks_in
+from dicesweep.present.charts.marks import Band, Bars, Curve, Dots, Guideline, Spots, Tiles
+from dicesweep.present.page.figures import WIDTHS, thinned
+from dicesweep.present.paper.save import WIDEST, on_paper
+from present.drawn import figures_of, marks_in, texts_at
 from support import write_config
 
 KINDS = """
@@ -70,6 +71,13 @@ studies:
       by_both: {kind: policy, x: first, y: cost}
       by_one: {kind: policy, x: first}
       when_free: {kind: policy, x: first, where: {cost: 0}}
+  duel:
+    model: single_roll
+    grid: {hero: {Fighter: 10, Wizard: 4, Rogue: 10}, foe: {Fighter: 10, Wizard: 4, Rogue: 10}, edge: 0..7}
+    measure: {win: d(hero) + edge > d(foe), lead: (edge + 1) * hero - foe}
+    plots:
+      mirror: {kind: line, x: edge, y: win, color: hero, col: foe}
+      crowd: {kind: bar, x: edge, y: [win, lead], color: hero, col: foe}
   tails:
     model: single_roll
     grid: {n: [1, 8], least: [1, 6]}
@@ -142,12 +150,12 @@ def test_outcomes_are_stacked_by_default(figures):
 
 def test_a_plots_own_words_colours_and_lines(figures):
     chart, words = figures["banded"]
-    (band,), (level,), y = marks_in(chart, Band), marks_in(chart, Level), chart.panels[0].y
+    (band,), (level,), y = marks_in(chart, Band), marks_in(chart, Guideline), chart.panels[0].y
     assert (band.low.tolist(), band.high.tolist(), level.y, y.start, y.end) == ([3, 4, 5], [7, 8, 9], 9, 0, 12)
     assert {"My bonus", "What I roll", "hard: 9", "low end to high end", "Lines are exact."} <= words
     assert (marks_in(chart, Dots), len(marks_in(figures["named"].chart, Dots))) == ([], 2)
     assert [line.colour for line in marks_in(figures["named"].chart, Curve)] == ["#0072b2", "#008080"]
-    assert marks_in(figures["named"].chart, Level)[0].y == 0.65
+    assert marks_in(figures["named"].chart, Guideline)[0].y == 0.65
 
 
 def test_the_picture_draws_the_tables_values(figures):
@@ -160,13 +168,43 @@ def test_the_picture_draws_the_tables_values(figures):
     assert heights == pytest.approx([1 / 4, 2 / 4, 3 / 4], abs=0.005)
 
 
+def test_the_pictures_tiles_lie_under_their_own_values(figures):
+    with on_paper(figures["chances"].chart) as (figure, _):
+        canvas = FigureCanvasAgg(figure)
+        canvas.draw()
+    pixels = np.asarray(canvas.buffer_rgba())[::-1]
+    for label, colour in {"100%": colours.VIRIDIS[-1], "<0.1%": colours.VIRIDIS[0]}.items():
+        box = [text for text in figure.findobj(Text) if text.get_text() == label][-1].get_window_extent()
+        assert "#" + pixels[int(box.y0), int(box.x0) - 5, :3].tobytes().hex() == colour
+
+
+def test_a_mirror_match_names_its_sides_and_shows_lines_that_coincide(figures):
+    chart = figures["mirror"].chart
+    assert [panel.title for panel in chart.panels] == ["foe = Fighter", "foe = Wizard", "foe = Rogue"]
+    assert [swatch.label for swatch in chart.legend] == ["hero = Fighter", "hero = Wizard", "hero = Rogue"]
+    fighter, wizard, rogue = (line.width for line in marks_in(chart, Curve))
+    assert fighter > rogue + 2
+    assert wizard == rogue
+    assert "the one underneath is wider" in chart.caption
+    assert "underneath" not in figures["named"].chart.caption
+    assert "Weapon:" in figures["arms_ratio"].texts
+
+
+@pytest.mark.parametrize("width", [*WIDTHS.values(), WIDEST])
+def test_many_bars_keep_their_values_at_any_width(figures, width):
+    chart = figures["crowd"].chart
+    values = {reading.value for panel in chart.panels for reading in panel.readings}
+    assert len(values) > 30
+    assert values <= texts_at(chart, width)
+
+
 def test_each_find_is_plotted(figures):
     (spots,) = marks_in(figures["fair_hard"].chart, Spots)
     assert (spots.x.tolist(), spots.labels) == ([0, 3, 9], ["11", "14", "none"])
     assert labels_of(figures["arms_best"]) == [["sword", "axe"]]
-    (answer,), (target,) = (marks_in(figures["alone_fair"].chart, kind) for kind in (Spots, Level))
+    (answer,), (target,) = (marks_in(figures["alone_fair"].chart, kind) for kind in (Spots, Guideline))
     assert (answer.x.tolist(), answer.y, answer.labels, target.y) == ([8], pytest.approx([0.65]), ["DC = 8"], 0.65)
-    assert [level.y for level in marks_in(figures["alone_safe"].chart, Level)] == [0.7]
+    assert [level.y for level in marks_in(figures["alone_safe"].chart, Guideline)] == [0.7]
 
 
 def test_a_policy(figures):
@@ -182,7 +220,7 @@ def test_a_baseline_is_neither_traced_nor_listed_twice(figures):
     assert [swatch.label for swatch in chart.legend] == ["power = 0 (baseline)", "power = 1"]
     assert "AC" in words
     bars = figures["paired"].chart
-    assert (marks_in(bars, Curve | Level), [s.label for s in bars.legend]) == (
+    assert (marks_in(bars, Curve | Guideline), [s.label for s in bars.legend]) == (
         [],
         ["boost = 0 (baseline)", "boost = 1"],
     )

@@ -57,11 +57,7 @@ derive:
   odds: fine / short  # as a bookmaker gives them"""
     (study,) = load_config(write_config(tmp_path, config)).studies
     lines = [line for paragraph in rules(study) for line in paragraph.lines]
-    assert lines[1:] == [
-        ("short if hand.land < 2", ""),
-        ("fine otherwise", ""),
-        ("odds = fine / short", "as a bookmaker gives them"),
-    ]
+    assert lines[1:] == ["short if hand.land < 2", "fine otherwise", "odds = fine / short"]
     assert any("land × lands; spell × (60 - lands)." in paragraph.text for paragraph in rules(study))
 
 

@@ -99,7 +99,8 @@ def test_no_label_or_sentence_says_a_hundred_percent(tmp_path):
     config = write_config(tmp_path, NEARLY_SURE)
     run_in_process(config, tmp_path / "out")
     report = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
-    said = re.sub(r'(?s)<(style|script)>.*?</\1>|"ticks":.*?"log"', "", report)  # all but code, and a scale's ticks
+    # All but code, and the drawings, whose scales have a tick at 100%. Their bars' labels are checked below.
+    said = re.sub(r'(?s)<(style|script)>.*?</\1>|<div class="picture.*?</div>', "", report)
     assert ("100%" in said, ">99.99999%" in said) == (False, True)
     figures = check_figures(config, tmp_path / "out")
     assert any(text.endswith(": >99.99999%") for text in figures["bars"][1])  # the baseline

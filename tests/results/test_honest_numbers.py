@@ -67,7 +67,11 @@ def test_only_rounding_is_snapped_away():
         ([10, 5, 20, 15], "first: hit >= 50%", "Found: DC 10 (but not at DC 20)."),
         ([10, 5, 20, 15], "last: hit > 0", "Found: DC 15."),
         ([20, 15, 10], "first: hit > 0", "Found: DC 20 (at the edge of the range tried)."),
-        ([10, 5, 20, 15], "highest: hit", "Found: DC 5 (hit 80.0%; at the edge of the range tried)."),
+        (
+            [10, 5, 20, 15],
+            "highest: hit",
+            "Found: DC 5 (hit 80.0%; next is DC 10, 25.0 points behind; at the edge of the range tried).",
+        ),
     ],
 )
 def test_the_edge_of_an_unsorted_axis(tmp_path, dc, search, answer):
@@ -119,7 +123,7 @@ plots:
   spread: {kind: distribution, y: small, where: {a: 1, b: 1}}
 """,
     )
-    texts = [line for line in headline(study, folder, most_lines=99) if not re.search(r"about [12]\.[0-9]+$", line)]
+    texts = [re.sub(r"small about [12]\.[0-9]+", "", line) for line in headline(study, folder, most_lines=99)]
     for table in ("summary", "found"):
         columns = page_table(study, folder / f"{table}.parquet", 200).columns
         texts += [text for column in columns for text in column.texts if not re.match(r"[12]\.", text)]

@@ -1,6 +1,5 @@
 """Reads a whole config: its files are put together by `sharing`, and then each study is read."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -20,7 +19,6 @@ from dicesweep.config.slips.explain import explained, hidden_slip
 from dicesweep.config.source import document
 from dicesweep.config.source.files import Files
 from dicesweep.config.source.place import Place
-from dicesweep.config.study.comments import comments_on
 from dicesweep.config.study.doubts import doubts_about
 from dicesweep.config.study.read_study import read_study
 from dicesweep.config.study.study import Config, Study
@@ -45,9 +43,7 @@ def load_config(
             if slip := hidden_slip(text, file, partial(_read_if_edited, path, overrides, files, file)):
                 raise ConfigError(Place(file).locate(slip)) from None
         raise
-    lines = {file: re.split(r"\r\n?|\n", text) for file, text in files.texts.items()}
-    studies = tuple(replace(study, comments=comments_on(study, lines)) for study in config.studies)
-    return replace(config, studies=studies)
+    return config
 
 
 def _read_file(path: Path, overrides: Sequence[str], files: Files) -> Config:

@@ -54,6 +54,8 @@ class Words:
         column, parameter = self.grid.columns.get(name), self.model.parameter(name)
         if not parameter and name != LABEL and keyword(str(shown)) in TRUTHS:
             return f"{self.title(name)} = {shown}"  # "yes" alone does not say to what
+        if name in self.confusable:
+            return f"{self.title(name)} = {shown}"
         if column and column.labelled and isinstance(shown, str):
             # A label is the user's own wording. Only one as short as "A" needs to be told what it labels.
             template = parameter.phrase if parameter and len(shown) == 1 else None
@@ -101,6 +103,21 @@ class Words:
             return [LABEL]
         return self.grid.varying
 
+    def axes_of(self, metric: Output) -> list[str]:
+        """Gives those of the telling axes along which a metric can vary."""
+        same_along = self.study.same_along(metric.name)
+        return [name for name in self.grid.varying if name not in same_along] if same_along else self.telling_axes
+
+    @cached_property
+    def confusable(self) -> set[str]:
+        """The user's axes that have a word in common with another, as the two sides of a mirror match do."""
+        texts = {
+            name: {shown.casefold() for shown in column.shown if isinstance(shown, str)}
+            for name, column in self.grid.columns.items()
+            if name != LABEL and not self.model.parameter(name) and not isinstance(column.shown, range)
+        }
+        return {name for name in texts if any(texts[name] & texts[other] for other in texts if other != name)}
+
     def baseline(self) -> str:
         settings = {name: axis.shown[0] for name, axis in self.study.recipe.baseline.items()}
         return self.study.baseline_label or self.describe(settings)
@@ -123,7 +140,7 @@ def output_title(output: Output) -> str:
 def metric_title(metric: Output) -> str:
     title = output_title(metric)
     if metric.is_chance:
-        return f"chance of {title}" if metric.help else f"chance of “{title}”"  # a user's own word
+        return f"chance of {title}" if metric.help else title  # a user's own word may be a verb, such as "made"
     if metric.derived:
         return title
     owner, possessive, rest = title.rpartition("'s ")

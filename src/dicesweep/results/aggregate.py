@@ -78,7 +78,8 @@ def write_tables(
     if study.policy:
         words = PolicyWords(grid)
         policy = policy_table(study, words.add)
-        policy = policy.replace_schema_metadata(layout.metadata(study, evidence, advice=words.sentences()))
+        about = layout.metadata(study, evidence, advice=words.sentences(), rerolls=sorted(words.rerolls))
+        policy = policy.replace_schema_metadata(about)
         export.write_table([policy], policy.schema, policy.column_names, partial(file, POLICY))
     return evidence.warnings
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dicesweep.language import tree
-from dicesweep.language.formulas.terms import Metric, is_test
-from dicesweep.language.rules.outputs import Output, in_words
+from dicesweep.language.formulas.terms import is_test
+from dicesweep.language.rules.outputs import Output
 
 FOUND = "found"  # the table of what `find` picked
 FIND_COLUMN = "find"
@@ -38,19 +38,6 @@ class Find:
     @property
     def formulas(self) -> list[tree.Expression]:
         return [self.criterion, self.target] if self.target else [self.criterion]
-
-    @property
-    def criterion_in_words(self) -> str:
-        root = self.criterion.root
-        return in_words(root.name) if isinstance(root, Metric) else str(self.criterion)
-
-    def question(self, varied: str) -> str:
-        """`varied` names the axes of `vary`, in a player's words."""
-        if self.is_by_test:
-            return f"the {self.way} {varied} at which {self.criterion_in_words}"
-        if self.target:
-            return f"the {varied} that brings {self.criterion_in_words} closest to {self.target}"
-        return f"the {varied} with the {self.way} {self.criterion_in_words}"
 
     def as_typed(self) -> dict[str, object]:
         criterion = str(self.criterion)

@@ -59,7 +59,6 @@ class Study:
     finds: tuple[Find, ...] = ()
     expectations: tuple[Expectation, ...] = ()
     policy: bool = False
-    comments: Mapping[str, str] = field(default_factory=dict)  # beside its rules, for the report
 
     @property
     def outputs(self) -> list[Output]:

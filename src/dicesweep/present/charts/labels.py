@@ -17,6 +17,8 @@ def scale_title(plot: Plot, metrics: Sequence[Output]) -> str:
     is_chance = metrics[0].is_chance
     kind = "chance" if is_chance else "value" if any(metric.derived for metric in metrics) else "mean"
     title = metric_title(metrics[0]) if len(metrics) == 1 else kind
+    if len(metrics) == 1 and is_chance and plot.show != "delta" and not title.startswith("chance"):
+        title += " (chance)"
     if plot.show == "delta":
         title = f"change in {title} (percentage points)" if is_chance else f"change in {title}"
     return as_heading(title) + (" (log scale)" if plot.log_y else "")

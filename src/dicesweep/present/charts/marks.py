@@ -63,7 +63,7 @@ class Spots:
 
 
 @dataclass(frozen=True)
-class Level:
+class Guideline:
     """A line right across the panel."""
 
     colour: str
@@ -82,7 +82,7 @@ class Tiles:
     parted: bool = False  # by thin gaps, as neighbours are often of one colour
 
 
-Mark = Curve | Band | Bars | Dots | Spots | Level | Tiles
+Mark = Curve | Band | Bars | Dots | Spots | Guideline | Tiles
 
 
 def line_through(colour: str, x: Array, y: Array) -> list[Mark]:

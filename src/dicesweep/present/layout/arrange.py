@@ -108,7 +108,7 @@ class PanelGrid:
 
     def _headroom(self) -> float:
         """Over bars that lie down stand the labels of the user's lines. Over others may stand the highest's value."""
-        has_labels = any(isinstance(mark, marks.Level) and mark.label for mark in self.fitter.marks)
+        has_labels = any(isinstance(mark, marks.Guideline) and mark.label for mark in self.fitter.marks)
         if self.size.sideways:
             return 0.2 if has_labels else 0.04
         return 0.17 if self.chart.shape == "bars" else 0.08

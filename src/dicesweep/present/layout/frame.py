@@ -15,7 +15,7 @@ from dicesweep.present.layout.lettering import LABEL, TICK, inches, wrap
 from dicesweep.present.layout.sizes import PanelSize
 
 BAND_OPACITY = 0.18
-_BACK_TO_FRONT = (marks.Tiles, marks.Band, marks.Bars, marks.Curve, marks.Level, marks.Dots, marks.Spots)
+_BACK_TO_FRONT = (marks.Tiles, marks.Band, marks.Bars, marks.Curve, marks.Guideline, marks.Dots, marks.Spots)
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Frame:
                     self.dots(mark)
                 case marks.Spots():
                     self.spots(mark)
-                case marks.Level():
+                case marks.Guideline():
                     self.level(mark)
                 case marks.Tiles():
                     self.tiles(mark)
@@ -72,7 +72,7 @@ class Frame:
 
     def label(self, words: Lettering, background: str = colours.WHITE) -> None:
         """Only a label that a line may cross needs something behind it."""
-        self.drawing.write(words, background if self.has(marks.Level, marks.Curve) else "")
+        self.drawing.write(words, background if self.has(marks.Guideline, marks.Curve) else "")
 
     def stroke(self, x: Array, y: Array, colour: str, width: float, dashed: bool) -> None:
         stroke = shapes.Stroke(x, y, colour, width, dashed, self.box.padded(0.015))
@@ -145,7 +145,7 @@ class Frame:
                 x = min(max(x, self.box.left + half), self.box.right - half)
                 self.label(Lettering(x, y - 0.06, label, TICK, along="middle", down="end", bold=True))
 
-    def level(self, level: marks.Level) -> None:
+    def level(self, level: marks.Guideline) -> None:
         if not self.panel.y.holds(level.y):
             return
         x, y = self.at([self.panel.x.start, self.panel.x.end], [level.y, level.y])

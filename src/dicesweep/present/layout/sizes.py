@@ -39,7 +39,7 @@ class Fitter:
         self.marks = [mark for panel in chart.panels for mark in panel.marks]
         self.bars = [mark for mark in self.marks if isinstance(mark, marks.Bars)]
         self.bar_label = widest((label for mark in self.bars for label in mark.labels), LABEL)
-        levels = [wrap(mark.label, room / 6, LABEL) for mark in self.marks if isinstance(mark, marks.Level)]
+        levels = [wrap(mark.label, room / 6, LABEL) for mark in self.marks if isinstance(mark, marks.Guideline)]
         level_room = 0.05 + widest(levels, LABEL) if any(levels) else 0.0
         columns = len(chart.rows[0])
         self.usual = PanelSize(columns, *usual_size(len(chart.rows), columns), min(3.2, 0.36 * room), level_room)

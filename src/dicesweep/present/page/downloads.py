@@ -1,4 +1,4 @@
-"""Links to a study's files, each named for the study."""
+"""A study's files that the page holds within it. It links to no others, since it is often sent on its own."""
 
 import base64
 from collections.abc import Iterator, Sequence
@@ -9,6 +9,7 @@ from dicesweep.config.study.study import Study
 from dicesweep.present.page.rows import PageTable
 
 _MOST_HELD = 500_000  # bytes
+_WORKBOOK_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 class Download(NamedTuple):
@@ -18,18 +19,18 @@ class Download(NamedTuple):
 
 
 def downloads(study: Study, folder: Path, tables: Sequence[PageTable], has_workbook: bool) -> Iterator[Download]:
-    here = f"tables/{study.name}"
-    if has_workbook:
-        yield Download("Excel workbook", f"{here}/{study.name}.xlsx", f"{study.name}.xlsx")
-    for table in (table for table in tables if table.total):
-        csv, name = folder / f"{table.name}.csv", f"{study.name}-{table.name}"
-        if csv.exists():
-            # A browser will not rename a file on its own disk. One held in the page also goes where the page is sent.
-            is_held = table.rows == table.total and csv.stat().st_size <= _MOST_HELD
-            address = _as_address(csv) if is_held else f"{here}/{csv.name}"
-            yield Download(f"{table.name} as CSV", address, f"{name}.csv")
-        yield Download(f"{table.name} as Parquet", f"{here}/{table.name}.parquet", f"{name}.parquet")
+    whole = [table for table in tables if table.rows == table.total]
+    if has_workbook and len(whole) == len(tables):
+        yield from _held(folder / f"{study.name}.xlsx", "Excel workbook", _WORKBOOK_TYPE, f"{study.name}.xlsx")
+    for name in (table.name for table in whole if table.total):
+        yield from _held(folder / f"{name}.csv", f"{name} as CSV", "text/csv", f"{study.name}-{name}.csv")
 
 
-def _as_address(csv: Path) -> str:
-    return "data:text/csv;base64," + base64.b64encode(csv.read_bytes()).decode()
+def whole_table(study: Study, folder: Path, name: str) -> str:
+    """Gives the path of a table's file within the results. A very long table has no CSV."""
+    return f"tables/{study.name}/{name}.{'csv' if (folder / f'{name}.csv').exists() else 'parquet'}"
+
+
+def _held(path: Path, kind: str, media_type: str, name: str) -> Iterator[Download]:
+    if path.exists() and path.stat().st_size <= _MOST_HELD:
+        yield Download(kind, f"data:{media_type};base64,{base64.b64encode(path.read_bytes()).decode()}", name)

@@ -26,10 +26,14 @@ from dicesweep.config.words import (
 from dicesweep.language.rules.outputs import Output
 from dicesweep.present.charts.points import levels_among, levels_in_order
 from dicesweep.results.answers.formula_words import is_in_percent, number_in_words
-from dicesweep.results.tables.policy import BEST, GAIN
+from dicesweep.results.answers.rerolls import Reroll, best_in_words
+from dicesweep.results.tables.layout import read_metadata
+from dicesweep.results.tables.policy import BEST, CHOICE, GAIN
 
 MOST_ROWS = 50_000  # of one table
-SAMPLE_ROWS = 200  # are shown of a longer one
+PAGE_ROWS = 300_000  # of all the page's tables together
+POLICY_ROWS = 1_000_000  # of all its policies, which are looked up row by row, and pack small
+SAMPLE_ROWS = 200  # are shown of a table that has no room
 _LONGEST_FRACTION = 40
 _HEADINGS = {
     "exact": "Exact",
@@ -49,7 +53,8 @@ class PageColumn(NamedTuple):
     is_axis: bool  # it tells rows apart, so it can be filtered and pivoted
     is_number: bool
     texts: list[str]  # one for each distinct value, in the values' order, so the page sorts by code and not by text
-    codes: list[int]  # each row's text, or -1 for none
+    codes: Array  # each row's text, or -1 for none
+    blank_is_any: bool = False  # a row with no text here suits any filter
 
 
 class PageTable(NamedTuple):
@@ -60,13 +65,32 @@ class PageTable(NamedTuple):
     columns: list[PageColumn]
 
     def as_data(self) -> dict[str, Any]:
-        return self._asdict() | {"columns": [column._asdict() for column in self.columns]}
+        columns = [column._asdict() | {"codes": _packed(column.codes)} for column in self.columns]
+        return self._asdict() | {"columns": columns}
 
 
-def rows_to_show(path: Path, room: int) -> int:
-    """`room` is how many more rows the page can take."""
-    total: int = pq.read_metadata(path).num_rows
-    return total if total <= max(SAMPLE_ROWS, min(MOST_ROWS, room)) else SAMPLE_ROWS
+def _packed(codes: Array) -> list[int | list[int]]:
+    """Run-length encodes the steps from each code to the next. Sorted rows mostly stay put, or count up."""
+    steps = np.diff(codes, prepend=0)
+    starts = np.append(True, steps[1:] != steps[:-1]).nonzero()[0]
+    runs = zip(steps[starts].tolist(), np.diff(starts, append=len(steps)).tolist(), strict=True)
+    return [step if times == 1 else [step, times] for step, times in runs]
+
+
+def rows_to_show(studies: Sequence[Study], tables_folder: Path) -> Iterator[dict[str, int]]:
+    """Yields, for each study, how many rows of each of its tables the page has room for."""
+    room, policy_room = PAGE_ROWS, POLICY_ROWS
+    for study in studies:
+        rows = {}
+        for name in study.tables:
+            total: int = pq.read_metadata(tables_folder / study.name / f"{name}.parquet").num_rows
+            most = policy_room if name == POLICY else min(MOST_ROWS, room)
+            rows[name] = total if total <= max(SAMPLE_ROWS, most) else SAMPLE_ROWS
+            if name == POLICY:
+                policy_room -= rows[name]
+            else:
+                room -= rows[name]
+        yield rows
 
 
 def page_table(study: Study, path: Path, rows: int) -> PageTable:
@@ -78,7 +102,7 @@ def page_table(study: Study, path: Path, rows: int) -> PageTable:
             else pa.table(next(file.iter_batches(rows, use_threads=False)))
         )
     if path.stem == POLICY:
-        caption, columns = "best play in each situation", _policy_columns(study, table)
+        caption, columns = "best play in each situation", _policy_columns(study, table, _rerolls(path))
     elif path.stem == EXPECTED:
         caption, columns = "each expectation, case by case", _verdict_columns(study, table)
     else:
@@ -102,7 +126,7 @@ def _column(
     examples, kinds = distinct_rows(ranks, len(known))
     codes = np.full(len(keys[0]), -1)
     codes[known] = kinds
-    return PageColumn(name, heading, is_axis, is_number, list(map(text, known[examples].tolist())), codes.tolist())
+    return PageColumn(name, heading, is_axis, is_number, list(map(text, known[examples].tolist())), codes)
 
 
 class _Wording:
@@ -208,22 +232,35 @@ def _plain_column(table: pa.Table, name: str, heading: str, worded: Callable[[st
     known = table[name].unique().drop_null().sort()
     levels, is_number = levels_among(table[name], known), pa.types.is_integer(known.type)
     texts = [f"{value:,}".replace("-", "−") if is_number else worded(value) for value in known.to_pylist()]
-    return PageColumn(name, heading, True, is_number, texts, levels.tolist())
+    return PageColumn(name, heading, True, is_number, texts, levels)
 
 
 def _or_blank(levels: Array) -> Array:
     return np.where(levels < 0, np.nan, levels)
 
 
-def _policy_columns(study: Study, table: pa.Table) -> Iterator[PageColumn]:
+def _rerolls(path: Path) -> list[Reroll]:
+    return [Reroll(*fields) for fields in read_metadata(pq.read_schema(path)).get("rerolls", ())]
+
+
+def _policy_columns(study: Study, table: pa.Table, rerolls: Sequence[Reroll]) -> Iterator[PageColumn]:
     words = Words(study)
     yield from (_axis_column(words, table, name) for name in words.telling_axes)
     for name in table.column_names:
         if name not in (*study.grid.columns, BEST, GAIN):
-            yield _plain_column(table, name, as_heading(name_in_words(name)))
-    yield _plain_column(table, BEST, "Best")._replace(is_axis=False)
-    gains = table[GAIN].to_numpy()
-    yield _column(GAIN, "Gain over the next best", [gains], lambda row: amount(gains[row]) if gains[row] else "a tie")
+            column = _plain_column(table, name, as_heading(name_in_words(name)))
+            yield column._replace(blank_is_any=name != CHOICE)
+    yield _plain_column(pa.table({BEST: best_in_words(table, rerolls)}), BEST, "Best")._replace(is_axis=False)
+    yield _gains(table[GAIN].to_numpy())
+
+
+def _gains(gains: Array) -> PageColumn:
+    """Gains that read alike share a code, which keeps a long policy small."""
+    column = _column(
+        GAIN, "Gain over the next best", [gains], lambda row: amount(gains[row]) if gains[row] else "a tie"
+    )
+    codes = {text: code for code, text in enumerate(dict.fromkeys(column.texts))}
+    return column._replace(texts=list(codes), codes=np.array([*map(codes.get, column.texts), -1])[column.codes])
 
 
 def _verdict_columns(study: Study, table: pa.Table) -> Iterator[PageColumn]:

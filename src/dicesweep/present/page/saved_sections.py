@@ -17,7 +17,7 @@ class SavedSections:
     new: ZipFile
 
     def section(self, study: str, setting: object, render: Callable[[], str]) -> str:
-        """`setting` is all else that decides the section."""
+        """Gives a piece of the report that is about one study. `setting` is all else that decides it."""
         name = f"{study}/{self.fingerprints[study]}/{identity(setting)}"
         text = self.earlier.read(name).decode() if self.earlier and name in self.earlier.namelist() else render()
         self.new.writestr(ZipInfo(name), text)

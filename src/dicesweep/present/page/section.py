@@ -9,12 +9,13 @@ from markupsafe import Markup
 from dicesweep.common.writing import counted, sentence_case
 from dicesweep.config.study.study import Study
 from dicesweep.present.charts.describe import describe
-from dicesweep.present.page.downloads import downloads
+from dicesweep.present.page.downloads import downloads, whole_table
 from dicesweep.present.page.figures import figure_html
 from dicesweep.present.page.rows import PageTable
 from dicesweep.present.wording.findings import findings
 from dicesweep.present.wording.rules import rules
 from dicesweep.present.wording.settings import settings
+from dicesweep.results.answers.verdicts import BROKEN, HOLDS, UNSURE, Verdict, read_verdicts
 
 
 def section(
@@ -25,14 +26,25 @@ def section(
         "study": study,
         "rules": rules(study),
         "settings": settings(study),
+        "expectations": verdicts_of(study, folder),
         "findings": findings(study, folder),
         "figures": list(_figures(study, folder)),
         "tables": [table for table in shown if table.total],
         "downloads": list(downloads(study, folder, shown, workbooks)),
-        "verdict": _verdict(study, about["check"]),
+        "whole_tables": {table.name: whole_table(study, folder, table.name) for table in shown},
+        "check": _about_the_check(study, about["check"]),
         "failed": bool(about["check"]["disagreement"]),
         "warnings": [*(doubt.message for doubt in study.warnings), *about["warnings"]],
     }
+
+
+def verdicts_of(study: Study, folder: Path) -> list[Verdict]:
+    return sorted(read_verdicts(folder), key=gravity) if study.expectations else []
+
+
+def gravity(verdict: Verdict) -> int:
+    """Sorts broken expectations first, and then unsure ones."""
+    return (BROKEN, UNSURE, HOLDS).index(verdict.verdict)
 
 
 def _figures(study: Study, folder: Path) -> Iterator[Markup]:
@@ -42,7 +54,7 @@ def _figures(study: Study, folder: Path) -> Iterator[Markup]:
             yield figure_html(chart, plot.stem, under=study.heading)
 
 
-def _verdict(study: Study, check: Mapping[str, Any]) -> str:
+def _about_the_check(study: Study, check: Mapping[str, Any]) -> str:
     recipe = study.recipe
     trials = counted(recipe.trials, "trial") + (
         f" for each of {study.grid.size:,} cases" if study.grid.size > 1 else ""

@@ -9,6 +9,7 @@ import jinja2
 from markupsafe import Markup
 
 _CHANCE = re.compile(r"(?<![\d.,<>])(?<!points from )([<>≈]?\d[\d.,]*%|1 in [\d.]+ [a-z]+illion)")
+_TABLE = re.compile("(policy table|table of what was found)")
 
 
 @cache
@@ -17,7 +18,12 @@ def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=loader, undefined=jinja2.StrictUndefined, autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"data": _as_script_data, "around_chances": _CHANCE.split, "grouped": "{:,}".format}
+    environment.filters |= {
+        "data": _as_script_data,
+        "around_chances": _CHANCE.split,
+        "around_tables": _TABLE.split,
+        "grouped": "{:,}".format,
+    }
     environment.globals["verbatim"] = lambda name: Markup(loader.get_source(environment, name)[0])
     return environment
 

@@ -19,8 +19,8 @@ from dicesweep.present.paper.figure import painted
 from dicesweep.present.paper.style import house_style
 
 WIDEST = 13.5  # inches
-# With no date in them, two runs give the same bytes.
-_METADATA: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+# With no date in them, two runs give the same bytes. The results folder also knows its own files by these gaps.
+_METADATA: dict[str, Any] = {"png": {"Software": None}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
 @contextmanager

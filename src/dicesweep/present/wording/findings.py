@@ -1,34 +1,43 @@
-"""A study's headline: its answers, then what stands out in its tables, in sentences."""
+"""A study's headline: its answers, then what stands out in its results, as sentences and small tables."""
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
+from dicesweep.common.limits import ROUNDING
+from dicesweep.common.writing import listed
 from dicesweep.config.study.answers import nodes_of
 from dicesweep.config.study.plot import band_sets
 from dicesweep.config.study.study import POLICY, Study
 from dicesweep.config.words import as_heading, metric_title
 from dicesweep.language.formulas.terms import Metric
 from dicesweep.language.rules.outputs import Output
-from dicesweep.present.wording.extremes import FEW_CELLS, Extremes, extremes_of
+from dicesweep.present.wording.extremes import Extremes, extremes_of
+from dicesweep.present.wording.small_tables import SmallTable, about_changes, short_title, small_tables
 from dicesweep.present.wording.trends import Trends, trends_of
 from dicesweep.results.answers.sentences import answers
 from dicesweep.results.tables.layout import read_metadata
 
-_LISTED_CELLS = 6  # so few are simply listed
-_PLAIN_TO_SEE = 3  # and the trend of so few needs no telling
-_MOST_TRENDS = 4
 _MORE = "The report has more."
 _FULLY_TOLD = 3  # later metrics get only their range
+_LONGEST_GIST = 170  # characters: two lines on a laptop
+_MOST_CELLS_IN_A_GIST = 100_000  # more would keep `watch` waiting
+# A number with such a name says which one, and not how many. Its mean means nothing.
+_PLACES = ("square", "space", "position", "place", "location", "tile", "room", "hex", "zone", "lane", "suit")
 
 
 class Finding(NamedTuple):
     heading: str
     sentences: list[str]
     is_answer: bool = False  # to a question that the study asks
+    table: SmallTable | None = None  # it follows the sentences
+
+    @property
+    def lines(self) -> list[str]:
+        """Gives all of it as plain text."""
+        return [*self.sentences, *(self.table.lines if self.table else ())]
 
 
 def findings(study: Study, tables: Path) -> list[Finding]:
@@ -37,15 +46,43 @@ def findings(study: Study, tables: Path) -> list[Finding]:
 
 
 def headline(study: Study, tables: Path, most_lines: int = 16, only_answers: bool = False) -> list[str]:
-    """The findings as plain lines, for a terminal. Every answer is there; the rest fill about `most_lines`."""
+    """Gives the findings as plain lines, for a terminal. Every answer is there; the rest fill about `most_lines`."""
     lines: list[str] = []
-    for heading, sentences, is_answer in _answers(study, tables) if only_answers else findings(study, tables):
-        if len(lines) >= most_lines and not is_answer:
+    for finding in _answers(study, tables) if only_answers else findings(study, tables):
+        if len(lines) >= most_lines and not finding.is_answer:
             return [*lines, _MORE]
-        some = sentences if len(sentences) <= most_lines else [*sentences[:most_lines], _MORE]
-        is_short = len(some) == 1 and not is_answer
-        lines += [f"{heading}: {some[0]}"] if is_short else [heading, *(f"  {text}" for text in some)]
+        some = finding.lines if len(finding.lines) <= most_lines + 1 else [*finding.lines[:most_lines], _MORE]
+        is_short = len(some) == 1 and not finding.is_answer
+        lines += [f"{finding.heading}: {some[0]}"] if is_short else [finding.heading, *(f"  {text}" for text in some)]
     return lines
+
+
+def gist(study: Study, tables: Path) -> str:
+    """Gives the study's first answer, or else its main result, in a line or two for the top of the report."""
+    if found := answers(study, tables):
+        return _as_many_as_fit(f"{as_heading(found[0].subject)} ", found[0].values, found[0].more)
+    if study.grid.size > _MOST_CELLS_IN_A_GIST:
+        return f"{study.grid.size:,} cases."
+    told = _worth_telling(study, tables / "summary.parquet")
+    varying = [metric for metric in told if not metric.is_flat]
+    if not varying:
+        return as_heading(_as_many_as_fit("", [f"{short_title(m.metric)} {_flat(m)}" for m in told]))
+    first, cases = varying[0], varying[0].cases()
+    if cases and len(varying) > 2 and all(m.metric.is_chance and m.axes == first.axes for m in varying):
+        middle = (len(cases) - 1) // 2  # several chances are read together, so one case shows them all
+        chances = [f"{short_title(m.metric)} {m.worded(m.cases()[middle])}" for m in varying]
+        return _as_many_as_fit(f"With {first.case(cases[middle])}: ", chances)
+    title = as_heading(metric_title(first.metric))
+    each = f"{title}: {', '.join(f'{first.worded(row)} ({first.case(row)})' for row in cases)}."
+    return each if cases and len(each) <= _LONGEST_GIST else f"{title}: {first.span()}."
+
+
+def _as_many_as_fit(opening: str, parts: Sequence[str], others: int = 0) -> str:
+    count = len(parts)
+    while count > 1 and len(opening) + sum(len(part) + 2 for part in parts[:count]) > _LONGEST_GIST:
+        count -= 1
+    left_out = others + len(parts) - count
+    return opening + ", ".join([*parts[:count], *([f"and {left_out:,} more"] if left_out else [])]) + "."
 
 
 def _answers(study: Study, tables: Path) -> Iterator[Finding]:
@@ -58,38 +95,59 @@ def _answers(study: Study, tables: Path) -> Iterator[Finding]:
 
 
 def _about_metrics(study: Study, summary: Path) -> Iterator[Finding]:
-    extremes, trends = extremes_of(study, summary), trends_of(study, summary)
-    asked, implied = _asked_about(study), _implied(study)
-    foremost = [*asked, *(metric for metric in study.metrics if metric not in (*asked, *implied))]
-    fully_told = [metric for metric in foremost if not extremes[metric.name].is_flat][:_FULLY_TOLD]
-    for metric in dict.fromkeys([*foremost, *study.metrics]):
-        its_trends = trends.get(metric.name) if metric in fully_told else None
-        yield Finding(as_heading(metric_title(metric)), _sentences(extremes[metric.name], its_trends))
+    told = _worth_telling(study, summary)
+    varying = [metric for metric in told if not metric.is_flat]
+    few = sorted(
+        (metric for metric in varying if metric.cases()), key=lambda metric: study.metrics.index(metric.metric)
+    )
+    tables = list(small_tables(few))
+    for shown, table in sorted(tables, key=lambda pair: min(map(told.index, pair[0]))):
+        title = listed([metric_title(metric.metric) for metric in shown]) if len(shown) <= 2 else "results"
+        yield Finding(as_heading(title), list(about_changes(shown)), table=table)
+    many = [metric for metric in varying if not metric.cases()]
+    fully_told = [metric.metric for metric in many if metric.metric not in _implied(study)][:_FULLY_TOLD]
+    trends = trends_of(study, summary, fully_told)
+    yield from (_of_many_cases(metric, trends.get(metric.metric.name)) for metric in many)
+    for metric in (metric for metric in told if metric.is_flat):
+        moves = metric.largest_moves() if metric.axes else ()
+        yield Finding(as_heading(metric_title(metric.metric)), [_flat(metric) + "." * bool(metric.axes), *moves])
 
 
-def _asked_about(study: Study) -> list[Output]:
-    """The metrics that the user worked out, or searched by."""
+def _flat(metric: Extremes) -> str:
+    return metric.only_value() if metric.highest.row else "no value" + " in any case" * bool(metric.axes)
+
+
+def _of_many_cases(metric: Extremes, trends: Trends | None) -> Finding:
+    size = metric.words.grid.size
+    blanks = [f"It has no value in {metric.blanks:,} of the {size:,} cases."] if metric.blanks else []
+    shape = list(trends.sentences()) if trends else []
+    threshold, table = trends.threshold() if trends else ([], None)
+    sentences = [*shape, f"It runs {metric.span()}.", *metric.largest_moves(), *blanks, *threshold]
+    return Finding(as_heading(metric_title(metric.metric)), sentences, table=table)
+
+
+def _worth_telling(study: Study, summary: Path) -> list[Extremes]:
+    """Gives the metrics in order: those that the user searched by, plotted or worked out, and then the rest."""
     searched = {node.name for node in nodes_of((), study.finds) if isinstance(node, Metric)}
-    return [metric for metric in study.metrics if metric.derived or metric.name in searched]
+    plotted = {output.name for plot in study.plots or () if not plot.automatic for output in plot.outputs}
+    implied = _implied(study)
+
+    def rank(metric: Output) -> tuple[bool, ...]:
+        return metric.name not in searched, metric.name not in plotted, not metric.derived, metric in implied
+
+    every = list(extremes_of(study, summary, sorted(study.metrics, key=rank)).values())
+    return [metric for metric in every if not _says_nothing(metric)] or every
+
+
+def _says_nothing(metric: Extremes) -> bool:
+    """That a game always comes to one ending is no news, and nor is the mean of a place."""
+    output, lowest = metric.metric, metric.lowest
+    if output.one_of == "endings":
+        return bool(lowest.row) and lowest.value >= 1 - ROUNDING
+    return output.kind == "number" and output.name.lower().rpartition("_")[2] in _PLACES
 
 
 def _implied(study: Study) -> list[Output]:
-    """Chances that tell nothing new: that of a game's only ending, and that of losing beside that of winning."""
+    """Gives the chances that tell nothing new, such as that of losing beside that of winning."""
     sets = band_sets(study.recipe.model.outputs).values()
-    return [chances[-1] for chances in sets if len(chances) <= 2 and chances[0] in study.metrics]
-
-
-def _sentences(extremes: Extremes, trends: Trends | None) -> list[str]:
-    study = extremes.words.study
-    if not extremes.highest.rows:
-        return ["no value" if study.grid.size == 1 else "no value in any case."]
-    if study.grid.size == 1:
-        return extremes.each_case()
-    if extremes.is_flat:
-        return [*extremes.span(), *extremes.largest_moves()]
-    is_named = not any(map(study.grid.is_whole, extremes.words.telling_axes))
-    is_listed = study.grid.size <= (FEW_CELLS if study.recipe.baseline and is_named else _LISTED_CELLS)
-    values = extremes.each_case() if is_listed else [*extremes.largest_moves(), *extremes.span()]
-    blanks = [f"It has no value in {extremes.blanks:,} of the {study.grid.size:,} cases."] if extremes.blanks else []
-    has_shape = study.grid.size > _PLAIN_TO_SEE
-    return [*islice(trends.sentences() if trends and has_shape else (), _MOST_TRENDS), *values, *blanks]
+    return [chances[1] for chances in sets if len(chances) == 2 and chances[0] in study.metrics]

@@ -1,20 +1,14 @@
-"""A study's rules, one to a line, with the comments that its config has beside them."""
+"""A study's rules, one to a line. The config's comments are the author's own, so they are left out."""
 
 from typing import NamedTuple
 
-from dicesweep.config.study.comments import rule_key
 from dicesweep.config.study.study import Study
 from dicesweep.language.rules.listing import spelled_out
 
 
-class RuleLine(NamedTuple):
-    text: str
-    comment: str
-
-
 class Paragraph(NamedTuple):
     text: str
-    lines: list[RuleLine]
+    lines: list[str]
 
 
 def rules(study: Study) -> list[Paragraph]:
@@ -23,10 +17,7 @@ def rules(study: Study) -> list[Paragraph]:
     for rule in [*study.recipe.model.rules(), *derived]:
         if isinstance(rule, str):
             paragraphs.append(Paragraph(rule, []))
-            continue
-        lines = [
-            RuleLine(rule.line(name, expression), study.comments.get(rule_key(name, str(expression)), ""))
-            for name, expression in rule.entries
-        ]
-        paragraphs.append(Paragraph(rule.intro.rstrip(":,") + ":", lines))
+        else:
+            lines = [rule.line(name, expression) for name, expression in rule.entries]
+            paragraphs.append(Paragraph(rule.intro.rstrip(":,") + ":", lines))
     return paragraphs + [Paragraph(remark.replace("`", ""), []) for remark in study.recipe.model.remarks]

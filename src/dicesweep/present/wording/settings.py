@@ -9,20 +9,19 @@ from dicesweep.config.words import Words, as_heading
 from dicesweep.models.kinds import Compound
 
 _MOST_LISTED = 16
+_SHORT_VALUE = 14  # characters
 
 
 class ShownSetting(NamedTuple):
     title: str
-    values: str
-    note: str = ""  # that it is the default, or the config's comment on it
+    lines: list[str]
+    is_default: bool = False
 
 
 def settings(study: Study) -> list[ShownSetting]:
     words, model = Words(study), study.recipe.model
     found = [
-        ShownSetting(
-            as_heading(words.title(name) or "cases"), _values(words, name, column), study.comments.get(name, "")
-        )
+        ShownSetting(as_heading(words.title(name) or "cases"), _values(words, name, column))
         for name, column in study.grid.columns.items()
     ]
     left_out = {*study.grid.columns, *study.grid.set_by_profiles, *_unused(study)}
@@ -31,12 +30,12 @@ def settings(study: Study) -> list[ShownSetting]:
             continue
         source = model.parameter(parameter.follows.parameter) if parameter.follows else None
         if source and parameter.follows and source.name in study.grid.columns:
-            values = parameter.follows.words.replace(f"`{source.name}`", f"the same as the {source.title}")
+            values = [parameter.follows.words.replace(f"`{source.name}`", f"the same as the {source.title}")]
         else:
             values = _values(words, parameter.name, Axis((parameter.default_value,), (parameter.default_shown,)))
-        found.append(ShownSetting(as_heading(parameter.title), values, "default"))
+        found.append(ShownSetting(as_heading(parameter.title), values, is_default=True))
     if study.recipe.baseline:
-        found.append(ShownSetting("Baseline", words.baseline()))
+        found.append(ShownSetting("Baseline", [words.baseline()]))
     return found
 
 
@@ -49,17 +48,18 @@ def _unused(study: Study) -> set[str]:
     return unmet | set.intersection(*(recipe.model.unused(block.settings, wanted) for block in blocks))
 
 
-def _values(words: Words, name: str, axis: Axis) -> str:
+def _values(words: Words, name: str, axis: Axis) -> list[str]:
+    """Short values share a line, and any others get one each."""
     if isinstance(axis.shown, range) and len(axis) > 3:
         steps = f" in steps of {axis.shown.step:,}" if axis.shown.step > 1 else ""
-        return f"{axis.shown[0]:,} to {axis.shown[-1]:,}{steps}".replace("-", "−")
+        return [f"{axis.shown[0]:,} to {axis.shown[-1]:,}{steps}".replace("-", "−")]
     some = axis.only(range(min(len(axis), _MOST_LISTED)))
     texts = [
         _explained(words.tick(name, shown, {}), value, axis.labelled)
         for shown, value in zip(some.shown, some.values, strict=True)
     ]
-    more = f"; and {len(axis) - len(some):,} more" if len(axis) > len(some) else ""
-    return "; ".join(texts) + more
+    more = [f"and {len(axis) - len(some):,} more"] if len(axis) > len(some) else []
+    return ["; ".join(texts + more)] if max(map(len, texts)) <= _SHORT_VALUE else texts + more
 
 
 def _explained(text: str, value: Any, labelled: bool) -> str:

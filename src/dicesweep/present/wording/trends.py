@@ -1,9 +1,10 @@
-"""What a designer looks for in a metric: where lines cross, where it passes a half, and which axis moves it."""
+"""What a designer looks for in a metric: which way it moves, which rival is ahead, and where it passes a half."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations, islice
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
@@ -14,13 +15,16 @@ from dicesweep.common.limits import ROUNDING
 from dicesweep.common.writing import listed
 from dicesweep.config.grid.grid import Shown
 from dicesweep.config.study.study import Study
-from dicesweep.config.words import Words, change_unit, metric_change, metric_value
+from dicesweep.config.words import Words, as_heading, metric_value
 from dicesweep.language.rules.outputs import Output
-from dicesweep.present.charts.points import evenly_spaced, levels_among, levels_in_order
+from dicesweep.present.charts.points import levels_among, levels_in_order
+from dicesweep.present.wording.small_tables import SmallTable
 
 MOST_CELLS = 250_000
-_MOST_RIVALS = 8  # values of an axis that are compared in pairs
-_MOST_EXAMPLES = 3
+_MOST_LEADERS = 3
+_MOST_THRESHOLDS = 16
+_USUALLY = 0.6  # thresholds are given only if this share of the lines have one
+_WIDEST_ROW = 70  # characters of headings, past which the row is stood on end
 _CLOSE = 1e-9  # differences under this share of the values may be rounding, so nothing is said of them
 
 
@@ -30,15 +34,25 @@ def signs(one: Array, other: Array | float) -> Array:
     return np.where(np.abs(gap) <= _CLOSE * np.fmax(np.abs(one), np.abs(other)), 0, np.sign(gap))
 
 
-def turn_once(lines: Array) -> Array:
-    """Which rows of signs go from one side to the other, and never back."""
-    steps = np.diff(lines, axis=-1)
-    return (lines[..., 0] * lines[..., -1] < 0) & ((steps >= 0).all(axis=-1) | (steps <= 0).all(axis=-1))
+class Stretch(NamedTuple):
+    """Neighbouring values of an axis, by the levels of the first and the last. None is the end of those tried."""
+
+    first: int | None
+    last: int | None
 
 
-def _places_that_turn(lines: Array) -> Array:
-    """The index of each row of signs that turns once. A lone row has an empty one."""
-    return np.argwhere(np.atleast_1d(turn_once(lines)))[:, : lines.ndim - 1]
+def _stretch(holds: Array, known: Array) -> Stretch | None:
+    """Gives where something holds along one line, unless that is nowhere or in several places."""
+    tried, own = known.nonzero()[0], holds.nonzero()[0]
+    if not len(own) or known[own[0] : own[-1] + 1].sum() != len(own):
+        return None
+    return Stretch(None if own[0] == tried[0] else int(own[0]), None if own[-1] == tried[-1] else int(own[-1]))
+
+
+def _without_repeats(lines: Array, axes: Sequence[int]) -> tuple[Array, list[int]]:
+    """Drops each leading dimension along which nothing changes. `axes` names them; those that stay are returned."""
+    kept = [at for at in range(len(axes)) if not np.array_equal(lines, np.roll(lines, 1, at), equal_nan=True)]
+    return lines[tuple(slice(None) if at in kept else 0 for at in range(len(axes)))], [axes[at] for at in kept]
 
 
 class Trends:
@@ -53,14 +67,13 @@ class Trends:
         self.numeric = sorted(numeric, key=lambda axis: -values.shape[axis])
 
     def sentences(self) -> Iterator[str]:
-        crossings = list(islice(self.crossings(), 1))
-        yield from crossings or islice(self.passings(signs(self.values, self.baseline), "above the baseline"), 1)
-        level, words = (0.5, "over 50%") if self.metric.is_chance else (0, "above 0")
-        yield from islice(self.passings(signs(self.values, level), words), 1)
-        if not np.isnan(self.values).any():  # a union of grids may leave holes, across which nothing can be said
-            yield from self.directions()
-            yield from islice(self.setbacks(), 1)
-            yield from self.weights()
+        if np.isnan(self.values).any():  # `where` or a union of grids may leave holes, across which nothing can be said
+            return
+        yield from self.directions()
+        yield from islice(self.setbacks(), 1)
+        yield from islice(self.changes_of_leader(), 1)
+        if idle := [self.title(axis) for axis in range(self.values.ndim) if self._is_idle(axis)]:
+            yield f"Changing {listed(idle)} makes no difference."
 
     def title(self, axis: int) -> str:
         return self.words.title(self.names[axis]) or "the case"
@@ -70,58 +83,89 @@ class Trends:
 
     def setting(self, place: Sequence[int], without: Sequence[int]) -> str:
         """The other axes' values at a place that leaves some axes out, in brackets."""
-        others = [axis for axis in range(len(self.names)) if axis not in without]
+        others = self.others(*without)
         text = self.words.describe({self.names[a]: self.shown[a][at] for a, at in zip(others, place, strict=True)})
         return f" ({text})" if text else ""
 
-    def stretch(self, axis: int, line: Array, side: int) -> str:
-        """Where a line of signs that turns once is on one side: "4 or more"."""
-        levels = (line == side).nonzero()[0]
-        return f"{self.tick(axis, levels[-1])} or less" if line[0] == side else f"{self.tick(axis, levels[0])} or more"
+    def others(self, *axes: int) -> list[int]:
+        return [axis for axis in range(self.values.ndim) if axis not in axes]
 
-    def passings(self, sides: Array, words: str) -> Iterator[str]:
-        for axis in self.numeric:
-            lines = np.moveaxis(sides, axis, -1)
-            turns = _places_that_turn(lines)
-            if not len(turns):
-                continue
-            opening = f"It is {words} for {self.title(axis)} of"
-            if (lines == lines[tuple(turns[0])]).all():
-                yield f"{opening} {self.stretch(axis, lines[tuple(turns[0])], 1)}."
-                continue
-            some = turns[evenly_spaced(len(turns), _MOST_EXAMPLES)]
-            examples = [self.stretch(axis, lines[tuple(at)], 1) + self.setting(at, [axis]) for at in some]
-            has_others = (lines > 0).any(axis=-1).sum() > len(some)
-            yield f"{opening} {listed(examples)}{', for example' if has_others else ''}."
+    def span(self, axis: int, stretch: Stretch) -> str:
+        """Words a stretch, as in "up to 10", "from 4 up" or "from 4 to 10"."""
+        first, last = (None if level is None else self.tick(axis, level) for level in stretch)
+        if first is None:
+            return "any" if last is None else f"up to {last}"
+        return f"from {first} up" if last is None else f"at {first}" if first == last else f"from {first} to {last}"
 
-    def crossings(self) -> Iterator[str]:
-        """Two values of one axis that change places along another."""
+    def threshold(self) -> tuple[list[str], SmallTable | None]:
+        """Says where the metric is above its baseline, or else a half, or 0. It gives every case or none."""
+        level, words = (0.5, "over 50%") if self.metric.is_chance else (0, "above 0")
+        asked = {name for find in self.words.study.finds if find.is_by_test for name in find.vary}
+        if asked & {self.names[axis] for axis in self.numeric}:
+            return [], None  # the user's own threshold has been given
+        for bound, above in ((self.baseline, "above the baseline"), (level, words)):
+            for axis in self.numeric:
+                if found := self._thresholds(signs(self.values, bound), axis, above):
+                    return found
+        return [], None
+
+    def _thresholds(self, sides: Array, axis: int, above: str) -> tuple[list[str], SmallTable | None] | None:
+        lines, others = _without_repeats(np.moveaxis(sides, axis, -1), self.others(axis))
+        lines = lines.reshape(-1, lines.shape[-1])
+        passes = (lines > 0).any(axis=1) & (lines < 0).any(axis=1)
+        if len(others) > 1 or len(lines) > _MOST_THRESHOLDS or passes.mean() < _USUALLY:
+            return None
+        stretches = [_stretch(line > 0, ~np.isnan(line)) for line in lines]
+        if any(stretch is None and (line > 0).any() for stretch, line in zip(stretches, lines, strict=True)):
+            return None
+        if not others and stretches[0]:
+            return [f"It is {above} with {self.title(axis)} {self.span(axis, stretches[0])}."], None
+        tried = {level: stretches[level] for level in (~np.isnan(lines)).any(axis=1).nonzero()[0].tolist()}
+        return [f"Where it is {above}:"], self._row_of_thresholds(axis, others[0], tried)
+
+    def _row_of_thresholds(self, axis: int, other: int, stretches: Mapping[int, Stretch | None]) -> SmallTable:
+        """Where all the stretches run the same way, the row's label says so, and its entries are bare numbers."""
+        some = [stretch for stretch in stretches.values() if stretch]
+        label, entries = as_heading(self.title(axis)), []
+        way = (
+            "at least" if all(s.last is None for s in some) else "at most" if all(s.first is None for s in some) else ""
+        )
+        for stretch in stretches.values():
+            ends = [level for level in stretch or () if level is not None]
+            entries.append(
+                self.tick(axis, ends[0]) if way and ends else self.span(axis, stretch) if stretch else "none"
+            )
+        label, title = ", ".join(filter(None, [label, way])), as_heading(self.words.title(self.names[other]))
+        headings = [self.tick(other, level) for level in stretches]
+        if sum(map(len, headings)) > _WIDEST_ROW:
+            lines = [f"{heading}: {label} {entry}" for heading, entry in zip(headings, entries, strict=True)]
+            return SmallTable([title, label], list(map(list, zip(headings, entries, strict=True))), 1, lines)
+        lines = [f"{title or 'Case'}: {'; '.join(headings)}", f"{label}: {'; '.join(entries)}"]
+        return SmallTable([title, *headings], [[label, *entries]], 1, lines)
+
+    def changes_of_leader(self) -> Iterator[str]:
+        """Says which value of one axis is highest along another, if that changes, and alike in every other case."""
         for along in self.numeric:
-            for rival, count in enumerate(self.values.shape):
-                if rival == along or count > (2 if rival in self.numeric else _MOST_RIVALS):
+            for rival in self.others(along):
+                if rival in self.numeric and self.values.shape[rival] > 2:
                     continue
-                lines = np.moveaxis(self.values, (rival, along), (0, -1))
-                for pair in combinations(range(count), 2):
-                    sides = signs(lines[pair[0]], lines[pair[1]])
-                    if turn_once(sides).any():
-                        yield self._crossing(along, rival, pair, sides)
+                values = np.moveaxis(self.values, (rival, along), (-2, -1))
+                is_top = signs(values, values.max(axis=-2, keepdims=True)) == 0
+                leaders = np.where(is_top.sum(axis=-2) == 1, is_top.argmax(axis=-2), -1)  # -1 is a tie
+                line, others = _without_repeats(leaders, self.others(along, rival))
+                if not others:
+                    yield from self._leaders(along, rival, line)
 
-    def _crossing(self, along: int, rival: int, pair: tuple[int, int], sides: Array) -> str:
-        turns = _places_that_turn(sides)
-        line = sides[tuple(turns[0])]
-        early, late = (
-            self.words.phrase(self.names[rival], self.shown[rival][at], {})
-            for at in (pair if line[0] > 0 else pair[::-1])
-        )
-        where = "" if (sides == line).all() else self.setting(turns[0], [along, rival])
-        first, then = (self.stretch(along, line, side) for side in (line[0], -line[0]))
-        tie = ", with a tie between" if (line == 0).any() else ""
-        if len(self.shown[rival]) > 2:  # a third may be higher than both
-            stretches = f"{self.title(along)} of {first}, and lower for {then}"
-            return f"Two lines cross{where}: {early} is higher than {late} for {stretches}{tie}."
-        return (
-            f"The lines cross{where}: {early} is higher for {self.title(along)} of {first}, and {late} for {then}{tie}."
-        )
+    def _leaders(self, along: int, rival: int, line: Array) -> Iterator[str]:
+        leaders = dict.fromkeys(line[line >= 0].tolist())
+        clauses = [
+            f"for {self.words.phrase(self.names[rival], self.shown[rival][leader], {})} "
+            f"with {self.title(along)} {self.span(along, stretch)}"
+            for leader in leaders
+            if (stretch := _stretch(line == leader, np.ones(len(line), bool)))
+        ]
+        if 1 < len(clauses) == len(leaders) <= _MOST_LEADERS:
+            yield f"It is highest {', '.join(clauses[:-1])}, and {clauses[-1]}."
 
     def steps(self, axis: int) -> tuple[Array, Array]:
         """The values with this axis last, and whether each step along it goes up or down."""
@@ -143,11 +187,23 @@ class Trends:
         for axis in self.numeric:
             lines, steps = self.steps(axis)
             rises, falls = (steps > 0).any(axis=-1), (steps < 0).any(axis=-1)
-            if (rises & falls).any():
+            if (rises & falls).all() and (turn := self._one_turn(steps)):
+                yield f"It {turn[0]} with {self.title(axis)} at first, and then {turn[1]}."
+            elif (rises & falls).any():
                 yield from self._largest_setback(axis, lines, steps * np.expand_dims(rises & falls, -1))
             elif rises.any() and falls.any():
-                up, down = (self.setting(np.argwhere(way)[0], [axis]) for way in (rises, falls))
+                up, down = (
+                    self.setting(np.argwhere(way)[0], [axis]).replace("(", "(such as ", 1) for way in (rises, falls)
+                )
                 yield f"It rises with {self.title(axis)} in some cases{up}, and falls in others{down}."
+
+    def _one_turn(self, steps: Array) -> tuple[str, str] | None:
+        """Gives the two verbs if every line is a hill, or every line is a valley."""
+        for sign, verbs in ((1, ("rises", "falls")), (-1, ("falls", "rises"))):
+            has_turned = np.logical_or.accumulate(steps == -sign, axis=-1)
+            if not (has_turned & (steps == sign)).any():
+                return verbs
+        return None
 
     def _largest_setback(self, axis: int, lines: Array, steps: Array) -> Iterator[str]:
         usual = 1 if self.steps(axis)[1].sum() >= 0 else -1
@@ -161,45 +217,27 @@ class Trends:
                 f"{self.tick(axis, step + 1)}{self.setting(place, [axis])} it {other} from {before} to {after}."
             )
 
-    def titles(self, chosen: Array) -> str:
-        return listed([self.title(axis) for axis in chosen.nonzero()[0].tolist()])
-
-    def weights(self) -> Iterator[str]:
-        """How far each axis moves the metric, with the others held still."""
-        if self.values.ndim < 2:
-            return
-        moves = np.array([np.ptp(self.values, axis).mean() for axis in range(self.values.ndim)])
-        moves[moves <= _CLOSE * np.abs(self.values).max()] = 0
-        top = signs(moves, moves.max()) == 0
-        size = metric_change(self.metric, moves.max()) + change_unit(self.metric)
-        if top.sum() > 1 and moves.max():
-            yield f"What matters most is a tie: {self.titles(top)} each move it by {size} on average."
-        elif (rest := np.where(top, 0, moves)).any():
-            second = f"{metric_change(self.metric, rest.max())} for {self.titles(signs(rest, rest.max()) == 0)}"
-            yield f"What matters most is {self.titles(top)}, which moves it by {size} on average, against {second}."
-        if (is_idle := np.array([self._is_idle(axis) for axis in range(self.values.ndim)])).any():
-            yield f"Changing {self.titles(is_idle)} makes no difference."
-
     def _is_idle(self, axis: int) -> bool:
         """Each line is judged by its own size, as a small chance may double beside a large one that stays."""
         return bool((np.ptp(self.values, axis) <= ROUNDING * np.abs(self.values).max(axis)).all())
 
 
-def trends_of(study: Study, summary: Path) -> Mapping[str, Trends]:
-    """By metric. There are none in a simulation's noise, or in a study too large to hold at once."""
+def trends_of(study: Study, summary: Path, metrics: Sequence[Output]) -> Mapping[str, Trends]:
+    """Gives them by the metric's name. There are none in a simulation's noise, or in a study too large to hold."""
     words, grid = Words(study), study.grid
-    sizes = [len(grid.columns[name]) for name in words.telling_axes]
-    if not (study.recipe.solve and sizes and math.prod(sizes) <= MOST_CELLS):
+    if not (
+        metrics and study.recipe.solve and math.prod(len(grid.columns[n]) for n in words.telling_axes) <= MOST_CELLS
+    ):
         return {}
     with pq.ParquetFile(summary) as file:
         table = file.read([*words.telling_axes, "metric", "exact", "baseline"], use_threads=False)
-    levels = {name: levels_in_order(grid, name) for name in words.telling_axes}
-    axes = {name: known.to_pylist() for name, known in levels.items()}
     found = {}
-    for metric in study.metrics:
+    for metric in metrics:
+        levels = {name: levels_in_order(grid, name) for name in words.axes_of(metric)}
         rows = table.filter(pc.equal(table["metric"], metric.name))
         places = tuple(levels_among(rows[name], known) for name, known in levels.items())
-        values, baseline = np.full((2, *sizes), np.nan)
+        values, baseline = np.full((2, *map(len, levels.values())), np.nan)
         values[places], baseline[places] = rows["exact"].to_numpy(), rows["baseline"].to_numpy()
+        axes = {name: known.to_pylist() for name, known in levels.items()}
         found[metric.name] = Trends(words, metric, axes, values, baseline)
     return found

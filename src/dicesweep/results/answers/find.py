@@ -33,6 +33,8 @@ class Winner(NamedTuple):
     edges: Sequence[str] = ()  # the varied axes on which a better answer may lie beyond those tried
     exception: int | None = None  # a cell that fails the test after the first to pass, or before the last
     margin: float | None = None  # of the value, where it is a simulated metric
+    runner_up: int | None = None  # for the highest or the lowest, unless there is a tie
+    runner_up_value: float = 0.0
 
 
 class Search:
@@ -88,11 +90,20 @@ class Search:
             answer = answer._replace(margin=float(self.margins[winner]))
         if not self.find.is_by_test:
             tied = self.positions[tried[self.qualifies[tried] & (tried != winner)]]
-            return answer._replace(ties=len(tied), tied=tied[:_MOST_TIES_NAMED].tolist())
+            if len(tied):
+                return answer._replace(ties=len(tied), tied=tied[:_MOST_TIES_NAMED].tolist())
+            return self._with_runner_up(answer, tried[tried != winner])
         beyond = tried[tried > winner] if self.find.way == "first" else tried[tried < winner][::-1]
         failing = self.positions[beyond[~self.qualifies[beyond]]]
         is_threshold = len(self.find.vary) == 1 and self.grid.is_whole(self.find.vary[0])
         return answer._replace(exception=int(failing[0])) if is_threshold and len(failing) else answer
+
+    def _with_runner_up(self, answer: Winner, others: Array) -> Winner:
+        values = self.values[others]
+        if self.targets is not None or np.isnan(values).all():
+            return answer
+        second = np.nanargmax(values) if self.find.way == "highest" else np.nanargmin(values)
+        return answer._replace(runner_up=int(self.positions[others[second]]), runner_up_value=float(values[second]))
 
     def _is_at_edge(self, name: str, winner: int, tried: Array) -> bool:
         if not self.grid.is_whole(name):

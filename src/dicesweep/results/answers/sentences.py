@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.parquet as pq
 
-from dicesweep.common.writing import amount, counted, estimate, listed, percent, rough_margin, sentence_case
+from dicesweep.common.writing import amount, counted, estimate, listed, percent, points, rough_margin, sentence_case
 from dicesweep.config.grid.grid import LABEL, Shown
 from dicesweep.config.study.answers import FOUND, Find
 from dicesweep.config.study.study import Study
 from dicesweep.config.words import Words
 from dicesweep.language.rules.outputs import in_words
 from dicesweep.results.answers.find import Winner
+from dicesweep.results.answers.questions import criterion, question, varied
 from dicesweep.results.tables import layout
 
 # A find whose name ends in one of these runs straight on into its value.
@@ -25,6 +26,8 @@ class Answer(NamedTuple):
     question: str
     sentences: list[str]  # one for each combination of the other axes
     more: int  # how many others there are, which only the table holds
+    subject: str  # for a summary, in which the values follow it: "best buy:"
+    values: list[str]  # one for each sentence: "lance (tank)"
 
 
 def answers(study: Study, folder: Path) -> list[Answer]:
@@ -36,16 +39,17 @@ def answers(study: Study, folder: Path) -> list[Answer]:
     for find in study.finds:
         speaker, winners = _Speaker(study, find), [Winner(*fields) for fields in stored[find.name]["verdicts"]]
         more = stored[find.name]["answers"] - len(winners)
-        found.append(Answer(find.name, speaker.question(), list(map(speaker.sentence, winners)), more))
+        sentences, values = list(map(speaker.sentence, winners)), list(map(speaker.briefly, winners))
+        found.append(Answer(find.name, speaker.question(), sentences, more, speaker.subject(), values))
     return found
 
 
 class _Speaker:
     def __init__(self, study: Study, find: Find) -> None:
         self.study, self.find, self.grid, self.words = study, find, study.grid, Words(study)
-        self.name, self.criterion = in_words(find.name), find.criterion_in_words
+        self.name, self.criterion = in_words(find.name), criterion(find, self.words)
         self.varied = [LABEL] if LABEL in find.vary else list(find.vary)
-        self.noun = listed([self.words.title(name) or "case" for name in self.varied])
+        self.noun = varied(find, self.words)
         self.context = self._telling_axes()
 
     def _telling_axes(self) -> list[str]:
@@ -60,7 +64,7 @@ class _Speaker:
     def question(self) -> str:
         order = ", in the order listed" if self.find.is_by_test and any(map(self._is_unsorted, self.find.vary)) else ""
         method = "" if self.study.recipe.solve else ", by simulation"
-        return f"{sentence_case(self.find.question(self.noun))}{order}{method}."
+        return f"{sentence_case(question(self.find, self.words))}{order}{method}."
 
     def _is_unsorted(self, name: str) -> bool:
         """Then "first" does not mean "lowest"."""
@@ -74,17 +78,30 @@ class _Speaker:
             text += f" ({'; '.join(notes)})"
         return f"With {context}, {text}." if context else f"{sentence_case(text)}."
 
+    def subject(self) -> str:
+        return ("" if self.study.recipe.solve else "by simulation, ") + self._opening()
+
+    def briefly(self, winner: Winner) -> str:
+        value = self._value(winner.cell) if winner.is_found else "none"
+        notes = [self._describe(self.context, winner.cell), "a tie" if winner.ties else ""]
+        return f"{value} ({'; '.join(filter(None, notes))})" if any(notes) else value
+
+    def _opening(self) -> str:
+        return self.name + ("" if self.name.lower().rpartition(" ")[2] in _LEADING_WORDS else ":")
+
     def _answer(self, winner: Winner) -> str:
-        link = " " if self.name.lower().rpartition(" ")[2] in _LEADING_WORDS else ": "
-        return self.name + link + self._value(winner.cell)
+        return f"{self._opening()} {self._value(winner.cell)}"
 
     def _no_answer(self) -> str:
-        gives = self.criterion if self.find.is_by_test else f"a value for {self.criterion}"
-        return f"no {self.noun} that was tried gives {gives}"
+        if self.find.is_by_test:
+            return f"no {self.noun} was tried at which {self.criterion}"
+        return f"no {self.noun} that was tried gives a value for {self.criterion}"
 
     def _notes(self, winner: Winner) -> Iterator[str]:
         if winner.is_found and not self.find.is_by_test:
-            yield f"{self.criterion} {self._number(winner)}"
+            yield f"{self.criterion.removeprefix('the ')} {self._number(winner.value, winner.margin)}"
+        if winner.runner_up is not None:
+            yield f"next is {self._value(winner.runner_up)}, {self._margin(winner)}"
         if winner.ties:
             unnamed = winner.ties - len(winner.tied)
             yield "a tie with " + listed(
@@ -98,10 +115,17 @@ class _Speaker:
         if not self.study.recipe.solve:
             yield "by simulation"
 
-    def _number(self, winner: Winner) -> str:
-        value, is_chance, recipe = winner.value, self.find.is_chance, self.study.recipe
+    def _margin(self, winner: Winner) -> str:
+        """The gap between two estimates is less sure than either, so a simulation gives the runner-up's own."""
+        if not self.study.recipe.solve:
+            return f"at {self._number(winner.runner_up_value, winner.margin)}"
+        gap = abs(winner.value - winner.runner_up_value)
+        return f"{points(gap)} points behind" if self.find.is_chance else f"{self._number(gap)} behind"
+
+    def _number(self, value: float, margin: float | None = None) -> str:
+        is_chance, recipe = self.find.is_chance, self.study.recipe
         if not recipe.solve:
-            margin = rough_margin(value, recipe.trials, is_chance) if winner.margin is None else winner.margin
+            margin = rough_margin(value, recipe.trials, is_chance) if margin is None else margin
             return estimate(value, margin, is_chance)
         if is_chance:
             return percent(value)
@@ -123,4 +147,5 @@ class _Speaker:
     def _own_phrase(self, name: str, shown: Shown) -> str:
         """A label speaks for itself. Any other value of the user's own axis needs its name: "level 5"."""
         text = self.words.tick(name, shown, {})
-        return text if self.grid.columns[name].labelled else f"{self.words.title(name)} {text}"
+        speaks = self.grid.columns[name].labelled and name not in self.words.confusable
+        return text if speaks else f"{self.words.title(name)} {text}"

@@ -55,7 +55,7 @@ class Plan:
         split, computes = divided(study, self.folder, self.for_cluster)
         self.computes |= {task.key: task for task in computes}
         # So that an edit to one plot, or to a comment, touches no table and no other plot.
-        bare = replace(study, plots=(), remarks=(), comments={})
+        bare = replace(study, plots=(), remarks=())
         shards, others = [task.files for task in computes], layout.other_table_files(name, study.tables)
         tables = Aggregate(f"aggregate/{name}", layout.table_files(name), place, bare, split, shards, others)
         tables = self.aggregates[name] = fingerprinted(replace(tables, after=_awaiting(*computes)))
@@ -73,7 +73,8 @@ class Plan:
         files, after = {"html": layout.REPORT}, _awaiting(*self.aggregates.values(), *self.workbooks.values())
         studies = self.config.studies
         sections = {study.name: section_fingerprint(study, self.aggregates[study.name]) for study in studies}
-        return fingerprinted(Report("report", files, self.place, studies, bool(self.workbooks), sections, after=after))
+        about = self.config.title, self.config.notes, studies, bool(self.workbooks)
+        return fingerprinted(Report("report", files, self.place, *about, sections, after=after))
 
     def _finish(self) -> Finish:
         keys = frozenset([*(task.key for task in self.tasks), "finish"])

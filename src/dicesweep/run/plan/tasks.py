@@ -81,6 +81,8 @@ class DrawPlot(Task):
 
 @dataclass(frozen=True, eq=False)
 class Report(Task):
+    title: str
+    notes: str
     studies: tuple[Study, ...]
     has_workbooks: bool
     sections: Mapping[str, str]  # by study: a fingerprint of all that its section is made from

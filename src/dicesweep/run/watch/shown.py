@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from dicesweep.config.study.study import Study
-from dicesweep.present.page.page import interim_report
+from dicesweep.present.page.page import Contents, interim_report
 from dicesweep.present.page.saved_sections import fingerprints_in
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.store import layout
@@ -52,7 +52,8 @@ class ShownReport:
         unchanged = {name for name, old in fingerprints.items() if new.get(name, old) == old}
         kept = {found[1]: found[0] for found in _SECTION.finditer(self.html) if found[1] in unchanged}
         tables = plan.folder.root / layout.TABLES_FOLDER
-        html = interim_report(plan.config.studies, ready, tables, kept, plan.report.has_workbooks)
+        contents = Contents(plan.config.title, plan.config.notes, plan.config.studies, plan.report.has_workbooks)
+        html = interim_report(contents, ready, tables, kept)
         return ShownReport(html, fingerprints | new)
 
 

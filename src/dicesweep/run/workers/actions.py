@@ -72,7 +72,8 @@ def report(task: Report, stage: Stage) -> None:
     folder = stage.folder.root / layout.TABLES_FOLDER
     earlier = stage.folder.if_intact(task.key, layout.SECTIONS)
     with saved_sections.opened(task.sections, earlier, stage.file(layout.SECTIONS)) as kept:
-        page.write_report(task.studies, folder, stage.file(task.files["html"]), kept, task.has_workbooks)
+        contents = page.Contents(task.title, task.notes, task.studies, task.has_workbooks)
+        page.write_report(contents, folder, stage.file(task.files["html"]), kept)
 
 
 def finish(task: Finish, stage: Stage) -> None:

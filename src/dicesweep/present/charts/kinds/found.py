@@ -7,7 +7,6 @@ import numpy as np
 
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array, distinct_rows
-from dicesweep.common.writing import listed
 from dicesweep.config.study.answers import Find
 from dicesweep.config.study.plot import Plot
 from dicesweep.config.study.study import Study
@@ -21,6 +20,7 @@ from dicesweep.present.charts.kinds.references import own_lines
 from dicesweep.present.charts.kinds.tiles import OptionTiles
 from dicesweep.present.charts.points import Points, found_points, metric_points
 from dicesweep.present.charts.slots import Facet, Slots
+from dicesweep.results.answers.questions import question
 
 NOTHING = "none"
 _MOST_SPOTS, _MOST_LABELLED = 40, 12  # along a line
@@ -39,12 +39,8 @@ def describe_found(study: Study, plot: Plot, tables: Path) -> Chart:
     return replace(chart, subtitle=subtitle, is_flat=False)
 
 
-def _varied(slots: Slots, find: Find) -> str:
-    return listed([slots.words.title(name) or "case" for name in find.vary])
-
-
 def _question(slots: Slots, find: Find) -> str:
-    return f"{as_heading(name_in_words(find.name))}: {find.question(_varied(slots, find))}"
+    return f"{as_heading(name_in_words(find.name))}: {question(find, slots.words)}"
 
 
 def _caption(slots: Slots, missing: str) -> str:

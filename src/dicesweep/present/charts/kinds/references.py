@@ -16,7 +16,8 @@ from dicesweep.present.charts.slots import Series, Slots
 
 def own_lines(plot: Plot, unit: Unit) -> list[marks.Mark]:
     return [
-        marks.Level(colours.INK, y, f"{label}: {unit.text(y)}" if label else unit.text(y)) for label, y in plot.lines
+        marks.Guideline(colours.INK, y, f"{label}: {unit.text(y)}" if label else unit.text(y))
+        for label, y in plot.lines
     ]
 
 
@@ -53,7 +54,7 @@ class BaselineMarks:
         if not is_one_row_of_bars and (not others or (is_shared and is_traced)):
             return []
         if np.ptp(known) == 0:
-            return [marks.Level(colours.BASELINE, float(known[0]), dashed=True)]
+            return [marks.Guideline(colours.BASELINE, float(known[0]), dashed=True)]
         if self.as_bars:
             return [self._across_bars(series, x) for series, x in others]
         if is_shared:

@@ -1,0 +1,88 @@
+"""A study of a few cases, as a table. Where every number fits, that says more than any sentence."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from dicesweep.config.words import Words, as_heading, metric_title, output_title, signed_change
+from dicesweep.language.rules.outputs import Output
+from dicesweep.present.wording.extremes import Extremes, Row
+
+_MOST_ACROSS = 6
+_MOST_PIVOTED = 3  # more metrics than this share one table, with a column each
+
+
+class SmallTable(NamedTuple):
+    headings: list[str]
+    rows: list[list[str]]
+    labels: int  # how many columns, at the left, say what a row is about
+    lines: list[str]  # the same as plain text
+    across: str = ""  # the axis whose values head the other columns
+
+
+def small_tables(metrics: Sequence[Extremes]) -> Iterator[tuple[Sequence[Extremes], SmallTable]]:
+    """Yields each table with the metrics that it shows. Cases stand in the grid's order."""
+    for axes in dict.fromkeys(tuple(metric.axes) for metric in metrics):
+        alike = [metric for metric in metrics if tuple(metric.axes) == axes]
+        are_outcomes = len(alike) > 2 and all(metric.metric.is_chance for metric in alike)  # which are read together
+        if len(alike) <= _MOST_PIVOTED and not are_outcomes and (across := _across(alike[0])):
+            yield from (([metric], _pivoted(metric, across)) for metric in alike)
+            continue
+        for start in range(0, len(alike), _MOST_ACROSS):
+            yield (some := alike[start : start + _MOST_ACROSS]), _listed(some)
+
+
+def about_changes(metrics: Sequence[Extremes]) -> Iterator[str]:
+    """Explains the brackets, if the table has any."""
+    moved = [metric for metric in metrics if any(row["delta"] for row in metric.cases())]
+    if not moved:
+        return
+    baselines = {metric.value_of(row, "baseline") for metric in metrics for row in metric.cases()}
+    value = f" ({baselines.pop()})" if len(metrics) == len(baselines) == 1 else ""
+    chances = [metric.metric.is_chance for metric in moved]
+    unit = ", in percentage points" * any(chances) + " for a chance" * (any(chances) and not all(chances))
+    yield f"In brackets is the change from “{metrics[0].words.baseline()}”{value}{unit}."
+
+
+def short_title(metric: Output) -> str:
+    """Beside a percentage, "chance of" goes without saying."""
+    return output_title(metric).removeprefix("a ") if metric.is_chance else metric_title(metric)
+
+
+def _across(metric: Extremes) -> str:
+    """Picks the axis to lay across, if there are two with every pairing. The later one varies fastest in the grid."""
+    counts = {name: len({row[name] for row in metric.cases()}) for name in metric.axes}
+    if len(counts) != 2 or min(counts.values()) * max(counts.values()) != len(metric.cases()):
+        return ""
+    return next((name for name in reversed(counts) if 1 < counts[name] <= _MOST_ACROSS), "")
+
+
+def _entry(metric: Extremes, row: Row) -> str:
+    change = f" ({signed_change(metric.metric, row['delta'])})" if row["delta"] else ""
+    return metric.worded(row) + change
+
+
+def _title(words: Words, name: str) -> str:
+    return as_heading(words.title(name))
+
+
+def _listed(metrics: Sequence[Extremes]) -> SmallTable:
+    first, words = metrics[0], metrics[0].words
+    titles = [short_title(metric.metric) for metric in metrics]
+    rows, lines = [], []
+    for case in zip(*(metric.cases() for metric in metrics), strict=True):
+        entries = list(map(_entry, metrics, case))
+        rows.append([*(words.tick(name, case[0][name], {}) for name in first.axes), *entries])
+        named = ", ".join(map("{} {}".format, titles, entries)) if metrics[1:] else entries[0]
+        lines.append(f"{first.case(case[0])}: {named}")
+    headings = [*(_title(words, name) for name in first.axes), *map(as_heading, titles)]
+    return SmallTable(headings, rows, len(first.axes), lines)
+
+
+def _pivoted(metric: Extremes, across: str) -> SmallTable:
+    words, (down,) = metric.words, (name for name in metric.axes if name != across)
+    entries = {(row[down], row[across]): _entry(metric, row) for row in metric.cases()}
+    sides, tops = (list(dict.fromkeys(values)) for values in zip(*entries, strict=True))
+    rows = [[words.tick(down, side, {}), *(entries[side, top] for top in tops)] for side in sides]
+    headings = [_title(words, down), *(words.tick(across, top, {}) for top in tops)]
+    lines = [f"{metric.case(row)}: {_entry(metric, row)}" for row in metric.cases()]
+    return SmallTable(headings, rows, 1, lines, _title(words, across))
