@@ -38,6 +38,7 @@ SITUATIONS = 10_000_000  # in place of STATES, where there are choices
 PICKS = 2_000_000  # the ways to pick dice, from all the hands that one choice can be offered
 ENDLESS_LEVELS = 4_096  # rounds, by which best play must be settled where the states never run out
 SOLVE_SECONDS = 60
+TURN_SECONDS = 600  # in place of SOLVE_SECONDS, for playing one turn in all the states that share it
 TABULATED_ROUNDS = 100_000
 SIMULATED_ROUNDS = 10_000_000
 FRACTION_DIGITS = 4_000

@@ -1,5 +1,6 @@
 """Long work says how far it has come, without knowing whether anybody listens."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -29,3 +30,41 @@ def heard_by(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+# One cell can take minutes, and no estimate knows that beforehand. So it also says in words which step it has come to.
+
+_SECONDS_BETWEEN = 10
+_teller: ContextVar[Callable[[str], None] | None] = ContextVar("teller", default=None)
+
+
+@contextmanager
+def told_to(say: Callable[[str], None]) -> Iterator[None]:
+    """Pass on what a `StateCounter` has counted, every ten seconds or so. Quicker work says nothing."""
+    latest = time.monotonic()
+
+    def now_and_then(text: str) -> None:
+        nonlocal latest
+        if time.monotonic() - latest >= _SECONDS_BETWEEN:
+            latest = time.monotonic()
+            say(text)
+
+    token = _teller.set(now_and_then)
+    try:
+        yield
+    finally:
+        _teller.reset(token)
+
+
+class StateCounter:
+    """Counts the states that one step of solving a cell has dealt with."""
+
+    def __init__(self, doing: str, total: int | None = None) -> None:
+        self.doing, self.total, self.done = doing, total, 0
+        self._began = time.monotonic()
+
+    def add(self, states: int) -> None:
+        self.done += states
+        # Many quick cells in a row are not one long solve.
+        if (tell := _teller.get()) and time.monotonic() - self._began >= _SECONDS_BETWEEN / 5:
+            tell(f"{self.doing}: {self.done:,} {f'of {self.total:,} states' if self.total else 'so far'}")

@@ -35,3 +35,8 @@ def eliminating(fronts: Array, nodes: int) -> float:
 def evaluating_a_policy(moves: int) -> float:
     """One step of policy iteration."""
     return 1e-3 + 2e-7 * moves
+
+
+def playing_a_turn(moves: int) -> float:
+    """Finding and then following the best play of a shared turn, in one state."""
+    return 4e-9 * moves

@@ -44,8 +44,12 @@ class Chooser:
 
     def policy(self, cell: Cell) -> list[PolicyRows]:
         from dicesweep.solve.choices.rows import policy_rows
+        from dicesweep.solve.choices.solver import find_best_play
 
-        return policy_rows(self.best_play(cell).policy)
+        try:
+            return policy_rows(find_best_play(self.rule_of(cell), self.goal, may_share=False).policy)
+        except TooLargeError as error:
+            raise error.advising("The policy table must list every situation, so leave `policy` out.") from None
 
 
 @cached_by_cut(maxsize=2)  # a cell is solved, simulated and put into fractions before the next is begun

@@ -8,6 +8,7 @@ from dicesweep.common import progress
 from dicesweep.common.errors import ConfigError
 from dicesweep.run.failure import JobError
 from dicesweep.run.forecast import JobMeter
+from dicesweep.run.messages import say
 from dicesweep.run.plan.tasks import Heavy, Task
 from dicesweep.run.store.folder import Folder
 from dicesweep.run.store.ownership import refuse_to_replace
@@ -23,7 +24,8 @@ def execute(task: Task, folder: Folder) -> None:
     try:
         with tempfile.TemporaryDirectory(dir=folder.staging, ignore_cleanup_errors=True) as own:
             stage = Stage(folder, Path(own))
-            with progress.heard_by(JobMeter(task, stage.staging)) if isinstance(task, Heavy) else nullcontext():
+            meter = progress.heard_by(JobMeter(task, stage.staging)) if isinstance(task, Heavy) else nullcontext()
+            with meter, progress.told_to(lambda text: say(f"{task.place.study}: {text}")):
                 getattr(actions, task.rule)(task, stage)
             refuse_to_replace(folder, [(task.key, stage.files)])
             folder.publish(task.key, task.fingerprint, stage.files, stage.warnings, stage.staging)

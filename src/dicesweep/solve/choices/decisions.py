@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from dicesweep.common.limits import ROUNDING
 from dicesweep.solve.graph.graph import ranges
 
 DICE, PLAYER, OPPONENT = 0, 1, -1  # a player's is also the sign of what they want
+TURN = 2  # a whole turn is played from the node, and its moves lead to wherever that can end
 
 
 @dataclass(frozen=True)
@@ -24,9 +26,10 @@ class Decisions:
     first_moves: Array  # per node, and last of all the number of moves
     targets: Array  # per move
     weights: Array  # per move: its chance, or 1 for an option
-    mover: Array  # per node: DICE, PLAYER or OPPONENT
+    mover: Array  # per node: DICE, PLAYER, OPPONENT or TURN
     reward: Array  # per node: what passing through it adds to the value
     noise: float = 0.0  # where gains and losses can cancel, a value is only sure to within rounding of this
+    turn_values: Callable[[Array, Array], Array] | None = None  # of some TURN nodes, from the values of all nodes
 
     @cached_property
     def counts(self) -> Array:
@@ -36,6 +39,9 @@ class Decisions:
     def sources(self) -> Array:
         """Per move: the node that it leaves."""
         return np.arange(len(self.mover), dtype=np.int32).repeat(self.counts)
+
+    def choices_among(self, nodes: Array) -> Array:
+        return nodes[np.abs(self.mover[nodes]) == PLAYER]
 
     def moves_from(self, nodes: Array) -> Array:
         return ranges(self.first_moves[nodes], self.counts[nodes])
@@ -64,11 +70,14 @@ class Decisions:
     def with_shortcuts(self, hops: int) -> Decisions:
         """The same game, but its moves go straight past up to so many nodes that have one way on and no reward."""
         onward = np.arange(len(self.mover), dtype=np.int32)
-        idle = ((self.counts == 1) & (self.reward == 0)).nonzero()[0]
+        idle = ((self.counts == 1) & (self.reward == 0) & (self.mover != TURN)).nonzero()[0]
         onward[idle] = self.targets[self.first_moves[idle]]
         for _ in range(hops.bit_length()):
             onward = onward[onward]
-        return replace(self, targets=onward[self.targets])
+        targets = onward[self.targets]
+        if self.turn_values:  # a turn looks up the very nodes that it leads to, so those must be valued first
+            targets = np.where((self.mover == TURN).repeat(self.counts), self.targets, targets)
+        return replace(self, targets=targets)
 
 
 class RatedOptions:
@@ -81,7 +90,7 @@ class RatedOptions:
 
     def good_enough(self, within: float = ROUNDING) -> Array:
         """Per node: the least worth that ties with the best."""
-        return np.asarray(self.best - within * np.maximum(np.abs(self.best), self.noise) - np.finfo(float).tiny)
+        return np.asarray(self.best - tying_margin(self.best, self.noise, within))
 
     @cached_property
     def tied(self) -> Array:
@@ -92,3 +101,8 @@ class RatedOptions:
         """Per node: the first of its moves that is marked, or -1."""
         first = np.minimum.reduceat(np.where(marked, self.moves, np.iinfo(np.int64).max), self.starts)
         return np.where(first == np.iinfo(np.int64).max, -1, first)
+
+
+def tying_margin(best: Array, noise: float, within: float = ROUNDING) -> Array:
+    """How far an option may fall short of the best value, and still be as good."""
+    return np.asarray(within * np.maximum(np.abs(best), noise) + np.finfo(float).tiny)

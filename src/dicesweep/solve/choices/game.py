@@ -13,6 +13,7 @@ from dicesweep.language.rules.chain import Rule
 from dicesweep.language.rules.state import StateLayout, StateNumber
 from dicesweep.language.statements import Statement, Update
 from dicesweep.solve.choices.options import NumberStage, stage_of
+from dicesweep.solve.choices.turns.stage import PlayedTurn, TurnStage
 from dicesweep.solve.pools.base import own_dice
 from dicesweep.solve.rolls.choices import RollPart, RollWithChoices
 from dicesweep.solve.rounds.compiled import CompiledChain, staged
@@ -62,14 +63,29 @@ class ChoosingRule:
         measures = {name: RollPart(state, [result]) for name, result in zip(results, last.results, strict=True)}
         return cls(rule, roll, parts, [stage_of(offer, roll.hands) for offer in offers], measures)
 
+    def layout_of(self, part: int, wanted: Sequence[str]) -> tuple[int, dict[str, int]]:
+        """How many of a part's results are the next position, and the place of each wanted total among the results."""
+        if part < len(self.choices):
+            return len(self.parts[part].results), {}
+        width = len(self.rule.state.names)
+        return width, {name: place for place, name in enumerate(self.rule.totals, width) if name in wanted}
+
 
 class ChoosingGame(CompiledChain):
-    """Each choice leads to all of its options or, given a `picker`, to just one."""
+    """Each choice leads to all of its options or, given a `picker`, to just one.
+
+    Given a `turn`, that one stage takes the place of all those that its plan covers.
+    """
 
     def __init__(
-        self, choosing: ChoosingRule, wanted: Sequence[str], fractions: bool, picker: Picker | None = None
+        self,
+        choosing: ChoosingRule,
+        wanted: Sequence[str],
+        fractions: bool,
+        picker: Picker | None = None,
+        turn: TurnStage | PlayedTurn | None = None,
     ) -> None:
-        self.choosing, self.picker = choosing, picker
+        self.choosing, self.picker, self.turn = choosing, picker, turn
         super().__init__(choosing.rule, [], wanted, fractions)
         if choosing.measures:
             self.measured_columns = list(range(1 + len(choosing.rule.state.names)))
@@ -80,13 +96,19 @@ class ChoosingGame(CompiledChain):
         return super()._measure(name)
 
     def _stages(self) -> list[RoundStage]:
-        *parts, last = self.choosing.parts
-        width = len(self.rule.state.names)
-        amounts = dict(zip(self.rule.totals, last.results[width:], strict=True))
-        stages, *later = (staged(part.columns, part.results, self.fractions) for part in parts)
-        later.append(staged(last.columns, last.results[:width], self.fractions, {n: amounts[n] for n in self.totals}))
-        for choice, rolls in zip(self.choosing.choices, later, strict=True):
-            stages += [_Picked(choice, self.picker) if self.picker else choice, *rolls]
+        stages: list[RoundStage] = []
+        for place, part in enumerate(self.choosing.parts):
+            if self.turn and self.turn.plan.first < place <= self.turn.plan.last:
+                continue
+            if place:
+                choice = self.choosing.choices[place - 1]
+                stages.append(_Picked(choice, self.picker) if self.picker else choice)
+            if self.turn and place == self.turn.plan.first:
+                stages.append(self.turn)
+            else:
+                width, totals = self.choosing.layout_of(place, self.totals)
+                amounts = {name: part.results[at] for name, at in totals.items()}
+                stages += staged(part.columns, part.results[:width], self.fractions, amounts)
         return _with_sure_stages_joined(stages) if self.picker else stages
 
 
@@ -122,7 +144,11 @@ def _through(stages: Sequence[RoundStage], positions: Positions) -> list[Array]:
 
 def _is_sure(stage: RoundStage) -> bool:
     """Whether it has one outcome in each position, and adds to no total."""
-    return not stage.totals and not any(map(own_dice, needed_by(stage.program.targets)))
+    return (
+        not isinstance(stage, PlayedTurn)
+        and not stage.totals
+        and not any(map(own_dice, needed_by(stage.program.targets)))
+    )
 
 
 def _with_sure_stages_joined(stages: list[RoundStage]) -> list[RoundStage]:

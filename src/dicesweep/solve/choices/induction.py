@@ -10,8 +10,9 @@ import numpy as np
 from scipy import sparse
 
 from dicesweep.common.arrays import Array
-from dicesweep.solve.choices.decisions import DICE, Decisions
+from dicesweep.solve.choices.decisions import DICE, TURN, Decisions
 from dicesweep.solve.choices.iteration import PolicyIteration
+from dicesweep.solve.choices.turns.table import UnsuitedError
 from dicesweep.solve.graph.components import Components
 
 _CHECKED_TO = 1e-9
@@ -29,10 +30,14 @@ def best_play(game: Decisions, given: Array, stalling_counts: bool) -> Play:
     """`given` has the values of the nodes with no moves. If `stalling_counts`, play that never ends is worth 0."""
     play = Play(given.copy(), game.first_moves[:-1].copy())
     component, levels = _levels(game)
+    if game.turn_values and any(len(looping) for _, looping in levels):
+        raise UnsuitedError  # policy iteration needs every move of a loop to be listed
     for plain, looping in reversed(levels):
+        if game.turn_values and len(turns := plain[game.mover[plain] == TURN]):
+            play.values[turns] = game.reward[turns] + game.turn_values(turns, play.values)
         if len(rolls := plain[game.mover[plain] == DICE]):
             play.values[rolls] = game.expected(rolls, play.values)
-        if len(choices := plain[game.mover[plain] != DICE]):
+        if len(choices := game.choices_among(plain)):
             options = game.options_at(choices, play.values)
             play.moves[choices] = options.first(options.tied)
             play.values[choices] = play.values[game.targets[play.moves[choices]]]
@@ -61,7 +66,7 @@ def first_fault(game: Decisions, play: Play) -> int | None:
     """
     moving = game.counts.nonzero()[0]
     for nodes in np.array_split(moving, 1 + len(moving) // _NODES_AT_ONCE):
-        rolls, choices = nodes[game.mover[nodes] == DICE], nodes[game.mover[nodes] != DICE]
+        rolls, choices = nodes[game.mover[nodes] == DICE], game.choices_among(nodes)
         wrong = [rolls[~alike(play.values[rolls], game.expected(rolls, play.values), game.noise)]] if len(rolls) else []
         if len(choices):
             options, taken = game.options_at(choices, play.values), play.values[game.targets[play.moves[choices]]]

@@ -64,10 +64,11 @@ class NumberStage(RoundStage):
     def after(self, situations: Positions, picks: Array) -> list[Array]:
         """The position that each situation comes to, with its pick."""
         known = dict(zip(self.names, situations[1:], strict=True))
-        known |= self._new_columns(known, picks)
+        known |= self.picked_columns(known, picks)
         return [situations[0], *(known[value.column] for value in self.offer.onward)]
 
-    def _new_columns(self, known: dict[str, Array], picks: Array) -> dict[str, Array]:
+    def picked_columns(self, known: dict[str, Array], picks: Array) -> dict[str, Array]:
+        """The columns that each pick sets, given those of its situation."""
         return {value.column: picks for value in self.offer.onward if value.column not in known}
 
     def outcomes(self, positions: Positions, axes: Axes) -> Outcomes:
@@ -106,7 +107,7 @@ class DiceStage(NumberStage):
         more = np.bincount(hand_of_way, minlength=len(hands)), self.hands.numbers(HandTable(faces, picked))
         self._listed = Options(*map(np.concatenate, zip(self._listed, more, strict=True)))
 
-    def _new_columns(self, known: dict[str, Array], picks: Array) -> dict[str, Array]:
+    def picked_columns(self, known: dict[str, Array], picks: Array) -> dict[str, Array]:
         # The hand matters only for the dice that are left in it.
         hands = known[self.hand_column] if any(value.is_rest for value in self.new) else picks
         examples, kinds = distinct_rows([hands, picks], len(picks))

@@ -9,8 +9,9 @@ import numpy as np
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array, segment_sums
 from dicesweep.language.rules.goal import Goal
+from dicesweep.solve.choices.game import ChoosingGame
+from dicesweep.solve.choices.turns.stage import TurnStage
 from dicesweep.solve.graph.graph import Graph
-from dicesweep.solve.rounds.compiled import CompiledChain
 
 
 class Payoffs(NamedTuple):
@@ -24,7 +25,7 @@ class Payoffs(NamedTuple):
     origin: int = 0  # what they are counted from
 
 
-def payoffs_of(game: CompiledChain, graph: Graph, goal: Goal, by_failure: bool = False) -> Payoffs:
+def payoffs_of(game: ChoosingGame, graph: Graph, goal: Goal, by_failure: bool = False) -> Payoffs:
     """A chance that is all but sure is counted `by_failure`, down from 1, or rounding would hide the best option."""
     origin = int(by_failure)
     means, sizes = _means(game, graph, goal, origin)
@@ -34,16 +35,19 @@ def payoffs_of(game: CompiledChain, graph: Graph, goal: Goal, by_failure: bool =
     elif goal.counts_rounds:
         rewards[graph.states] = goal.sign
         least, most = sorted((0, goal.sign * limits.LEVELS))
-    elif goal.output.name in graph.rewards:
-        rewards = goal.sign * graph.mean_rewards(goal.output.name)
-        means, sizes = rewards, np.abs(rewards)
-        least, most = (limits.LEVELS * bound for bound in (rewards.min(initial=0), rewards.max(initial=0)))
+    elif goal.output.name in game.totals:
+        if goal.output.name in graph.rewards:
+            means = rewards = goal.sign * graph.mean_rewards(goal.output.name)
+        elif isinstance(game.turn, TurnStage):  # which adds to the goal itself
+            means = goal.sign * game.turn.extreme_rewards
+        sizes = np.abs(means)
+        least, most = limits.LEVELS * means.min(initial=0), limits.LEVELS * means.max(initial=0)
     else:
         least, most = _range_of_late_ends(graph, ends)
     return Payoffs(ends, rewards, _noise(means, sizes), least, most, goal.sign * origin)
 
 
-def _means(game: CompiledChain, graph: Graph, goal: Goal, origin: int) -> tuple[Array, Array]:
+def _means(game: ChoosingGame, graph: Graph, goal: Goal, origin: int) -> tuple[Array, Array]:
     """Per end: the mean of the goal, and that of its size."""
     if goal.output.name not in game.measures or not len(graph.endings):
         reached = (graph.endings == goal.ending) - float(origin)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +12,15 @@ from dicesweep.common import limits
 from dicesweep.common.errors import ConfigError, TooLargeError
 from dicesweep.language import faults
 from dicesweep.language.rules.goal import Goal
-from dicesweep.solve import tails
+from dicesweep.solve import costs, tails
 from dicesweep.solve.chains import solution
 from dicesweep.solve.chains.wanted import Wanted
 from dicesweep.solve.choices.game import ChoosingGame, ChoosingRule
 from dicesweep.solve.choices.induction import alike
 from dicesweep.solve.choices.strategy import Policy, PolicyFinder
+from dicesweep.solve.choices.turns.plan import TurnPlan, plans
+from dicesweep.solve.choices.turns.stage import PlayedTurn, TurnStage
+from dicesweep.solve.choices.turns.table import UnsuitedError
 from dicesweep.solve.distribution import EndlessError
 from dicesweep.solve.explore import refusals, stopping
 from dicesweep.solve.explore.explorer import NO_LIMIT, Explorer, OutOfRoomError, Size
@@ -25,6 +29,7 @@ from dicesweep.solve.stack import Stack
 
 _LIMIT = Size(limits.LEVELS, limits.SITUATIONS, limits.MOVES)
 _FIRST_PAUSE = Size(levels=64, states=1_000_000, moves=4_000_000)
+_WORTH_SHARING, _LARGE_ROUND = 1_000_000, 200  # moves, in a game and in one round of it
 _UNEXPLORED = 1000  # times the chance that one cut of a tail may lose
 
 
@@ -37,6 +42,8 @@ class BestPlay(NamedTuple):
     explorer: Explorer | None  # where the states never run out: it knows which were left unexplored
 
     def outputs(self, wanted: Wanted, fractions: bool) -> dict[str, Stack]:
+        if fractions and self.policy.turns and self.policy.turns.move_count > limits.MOVES:
+            raise TooLargeError("its fractions need every move of every turn to be listed")
         explorer = self.followed(wanted.measures, fractions=False)
         explored = stopping.take_stock(explorer)
         if not fractions:
@@ -50,7 +57,10 @@ class BestPlay(NamedTuple):
 
     def followed(self, measures: Sequence[str], fractions: bool) -> Explorer:
         """The chain that is left when just the best options are taken."""
-        game = ChoosingGame(self.rule, measures, fractions, self.policy.picks)
+        turns, turn = self.policy.turns, None
+        if turns and not fractions:
+            turn = PlayedTurn(turns, self.rule.layout_of(turns.stage.plan.last, measures)[1])
+        game = ChoosingGame(self.rule, measures, fractions, self.policy.picks, turn)
         explorer = Explorer(game, {}, 1, NO_LIMIT)
         while len(explorer.frontier):
             explorer.explore(NO_LIMIT._replace(levels=explorer.levels + 1))
@@ -71,15 +81,47 @@ class BestPlay(NamedTuple):
             raise RuntimeError(f"the play that was found fails its check: {problem}.")
 
 
-def find_best_play(rule: ChoosingRule, goal: Goal) -> BestPlay:
+def find_best_play(rule: ChoosingRule, goal: Goal, may_share: bool = True) -> BestPlay:
+    """A game that is large, and has many moves in each round, shares its turn among the states if it can and may."""
+    wanted = [goal.output.name] if goal.output.name in {**rule.rule.measure, **rule.rule.totals} else []
+    game = ChoosingGame(rule, wanted, fractions=False)
+    explorer = Explorer(game, {}, 1, _LIMIT, foresees=True)
+    if may_share and not rule.rule.is_one_roll:
+        try:
+            is_worth_sharing = _has_many_large_rounds(explorer)
+        except (ConfigError, OutOfRoomError):  # exploring afresh meets the same, and knows what to make of it
+            is_worth_sharing, explorer = False, Explorer(game, {}, 1, _LIMIT, foresees=True)
+        for plan in plans(rule.parts, rule.choices, rule.roll.hands) if is_worth_sharing else ():
+            with suppress(UnsuitedError):
+                return _with_a_shared_turn(rule, goal, wanted, plan)
+    return _explored_and_solved(game, explorer, goal)
+
+
+def _has_many_large_rounds(explorer: Explorer) -> bool:
+    """It explores the first few rounds, to find out."""
+    explorer.explore(_FIRST_PAUSE, short_of_moves=_WORTH_SHARING)
+    played = len(explorer.going_on()) - len(explorer.frontier)
+    return len(explorer.frontier) > 0 and explorer.move_count >= _LARGE_ROUND * played
+
+
+def _with_a_shared_turn(rule: ChoosingRule, goal: Goal, wanted: Sequence[str], plan: TurnPlan) -> BestPlay:
+    width, totals = rule.layout_of(plan.last, wanted)
+    turn = TurnStage(plan, width, totals.get(goal.output.name))
+    game = ChoosingGame(rule, wanted, fractions=False, turn=turn)
+    explorer = Explorer(game, {}, 1, _LIMIT, foresees=True)
+    explorer.explore(_LIMIT._replace(levels=1))  # which shows how large a turn is
+    affordable = int(limits.TURN_SECONDS / costs.playing_a_turn(turn.moves_per_state))
+    explorer.limit = _LIMIT._replace(states=min(_LIMIT.states, affordable))
+    return _explored_and_solved(game, explorer, goal)
+
+
+def _explored_and_solved(game: ChoosingGame, explorer: Explorer, goal: Goal) -> BestPlay:
     """Explores all that any play can reach. If that never runs out, it stops once the rest cannot matter."""
-    measures = [goal.output.name] if goal.output.name in {**rule.rule.measure, **rule.rule.totals} else []
-    explorer = Explorer(ChoosingGame(rule, measures, fractions=False), {}, 1, _LIMIT, foresees=True)
     try:
         for _ in stopping.pauses(explorer, _FIRST_PAUSE, growth=2):
             if look_ahead(explorer, 0, limits.LEVELS) is None:
                 continue  # the states may yet run out
-            if play := _so_far(rule, goal, explorer):
+            if play := _so_far(game, explorer, goal):
                 return play
             if explorer.levels >= limits.ENDLESS_LEVELS:
                 raise refusals.endless_choices(explorer)
@@ -87,21 +129,21 @@ def find_best_play(rule: ChoosingRule, goal: Goal) -> BestPlay:
         raise _too_large(explorer, error.passed) from None
     except ConfigError as error:
         # A state that doubles soon passes the largest number, but may be far too rare to matter by then.
-        if error.message.startswith(faults.OVERFLOW) and explorer.levels and (play := _so_far(rule, goal, explorer)):
+        if error.message.startswith(faults.OVERFLOW) and explorer.levels and (play := _so_far(game, explorer, goal)):
             return play
         raise
-    play = _so_far(rule, goal, explorer)
+    play = _so_far(game, explorer, goal)
     assert play, "nothing is unexplored"
     return play
 
 
-def _so_far(rule: ChoosingRule, goal: Goal, explorer: Explorer) -> BestPlay | None:
+def _so_far(game: ChoosingGame, explorer: Explorer, goal: Goal) -> BestPlay | None:
     """Best play, if what is unexplored can neither change it nor be reached by it with any chance that matters."""
-    if (policy := PolicyFinder(explorer, goal).policy()) is None:
+    if (policy := PolicyFinder(game, explorer, goal).policy()) is None:
         return None
     if not len(explorer.frontier):
-        return BestPlay(rule, goal, policy, None)
-    play = BestPlay(rule, goal, policy, explorer)
+        return BestPlay(game.choosing, goal, policy, None)
+    play = BestPlay(game.choosing, goal, policy, explorer)
     left = stopping.take_stock(play.followed([], fractions=False)).left[0]
     return play if left < _UNEXPLORED * tails.negligible() else None
 

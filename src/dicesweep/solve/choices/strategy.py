@@ -8,16 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dicesweep.common import progress
 from dicesweep.common.arrays import Array, starts_of
 from dicesweep.common.errors import ConfigError
 from dicesweep.common.limits import ROUNDING
 from dicesweep.language.rules.goal import Goal
 from dicesweep.solve.choices import induction
-from dicesweep.solve.choices.decisions import DICE, OPPONENT, PLAYER, Decisions
+from dicesweep.solve.choices.decisions import DICE, OPPONENT, PLAYER, TURN, Decisions
+from dicesweep.solve.choices.game import ChoosingGame
 from dicesweep.solve.choices.iteration import NoWayOutError, StallingError
 from dicesweep.solve.choices.options import NumberStage
 from dicesweep.solve.choices.payoffs import payoffs_of
 from dicesweep.solve.choices.ties import Ties
+from dicesweep.solve.choices.turns.batch import Worth
+from dicesweep.solve.choices.turns.stage import BestTurns, TurnStage
 from dicesweep.solve.explore import refusals
 from dicesweep.solve.explore.explorer import Explorer
 from dicesweep.solve.graph.graph import Graph
@@ -41,13 +45,16 @@ class Strategy(NamedTuple):
 
 @dataclass(frozen=True)
 class Policy:
-    """A strategy for each choice of the rule."""
+    """A strategy for each choice of the rule, but for those within a shared turn."""
 
     strategies: dict[NumberStage, Strategy]
     value: float  # the goal's mean
     noise: float
+    turns: BestTurns | None
 
     def picks(self, choice: NumberStage, situations: Positions) -> Array:
+        if self.turns and choice not in self.strategies:
+            return self.turns.picks(choice, situations)
         strategy = self.strategies[choice]
         numbers = strategy.situations.number(situations)
         if (numbers >= len(strategy.picks)).any():
@@ -55,13 +62,43 @@ class Policy:
         return np.asarray(strategy.picks[numbers])
 
 
+class _Turns:
+    """Translates between the nodes of the graph, and the positions on each side of a shared turn."""
+
+    def __init__(self, stage: TurnStage, explorer: Explorer, graph: Graph, goal: Goal) -> None:
+        at = explorer.game.stages.index(stage)
+        after = (at + 1) % len(explorer.layers)
+        self.stage, self.sign = stage, goal.sign
+        self._before, self._after = explorer.layers[at], explorer.layers[after]
+        self._node_of_after = np.arange(*graph.layers[after : after + 2]) if after else explorer.node_of_state
+        nodes = np.arange(*graph.layers[at : at + 2])
+        numbers = nodes - graph.layers[at] if at else explorer.going_on()
+        is_explored = np.diff(graph.first_moves)[nodes] > 0
+        self.nodes, self._numbers = nodes[is_explored], numbers[is_explored]
+        self._counter = progress.StateCounter("finding the best play", len(self.nodes))
+
+    def values(self, nodes: Array, values: Array) -> Array:
+        positions = self._before.rows(self._numbers[self.nodes.searchsorted(nodes)])
+        self._counter.done %= len(self.nodes)  # the game may be valued more than once
+        return self.stage.values(positions, self._worth(values), self._counter)
+
+    def best(self, values: Array, noise: float) -> BestTurns:
+        return BestTurns(self.stage, self._before.rows(self._numbers), self._worth(values), noise)
+
+    def _worth(self, values: Array) -> Worth:
+        numbering, node_of_number, cell = self._after, self._node_of_after, np.zeros((), np.int64)
+        return self.stage.worth(lambda columns: values[node_of_number[numbering.find([cell, *columns])]], self.sign)
+
+
 class PolicyFinder:
     """Turns all that has been explored into a game of `Decisions`, solves that, and reads off the policy."""
 
-    def __init__(self, explorer: Explorer, goal: Goal) -> None:
+    def __init__(self, game: ChoosingGame, explorer: Explorer, goal: Goal) -> None:
+        self.game = game
         self.explorer, self.goal, self.graph = explorer, goal, explorer.graph()
-        self.choices = {at: stage for at, stage in enumerate(explorer.game.stages) if isinstance(stage, NumberStage)}
-        self.payoffs = payoffs_of(explorer.game, self.graph, goal)
+        self.choices = {at: stage for at, stage in enumerate(game.stages) if isinstance(stage, NumberStage)}
+        self.payoffs = payoffs_of(game, self.graph, goal)
+        self.turns = _Turns(game.turn, explorer, self.graph, goal) if isinstance(game.turn, TurnStage) else None
         self.decisions = self._decisions()
 
     def policy(self) -> Policy | None:
@@ -74,7 +111,7 @@ class PolicyFinder:
         if not is_settled[graph.start > 0].all():
             return None
         if goal.output.is_chance and abs(graph.start @ play.values) > _ALL_BUT_SURE:
-            self.payoffs = payoffs_of(self.explorer.game, graph, goal, by_failure=True)
+            self.payoffs = payoffs_of(self.game, graph, goal, by_failure=True)
             play = self._play(self.payoffs.least_beyond, stalling_counts=False)
         ties = Ties(self.decisions, play)
         if has_opponent and stalling_counts:
@@ -83,7 +120,8 @@ class PolicyFinder:
             raise RuntimeError(f"the play that was found fails its check: it can be bettered at {self._where(fault)}.")
         strategies = {choice: self._strategy(at, play, is_settled, ties) for at, choice in self.choices.items()}
         value = goal.sign * (float(graph.start @ play.values) + self.payoffs.origin)
-        return Policy(strategies, value, self.payoffs.noise)
+        turns = self.turns.best(play.values, self.payoffs.noise) if self.turns else None
+        return Policy(strategies, value, self.payoffs.noise, turns)
 
     def _played(self, stalling_counts: bool) -> tuple[induction.Play, Array]:
         """Best play if all that is unexplored is bad, and the nodes whose values would be the same if it were good."""
@@ -106,7 +144,10 @@ class PolicyFinder:
         for at, choice in self.choices.items():
             for nodes, situations in self._situations(at):
                 mover[nodes] = np.where(choice.asked(situations).is_theirs, OPPONENT, PLAYER)
-        return Decisions(graph.first_moves, graph.targets, graph.weights, mover, payoffs.rewards, payoffs.noise)
+        if self.turns:
+            mover[self.turns.nodes] = TURN
+        arrays = graph.first_moves, graph.targets, graph.weights, mover, payoffs.rewards
+        return Decisions(*arrays, payoffs.noise, self.turns.values if self.turns else None)
 
     def _play(self, unexplored: float, stalling_counts: bool) -> induction.Play:
         """Best play, if each unexplored state is worth so much."""

@@ -17,7 +17,7 @@ class Ties:
 
     def __init__(self, game: Decisions, play: Play) -> None:
         self.game, self.play = game, play
-        self.choices = (game.mover != DICE).nonzero()[0]
+        self.choices = game.choices_among(np.arange(len(game.mover)))
         self.is_allowed = np.ones(len(game.targets), bool)  # per move
         self.can_loop = np.zeros(len(game.mover), bool)  # per node: it has a tie, and best play can come back to it
         if not len(self.choices):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dicesweep.common import limits
+from dicesweep.common import limits, progress
 from dicesweep.common.arrays import Array, distinct_rows, row_keys, segment_sums, starts_of
 from dicesweep.common.errors import ConfigError
 from dicesweep.solve import costs
@@ -90,6 +90,8 @@ class Explorer:
         self.frontier = (self.endings[0] == GOING_ON).nonzero()[0]
         # A refusal can cut a level short. The graph holds just what the whole levels found.
         self.layer_sizes = [layer.count for layer in self.layers]
+        self.node_of_state = np.zeros(0, np.int32)  # in the latest graph
+        self._counter = progress.StateCounter("finding the states")
         self._indexed_levels = -1
         self._moves_per_state = 1.0  # in the latest level
         self._next_leap, self._leap_length = _FIRST_LEAP, _SHORT_LEAP
@@ -213,6 +215,8 @@ class Explorer:
                 self.move_count += len(targets)
                 self._pace(stage, len(these), len(targets), len(sources))
                 self.endless |= part.endless
+                if self.foresees and not stage:
+                    self._counter.add(len(these))
                 if self.size.reaches(self.limit):
                     raise OutOfRoomError(self.size)
                 yield _StageMoves(these, part.counts, targets, part.weights, part.denominator, part.rewards)
@@ -261,6 +265,7 @@ class Explorer:
         layers = list(accumulate([0, len(going_on), *self.layer_sizes[1:]]))
         node_of_state = np.zeros(len(endings), np.int32)
         node_of_state[going_on], node_of_state[ended] = np.arange(len(going_on)), layers[-1] + end_of_ended
+        self.node_of_state = node_of_state
         nodes = [node_of_state, *map(_int32_range, layers[1:], layers[2:])]
         positions = zip(self.layers, self._moving_positions(), strict=True)
         cell = np.concatenate([*(layer.rows(own, [0])[0] for layer, own in positions), end_states[0]], dtype=np.int32)

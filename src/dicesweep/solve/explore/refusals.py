@@ -81,6 +81,11 @@ def _how_to_shrink(explorer: Explorer) -> str:
     shown = ", ".join(f"{name}: {counts[name]:,}" for name in widest[:_NAMES_SHOWN])
     shown += " and more" if len(widest) > _NAMES_SHOWN else ""
     advice = f"Every combination of values is a state, and its names take at least this many values ({shown}). "
+    if added := [name for name in widest if explorer.game.rule.is_only_added_to(name)]:
+        return (
+            f"{advice}{added[0]} is only ever added to, so take it out of `start`, and put what each round adds under "
+            "`totals`. That gives its mean and spread, though not its distribution"
+        )
     cards = {variable.name for variable in explorer.game.rule.state.variables if isinstance(variable, CardCount)}
     if len(cards.intersection(widest)) > len(widest) / 2:
         advice += (

@@ -56,6 +56,16 @@ class Numbering:
         self.count += len(new)
         return self._table[places] - 1
 
+    def find(self, columns: Sequence[Array]) -> Array:
+        """The numbers of rows that all have one already. The columns may have any shapes that NumPy can broadcast."""
+        words = [np.zeros((), np.int64)] * len(self._rows)
+        for field, column in sorted(zip(self._fields, columns, strict=True), key=lambda pair: pair[1].size):
+            words[field.word] = words[field.word] | (column - field.low) << field.shift
+        if self._direct:
+            return np.asarray(self._table[words[0]] - 1)
+        keys = np.array(np.broadcast_arrays(*words))
+        return self._table[self._place(keys.reshape(len(words), -1), self.count + 1)[0]].reshape(keys.shape[1:]) - 1
+
     def rows(self, numbers: Array | slice, columns: Sequence[int] | None = None) -> list[Array]:
         words = [word[1 : self.count + 1][numbers] for word in self._rows]
         fields = self._fields if columns is None else [self._fields[column] for column in columns]
