@@ -13,15 +13,17 @@ from benchmarks import tables, workflow
 from benchmarks.checkout import ROOT, copy_of
 from benchmarks.races import catalogue
 from benchmarks.races.catalogue import Race
+from benchmarks.simulation.games import GAMES
 from benchmarks.timing import DEFAULT_ROUNDS, Wait
 
 
 class Part(NamedTuple):
-    """One table, of either races or waits."""
+    """One table, of races, waits or simulated games."""
 
     heading: str
     races: Sequence[Race] = ()
     waits: Sequence[Wait] = ()
+    games: Sequence[str] = ()
 
 
 PARTS = {
@@ -30,6 +32,7 @@ PARTS = {
     "hard-races": Part("a hard rule that icepool can ask", races=catalogue.HARD_RACES),
     "hard": Part("a hard rule", waits=catalogue.HARD_RULES),
     "fights": Part("a large fight", waits=catalogue.LARGE_FIGHTS),
+    "simulation": Part("one simulated trial", games=list(GAMES)),
     "too-large": Part("a rule that is refused", waits=catalogue.TOO_LARGE),
     "workflow": Part("a command", waits=workflow.COMMANDS),
     "scale": Part("a very large study", waits=workflow.AT_SCALE),
@@ -61,7 +64,8 @@ def narrowed(part: Part, texts: list[str]) -> Part:
     def is_wanted(row: Race | Wait) -> bool:
         return any(text.lower() in row.name.lower() for text in texts)
 
-    return Part(part.heading, list(filter(is_wanted, part.races)), list(filter(is_wanted, part.waits)))
+    games = [name for name in part.games if any(text.lower() in GAMES[name].title for text in texts)]
+    return Part(part.heading, list(filter(is_wanted, part.races)), list(filter(is_wanted, part.waits)), games)
 
 
 def versions() -> str:
@@ -73,7 +77,7 @@ def versions() -> str:
 def main() -> int:
     options = read_options()
     parts = [narrowed(PARTS[name], options.only or [""]) for name in options.parts or DEFAULT_PARTS]
-    parts = [part for part in parts if part.races or part.waits]
+    parts = [part for part in parts if part.races or part.waits or part.games]
     if not parts:
         raise SystemExit("No row of these parts has such a name.")
     problems = []
@@ -81,8 +85,10 @@ def main() -> int:
         today = copy_of(str(ROOT), Path(folder, "today"))
         other = copy_of(options.against, Path(folder, "other")) if options.against else None
         print(versions())
-        for heading, races, waits in parts:
-            if other:
+        for heading, races, waits, games in parts:
+            if games:
+                problems += tables.simulations(heading, games, today, other, options.rounds)
+            elif other:
                 ours = [*(race.our_wait for race in races), *waits]
                 problems += tables.changes(heading, ours, today, other, options.rounds)
             elif races:

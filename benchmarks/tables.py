@@ -3,15 +3,20 @@
 Each table's function returns the problems that it met.
 """
 
+import math
+import shutil
 from collections.abc import Sequence
 from functools import partial
 
 from benchmarks.checkout import Checkout
 from benchmarks.races.catalogue import Race, close
-from benchmarks.timing import Cost, Wait, WorkFailedError, in_turns, second_call, whole_process
+from benchmarks.simulation import sides
+from benchmarks.simulation.games import GAMES, TRIALS
+from benchmarks.timing import Call, Cost, Wait, WorkFailedError, in_turns, second_call, whole_process
 
 FELT_SECONDS = 1
 MOST_GROWTH = 1.2
+PYTHON_TRIALS = 500  # in each cell, since the loop is slow
 
 
 def races(heading: str, chosen: Sequence[Race], today: Checkout, rounds: int | None) -> list[str]:
@@ -69,6 +74,44 @@ def changes(heading: str, chosen: Sequence[Wait], today: Checkout, other: Checko
         if now.answer is not None and not close(now.answer, before.answer):
             problems.append(f"{wait.name}: the two checkouts' answers differ")
     return problems
+
+
+def simulations(
+    heading: str, names: Sequence[str], today: Checkout, other: Checkout | None, rounds: int | None
+) -> list[str]:
+    """Print the CPU time of a trial, and each rival's as a multiple of it. C is left out if there is no compiler."""
+    rivals = {"a Python loop": ("with_python", PYTHON_TRIALS, today)}
+    if shutil.which(sides.COMPILER):
+        rivals["a C loop"] = ("with_c", TRIALS, today)
+    if other:
+        rivals["the other checkout"] = ("with_dicesweep", TRIALS, other)
+    _print_heading(heading, "dicesweep", *(column for rival in rivals for column in (rival, "ratio")), "memory")
+    problems = []
+    for name in names:
+        game, players = GAMES[name], [("with_dicesweep", TRIALS, today), *rivals.values()]
+        cells, works = len(game.a) * len(game.b), []
+        for side, trials, checkout in players:
+            first, timed = Call(side, {"name": "count", "trials": 2}), Call(side, {"name": name, "trials": trials})
+            works.append(partial(second_call, sides.__name__, first, timed, checkout))
+        try:
+            ours, *theirs = in_turns(works, rounds)
+        except WorkFailedError as error:
+            problems.append(f"{game.title} failed: {error}")
+            continue
+        (mean, spread), our_time = ours.answer, ours.cpu_seconds / (cells * TRIALS)
+        row = [game.title, _nanoseconds(our_time)]
+        for (rival, (_, trials, _)), cost in zip(rivals.items(), theirs, strict=True):
+            their_time = cost.cpu_seconds / (cells * trials)
+            row += [_nanoseconds(their_time), f"{_two_digits(their_time / our_time)}×"]
+            their_mean = cost.answer[0] if isinstance(cost.answer, tuple) else cost.answer
+            if abs(their_mean - mean) > 5 * spread * math.sqrt((1 / trials + 1 / TRIALS) / cells):
+                problems.append(f"{game.title}: the answer of {rival} differs")
+        _print_row(*row, _memory(ours))
+    return problems
+
+
+def _nanoseconds(seconds: float) -> str:
+    return f"{_two_digits(seconds * 1e9)} ns"
 
 
 def has_grown(before: float, now: float) -> bool:

@@ -16,6 +16,7 @@ from typing import Any
 import psutil
 
 from benchmarks.checkout import Checkout
+from benchmarks.simulation.games import GAMES
 from benchmarks.timing import Cost, Wait, WorkFailedError, run
 
 DICESWEEP = [sys.executable, "-u", "-m", "dicesweep"]
@@ -96,6 +97,13 @@ def command(arguments: list[str], checkout: Checkout) -> Cost:
     return run([*DICESWEEP, *arguments], _new_project(checkout.scratch / "example", POWER_ATTACK), checkout)
 
 
+def simulated_game(name: str, checkout: Checkout) -> Cost:
+    """Measure a whole run with the default trials and plots. A fight of eight is too large to solve."""
+    study = GAMES[name].study() | {"solve": name != "fight"}
+    folder = _new_project(checkout.scratch / "game", json.dumps({"studies": {name: study}}))
+    return run([*DICESWEEP, "run", "--cores", "2"], folder, checkout)
+
+
 def death_saves(grid: dict[str, Any], checkout: Checkout, trials: int = 0, cores: int = 2) -> Cost:
     study = {"model": "death_saves", "grid": grid, "outputs": ["survive"], "trials": trials}
     folder = _new_project(checkout.scratch / "saves", json.dumps({"studies": {"study": study}}))
@@ -153,6 +161,10 @@ COMMANDS = [
     Wait("`dicesweep watch` on it, until first up to date", watch_starts),
     Wait("`dicesweep watch`, from a save until up to date", watch_follows_a_save),
     Wait("`dicesweep odds 3d6 vs 2d10`", partial(command, ["odds", "3d6", "vs", "2d10"])),
+    *(
+        Wait(f"a whole run of {GAMES[name].title}", partial(simulated_game, name))
+        for name in ("attacks", "duel", "fight")
+    ),
     Wait("a million death-save cells", partial(death_saves, MILLION_CELLS)),
     Wait("100 million trials in one cell", partial(death_saves, {"saves": 3}, trials=10**8)),
 ]

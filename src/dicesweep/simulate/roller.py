@@ -79,9 +79,9 @@ def _at_least(least: int, number: tree.Node, problem: str, term: tree.Node, tria
     return found
 
 
-def _roll(node: tree.Node, trials: Trials, as_total: bool) -> Value:
+def _roll(term: tree.Node, trials: Trials, as_total: bool) -> Value:
     """No trial is idle here."""
-    match node:
+    match node := terms.as_term(term):
         case tree.Dice():
             return _thrown(node, trials, as_total)
         case terms.Repeat():
@@ -115,7 +115,19 @@ def _roll(node: tree.Node, trials: Trials, as_total: bool) -> Value:
             return _decks_of(deck, trials).without(_hands_of(drawn, trials))
         case terms.Choose():
             return _choice(node, trials)
-    raise TypeError(f"the simulation cannot roll a {type(node).__name__}")
+        case (
+            tree.Number()
+            | tree.Name()
+            | tree.Arithmetic()
+            | tree.Comparison()
+            | tree.Logic()
+            | tree.Not()
+            | terms.Chance()
+            | terms.Quoted()
+            | terms.Bind()
+        ):
+            raise TypeError(f"a {type(node).__name__} is cheap, so it is always translated into instructions")
+    assert_never(node)
 
 
 def _one_of_two(node: tree.Conditional, trials: Trials) -> Value:

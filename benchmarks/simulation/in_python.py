@@ -1,0 +1,72 @@
+"""One trial of each game, as a designer might write it. Each gives the score."""
+
+from random import choice, randint, sample
+
+
+def _dice(count: int, sides: int) -> int:
+    return sum(randint(1, sides) for _ in range(count))
+
+
+def attacks(bonus: int, armour: int) -> int:
+    damage = 0
+    for _ in range(3):
+        roll = randint(1, 20)
+        if roll == 20 or (roll > 1 and roll + bonus >= armour):
+            damage += _dice(4 if roll == 20 else 2, 6) + 3
+    return damage
+
+
+def duel(knight: int, armour: int) -> int:
+    troll = 55
+    while knight > 0:
+        if (roll := randint(1, 20)) >= 6:
+            troll -= _dice(2 if roll == 20 else 1, 10) + 5
+        if troll <= 0:
+            return 1
+        if (roll := randint(1, 20)) == 20 or roll + 7 >= armour:
+            knight -= _dice(4 if roll == 20 else 2, 6) + 4
+    return 0
+
+
+def _strike(side: list[int], victim: int, needed: int) -> None:
+    if (roll := randint(1, 20)) == 20 or roll >= needed:
+        side[victim] -= _dice(4 if roll == 20 else 2, 6) + 3
+        if side[victim] <= 0:
+            del side[victim]
+
+
+def fight(hit_points: int, bonus: int) -> int:
+    heroes, orcs = [30] * 4, [hit_points] * 4
+    while heroes and orcs:
+        for _ in heroes:
+            if orcs:
+                _strike(orcs, orcs.index(min(orcs)), 8)
+        for _ in orcs:
+            if heroes:
+                _strike(heroes, choice(range(len(heroes))), 16 - bonus)
+    return not orcs
+
+
+def count(dice: int, needed: int) -> int:
+    return sum(randint(1, 10) >= needed for _ in range(dice))
+
+
+def keep(dice: int, kept: int) -> int:
+    return sum(sorted(randint(1, 10) for _ in range(dice))[-kept:])
+
+
+def explode(dice: int, sides: int) -> int:
+    total = 0
+    while dice:
+        roll = randint(1, sides)
+        total += roll
+        dice -= roll != sides
+    return total
+
+
+def reroll(dice: int, needed: int) -> int:
+    return sum(randint(1, 6) >= needed or randint(1, 6) >= needed for _ in range(dice))
+
+
+def deck(lands: int, drawn: int) -> int:
+    return sum(card < lands for card in sample(range(60), drawn))

@@ -1,0 +1,109 @@
+"""What a cell's counts depend on, and that the check can still tell when they are wrong."""
+
+import numpy as np
+import pytest
+
+from dicesweep import sweep
+from dicesweep.language import terms, tree
+from dicesweep.simulate import chains, roll_entries, roller
+from dicesweep.simulate.cup import DiceCup
+from dicesweep.simulate.pools import tools
+from support import chances, from_yaml
+
+ATTACK = """
+model: single_roll
+let: {roll: d20, pool: "(min(6, 1 + n % 7))d6!"}
+measure:
+  x: (4d8 if roll + n > 20 else d(2 + n % 3)) + top(pool, 1 + (roll > n)) + repeat(1 + (roll > n), d4 + 1)
+"""
+DUEL = """
+model: chain
+start: {hp: 20, turns: 0}
+step: {hp: "hp - (3d6 if d20 + n > 12 else d4)", turns: turns + 1}
+until: {down: hp <= 0}
+measure: {x: hp * turns}
+"""
+
+
+@pytest.mark.parametrize("text", [ATTACK, DUEL])
+def test_counts_do_not_depend_on_the_cells_before(text):
+    def counts(values, seed=0):
+        roller._routine.cache_clear()
+        roller._routine_of_term.cache_clear()
+        result = sweep(from_yaml(text) | {"grid": {"n": values}, "solve": False}, trials=8000, seed=seed)
+        return {n: chances(result, "x", "observed", n=n) for n in values}
+
+    alone = counts([0]) | counts([9]) | counts([40_000])
+    assert counts([0, 9, 40_000]) == counts([40_000, 9, 0]) == alone
+    assert counts([9], seed=1)[9] != alone[9]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "measure: {x: d20 + 3}",
+        "measure: {x: 4d6kh3}",
+        "{let: {n: d4 + 2}, measure: {x: d(n)}}",
+        "{decks: {deck: [1..20]}, measure: {x: 'draw(2, deck)'}}",
+        "{model: chain, start: {n: 0}, step: {n: n + d6}, until: {done: n >= 10}, measure: {x: n}}",
+    ],
+)
+def test_the_check_catches_loaded_dice(monkeypatch, rules):
+    """One die in 20 is turned to 1."""
+    study, fair = {"model": "single_roll"} | from_yaml(rules), DiceCup.roll
+    sweep(study, trials=50_000)
+
+    def loaded(cup, *arguments):
+        faces = fair(cup, *arguments)
+        faces.reshape(-1)[::20] = 1
+        return faces
+
+    monkeypatch.setattr(DiceCup, "roll", loaded)
+    with pytest.raises(RuntimeError, match="simulat"):
+        sweep(study, trials=50_000)
+
+
+@pytest.mark.parametrize("text", [ATTACK, DUEL])
+def test_trials_that_do_not_fit_at_once_are_played_in_batches(monkeypatch, text):
+    monkeypatch.setattr(tools, "_DICE_AT_ONCE", 3000)
+    result = sweep(from_yaml(text) | {"grid": {"n": 3}}, trials=5001)  # which holds them to the solver
+    assert sum(chances(result, "x", "observed").values()) == 5001
+
+
+def rolled(term, trials=20_000, **numbers):
+    return roll_entries([], [tree.Expression(term, "")], numbers, trials, np.random.default_rng(1))[0].astype(np.int64)
+
+
+def test_a_long_table_rolls_each_kind_of_row_once(monkeypatch):
+    """Even rows hold their own number. Odd ones add that to so many dice of one side."""
+
+    def row(key):
+        dice = tree.Dice(tree.Number(key % 5), tree.Number(1))
+        return tree.Arithmetic(dice, (tree.Operation("+", tree.Number(key)),)) if key % 2 else tree.Number(key)
+
+    throws, fair = [], DiceCup.roll
+    monkeypatch.setattr(DiceCup, "roll", lambda *arguments: throws.append(1) or fair(*arguments))
+    table = terms.Lookup(tree.Name("key"), tuple(terms.Row(key, key, row(key)) for key in range(5000)), "no row {}")
+    keys = np.random.default_rng(0).integers(5000, size=20_000)
+    assert (rolled(table, key=keys) == keys + keys % 2 * (keys % 5)).all()
+    assert len(throws) == 1
+
+
+@pytest.mark.parametrize(("top", "bottom", "share"), [(2**51, 2**53, 0.25), (1, 3, 1 / 3), (-1, 5, 0), (9, 5, 1)])
+def test_a_chance(top, bottom, share):
+    mean = rolled(terms.Chance(tree.Number(top), tree.Number(bottom))).mean()
+    assert mean == pytest.approx(share, abs=0.03 * share * (1 - share) * 2)
+
+
+@pytest.mark.parametrize("sides", [4, 40, 400])
+def test_a_few_games_show_how_long_a_chain_lasts(monkeypatch, sides):
+    """The longest are cut short, and allowed for."""
+    rules = []
+    monkeypatch.setattr(
+        "dicesweep.models.custom.chain.play", lambda *given: rules.append(given[0]) or chains.play(*given[:4], None)
+    )
+    sweep(
+        {"model": "chain", "start": {"n": 0}, "step": {"n": f"d{sides}"}, "until": {"done": "n == 1"}, "solve": False},
+        trials=1,
+    )
+    assert sides / 2 < chains.typical_rounds(rules[0], most=128) < sides * 2

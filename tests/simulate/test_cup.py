@@ -1,0 +1,60 @@
+"""The dice are exactly fair. Given every random word once, each face must come up equally often."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from scipy.stats import chisquare
+
+from dicesweep.simulate.cup import DiceCup
+from dicesweep.simulate.integers import Integers, constant
+
+WORDS = 2**16
+
+
+def cup_of_every_word(rejected_face=0):
+    """Its generator counts through the 16-bit words, and then starts again."""
+
+    def random_raw(count):
+        return np.arange(4 * count).astype(np.uint16).view(np.uint64)
+
+    def integers(sides):
+        return np.full(len(sides), rejected_face - 1)
+
+    return DiceCup(SimpleNamespace(bit_generator=SimpleNamespace(random_raw=random_raw), integers=integers))
+
+
+@pytest.mark.parametrize("sides", [21, 100, 127, 128, 255, 256, 257, 1000, 4095, 4096])
+def test_each_face_has_as_many_words(sides):
+    accepted = WORDS - WORDS % sides
+    faces = cup_of_every_word().roll(constant(sides), 1, WORDS)[0]
+    assert np.bincount(faces[:accepted]).tolist() == [0] + [WORDS // sides] * sides
+    assert set(faces[accepted:].tolist()) <= set(range(1, sides + 1))
+
+
+@pytest.mark.parametrize(("sides", "digits"), [(2, 8), (3, 5), (4, 4), (6, 3), (7, 3), (8, 2), (16, 2), (20, 2)])
+def test_dice_that_share_a_word_are_independent(sides, digits):
+    ways = sides**digits
+    accepted = WORDS - WORDS % ways
+    _, counts = np.unique(cup_of_every_word().roll(constant(sides), digits, accepted), axis=1, return_counts=True)
+    assert counts.tolist() == [accepted // ways] * ways
+
+
+@pytest.mark.parametrize("sides", [1, 3, 6, 127, 128, 4095])
+def test_a_die_whose_sides_vary_rejects_just_the_words_that_are_left_over(sides):
+    faces = cup_of_every_word().roll(Integers(np.full(WORDS, sides), 0, sides), 1, WORDS)[0]
+    assert np.bincount(faces).tolist() == [WORDS % sides] + [WORDS // sides] * sides
+
+
+def test_no_die_is_handed_out_twice():
+    cup = DiceCup(np.random.default_rng(1))
+    rolls = np.array([cup.roll(constant(6), 2, 50).ravel() for _ in range(500)])
+    assert len(np.unique(rolls, axis=0)) == 500
+    pairs = 6 * (rolls.ravel()[::2] - 1) + rolls.ravel()[1::2] - 1
+    assert chisquare(np.bincount(pairs, minlength=36)).pvalue > 1e-4
+
+
+@pytest.mark.parametrize("sides", [4097, 2**15, 2**31, 2**53])
+def test_a_huge_die_covers_its_range(sides):
+    faces = DiceCup(np.random.default_rng(1)).roll(constant(sides), 1, 8000)[0].astype(np.int64)
+    assert chisquare(np.bincount((faces - 1) * 8 // sides, minlength=8)).pvalue > 1e-4
