@@ -43,7 +43,7 @@ def test_counts_do_not_depend_on_the_cells_before(text):
     [
         "measure: {x: d20 + 3}",
         "measure: {x: 4d6kh3}",
-        "{let: {n: d4 + 2}, measure: {x: d(n)}}",
+        "{let: {n: d4}, measure: {x: d(n + 2 + 0)}}",
         "{decks: {deck: [1..20]}, measure: {x: 'draw(2, deck)'}}",
         "{model: chain, start: {n: 0}, step: {n: n + d6}, until: {done: n >= 10}, measure: {x: n}}",
     ],

@@ -40,10 +40,20 @@ def test_dice_that_share_a_word_are_independent(sides, digits):
     assert counts.tolist() == [accepted // ways] * ways
 
 
-@pytest.mark.parametrize("sides", [1, 3, 6, 127, 128, 4095])
+@pytest.mark.parametrize("sides", [9, 11, 127, 128, 4095])
 def test_a_die_whose_sides_vary_rejects_just_the_words_that_are_left_over(sides):
     faces = cup_of_every_word().roll(Integers(np.full(WORDS, sides), 0, sides), 1, WORDS)[0]
     assert np.bincount(faces).tolist() == [WORDS % sides] + [WORDS // sides] * sides
+
+
+@pytest.mark.parametrize("most", range(2, 9))
+def test_small_dice_whose_sides_vary_share_out_a_larger_die_evenly(most, monkeypatch):
+    """The larger die is made to show each of its faces in turn. 840 is a multiple of every size."""
+    monkeypatch.setattr(DiceCup, "_alike", lambda _, sides, count: (np.arange(count) % sides + 1).astype(np.int16))
+    sizes = np.arange(1, most + 1, dtype=np.int8).repeat(840)
+    faces = cup_of_every_word().roll(Integers(sizes, 1, most), 1, len(sizes))[0]
+    for sides in range(1, most + 1):
+        assert np.bincount(faces[sizes == sides]).tolist() == [0] + [840 // sides] * sides
 
 
 def test_no_die_is_handed_out_twice():

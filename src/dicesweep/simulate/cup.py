@@ -9,7 +9,8 @@ from dicesweep.simulate.integers import Integers, type_for
 
 _WORDS = 2**16  # a die is made from a random 16-bit word
 _MOST_SIDES_FROM_A_WORD = 4_096  # a larger die would reject too many, so NumPy rolls it
-_MOST_SIDES_SPLIT = 401
+_MOST_SIDES_SPLIT = 401  # of a die that is split into smaller ones
+_MOST_SIDES_SCALED = 8  # of dice that differ from trial to trial, and are all made from one larger die
 _LEAST_AHEAD, _MOST_AHEAD = 2**11, 2**17
 
 
@@ -27,6 +28,12 @@ class DiceCup:
             return self._rng.integers(1, sides.values, (dice, trials), endpoint=True).astype(type_for(1, sides.high))
         if sides.is_constant:
             return self._alike(sides.high, dice * trials).reshape(dice, trials)
+        if sides.high <= _MOST_SIDES_SCALED:
+            # Every one of these sizes divides the larger die evenly: a d12 is a d4 in threes, and a d3 in fours.
+            common = math.lcm(*range(sides.low, sides.high + 1))
+            larger = self._alike(common, dice * trials).reshape(dice, trials)
+            scaled = np.multiply(larger, sides.values, dtype=type_for(0, common * (sides.high + 1)))
+            return ((scaled + (common - 1)) // common).astype(np.int8, copy=False)
         return self._unlike(sides, dice, trials)
 
     def _words(self, count: int) -> Array:

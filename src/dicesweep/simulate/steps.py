@@ -16,7 +16,7 @@ from dicesweep.common.arrays import Array
 from dicesweep.language import faults, tree
 from dicesweep.simulate import integers
 from dicesweep.simulate.instructions import Instruction
-from dicesweep.simulate.integers import type_for
+from dicesweep.simulate.integers import Integers, type_for
 from dicesweep.simulate.trials import Trials
 
 BOOL = np.dtype(np.bool_)
@@ -30,7 +30,7 @@ _TESTS = {
     ">=": np.greater_equal,
 }
 # Picking out the active trials costs as much as this many dice, one more for each trial, and three for each active one.
-_DICE_WORTH_SPARING = 10_000
+_DICE_WORTH_SPARING = 5_000
 _FEWEST_DICE_SPARED = 3
 
 
@@ -256,12 +256,14 @@ class StepWriter:
         """A roll is made even if the bounds show that nothing reads it, or they would sway how later dice fall."""
         dtype = type_for(0, dice * sides.high)
 
-        def roll(trials: Trials, sides_and_active: tuple[Array, Array]) -> Array:
-            return _total_of_dice(dice, *sides_and_active, dtype, trials)
-
-        marks = self._as(BOOL, active if dice >= _FEWEST_DICE_SPARED else known(True))
-        pair = self._call(_pair, self._as(type_for(0, sides.high), sides), marks)
-        self.always_done.add(slot := self._call(roll, TRIALS_SLOT, pair))
+        if sides.is_constant and dice < _FEWEST_DICE_SPARED:
+            roll = partial(_total_of_dice, dice, dtype)
+            slot = self._call(roll, TRIALS_SLOT, self.new_slot(integers.constant(sides.low)))
+        else:
+            marks = self._as(BOOL, active if dice >= _FEWEST_DICE_SPARED else known(True))
+            pair = self._call(_pair, self._as(type_for(0, sides.high), sides), marks)
+            slot = self._call(partial(_total_where_needed, dice, dtype), TRIALS_SLOT, pair)
+        self.always_done.add(slot)
         return Operand(dice, dice * sides.high, slot, dtype)
 
 
@@ -283,20 +285,24 @@ def _is_far_past(left: Array, right: Array) -> Array:
     return np.abs(left * right) > 2 * limits.NUMBER
 
 
-def _total_of_dice(dice: int, sides: Array, active: Array, dtype: np.dtype[Any], trials: Trials) -> Array:
-    """`sides` and `active` may have no dimensions. Idle trials roll too, unless that would waste many dice."""
-    count, cup = trials.count, trials.tools.cup
-    trials.tools.make_room(dice * count)
+def _total_of_dice(dice: int, dtype: np.dtype[Any], trials: Trials, sides: Integers) -> Array:
+    trials.tools.make_room(dice * trials.count)
+    faces = trials.tools.cup.roll(sides, dice, trials.count).astype(dtype, copy=False)
+    return faces[0] if dice == 1 else faces[0] + faces[1] if dice == 2 else np.add.reduce(faces, 0, dtype)
+
+
+def _total_where_needed(dice: int, dtype: np.dtype[Any], trials: Trials, given: tuple[Array, Array]) -> Array:
+    """It is given the sides, and which trials are active. Idle ones roll too, unless that would waste many dice."""
+    (sides, active), count = given, trials.count
     sizes = integers.measured(sides) if sides.ndim else integers.constant(int(sides))
     needed = np.count_nonzero(active) if active.ndim else count * bool(active)
     if dice * (count - needed) <= _DICE_WORTH_SPARING + count + 3 * needed:
-        faces = cup.roll(sizes, dice, count)
-        return reduce(np.add, faces.astype(dtype, copy=False))
-    positions = active.ravel().nonzero()[0]
+        return _total_of_dice(dice, dtype, trials, sizes)
     totals = np.full(count, dice, dtype)
     if needed:
+        positions = active.nonzero()[0]
         sizes = sizes.rearranged(lambda values: values.take(positions)).tightened()
-        totals[positions] = np.add.reduce(cup.roll(sizes, dice, len(positions)), 0, dtype)
+        totals[positions] = _total_of_dice(dice, dtype, trials.at(positions), sizes)
     return totals
 
 
