@@ -101,10 +101,18 @@ class PanelGrid:
                     for legend, box in zip(legends, boxes, strict=False)
                 )
             top += self._headroom()
+            has_bottom = line is self.lines[-1] or not self._is_a_matrix()
             for column, ruled in enumerate(line):
-                self._draw_panel(drawing, ruled, boxes[column]._replace(top=top), _has_side(line, column))
-            top += self.size.height + max(ruled.bottom.depth for ruled in line) + 0.04
+                self._draw_panel(drawing, ruled, boxes[column]._replace(top=top), _has_side(line, column), has_bottom)
+            top += self.size.height + (max(ruled.bottom.depth for ruled in line) if has_bottom else 0.04) + 0.04
         return top
+
+    def _is_a_matrix(self) -> bool:
+        """Whether the panels stand in the chart's own columns, over one scale, which is then written just once."""
+        if not 1 < self.size.columns == len(self.chart.rows[0]):
+            return False
+        scales = [[ruled.bottom.scale for ruled in line] for line in self.lines]
+        return all(line == scales[0] for line in scales)
 
     def _headroom(self) -> float:
         """Over bars that lie down stand the labels of the user's lines. Over others may stand the highest's value."""
@@ -120,7 +128,7 @@ class PanelGrid:
             drawing.write(Lettering(box.left, bottom, title, SIZE, down="end", bold=True))
         return bottom
 
-    def _draw_panel(self, drawing: Drawing, ruled: RuledPanel, box: Box, has_side: bool) -> None:
+    def _draw_panel(self, drawing: Drawing, ruled: RuledPanel, box: Box, has_side: bool, has_bottom: bool) -> None:
         panel, bottom, side, first_reading = ruled
         if self.chart.shape != "tiles":
             if self.size.sideways:
@@ -128,7 +136,8 @@ class PanelGrid:
             else:
                 drawing.add(straight_lines((box.left, box.right), [side.places(box)] * 2, colours.GRID, 0.8))
             bottom.draw_line(drawing, box)
-        bottom.draw_words(drawing, box)
+        if has_bottom:
+            bottom.draw_words(drawing, box)
         if has_side:
             side.draw_words(drawing, box)
         frame = Frame(drawing, panel, box, bottom.scale, side.scale, self.size)

@@ -57,8 +57,8 @@ def _path(x: Array, y: Array) -> str:
     """Each point after a gap starts a new line."""
     known = ~np.isnan(x + y)
     starts = ~np.append(False, known[:-1])
-    points = zip(starts[known].tolist(), x[known].tolist(), y[known].tolist(), strict=True)
-    return "".join(f"{'M' if is_start else 'L'}{_number(x)} {_number(y)}" for is_start, x, y in points)
+    across, down = ((places[known] * UNITS).round(1).tolist() for places in (x, y))
+    return "".join(map("{}{:g} {:g}".format, np.where(starts[known], "M", "L").tolist(), across, down))
 
 
 def _picture(pixels: shapes.Pixels) -> str:

@@ -20,7 +20,11 @@ from dicesweep.present.paper.style import house_style
 
 WIDEST = 13.5  # inches
 # With no date in them, two runs give the same bytes. The results folder also knows its own files by these gaps.
-_METADATA: dict[str, Any] = {"png": {"Software": None}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 2}},  # flat colours need no more
+    "svg": {"metadata": {"Date": None}},
+    "pdf": {"metadata": {"CreationDate": None}},
+}
 
 
 @contextmanager
@@ -41,7 +45,7 @@ def save_plot(study: Study, plot: Plot, tables: Path, paths: Mapping[str, Path])
     """Saves the plot in each format of `paths`. Returns any warnings."""
     with on_paper(describe(study, plot, tables)) as (figure, missing):
         for file_format, path in paths.items():
-            figure.savefig(path, format=file_format, dpi="figure", metadata=_METADATA[file_format])
+            figure.savefig(path, format=file_format, dpi="figure", **_OPTIONS[file_format])
     if not missing:
         return []
     fix = "Install one that does, such as Noto, then delete the plot and run again."

@@ -22,7 +22,7 @@ from dicesweep.results.tables.layout import read_metadata
 
 _MORE = "The report has more."
 _FULLY_TOLD = 3  # later metrics get only their range
-_LONGEST_GIST = 170  # characters: two lines on a laptop
+_LONGEST_GIST = 150  # characters: two lines on a laptop
 _MOST_CELLS_IN_A_GIST = 100_000  # more would keep `watch` waiting
 # A number with such a name says which one, and not how many. Its mean means nothing.
 _PLACES = ("square", "space", "position", "place", "location", "tile", "room", "hex", "zone", "lane", "suit")

@@ -164,7 +164,8 @@ class NumbersTable {
       return element("th", { scope: "col", class: this.classesOf(column) }, label);
     });
     this.head.replaceChildren(...this.headRows(this.columns, this.headings));
-    const isCrowded = this.columns.filter((column) => !column.isMinor).length > MOST_COLUMNS_ON_A_PHONE;
+    const onAPhone = this.columns.filter((column) => !column.isMinor);
+    const isCrowded = this.isPolicy || onAPhone.length > MOST_COLUMNS_ON_A_PHONE;
     this.head.parentNode.className = across ? "pivot" : isCrowded ? "crowded" : "";
   }
 
