@@ -18,7 +18,7 @@ from dicesweep.present.layout.drawing import Lettering
 from dicesweep.present.paper.figure import painted
 from dicesweep.present.paper.style import house_style
 
-WIDEST = 13.5  # inches
+WIDEST = 15.0  # inches
 # With no date in them, two runs give the same bytes. The results folder also knows its own files by these gaps.
 _OPTIONS: dict[str, dict[str, Any]] = {
     "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 2}},  # flat colours need no more
