@@ -128,8 +128,8 @@ class Slots:
 
     def chart(self, shape: Form, rows: list[list[Panel]], caption: str, **more: Any) -> Chart:
         title = self.plot.title or self.study.heading
-        named = {"legend_title": "" if shape == "tiles" else self._legend_title(), "subject": self._subject()}
-        return Chart(title, self._subtitle(title), caption, shape, rows, **named, **more)
+        more |= {"legend_title": "" if shape == "tiles" else self._legend_title(), "subject": self._subject()}
+        return Chart(title, self._subtitle(title), caption, shape, rows, **more)
 
     def _legend_title(self) -> str:
         """A built-in game's phrases speak for themselves, and so does one that names its axis."""

@@ -12,6 +12,7 @@ from dicesweep.present.layout import lettering
 
 DASHES = (6.0, 3.75)  # points of ink, then of gap
 Places = Array | Sequence[float] | float
+Anchor = Literal["start", "middle", "end"]
 _SHARES = {"start": 0.0, "middle": 0.5, "end": 1.0}
 _BASELINE = 0.78  # how far down its line a letter stands
 
@@ -42,8 +43,8 @@ class Lettering(NamedTuple):
     text: str
     size: float  # in points
     colour: str = colours.INK
-    along: Literal["start", "middle", "end"] = "start"
-    down: Literal["start", "middle", "end"] = "start"
+    along: Anchor = "start"
+    down: Anchor = "start"
     bold: bool = False
     turned: bool = False  # it reads upwards
 

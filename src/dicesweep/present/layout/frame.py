@@ -38,7 +38,8 @@ class Frame:
 
     def in_range(self, y: Array) -> Array:
         """Moves values that are off the panel's scale to its nearest end."""
-        return np.clip(y, *sorted((self.panel.y.start, self.panel.y.end)))
+        ends = self.panel.y.start, self.panel.y.end
+        return y.clip(min(ends), max(ends))
 
     def draw_marks(self) -> None:
         for mark in sorted(self.panel.marks, key=lambda mark: _BACK_TO_FRONT.index(type(mark))):
@@ -120,7 +121,8 @@ class Frame:
         for (x, y), value, is_shown, label in zip(
             places, bars.y, self.panel.y.holds(bars.y), bars.labels, strict=False
         ):
-            gap, side = (-0.05, "end") if value < 0 else (0.05, "start")
+            gap = -0.05 if value < 0 else 0.05
+            side: shapes.Anchor = "end" if value < 0 else "start"
             if self.size.sideways:
                 words = Lettering(x + gap, y, label, LABEL, along=side, down="middle")
             elif self.size.turned:

@@ -26,7 +26,7 @@ from dicesweep.config.words import (
 from dicesweep.language.rules.outputs import Output
 from dicesweep.present.charts.points import levels_among, levels_in_order
 from dicesweep.results.answers.formula_words import is_in_percent, number_in_words
-from dicesweep.results.answers.rerolls import Reroll, best_in_words
+from dicesweep.results.answers.rerolls import RerollRows, best_in_words
 from dicesweep.results.tables.layout import read_metadata
 from dicesweep.results.tables.policy import BEST, CHOICE, GAIN
 
@@ -239,11 +239,11 @@ def _or_blank(levels: Array) -> Array:
     return np.where(levels < 0, np.nan, levels)
 
 
-def _rerolls(path: Path) -> list[Reroll]:
-    return [Reroll(*fields) for fields in read_metadata(pq.read_schema(path)).get("rerolls", ())]
+def _rerolls(path: Path) -> list[RerollRows]:
+    return [RerollRows(*fields) for fields in read_metadata(pq.read_schema(path)).get("rerolls", ())]
 
 
-def _policy_columns(study: Study, table: pa.Table, rerolls: Sequence[Reroll]) -> Iterator[PageColumn]:
+def _policy_columns(study: Study, table: pa.Table, rerolls: Sequence[RerollRows]) -> Iterator[PageColumn]:
     words = Words(study)
     yield from (_axis_column(words, table, name) for name in words.telling_axes)
     for name in table.column_names:

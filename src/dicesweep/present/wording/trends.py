@@ -120,7 +120,7 @@ class Trends:
             return None
         if not others and stretches[0]:
             return [f"It is {above} with {self.title(axis)} {self.span(axis, stretches[0])}."], None
-        tried = {level: stretches[level] for level in (~np.isnan(lines)).any(axis=1).nonzero()[0].tolist()}
+        tried = {level: stretches[level] for level in np.flatnonzero(~np.isnan(lines).all(axis=1)).tolist()}
         return [f"Where it is {above}:"], self._row_of_thresholds(axis, others[0], tried)
 
     def _row_of_thresholds(self, axis: int, other: int, stretches: Mapping[int, Stretch | None]) -> SmallTable:

@@ -12,7 +12,7 @@ import numpy as np
 from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.common.writing import counted, listed
 from dicesweep.config.grid.grid import Grid
-from dicesweep.results.answers.rerolls import Reroll
+from dicesweep.results.answers.rerolls import RerollRows
 from dicesweep.solve.choices.table import OfferedHands, PolicyRows
 
 _MOST_SENTENCES = 12
@@ -63,12 +63,12 @@ class PolicyWords:
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
         self.cells_of: dict[tuple[str, bool, str], list[int]] = defaultdict(list)  # by choice, side and advice
-        self.rerolls: set[Reroll] = set()
+        self.rerolls: set[RerollRows] = set()
 
     def add(self, position: int, rows: PolicyRows) -> None:
         choice = f"{rows.choice} (branch {rows.branch})" if rows.branch else rows.choice
         if rows.hands and rows.hands.are_rerolled:
-            self.rerolls.add(Reroll(rows.choice, rows.branch, rows.hands.name))
+            self.rerolls.add(RerollRows(rows.choice, rows.branch, rows.hands.name))
         names = {name: _Column.of(column) for name, column in rows.situations.items()}
         situations = _Situations(names, _Column.of(rows.best), rows.is_free, rows.hands)
         for is_theirs in np.unique(rows.is_theirs).tolist():

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from dicesweep.results.tables.policy import BEST, CHOICE
 
 
-class Reroll(NamedTuple):
+class RerollRows(NamedTuple):
     """Tells which rows of a policy table have dice to roll again as their `best`."""
 
     choice: str
@@ -20,7 +20,7 @@ class Reroll(NamedTuple):
     hand: str  # the column that holds the dice on offer
 
 
-def best_in_words(policy: pa.Table, rerolls: Sequence[Reroll]) -> pa.Array:
+def best_in_words(policy: pa.Table, rerolls: Sequence[RerollRows]) -> pa.Array:
     """Gives the column `best`, with each reroll spelt out."""
     if not (rerolls := [reroll for reroll in rerolls if reroll.hand in policy.column_names]):
         return policy[BEST]
