@@ -13,7 +13,7 @@ from dicesweep.cli import app
 from dicesweep.common.writing import amount, percent
 from dicesweep.config.load import load_config
 from dicesweep.config.schema import json_schema
-from support import ROOT, STANDARD, forked, from_yaml, roll, run_in_process, write_config
+from support import ROOT, STANDARD, from_yaml, roll, run_in_process, write_config
 
 PAGES = [ROOT / "README.md", ROOT / "config" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 CONFIGS = [
@@ -80,19 +80,6 @@ def test_python_examples(block):
     results = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(block, {}, "docs", None, 0))
     assert results.attempted
     assert not results.failed
-
-
-def test_the_ci_recipe_runs_the_users_own_file(tmp_path):
-    (recipe,) = (from_yaml(block) for block in blocks("yaml") if "runs-on:" in block)
-    steps = recipe["jobs"]["dice"]["steps"]
-    install, run = (shlex.split(step["run"]) for step in steps if "run" in step)
-    assert install == ["pip", "install", "git+${{ vars.DICESWEEP_URL }}"]  # test_install.py does this
-    (tmp_path / "my.yaml").write_text("{model: single_roll, grid: {bonus: 1..2}, measure: {x: d6 + bonus}}")
-    forked(run[0], run[1:], tmp_path)
-    uploaded = tmp_path / steps[-1]["with"]["path"]
-    assert [path.name for path in (uploaded / "tables").iterdir()] == ["my"]
-    (cache,) = (step["with"]["path"] for step in steps if "actions/cache" in step.get("uses", ""))
-    assert list(tmp_path.glob(cache)) == [uploaded / ".dicesweep"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,6 +1,7 @@
 """`dicesweep watch`: the real command, in a real browser."""
 
 import http.client
+import json
 import os
 import re
 import shutil
@@ -9,6 +10,7 @@ import time
 import zipfile
 from contextlib import chdir, closing, contextmanager
 from pathlib import Path
+from urllib.request import urlopen
 
 import psutil
 import pytest
@@ -129,6 +131,7 @@ def test_the_page_follows_saves_and_mistakes_and_the_files_are_a_runs(browser, t
         new.replace(watch.config)  # as an editor that saves by renaming
         expect(page.locator("main")).to_contain_text("93.8%")  # 1 - 8/128
         expect(page.locator("main")).not_to_contain_text("96.5%")
+        expect(page.locator("#watch-top")).to_contain_text("A pool of d6s: removed 3 cells (pool size 8, target 4;")
         page.wait_for_load_state()
         assert page.evaluate("scrollY") == pytest.approx(400, abs=1)
         assert page.eval_on_selector_all("details", "all => all.map(one => one.open)") == open_now
@@ -138,6 +141,7 @@ def test_the_page_follows_saves_and_mistakes_and_the_files_are_a_runs(browser, t
         expect(page.locator("#watch")).to_contain_text(mistake)
         expect(page.locator("main")).to_contain_text("93.8%")
         expect_marks(page, pool=MISTAKE)
+        expect(page.locator("#watch-top")).not_to_contain_text("removed")  # it is not what this save did
         watch.until(mistake)
 
         watch.config.write_text(CONFIG.replace("count(hand >= target)", "d100000 * d100000"))
@@ -289,6 +293,27 @@ def test_a_save_in_two_writes_shows_no_mistake_and_loses_no_study(tmp_path):
             watch.until("Up to date", times=saves)
         assert "Not up to date" not in watch.said()
         assert table.stat().st_mtime_ns == written
+
+
+def test_the_top_of_the_page_says_what_each_save_broke_mended_and_moved(tmp_path):
+    game = "studies:\n  a: {model: single_roll, title: <b>, measure: {hit: d20 > %d}, expect: {fair: hit >= 45%%}}\n"
+
+    def top():
+        with urlopen(f"{watch.address}status") as response:
+            return " ".join(json.load(response)["notices"]["watch-top"].split())
+
+    with watching(tmp_path, f"{game % 10}{ONE_DIE}") as watch:
+        watch.until("Up to date")
+        assert "last change" not in top()
+        saves = [
+            (12, "", "&lt;b&gt;: “Fair” broke.", "hit: 50.0% → 40.0%"),
+            (12, "# A comment changes nothing\n", "“Fair” broke.", "hit: 50.0% → 40.0%"),
+            (11, "", "“Fair” is mended.", "hit: 40.0% → 45.0%"),
+        ]
+        for count, (target, comment, *said) in enumerate(saves, 2):
+            watch.config.write_text(f"{game % target}{ONE_DIE}{comment}")
+            watch.until("Up to date", times=count)
+            assert all(text in top() for text in [*said, "Nothing moved in one."]), top()
 
 
 def test_a_spreadsheet_is_watched_while_missing_wrong_and_right(browser, tmp_path):

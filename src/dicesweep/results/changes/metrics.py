@@ -75,12 +75,13 @@ class MetricComparison:
         It counts where one of those moved, and where they are all the very same, so that luck has no part in it.
         """
         before, after = self._before[entry.output.name], self._after[entry.output.name]
-        names = self._results_behind(entry)
+        metrics, variables = self._results_behind(entry)
+        names = metrics | variables
         used = [known[name] for name in names if name in known]
         scale = self._largest(np.abs(change.after.value) for change in used)
         differs = beyond_rounding(before.value, after.value, scale)
         if not self.match.is_exact:
-            moves = [*(change.moved for change in used), *(moved_distributions.get(name, 0) for name in names)]
+            moves = [*(change.moved for change in used), *(moved_distributions.get(name, 0) for name in variables)]
             has_luck = self._largest(~change.is_identical for change in used) > 0
             if len(used) < len(names) or (has_luck.any() and self._looks_across(entry)):
                 has_luck[:] = True
@@ -102,12 +103,12 @@ class MetricComparison:
                 wanted |= {node.name for node in other.formula.root.walk() if isinstance(node, Metric)}
         return found
 
-    def _results_behind(self, entry: Derived) -> set[str]:
-        """Names the model's own outputs from which a derived metric is worked out."""
+    def _results_behind(self, entry: Derived) -> tuple[set[str], set[str]]:
+        """Names the model's own metrics from which a derived one is worked out, and then the distributions."""
         nodes = [node for one in self._formulas_behind(entry) for node in one.formula.root.walk()]
-        names = {node.name for node in nodes if isinstance(node, Metric)}
-        names |= {node.variable for node in nodes if isinstance(node, Statistic)}
-        return names - {one.output.name for one in self.study.derived}
+        derived = {one.output.name for one in self.study.derived}
+        metrics = {node.name for node in nodes if isinstance(node, Metric)} - derived
+        return metrics, {node.variable for node in nodes if isinstance(node, Statistic)}
 
     def _looks_across(self, entry: Derived) -> bool:
         return any(isinstance(node, Across) for one in self._formulas_behind(entry) for node in one.formula.root.walk())

@@ -49,16 +49,20 @@ def have_moved(before: Measured, after: Measured, is_chance: bool, z: float) -> 
         else:
             common = sum(side.value * trials for side, trials in samples) / sum(trials for _, trials in samples)
         if is_chance:
-            return differs & (sum(trials * _deviance(side.value, common) for side, trials in samples) > z**2)
+            return differs & (sum(_deviance(side.value, common, trials) for side, trials in samples) > z**2)
         # Each sample's spread is taken about the common mean, and the wider of the two stands for both. So neither a
         # few trials that happen to agree, nor a rare prize that one sample missed, can pass for certainty.
         variance = np.fmax(*(side.sd**2 + (side.value - common) ** 2 for side in (before, after)))
         return differs & ((after.value - before.value) ** 2 > z**2 * variance * sum(1 / n for _, n in samples))
 
 
-def _deviance(share: Array, chance: Array) -> Array:
-    """Gives one trial's part of the G-test, which unlike the normal approximation holds for rare results."""
-    share, chance = share.clip(0, 1), chance.clip(0, 1)
+def _deviance(share: Array, chance: Array, trials: Array) -> Array:
+    """Gives one sample's part of the G-test, which unlike the normal approximation holds for rare results.
+
+    Yates's correction moves the count by half a trial, without which a few trials would raise too many alarms.
+    """
+    chance = chance.clip(0, 1)
+    share = (share + (chance - share).clip(-0.5 / trials, 0.5 / trials)).clip(0, 1)
     hits = np.where(share == 0, 0, share * np.log(share / chance))
     misses = np.where(share == 1, 0, (1 - share) * np.log((1 - share) / (1 - chance)))
-    return 2 * (hits + misses)
+    return 2 * trials * (hits + misses)

@@ -35,8 +35,8 @@ def is_unchanged(before: Study, after: Study) -> bool:
 def _essentials(study: Study) -> Study:
     """Leaves out what no diff looks at. That includes the trials of a study that is solved, as they only check it."""
     recipe = replace(study.recipe, trials=0, seed=0) if study.recipe.solve else study.recipe
-    wording = {"name": "", "title": "", "notes": "", "remarks": (), "warnings": (), "comments": {}}
-    return replace(study, recipe=recipe, plots=(), policy=False, split_by=None, **wording)  # type: ignore[arg-type]
+    study = replace(study, name="", title="", notes="", remarks=(), warnings=())
+    return replace(study, recipe=recipe, plots=(), policy=False, split_by=None)
 
 
 class TableMaker:
