@@ -110,6 +110,33 @@ def death_saves(grid: dict[str, Any], checkout: Checkout, trials: int = 0, cores
     return _snakemake(folder, checkout, cores=cores)
 
 
+def diff_after_an_edit(checkout: Checkout) -> Cost:
+    """Measure a diff of the standard analyses with an edited copy. No results are there, so it computes both."""
+    config = _config_file(checkout.source).read_text(encoding="utf-8")
+    folder = _new_project(checkout.scratch / "edited", config)
+    (folder / "old.yaml").write_text(config, encoding="utf-8")
+    _edit_one_number(folder, r"(?<=roll_time: )\d+(?=\})")
+    return run([*DICESWEEP, "diff", "--against", "old.yaml", "--out", "diff"], folder, checkout)
+
+
+def diff_of_two_runs(before: dict[str, Any], after: dict[str, Any], checkout: Checkout) -> Cost:
+    """Measure just the comparing of two versions of a study, and the writing of its files. Both are computed first."""
+    folder = _new_project(checkout.scratch / "versions", "")
+    for output, study in (("before", before), ("results", after)):
+        config = {"output": output, "trials": 0, "studies": {"study": study | {"plots": {}}}}
+        _config_file(folder).write_text(json.dumps(config), encoding="utf-8")
+        _snakemake(folder, checkout, f"{output}/tables/study/summary.parquet")
+    return run([*DICESWEEP, "diff", "--against", "before", "--out", "diff"], folder, checkout)
+
+
+def _million_saves(**more: int) -> dict[str, Any]:
+    return {"model": "death_saves", "grid": MILLION_CELLS | more, "outputs": ["survive"]}
+
+
+def _million_rolls(roll: str) -> dict[str, Any]:
+    return {"model": "single_roll", "grid": {"a": "1..1000", "b": "1..1000"}, "measure": {"total": f"a + b + ({roll})"}}
+
+
 @contextmanager
 def _watching(folder: Path, checkout: Checkout) -> Iterator[subprocess.Popen[str]]:
     arguments = [*DICESWEEP, "watch", "--no-browser"]
@@ -166,11 +193,20 @@ COMMANDS = [
         for name in ("attacks", "duel", "fight")
     ),
     Wait("a million death-save cells", partial(death_saves, MILLION_CELLS)),
+    Wait("`dicesweep diff` of the standard analyses, after one number is edited", diff_after_an_edit),
+    Wait(
+        "`dicesweep diff` of two finished runs of a million death-save cells",
+        partial(diff_of_two_runs, _million_saves(natural_1_fails=2), _million_saves(natural_1_fails=1)),
+    ),
     Wait("100 million trials in one cell", partial(death_saves, {"saves": 3}, trials=10**8)),
 ]
 AT_SCALE = [
     Wait("a billion trials in one cell", partial(death_saves, {"saves": 3}, trials=10**9)),
     Wait("a billion trials, on one core", partial(death_saves, {"saves": 3}, trials=10**9, cores=1)),
+    Wait(
+        "`dicesweep diff` of two finished runs of a million distributions, a tenth of which move",
+        partial(diff_of_two_runs, _million_rolls("2d6"), _million_rolls("d13 if a % 10 == 0 else 2d6")),
+    ),
     Wait("10 million cells", partial(death_saves, MILLION_CELLS | {"natural_1_fails": "1..10"})),
     Wait("100 million cells", partial(death_saves, MILLION_CELLS | {"natural_1_fails": "1..10", "bonus": "0..99"})),
 ]

@@ -126,6 +126,7 @@ def test_the_page_follows_saves_and_mistakes_and_the_files_are_a_runs(browser, t
         page.locator("summary").last.click()
         open_now = page.eval_on_selector_all("details", "all => all.map(one => one.open)")
         page.evaluate("scrollTo(0, 400)")
+        place = page.locator("#study-pool").bounding_box()["y"]
 
         (new := tmp_path / "config" / "new").write_text(CONFIG.replace("1..8", "1..7"))
         new.replace(watch.config)  # as an editor that saves by renaming
@@ -133,7 +134,7 @@ def test_the_page_follows_saves_and_mistakes_and_the_files_are_a_runs(browser, t
         expect(page.locator("main")).not_to_contain_text("96.5%")
         expect(page.locator("#watch-top")).to_contain_text("A pool of d6s: removed 3 cells (pool size 8, target 4;")
         page.wait_for_load_state()
-        assert page.evaluate("scrollY") == pytest.approx(400, abs=1)
+        assert page.locator("#study-pool").bounding_box()["y"] == pytest.approx(place, abs=1)
         assert page.eval_on_selector_all("details", "all => all.map(one => one.open)") == open_now
 
         watch.config.write_text(CONFIG.replace("measure", "<b>measure</b>"))
