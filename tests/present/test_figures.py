@@ -25,6 +25,7 @@ studies:
     baseline: {n: 0}
     plots:
       long_bars: {kind: bar, x: roll, y: total, color: n}
+      long_guides: {kind: bar, x: roll, y: total, color: n, lines: {a fairly long label: 5, another: 6}}
       long_lines: {kind: line, x: roll, y: [total, rare], color: n}
       long_legend: {kind: distribution, y: total, color: roll, row: n, log_y: true}
       long_heat: {kind: heatmap, x: roll, y: n, fill: total, show: delta}

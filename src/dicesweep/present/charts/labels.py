@@ -17,11 +17,12 @@ def scale_title(plot: Plot, metrics: Sequence[Output]) -> str:
     is_chance = metrics[0].is_chance
     kind = "chance" if is_chance else "value" if any(metric.derived for metric in metrics) else "mean"
     title = metric_title(metrics[0]) if len(metrics) == 1 else kind
-    if len(metrics) == 1 and is_chance and plot.show != "delta" and not title.startswith("chance"):
-        title += " (chance)"
     if plot.show == "delta":
-        title = f"change in {title} (percentage points)" if is_chance else f"change in {title}"
-    return as_heading(title) + (" (log scale)" if plot.log_y else "")
+        title, unit = f"change in {title}", "percentage points" * is_chance
+    else:
+        unit = "chance" * (is_chance and not title.startswith("chance"))
+    notes = ", ".join(filter(None, [unit, "log scale" * plot.log_y]))
+    return as_heading(title) + (f" ({notes})" if notes else "")
 
 
 def value_words(slots: Slots, metric: Output, value: float, low: float = np.nan, high: float = np.nan) -> str:

@@ -10,7 +10,7 @@ from dicesweep.present.charts.marks import Curve
 
 _SAMPLES = 100  # places along a panel at which lines are compared
 _TOUCHING = 0.004  # of a panel's height: about half a line's width
-_HIDDEN = 0.9  # a line is hidden if another covers more than this share of it
+_HIDDEN = 0.9  # a line is hidden if others cover more than this share of it
 _STEP, _WIDEST = 3.0, 13.0  # points
 
 
@@ -31,9 +31,11 @@ def _widened(panel: Panel) -> Panel:
     heights = np.array([_heights(line, panel) for line in lines.values()])  # by line, then by place
     depths = np.zeros(len(lines), int)  # how many lines lie on each
     for lower in reversed(range(len(lines) - 1)):
-        touching = (np.abs(heights[lower + 1 :] - heights[lower]) <= _TOUCHING).sum(axis=1)
-        covers = touching > _HIDDEN * np.isfinite(heights[lower]).sum()
-        depths[lower] = (depths[lower + 1 :][covers] + 1).max(initial=0)
+        touching = np.abs(heights[lower + 1 :] - heights[lower]) <= _TOUCHING
+        length = np.isfinite(heights[lower]).sum()
+        if touching.any(axis=0).sum() > _HIDDEN * length:
+            covers = touching.sum(axis=1) >= touching.sum(axis=1).max() / 2  # and do not merely cross it
+            depths[lower] = depths[lower + 1 :][covers].max() + 1
     if not depths.any():
         return panel
     step, marks = min(_STEP, _WIDEST / depths.max()), list(panel.marks)

@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from dicesweep.present.charts import colours, marks
+from dicesweep.present.charts import colours
 from dicesweep.present.charts.chart import Chart, Panel
 from dicesweep.present.layout.drawing import Box, Drawing, Lettering, straight_lines
-from dicesweep.present.layout.frame import Frame
+from dicesweep.present.layout.frame import Frame, guideline_labels
 from dicesweep.present.layout.legends import draw_colour_bar, draw_legend
-from dicesweep.present.layout.lettering import SIZE, SMALL, TITLE, height, inches, wrap
+from dicesweep.present.layout.lettering import LABEL, SIZE, SMALL, TITLE, height, inches, wrap
 from dicesweep.present.layout.rulers import BottomRuler, SideRuler
 from dicesweep.present.layout.sizes import GUTTER, Fitter
 
@@ -55,7 +55,7 @@ class PanelGrid:
         for column in range(size.columns):
             self.width += max((line[column].side.depth for line in self.lines if _has_side(line, column)), default=0)
             self.lefts.append(self.width)
-            self.width += size.width + size.level_room + GUTTER
+            self.width += size.width + size.guide_room + GUTTER
 
     def _lines(self) -> Iterator[list[RuledPanel]]:
         panels, per_row, size = self.chart.panels, len(self.chart.rows[0]), self.size
@@ -116,9 +116,8 @@ class PanelGrid:
 
     def _headroom(self) -> float:
         """Over bars that lie down stand the labels of the user's lines. Over others may stand the highest's value."""
-        has_labels = any(isinstance(mark, marks.Guideline) and mark.label for mark in self.fitter.marks)
         if self.size.sideways:
-            return 0.2 if has_labels else 0.04
+            return 0.04 + height("x", LABEL) * max(len(guideline_labels(panel)) for panel in self.chart.panels)
         return 0.17 if self.chart.shape == "bars" else 0.08
 
     def _draw_titles(self, drawing: Drawing, line: Sequence[RuledPanel], boxes: Sequence[Box], top: float) -> float:

@@ -11,11 +11,15 @@ from dicesweep.present.charts.chart import Panel
 from dicesweep.present.charts.scales import Scale
 from dicesweep.present.layout import drawing as shapes
 from dicesweep.present.layout.drawing import Box, Drawing, Lettering
-from dicesweep.present.layout.lettering import LABEL, TICK, inches, wrap
+from dicesweep.present.layout.lettering import LABEL, TICK, height, inches, wrap
 from dicesweep.present.layout.sizes import PanelSize
 
 BAND_OPACITY = 0.18
 _BACK_TO_FRONT = (marks.Tiles, marks.Band, marks.Bars, marks.Curve, marks.Guideline, marks.Dots, marks.Spots)
+
+
+def guideline_labels(panel: Panel) -> list[str]:
+    return [mark.label for mark in panel.marks if isinstance(mark, marks.Guideline) and mark.label]
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,7 @@ class Frame:
                 case marks.Spots():
                     self.spots(mark)
                 case marks.Guideline():
-                    self.level(mark)
+                    self.guideline(mark)
                 case marks.Tiles():
                     self.tiles(mark)
                 case _:
@@ -147,17 +151,19 @@ class Frame:
                 x = min(max(x, self.box.left + half), self.box.right - half)
                 self.label(Lettering(x, y - 0.06, label, TICK, along="middle", down="end", bold=True))
 
-    def level(self, level: marks.Guideline) -> None:
-        if not self.panel.y.holds(level.y):
+    def guideline(self, guide: marks.Guideline) -> None:
+        if not self.panel.y.holds(guide.y):
             return
-        x, y = self.at([self.panel.x.start, self.panel.x.end], [level.y, level.y])
-        self.stroke(x, y, level.colour, 1.5 if level.dashed else 0.9, level.dashed)
+        x, y = self.at([self.panel.x.start, self.panel.x.end], [guide.y, guide.y])
+        self.stroke(x, y, guide.colour, 1.5 if guide.dashed else 0.9, guide.dashed)
         if self.size.sideways:
-            half = inches(level.label, LABEL) / 2
+            label = wrap(guide.label, self.box.width, LABEL, lines=1)
+            half, line = inches(label, LABEL) / 2, guideline_labels(self.panel).index(guide.label) if label else 0
             middle = min(max(x[0], self.box.left + half), self.box.right - half)
-            self.drawing.write(Lettering(middle, self.box.top - 0.02, level.label, LABEL, along="middle", down="end"))
+            above = self.box.top - 0.02 - line * height(label, LABEL)  # a line each, as neighbours would collide
+            self.drawing.write(Lettering(middle, above, label, LABEL, along="middle", down="end"))
         else:
-            label = wrap(level.label, self.size.level_room - 0.04, LABEL)
+            label = wrap(guide.label, self.size.guide_room - 0.04, LABEL)
             self.drawing.write(Lettering(self.box.right + 0.04, y[0], label, LABEL, down="middle"))
 
     def tiles(self, tiles: marks.Tiles) -> None:

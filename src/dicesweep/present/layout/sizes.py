@@ -26,7 +26,7 @@ class PanelSize(NamedTuple):
     width: float
     height: float
     name_width: float  # for the names down a panel's side
-    level_room: float  # to its right, for the labels of the user's lines
+    guide_room: float  # to its right, for the labels of the user's lines
     sideways: bool = False  # bars lie down
     labelled: bool = False  # each bar or tile has room for its value
     turned: bool = False  # the bars' values stand on end
@@ -39,10 +39,10 @@ class Fitter:
         self.marks = [mark for panel in chart.panels for mark in panel.marks]
         self.bars = [mark for mark in self.marks if isinstance(mark, marks.Bars)]
         self.bar_label = widest((label for mark in self.bars for label in mark.labels), LABEL)
-        levels = [wrap(mark.label, room / 6, LABEL) for mark in self.marks if isinstance(mark, marks.Guideline)]
-        level_room = 0.05 + widest(levels, LABEL) if any(levels) else 0.0
+        guides = [wrap(mark.label, room / 6, LABEL) for mark in self.marks if isinstance(mark, marks.Guideline)]
+        guide_room = 0.05 + widest(guides, LABEL) if any(guides) else 0.0
         columns = len(chart.rows[0])
-        self.usual = PanelSize(columns, *usual_size(len(chart.rows), columns), min(3.2, 0.36 * room), level_room)
+        self.usual = PanelSize(columns, *usual_size(len(chart.rows), columns), min(3.2, 0.36 * room), guide_room)
 
     def size(self) -> PanelSize:
         if self.chart.shape == "tiles":
@@ -79,7 +79,7 @@ class Fitter:
         distinct = [up for index, up in enumerate(ups) if not index or up != ups[index - 1]]
         depth = max(SideRuler(up, size.height, size.name_width).depth for up in distinct)
         rulers = size.columns if len(distinct) > 1 else 1
-        return (self.room - rulers * depth) / size.columns - size.level_room - GUTTER
+        return (self.room - rulers * depth) / size.columns - size.guide_room - GUTTER
 
     def _wrapped(self, size: PanelSize, needed: float) -> PanelSize:
         """Puts as many panels side by side as can each be `needed` inches wide, or else one, as wide as it can be."""
@@ -119,7 +119,7 @@ class Fitter:
         name = max(height(wrap(name, self.usual.name_width, TICK), TICK) for name in names_of(x))
         pitch = max(0.1 + name, (0.26 if is_stack else 0.16) / self.bars[0].width)
         tall = max(0.8 if is_stack else 1.4, (x.end - x.start) * pitch)
-        size = self.usual._replace(width=min(self.usual.width, 5.2), height=tall, level_room=0)
+        size = self.usual._replace(width=min(self.usual.width, 5.2), height=tall, guide_room=0)
         return self._wrapped(size._replace(sideways=True, labelled=True), 2.4)
 
     def _for_tiles(self) -> PanelSize:
