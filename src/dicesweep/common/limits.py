@@ -10,6 +10,7 @@ SPREADSHEET_CELLS = 10_000_000
 SPREADSHEET_BYTES = 250_000_000  # once unpacked
 STUDIES = 1_000
 AXIS_VALUES = 10_000_000
+AXIS_FRACTIONS = 100_000  # in a range such as 0%..100% step 0.1%
 CELLS = 100_000_000
 CELLS_COMPARED = 10_000_000  # in place of CELLS, as `find`, `over` and `expect` hold a few numbers for each
 JOBS = 10_000

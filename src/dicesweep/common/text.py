@@ -4,9 +4,13 @@ import math
 import re
 import unicodedata
 from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
 
 from dicesweep.common import limits
 from dicesweep.common.errors import ConfigError, quote
+
+QUOTES = "\"'“”‘’"  # that may stand around a word
 
 # One character for one, so that columns in messages still match what was typed.
 _LOOKALIKES = str.maketrans(
@@ -14,6 +18,8 @@ _LOOKALIKES = str.maketrans(
 )
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([,_])[0-9]{3}(\1[0-9]{3})*(\.0+)?")
 _DECIMAL = re.compile(r"[+-]?[0-9]+(_[0-9]+)*(\.[0-9]+)?([eE][+-]?[0-9]{1,4})?")
+_DECIMAL_OR_PERCENT = re.compile(r"([+-]?(?:[0-9]{1,20}|[0-9]{0,20}\.[0-9]{1,20})(?:[eE][+-]?[0-9]{1,2})?)( ?%)?")
+_DIVISION = re.compile(r"([+-]?)(?:([0-9]{1,7}) )?([0-9]{1,7}) ?[/⁄] ?([1-9][0-9]{0,6})")
 _THOUSANDS_POINT = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
 
 
@@ -30,6 +36,11 @@ def lower(text: str) -> str:
 def keyword(text: str) -> str:
     """The form in which keys and choices are compared."""
     return unicodedata.normalize("NFC", plain(text)).strip().lower()
+
+
+def as_word(text: str) -> str:
+    """The form in which words are compared: case and spacing do not count."""
+    return " ".join(keyword(text).split())
 
 
 def is_number(text: str) -> bool:
@@ -50,6 +61,30 @@ def whole_number(typed: str) -> int:
     if number != number.to_integral_value():
         raise ConfigError(f"{quote(typed)} is not a whole number. Write {math.floor(number)} or {math.ceil(number)}.")
     return int(number)
+
+
+class TypedFraction(NamedTuple):
+    value: Fraction
+    is_percent: bool = False
+
+
+def read_decimal(typed: str) -> TypedFraction | None:
+    """Read `1.5` or `35%` exactly. None for any other text, and for a whole number such as `2.0`."""
+    if not (number := _DECIMAL_OR_PERCENT.fullmatch(plain(typed).strip())):
+        return None
+    value = Fraction(number[1]) / (100 if number[2] else 1)
+    if abs(value) > limits.NUMBER:
+        raise ConfigError(f"{quote(typed)} is past the limit of ±2^53.")
+    return TypedFraction(value, bool(number[2])) if number[2] or value.denominator > 1 else None
+
+
+def read_division(typed: str) -> TypedFraction | None:
+    """Read `1/4`, `1 1/2` or `½` exactly. None for any other text."""
+    spaced = re.sub(r"(?<=[0-9])(?=[¼-¾⅐-⅞])", " ", plain(typed).strip())
+    if not (number := _DIVISION.fullmatch(unicodedata.normalize("NFKC", spaced))):
+        return None
+    sign, whole, top, bottom = number.groups("0")
+    return TypedFraction((int(whole) + Fraction(int(top), int(bottom))) * (-1 if sign == "-" else 1))
 
 
 def number_hint(text: str) -> str:

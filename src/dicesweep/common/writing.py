@@ -117,5 +117,11 @@ def listed(words: Sequence[str]) -> str:
     return " and ".join(part for part in (all_but_last, *words[-1:]) if part)
 
 
+def some_of(words: Sequence[str], most: int = 8) -> str:
+    """As in "a, b and 12 more"."""
+    words = list(dict.fromkeys(words))
+    return listed([*words[:most], *([f"{len(words) - most:,} more"] if len(words) > most else [])])
+
+
 def sentence_case(text: str) -> str:
     return text[:1].upper() + text[1:]

@@ -14,8 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from dicesweep.config.grid.grid import Grid
+from dicesweep.config.grid.grid import Grid, ShownFraction
 from dicesweep.config.source.place import Place
+from dicesweep.language.values.sheet import Sheet
 from dicesweep.models.base import Model
 
 _PLAIN = frozenset({type(None), bool, int, float, str, bytes, range, Fraction})
@@ -43,6 +44,10 @@ def spelled(value: Any, wording: bool = False) -> str:
         return str(value)
     if kind is Place:
         return "Place()"
+    if isinstance(value, Sheet):  # the cells that count are those that its model reads
+        return f"Sheet({value.name!r})"
+    if isinstance(value, ShownFraction):
+        return f"{float(value)!r} as {str(value)!r}"
     if (names := _fields(kind, wording)) is not None:
         fields = [f"{name}={spelled(getattr(value, name), wording)}" for name in names]
         return f"{kind.__qualname__}({', '.join(fields)})"
@@ -76,7 +81,7 @@ def _fields(kind: Any, wording: bool) -> tuple[str, ...] | None:
     elif issubclass(kind, tuple) and hasattr(kind, "_fields"):
         names = list(kind._fields)
     elif issubclass(kind, Model):  # all else in a model or a grid is worked out from these
-        names = ["written"]
+        names = ["written", "sheet_cells"]
     elif issubclass(kind, Grid):
         names = ["blocks"]
     else:

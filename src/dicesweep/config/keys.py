@@ -73,6 +73,10 @@ STUDY = {
     "notes": Key(Text(), "", "A paragraph for the report."),
     "grid": Key(None, None, "Axis → values, profiles or a spreadsheet; or a list of such grids. With no grid, the "
                 "study is one cell."),
+    "where": Key(None, None, "A test on the axes, constants and fields. Only the cells that pass it are kept."),
+    "constants": Key(None, None, "Name → a number, dice, a word or a row. It is like an axis with one value, but has "
+                     "no column, and may be worked out from the axes and the constants above it."),
+    "sheets": Key(None, None, "Name → a spreadsheet, whose rows the rules can look up by their keys."),
     "trials": Key(TRIALS, None, "Overrides the top-level `trials`."),
     "solve": Key(Flag(), True, "`false` only simulates, for rules too large to solve."),
     "fractions": Key(Flag(), False, "`true` also gives exact values as reduced `n/d` text."),

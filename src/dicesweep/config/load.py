@@ -15,6 +15,7 @@ from dicesweep.config.plots.read_plot import read_plots
 from dicesweep.config.problems import Problems
 from dicesweep.config.sharing.assemble import assemble, assemble_study
 from dicesweep.config.sharing.hints import with_shared_offer
+from dicesweep.config.sharing.known_words import refuse_unknown_words
 from dicesweep.config.slips.explain import explained, hidden_slip
 from dicesweep.config.source import document
 from dicesweep.config.source.files import Files
@@ -69,6 +70,7 @@ def read_config(typed: Typed, problems: Problems, files: Files, overrides: Seque
         own_problems = problems.within(str(name), document.line_of(name))
         if study := read_study(str(name), spec, settings, files.spreadsheets, read_plots, own_problems):
             studies.append(study)
+    refuse_unknown_words(studies, named, shared, files.spreadsheets, problems)
     stems = _distinct_stems(studies, problems)
     if problems:
         problems.found[:] = [(place, with_shared_offer(message, shared)) for place, message in problems.found]
@@ -100,6 +102,7 @@ def study_from_python(study: Mapping[str, Any], trials: int, seed: int) -> Study
         files = Files([Path()])
         typed = assemble_study(document.from_python(study), files, problems)
         found = read_study("", typed, settings, files.spreadsheets, read_plots, problems)
+        refuse_unknown_words([found] if found else [], {"": typed}, [], files.spreadsheets, problems)
         if found and not problems:
             return _with_doubts(found)
     raise problems.as_error()

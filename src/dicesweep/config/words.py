@@ -46,7 +46,7 @@ class Words:
     def phrase(self, name: str, shown: Shown, others: Settings) -> str:
         """One value, worded to stand alone: "after 2 failures"."""
         text = self._phrase(name, shown, others)
-        return text.replace("-", "−") if isinstance(shown, int) else text
+        return text.replace("-", "−") if isinstance(shown, int | float) else text
 
     def _phrase(self, name: str, shown: Shown, others: Settings) -> str:
         if shown is None:
@@ -61,7 +61,8 @@ class Words:
             template = parameter.phrase if parameter and len(shown) == 1 else None
             return template.format(shown) if isinstance(template, str) else shown
         if not parameter:
-            return f"{self.title(name)} = {shown}" if isinstance(shown, int) or shown.lstrip("-").isdecimal() else shown
+            is_number = not isinstance(shown, str) or shown.lstrip("-").isdecimal()
+            return f"{self.title(name)} = {shown}" if is_number else str(shown)
         value: Any = int(shown) if isinstance(shown, str) and shown.lstrip("-").isdecimal() else shown
         if isinstance(parameter.phrase, str):
             return parameter.phrase.format(f"{value:,}" if isinstance(value, int) else value)
@@ -77,6 +78,8 @@ class Words:
         parameter = self.model.parameter(name)
         if isinstance(shown, int):
             return f"{shown:,}".replace("-", "−")
+        if isinstance(shown, float):
+            return str(shown).replace("-", "−")
         is_choice = parameter and isinstance(parameter.phrase, Mapping)
         return self.phrase(name, shown, others) if is_choice or shown is None else shown
 

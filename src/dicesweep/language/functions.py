@@ -35,6 +35,10 @@ class Form(StrEnum):
     EACH = auto()
     DRAW = auto()
     LEFT = auto()
+    CHANCE = auto()
+    FLOOR = auto()
+    CEIL = auto()
+    ROUND = auto()
 
 
 class Choosing(StrEnum):
@@ -89,6 +93,14 @@ SIGNATURES: dict[Function | Form | Choosing, Signature] = {
         "the greatest of some numbers", "max(1, d4 - 2)", repeats=True),
     Function.ABS: Signature((_NUMBER,), Gives.NUMBER, "abs(a - b)",
         "a number without its sign", "abs(d6 - d6)"),
+    Form.CHANCE: Signature((_OWN,), Gives.OWN, "chance(35%)",
+        "yes with that chance: always from 100%, and never from 0 down", "chance(1/3)"),
+    Form.FLOOR: Signature((_OWN,), Gives.OWN, "floor(x * 1.5)",
+        "a fraction, rounded down", "floor(2d6 * 1.5)"),
+    Form.CEIL: Signature((_OWN,), Gives.OWN, "ceil(x / 2)",
+        "a fraction, rounded up", "ceil(3d6 / 2)"),
+    Form.ROUND: Signature((_OWN,), Gives.OWN, "round(x * 120%)",
+        "the nearest whole number; halves go up, so -2.5 gives -2", "round(d8 * 120%)"),
     Function.HIGHEST: Signature((_RANKED, _NUMBER), Gives.NUMBER, "highest(p) or highest(p, 2)",
         "the highest die, or the sum of the highest few; 0 for no dice", "highest(4d6, 2)", optional=1),
     Function.LOWEST: Signature((_RANKED, _NUMBER), Gives.NUMBER, "lowest(p) or lowest(p, 2)",

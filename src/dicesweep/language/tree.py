@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from typing import Any, Self
 
 from dicesweep.common.errors import ConfigError, Line
+from dicesweep.common.text import as_word
 from dicesweep.language.faces import Symbols
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -19,6 +20,13 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "<=": operator.le,
     ">": operator.gt,
     ">=": operator.ge,
+}
+ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "%": operator.mod,
 }
 PLAIN_SYMBOLS = {"≥": ">=", "≤": "<=", "≠": "!="}
 MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -61,6 +69,28 @@ class Node:
 @dataclass(frozen=True)
 class Number(Node):
     value: int
+
+
+@dataclass(frozen=True)
+class NumberRange(Number):
+    """Stands for all the numbers of an axis while a study's rules are checked. Its value is the first."""
+
+    numbers: range
+
+
+@dataclass(frozen=True)
+class ProfileNumber(Number):
+    """Which of an axis's profiles a cell has. It is known by its label, so that a new row moves no other."""
+
+    value: int = field(compare=False)
+    label: str
+
+
+@dataclass(frozen=True)
+class Word(Node):
+    """`"Rogue"`, in the form in which words are compared."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -292,6 +322,30 @@ Entry = tuple[str, Expression]  # a named roll
 @lru_cache(maxsize=1024)
 def constant(value: int) -> Expression:
     return Expression(Number(value), str(value))
+
+
+def quantity(value: Fraction, is_percent: bool, typed: str) -> Expression:
+    """A number that stands alone, as on an axis."""
+    if value.denominator == 1 and not is_percent:
+        return constant(value.numerator)
+    return Expression(Quantity(value, is_percent, span=(0, len(typed))), typed)
+
+
+def word(typed: str, line: Line | None = None) -> Expression:
+    """A word that stands with no quotes, as on an axis."""
+    return Expression(Word(as_word(typed), span=(0, len(typed))), typed, line)
+
+
+def operation(left: Node, symbol: str, right: Node, at: int = 0) -> Arithmetic:
+    return Arithmetic(left, (Operation(symbol, right, at=at),), at=at)
+
+
+def ways_of(node: Node) -> Iterator[Node]:
+    """All that an expression may turn out to be: itself, or else each branch of its `if`."""
+    while isinstance(node, Conditional):
+        yield from ways_of(node.yes)
+        node = node.no
+    yield node
 
 
 def point_at(text: str, at: int, problem: str) -> str:

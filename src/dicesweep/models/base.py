@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from dicesweep.common.arrays import Array
 from dicesweep.common.errors import Doubt
 from dicesweep.language.rules.listing import Listing
 from dicesweep.language.rules.outputs import Output
+from dicesweep.language.rules.rulebook import Rulebook
 from dicesweep.language.rules.written import WrittenRules
 from dicesweep.models.cells import LEFT_OUT, Cell, Cells, Column
 from dicesweep.models.declarations import Parameter
@@ -46,14 +48,20 @@ class Model(ABC):
     parameters: ClassVar[tuple[Parameter, ...]] = ()
     sections: ClassVar[Mapping[str, str]] = {}  # study keys that hold named expressions, with their help
     outputs: Sequence[Output]
+    book: Rulebook | None = None  # for the user's own rules
     remarks: Sequence[str] = ()  # how the user's rules were read, where that could surprise
     rule_doubts: Sequence[Doubt] = ()  # where they probably do not say what was meant
     choice_names: tuple[str, ...] = ()  # the entries at which a player chooses
     situation_names: tuple[str, ...] = ()  # all that such a choice may depend on
 
     def __init__(self, written: WrittenRules, axes: Mapping[str, Sequence[Any]]) -> None:
-        """`axes` has each axis's values (of a range, just one), for models whose axes the user names."""
+        """`axes` has each axis's values (for a range, a `NumberRange`), for models whose axes the user names."""
         self.written = written
+
+    @cached_property
+    def sheet_cells(self) -> list[tuple[str, str, str]]:
+        """The cells of sheets that its rules can read. An edit to any other is nothing to it."""
+        return self.book.sheets.contents(self.book.cells_read) if self.book else []
 
     @classmethod
     def is_built_in(cls) -> bool:
@@ -76,11 +84,12 @@ class Model(ABC):
         """The parameters that change none of the wanted outputs in one grid, where `needs` cannot say so."""
         return set()
 
-    def complete(self, given: Mapping[str, Column], count: int) -> Cells:
+    @classmethod
+    def complete(cls, given: Mapping[str, Column], count: int) -> Cells:
         """Cells with the defaults filled in."""
         columns = dict(given)
         first = np.zeros(count, np.intp)
-        for parameter in self.parameters:
+        for parameter in cls.parameters:
             own = given.get(parameter.name)
             if own and LEFT_OUT not in own.codes:
                 continue

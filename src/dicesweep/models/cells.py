@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -95,7 +95,8 @@ class Cells:
             raise self.blamed(cell, error) from None
 
     def blamed(self, cell: Cell, error: ConfigError) -> ConfigError:
-        if settings := ", ".join(f"{name}={cell[name]}" for name in self.given if name in cell):
+        named = (name for name in self.given if name in cell and "#" not in name)
+        if settings := ", ".join(f"{name}={cell[name]}" for name in named):
             profiles = " and ".join(filter(None, (self._profiles_of(cell, column) for column in self.profiles)))
             error.message = f"in the cell {settings[:200]}{profiles and f', where {profiles}'}: {error.message}"
         return error
@@ -111,6 +112,18 @@ class Cells:
         places = np.unique(column.codes[alike]).tolist()
         more = f" or {len(places) - _MOST_NAMED:,} more" if len(places) > _MOST_NAMED else ""
         return f"{column.axis} is {' or '.join(map(column.name_of, places[:_MOST_NAMED]))}{more}" if places else ""
+
+
+def values_by_axis(grids: Iterable[Mapping[str, Sequence[Any]]]) -> dict[str, list[Any]]:
+    """All the values that each setting has in some grid. One expression stands for a whole range."""
+    found: dict[str, list[Any]] = {}
+    for name, values in (pair for settings in grids for pair in settings.items()):
+        if isinstance(values, Constants):
+            whole = tree.NumberRange(values.numbers[0], values.numbers)
+            found.setdefault(name, []).append(tree.Expression(whole, str(whole.value)))
+        else:
+            found.setdefault(name, []).extend(values)
+    return found
 
 
 def whole_numbers(cell: Cell) -> dict[str, int]:

@@ -1,14 +1,20 @@
 """Reads one axis: a value, a list, a range, or labelled values."""
 
 import re
+from collections.abc import Collection, Sequence
+from fractions import Fraction
 from typing import Any
 
 from dicesweep.common import limits
 from dicesweep.common.errors import ConfigError, quote
-from dicesweep.common.text import keyword, whole_number
-from dicesweep.config.grid.grid import LABEL, Axis, Shown
+from dicesweep.common.text import TypedFraction, keyword, read_decimal, whole_number
+from dicesweep.config.grid.grid import LABEL, Axis, Shown, ShownFraction
+from dicesweep.config.grid.own_values import OwnValue, all_words_if_any
 from dicesweep.config.problems import Problems
+from dicesweep.config.sheets.fields import is_left_out, tidied
+from dicesweep.config.sheets.sheet import TypedSheet
 from dicesweep.config.source.document import as_list, with_its_brackets
+from dicesweep.language import tree
 from dicesweep.models.base import Model
 from dicesweep.models.cells import Constants
 from dicesweep.models.kinds import DiceText, Kind, Text, Typed, scalar
@@ -35,9 +41,34 @@ def read_range(typed: Typed) -> range | None:
     return range(low, high + 1, step)
 
 
-def kind_of_axis(name: str, model: type[Model]) -> Kind:
+def _fractions_in_range(typed: str) -> list[tree.Expression] | None:
+    """The values of a range such as `10%..50% step 5%`, or None if it has only whole numbers or is no range."""
+    parts = re.split(r" *(?:\.\.|step|by) *", keyword(typed))
+    if ".." not in typed or len(parts) > 3 or not any(map(read_decimal, parts)):
+        return None
+    numbers = [read_decimal(part) or TypedFraction(Fraction(whole_number(part))) for part in parts]
+    is_percent = any(number.is_percent for number in numbers)
+    if is_percent and any(number.value and not number.is_percent for number in numbers):
+        raise ConfigError(f"{quote(typed)} mixes percentages with plain numbers. Write it like 10%..50% step 5%.")
+    low, high, *steps = (number.value for number in numbers)
+    if not steps and not is_percent:
+        raise ConfigError(f"a range of decimals needs its step, as in {typed.strip()} step 0.5.")
+    if (step := steps[0] if steps else Fraction(1, 100)) <= 0 or low > high:
+        raise ConfigError(f"{quote(typed)} runs backwards. Put the lower end first, and make the step more than 0.")
+    if (count := (high - low) // step + 1) > limits.AXIS_FRACTIONS:
+        raise ConfigError(f"this range has {count:,} values, past the limit of {limits.AXIS_FRACTIONS:,} fractions.")
+    values = (low + place * step for place in range(count))
+    return [tree.quantity(value, is_percent, _as_decimal(value, is_percent)) for value in values]
+
+
+def _as_decimal(value: Fraction, is_percent: bool) -> str:
+    return f"{float(100 * value):.15g}%" if is_percent else f"{float(value):.15g}"
+
+
+def kind_of_axis(name: str, model: type[Model], names: Collection[str]) -> Kind:
+    """`names` are the study's axes and constants."""
     parameter = model.parameter(name)
-    return parameter.kind if parameter else Text() if name == LABEL else DiceText()
+    return parameter.kind if parameter else Text() if name == LABEL else OwnValue(names)
 
 
 def read_axis(name: str, typed: Typed, kind: Kind, problems: Problems) -> Axis | None:
@@ -77,7 +108,8 @@ def _labelled(name: str, typed: dict[str, Any], kind: Kind, problems: Problems) 
             if kind.takes_ranges and read_range(item):
                 raise ConfigError(f"the label {quote(label)} names one value, not a range.")
             values.append(kind.read(item))
-    return Axis(tuple(values), tuple(map(str, typed)), labelled=True)
+    alike = all_words_if_any(values) if isinstance(kind, OwnValue) else values
+    return Axis(tuple(alike), tuple(map(str, typed)), labelled=True)
 
 
 def _listed(name: str, items: list[Any], kind: Kind, problems: Problems) -> Axis:
@@ -88,7 +120,9 @@ def _listed(name: str, items: list[Any], kind: Kind, problems: Problems) -> Axis
                 raise ConfigError(
                     f"a list holds plain values. Give labels without the list: `{name}: {{A: ..., B: ...}}`."
                 )
-            if kind.takes_ranges and (numbers := read_range(scalar(item))):
+            if isinstance(kind, OwnValue) and (fractions := _fractions_in_range(scalar(item))):
+                parts.append(fractions)
+            elif kind.takes_ranges and (numbers := read_range(scalar(item))):
                 for end in (numbers[0], numbers[-1]):
                     kind.of_number(end)  # refuses one that is out of bounds
                 parts.append(numbers)
@@ -98,8 +132,38 @@ def _listed(name: str, items: list[Any], kind: Kind, problems: Problems) -> Axis
         raise ConfigError(f"this axis has {count:,} values, past the limit of {limits.AXIS_VALUES:,} an axis.")
     if len(parts) == 1 and isinstance(numbers := parts[0], range):
         return Axis(Constants(numbers) if isinstance(kind, DiceText) else numbers, numbers)
+    values = [value for part in parts for value in (map(kind.of_number, part) if isinstance(part, range) else part)]
+    return _axis_of(all_words_if_any(values) if isinstance(kind, OwnValue) else values, kind)
+
+
+def _axis_of(values: Sequence[Any], kind: Kind) -> Axis:
+    """Each value is on it once."""
+    roots = [value.root for value in values] if isinstance(kind, OwnValue) else []
+    numbers = [root for root in roots if isinstance(root, tree.Number | tree.Quantity)]
+    if len(numbers) == len(values) and any(isinstance(root, tree.Quantity) for root in numbers):
+        fractions: dict[Shown, Any] = {}
+        for value, root in zip(values, numbers, strict=True):
+            fractions.setdefault(ShownFraction.of(float(root.value), str(value)), value)
+        return Axis(tuple(fractions.values()), tuple(fractions))
     distinct: dict[Any, Shown] = {}
-    for part in parts:
-        for value in map(kind.of_number, part) if isinstance(part, range) else part:
-            distinct.setdefault(value, kind.show(value))
-    return Axis(tuple(distinct), tuple(distinct.values()), labelled=isinstance(kind, Text))
+    for value in values:
+        distinct.setdefault(value, kind.show(value))
+    holds_words = isinstance(kind, Text) or any(isinstance(root, tree.Word) for root in roots)
+    return Axis(tuple(distinct), tuple(distinct.values()), labelled=holds_words)
+
+
+def axis_of_column(sheet: TypedSheet, column: str, kind: Kind) -> Axis:
+    """Each value of a sheet's column, in the sheet's order. Empty cells are passed over."""
+    rows = [row for row, record in enumerate(sheet.records) if not is_left_out(record.field(column))]
+    if not rows:
+        raise ConfigError(f"the column {quote(column)} of {sheet.name} is empty.")
+    if isinstance(kind, OwnValue):
+        values = [sheet.value(column, row) for row in rows]
+        return _axis_of(values if all(values) else [tree.word(sheet.text(column, row)) for row in rows], kind)
+    parameters = []
+    for record in (sheet.records[row] for row in rows):
+        try:
+            parameters.append(kind.read(tidied(record.field(column))))
+        except ConfigError as error:
+            raise ConfigError(f"{record.place(column)}: {error}") from None
+    return _axis_of(parameters, kind)

@@ -13,12 +13,29 @@ import numpy as np
 from dicesweep.common.arrays import Array, row_keys
 from dicesweep.common.errors import ConfigError, Line, quote
 from dicesweep.config.grid.profile import Profile
+from dicesweep.language import tree
+from dicesweep.language.rules import settings
 from dicesweep.models.base import Model
 from dicesweep.models.cells import LEFT_OUT, Cells, Column, ProfileColumn
 from dicesweep.models.declarations import Parameter
 
 LABEL = "label"  # the axis that models never see
-Shown = int | str | None
+Shown = int | float | str | None
+
+
+class ShownFraction(float):
+    """A value of an axis of fractions. Tables hold it as a number, and text shows it as it was typed: 25%."""
+
+    typed: str
+
+    @classmethod
+    def of(cls, value: float, typed: str) -> ShownFraction:
+        shown = cls(value)
+        shown.typed = typed
+        return shown
+
+    def __str__(self) -> str:
+        return self.typed
 
 
 @dataclass(frozen=True)
@@ -27,6 +44,7 @@ class Axis:
     shown: Sequence[Shown]  # what the tables show
     labelled: bool = False
     line: Line | None = None
+    gives_labels: bool = False  # the model is also given each value's label, as a word
 
     def __len__(self) -> int:
         return len(self.shown)
@@ -35,6 +53,15 @@ class Axis:
     def holds_profiles(self) -> bool:
         # In a union's column, one value may be None.
         return isinstance(self.values, tuple) and any(isinstance(value, Profile) for value in self.values[:2])
+
+    @property
+    def has_own_labels(self) -> bool:
+        """Whether its labels say more than its values do."""
+        return self.labelled and not self.holds_profiles and self.labels != self.values
+
+    @cached_property
+    def labels(self) -> tuple[tree.Expression, ...]:
+        return tuple(tree.word(str(shown)) for shown in self.shown)
 
     @cached_property
     def opened(self) -> dict[str, Column]:
@@ -51,7 +78,8 @@ class Axis:
         """What the model gets from this axis when it has this name, with all the values of each."""
         if self.holds_profiles:
             return {setting: column.values for setting, column in self.opened.items()}
-        return {} if name == LABEL else {name: self.values}
+        labels = {name + settings.LABEL: self.labels} if self.gives_labels else {}
+        return {} if name == LABEL else {name: self.values, **labels}
 
     def profile_name(self, place: int) -> str:
         """One of its profiles as a message names it: by its label, and by its row if it is from a spreadsheet."""
@@ -60,8 +88,10 @@ class Axis:
 
     def only(self, places: Sequence[int]) -> Axis:
         if isinstance(places, range):
-            return Axis(self.values[places.start : places.stop], self.shown[places.start : places.stop], self.labelled)
-        return Axis(tuple(self.values[i] for i in places), tuple(self.shown[i] for i in places), self.labelled)
+            values, shown = self.values[places.start : places.stop], self.shown[places.start : places.stop]
+        else:
+            values, shown = tuple(self.values[i] for i in places), tuple(self.shown[i] for i in places)
+        return Axis(values, shown, self.labelled, gives_labels=self.gives_labels)
 
 
 @dataclass(frozen=True)
@@ -115,7 +145,7 @@ class Block:
         """Which value of one axis the cells at these positions have."""
         return positions // self.strides[name] % len(self.axes[name])
 
-    def cells(self, model: Model, positions: Array) -> Cells:
+    def cells(self, model: Model | type[Model], positions: Array) -> Cells:
         """Where two axes set one thing, as a baseline and a profile may, the later wins."""
         given: dict[str, Column] = {}
         profiles = []
@@ -125,7 +155,8 @@ class Block:
                 given |= {setting: Column(values, codes[places]) for setting, (values, codes) in axis.opened.items()}
                 profiles.append(ProfileColumn(name, tuple(axis.opened), axis.profile_name, places))
             elif name != LABEL:
-                given[name] = Column(axis.values, self.codes(name, positions))
+                codes = self.codes(name, positions)
+                given |= {setting: Column(values, codes) for setting, values in axis.settings(name).items()}
         return replace(model.complete(given, len(positions)), profiles=tuple(profiles))
 
     @property
@@ -181,6 +212,7 @@ class Grid:
     def _add_column(self, name: str, parts: list[tuple[str | None, Axis]]) -> None:
         labelled = any(axis.labelled for _, axis in parts)
         is_whole = not labelled and all(_all_whole(axis.shown) for _, axis in parts)
+        holds_numbers = not labelled and all(_all_numbers(axis.shown) for _, axis in parts)
         if len(parts) == 1 and is_whole:
             self.columns[name] = parts[0][1]
             self.sources[0][name] = ColumnSource(name, range(len(parts[0][1])))
@@ -189,9 +221,10 @@ class Grid:
         for sources, (source, axis) in zip(self.sources, parts, strict=True):
             codes = []
             for shown, value in zip(axis.shown, axis.values, strict=True):
-                key = shown if is_whole or shown is None else str(shown)
+                key = shown if holds_numbers or shown is None else str(shown)
                 code, known = levels.setdefault(key, (len(levels), value))
-                if known != value or (isinstance(value, Profile) and known.fields != value.fields):
+                is_other = known != value or (isinstance(value, Profile) and known.fields != value.fields)
+                if is_other and not isinstance(key, float):  # 25% and 0.25 are one value
                     raise ConfigError(f"{name}: the label {quote(str(key))} stands for two values. Rename one.")
                 codes.append(code)
             sources[name] = ColumnSource(source, codes)
@@ -205,6 +238,10 @@ class Grid:
 
     def is_whole(self, name: str) -> bool:
         return not self.columns[name].labelled and _all_whole(self.columns[name].shown)
+
+    def is_number(self, name: str) -> bool:
+        """Whether a column holds whole numbers or fractions, and so has an order and a scale."""
+        return not self.columns[name].labelled and _all_numbers(self.columns[name].shown)
 
     def codes(self, name: str, positions: Array) -> Array:
         """The level of one column at each of these ascending positions."""
@@ -310,6 +347,10 @@ class Grid:
 
 
 def _all_whole(shown: Sequence[Shown]) -> bool:
+    return isinstance(shown, range) or not any(isinstance(item, str | float) for item in shown)
+
+
+def _all_numbers(shown: Sequence[Shown]) -> bool:
     return isinstance(shown, range) or not any(isinstance(item, str) for item in shown)
 
 

@@ -17,6 +17,8 @@ from dicesweep.models.cells import Column, Constants
 def as_number(value: Any) -> int | Fraction | None:
     """None for dice, and for words such as `advantage`."""
     if isinstance(value, tree.Expression):
+        if isinstance(value.root, tree.Quantity):
+            return value.root.value
         return TRUTHS.get(value.root.name) if isinstance(value.root, tree.Name) else value.number
     return value if isinstance(value, int | Fraction) else None
 
@@ -26,7 +28,7 @@ def setting_names(grid: Grid, model: Model) -> tuple[dict[str, str], dict[str, s
     values: dict[str, list[Any]] = {parameter.name: [parameter.default_value] for parameter in model.parameters}
     aliases: dict[str, str] = {}
     for name, axis in (pair for block in grid.blocks for pair in block.axes.items()):
-        for setting, given in axis.settings(name).items():
+        for setting, given in (pair for pair in axis.settings(name).items() if "#" not in pair[0]):
             values.setdefault(setting, []).extend(given[:1] if isinstance(given, range | Constants) else given)
         if axis.holds_profiles:
             values.setdefault(name, []).extend(axis.shown)

@@ -16,6 +16,7 @@ class Profile(Compound):
     settings: Mapping[str, Any]  # what the model gets: its parameters, or axes such as `weapon.shots`
     fields: Mapping[str, Any] = field(compare=False)  # those that it gives, and that a rule or a formula uses
     line: Line | None = field(default=None, compare=False)  # its row, if it is from a spreadsheet
+    row: int | None = field(default=None, compare=False)  # its place among all the profiles of its axis
 
     def named(self, label: object) -> str:
         """The profile as a message names it."""

@@ -7,6 +7,7 @@ from dicesweep.config.grid.grid import LABEL
 from dicesweep.config.study.plot import band_sets
 from dicesweep.config.study.study import Study
 from dicesweep.language import tree
+from dicesweep.language.functions import Form
 from dicesweep.language.rules.outputs import Output
 from dicesweep.models.cells import Constants
 
@@ -26,7 +27,12 @@ def is_the_only_ending(output: Output, study: Study) -> bool:
 
 def rolls_nothing(output: Output, study: Study) -> bool:
     rules = _rules_behind(output, study)
-    return rules is not None and not any(tree.Dice in rule.node_types for rule in rules)
+    parts = (part for rule in rules or () for part in rule.root.walk())
+    return rules is not None and not any(map(_rolls, parts))
+
+
+def _rolls(part: tree.Node) -> bool:
+    return isinstance(part, tree.Dice) or (isinstance(part, tree.Call) and part.function == Form.CHANCE)
 
 
 def _rules_behind(output: Output, study: Study) -> set[tree.Expression] | None:
@@ -35,7 +41,7 @@ def _rules_behind(output: Output, study: Study) -> set[tree.Expression] | None:
     measures = dict(written.measure)
     if output.name not in measures or written.by_key.keys() - _PLAIN_SECTIONS:
         return None
-    if study.recipe.model.choice_names:  # a choice follows the goal, wherever that leads
+    if written.sheets or study.recipe.model.choice_names:  # a field may hold anything, and a choice follows the goal
         return None
     meanings = _meanings(study)
     found: set[tree.Expression] = set()

@@ -1,9 +1,11 @@
 """Gathers a study's warnings: about its expressions, and from its model."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from dicesweep.common.errors import Doubt
+from dicesweep.common.text import read_division
 from dicesweep.config.grid.grid import Block
 from dicesweep.config.study.study import Study
 from dicesweep.language import tree
@@ -29,6 +31,7 @@ def _about_expressions(study: Study) -> Iterator[Doubt]:
         for dice in _dice_among(values):
             axes.setdefault(name, []).append(dice)
             yield from doubts_in(dice)
+            yield from _rounded_to_a_whole(dice)
     if study.recipe.model.is_built_in():
         return
     # Of an axis's values, the one with the most to misread stands for it.
@@ -38,6 +41,14 @@ def _about_expressions(study: Study) -> Iterator[Doubt]:
             yield from doubts_in(expression, scope)
             if section in _NAMING_ROLLS:
                 scope.append((name, expression))
+
+
+def _rounded_to_a_whole(value: tree.Expression) -> Iterator[Doubt]:
+    """A constant or a sheet's cell of `1/3` is a third, so one on an axis looks like a third too."""
+    if (typed := read_division(str(value))) and typed.value.denominator > 1:
+        whole, exact = math.floor(typed.value), f"{float(typed.value):.4g}"
+        fixes = f"Write {exact} for the fraction, or {whole} to keep this meaning."
+        yield Doubt(f"`{value}` is {whole} here, as / rounds down between whole numbers. {fixes}", value.line)
 
 
 def _dice_among(values: Sequence[Any]) -> list[tree.Expression]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dicesweep.common.errors import UNKNOWN, quote
 from dicesweep.common.text import keyword
 from dicesweep.config.grid.grid import LABEL, Block
-from dicesweep.config.source.spreadsheet import Draft
+from dicesweep.config.sheets.sheet import TypedSheet
 from dicesweep.models.base import Model
 from dicesweep.models.kinds import Typed
 
@@ -22,6 +22,8 @@ _RESULT = ("output", "metric", "variable")
 _AXIS = ("axis", "parameter")
 _WANTED = (*_RESULT, *_AXIS, "deck", "function", "goal", "choice", "state name")
 _SECTIONS = {
+    "constants": Meaning("a constant", "Only the rules, the formulas and the constants below it can use it."),
+    "sheets": Meaning("a sheet", "Name one of its rows by its key, as in monsters(3).", ("function",)),
     "define": Meaning("a definition", "It is called with brackets, and only by the rules below it.", ("function",)),
     "decks": Meaning("a deck", "The axes and the decks are set up first, so they cannot look at a deck.", ("deck",)),
     "start": Meaning(
@@ -76,7 +78,7 @@ class Glossary:
     def __init__(self, entries: Mapping[str, Typed], model: type[Model]) -> None:
         self.entries, self.model = entries, model
         self.blocks: Sequence[Block] = ()
-        self.drafts: Mapping[str, Sequence[Draft]] = {}  # of each axis that holds profiles
+        self.profiles: Mapping[str, TypedSheet] = {}  # by axis
 
     def clarified(self, message: str) -> str:
         """The message, saying what a name is in place of calling it unknown, if the study has that name."""
@@ -115,25 +117,25 @@ class Glossary:
 
     def _in_grid(self, name: str) -> Iterator[Meaning]:
         for axis, values in (pair for block in self.blocks for pair in block.axes.items()):
-            if axis in self.drafts:
+            if axis in self.profiles:
                 continue
             if axis == name == LABEL:
                 yield Meaning("the axis of labels", "It holds only text. Give the rules an axis of numbers.", _AXIS)
             elif keyword(axis) == name:
                 yield Meaning("an axis", "Only the rules and the formulas can use it.", _AXIS)
             elif values.labelled and name in map(keyword, map(str, values.shown)):
-                why = f"Labels are only for the tables. Use the value that it stands for, or `{axis}`."
+                why = f'To test for it, put it in quotation marks: {axis} == "{name}".'
                 yield Meaning(
                     f"a label of the axis `{axis}`", "Labels are only for the tables." if axis == LABEL else why
                 )
 
     def _in_profiles(self, name: str) -> Iterator[Meaning]:
-        for axis, draft in ((axis, draft) for axis, drafts in self.drafts.items() for draft in drafts):
-            example = f"{axis}.{next(iter(draft.names), 'field')}"
+        for axis, sheet in self.profiles.items():
+            example = f"{axis}.{next(iter(sheet.fields), 'field')}"
             if keyword(axis) == name:
                 yield Meaning("a profile", f"It has no one value. Use one of its fields, as in {example}.", _AXIS)
-            elif name in draft.names:
+            elif name in sheet.fields:
                 yield Meaning(f"a field of `{axis}`", f"Write {axis}.{name}.")
-            elif name in map(keyword, draft.profiles):
-                why = f"The same rules serve every profile, so they use a field of the axis, as in {example}."
+            elif label := next((label for label in sheet.labels if keyword(label) == name), None):
+                why = f'To test for it, write {axis} == "{label}". For its numbers, use a field, as in {example}.'
                 yield Meaning(f"the label of one profile of `{axis}`", why)

@@ -29,7 +29,7 @@ def idle_axes(study: Study) -> tuple[str, ...]:
 
 def _names_used(study: Study) -> set[str]:
     written = study.recipe.model.written
-    rules = written.expressions
+    rules = [*written.expressions, *filter(None, [study.where])]
     for values in (values for block in study.grid.blocks for values in block.settings.values()):
         rules += values if isinstance(values, tuple) else ()
     in_formulas = (node.name for node in study.formula_nodes if isinstance(node, Setting))

@@ -125,8 +125,8 @@ class AnswerReader:
             return {}, {}
         numbers, unseen = setting_names(grid, model)
         axes = {lower(name): name for name, column in grid.columns.items() if column.holds_profiles}
-        for owner, field, _, _ in fields_in(self.formulas):  # the grid's reader has seen that each exists
-            if owner in axes and f"{owner}.{field}" not in unseen:
+        for owner, field in fields_in(self.formulas):
+            if owner in axes and f"{owner}.{field}" not in unseen:  # `UsedFields` has seen that it exists
                 numbers.setdefault(f"{owner}.{field}", f"{axes[owner]}.{field}")
         for name, _ in model.written.let:
             unseen.setdefault(

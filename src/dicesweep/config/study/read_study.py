@@ -4,28 +4,24 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from dicesweep.common.errors import ConfigError, quote
+from dicesweep.common.errors import quote
 from dicesweep.common.text import keyword
 from dicesweep.config import keys
-from dicesweep.config.grid.faulty_profile import name_faulty_profiles
-from dicesweep.config.grid.grid import Axis, Block, Grid
-from dicesweep.config.grid.read_baseline import read_baseline
-from dicesweep.config.grid.read_grid import GridReader
+from dicesweep.config.grid.grid import Block, Grid
 from dicesweep.config.problems import Problems
 from dicesweep.config.source.document import Scalar
 from dicesweep.config.source.tables.files import Spreadsheets
-from dicesweep.config.study.check_cells import check_cells
 from dicesweep.config.study.formula_needs import with_what_formulas_need
 from dicesweep.config.study.glossary import Glossary
 from dicesweep.config.study.plot import Plot
 from dicesweep.config.study.read_answers import AnswerReader
-from dicesweep.config.study.read_sections import read_sections
+from dicesweep.config.study.setup.check_cells import check_cells
+from dicesweep.config.study.setup.setup import Setup
+from dicesweep.config.study.setup.used_fields import UsedFields
 from dicesweep.config.study.study import Recipe, Study
 from dicesweep.language.rules.outputs import Output
-from dicesweep.language.rules.written import WrittenRules
 from dicesweep.models import MODEL_NAMES, model_class
 from dicesweep.models.base import Model
-from dicesweep.models.cells import Constants
 from dicesweep.models.kinds import Typed
 from dicesweep.solve.choices.table import POLICY_COLUMNS
 
@@ -60,18 +56,22 @@ def read_study(
     glossary = Glossary(entries, model_type)
     problems = replace(problems, reword=glossary.clarified)
     before_rules = len(problems)
-    written, answers = read_sections(entries, plain["model"], problems), AnswerReader(entries, problems)
-    grid_reader = GridReader(model_type, written.expressions, answers.formulas, spreadsheets, problems)
-    blocks = grid_reader.read(entries.get("grid", {}))
-    glossary.blocks, glossary.drafts = blocks, grid_reader.drafts
+    answers = AnswerReader(entries, problems)
+    setup = Setup(entries, plain["model"], answers.formulas, spreadsheets, problems)
+    glossary.blocks, glossary.profiles = setup.blocks, setup.grid_reader.profiles.sheets
     if len(problems) > before_rules:
         _check_without_grid(entries, model_type, problems)
         read_plots(entries.get("plots", {}), None, problems)
         return None
-    baseline, label = read_baseline(entries.get("baseline", {}), model_type, blocks, problems)
     with problems.at(entries.get("grid")):
-        model = _read_rules(model_type, written, blocks, baseline)
+        model = setup.finish()
         _refuse_twin_outputs(model, problems)
+        used, before_fields = UsedFields(setup, model, answers.formulas), len(problems)
+        used.refuse_faults(problems)
+        if len(problems) > before_fields:
+            return None
+        blocks = [Block(used.with_fields(block.axes), block.kept) for block in setup.blocks]
+        baseline = used.with_fields(setup.baseline)
         grid = Grid(blocks, model)
         derived, finds, expectations = answers.resolved(model, grid, baseline)
         recipe = Recipe(
@@ -97,9 +97,12 @@ def read_study(
             notes=plain["notes"],
             split_by=split_by,
             plots=None,
-            baseline_label=label,
-            remarks=tuple(f"In {name}, {remark}" for remark in (*grid_reader.remarks, *model.remarks)),
-            warnings=tuple(grid_reader.warnings),
+            baseline_label=setup.baseline_label,
+            remarks=tuple(f"In {name}, {remark}" for remark in (*used.remarks(), *model.remarks)),
+            warnings=tuple(dict.fromkeys(used.warnings())),
+            formulas=tuple(answers.formulas),
+            where=setup.where,
+            written=setup.written,
             derived=derived,
             finds=finds,
             expectations=expectations,
@@ -111,15 +114,6 @@ def read_study(
         if len(problems) == before:
             return replace(study, plots=plots)
     return None
-
-
-def _read_rules(model: type[Model], written: WrittenRules, blocks: Sequence[Block], baseline: dict[str, Axis]) -> Model:
-    values = _values_by_axis([*blocks, Block(baseline)])
-    try:
-        return model(written, values)
-    except ConfigError as error:
-        name_faulty_profiles(error, blocks, lambda fewer: model(written, {**values, **fewer}))
-        raise
 
 
 def _check_policy_table(study: Study, typed: Typed, problems: Problems) -> None:
@@ -145,13 +139,6 @@ def _check_without_grid(entries: Mapping[str, Typed], model: type[Model], proble
     """What can be told of a study whose rules are faulty, so that its other errors need not wait for the next run."""
     if model.is_built_in() and "outputs" in entries and "derive" not in entries:
         problems.names(entries["outputs"], "output", [output.name for output in model.outputs])
-
-
-def _values_by_axis(blocks: Sequence[Block]) -> dict[str, list[Any]]:
-    values: dict[str, list[Any]] = {}
-    for name, given in (pair for block in blocks for pair in block.settings.items()):
-        values.setdefault(name, []).extend(given[:1] if isinstance(given, range | Constants) else given)
-    return values
 
 
 def _refuse_twin_outputs(model: Model, problems: Problems) -> None:

@@ -13,6 +13,7 @@ from dicesweep.config.study.answers import EXPECTED, FOUND, Derived, Expectation
 from dicesweep.config.study.plot import Plot
 from dicesweep.language import tree
 from dicesweep.language.rules.outputs import Output
+from dicesweep.language.rules.written import WrittenRules
 from dicesweep.models.base import Model
 
 POLICY = "policy"  # the table
@@ -59,6 +60,9 @@ class Study:
     finds: tuple[Find, ...] = ()
     expectations: tuple[Expectation, ...] = ()
     policy: bool = False
+    formulas: tuple[tree.Expression, ...] = ()  # as they were typed
+    where: tree.Expression | None = None
+    written: WrittenRules = field(default_factory=WrittenRules)  # the model's; a built-in game is given none of it
 
     @property
     def outputs(self) -> list[Output]:
@@ -101,7 +105,7 @@ class Study:
         recipe = self.recipe
         grids = [_as_typed(block, recipe.model) for block in self.grid.blocks]
         baseline = {name: _typed_baseline(axis) for name, axis in recipe.baseline.items() if axis.shown[0] is not None}
-        sections = recipe.model.written.as_typed()
+        sections = self.written.as_typed() | {"where": str(self.where or "")}
         derive = {name: str(formula) for name, formula in self.derived_entries}
         answers = {"derive": derive, "find": {find.name: find.as_typed() for find in self.finds}}
         optional = {"title": self.title, "notes": self.notes, "baseline": baseline, **sections, **answers}
@@ -139,7 +143,7 @@ def _as_typed(block: Block, model: Model) -> dict[str, Any]:
         elif axis.holds_profiles or (axis.labelled and name != LABEL):
             grid[name] = dict(zip(axis.shown, map(typed_value, axis.values), strict=True))
         else:
-            grid[name] = list(axis.shown)
+            grid[name] = [str(shown) if isinstance(shown, float) else shown for shown in axis.shown]
     for parameter in model.parameters:
         if parameter.name not in given and not (parameter.follows and parameter.follows.parameter in given):
             default, shown = parameter.default_value, parameter.default_shown

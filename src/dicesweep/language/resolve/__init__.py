@@ -5,13 +5,17 @@ one part of an expression stands. `calls` deals with functions.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
+from dicesweep.common.errors import ConfigError
 from dicesweep.common.text import lower
 from dicesweep.language import tree
 from dicesweep.language.resolve.expressions import resolve
-from dicesweep.language.resolve.scope import Scope, symbols_in
-from dicesweep.language.values.shapes import Shape
+from dicesweep.language.resolve.scope import Known, Scope, symbols_in
+from dicesweep.language.values.rows import FieldOfRow, Sheets
+from dicesweep.language.values.shapes import FIXED, Resolved, Shape
+from dicesweep.language.values.sheet import Sheet
 
 
 @lru_cache(maxsize=4096)
@@ -21,6 +25,18 @@ def standalone(expression: tree.Expression) -> tree.Expression:
     resolved, _ = resolve(expression, scope)
     scope.raise_errors()
     return resolved
+
+
+def resolve_row_test(test: tree.Expression, sheet: Sheet) -> tuple[tree.Expression, str]:
+    """A test on a sheet's columns, which it calls by their bare names; and the name that holds the row's place."""
+    scope = Scope(sheets=Sheets([sheet]))
+    row = Resolved(tree.Name(key := scope.new_key("row")), Shape(rows=scope.sheets.rows_of(sheet)))
+    scope.names = {column: Known(column, FIXED, FieldOfRow(row, column)) for column in sheet.columns}
+    resolved, shape = resolve(replace(test, root=tree.Logic("and", (test.root,))), scope)
+    scope.raise_errors()
+    if shape.rolled:
+        raise ConfigError('`where` rolls no dice. Compare dice with a word, as in damage != "d6".', test.line)
+    return resolved, key
 
 
 def shape_of(expression: tree.Expression, entries: Sequence[tree.Entry] = ()) -> Shape:

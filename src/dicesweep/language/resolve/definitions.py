@@ -17,8 +17,7 @@ class UserFunction:
 
 @dataclass(frozen=True)
 class LookupRow:
-    low: int
-    high: int
+    numbers: tuple[int, int] | None  # the lowest and the highest that it holds; None if its key is a word
     result: tree.Expression
     key: str  # as it was typed: `7..9`
 
@@ -28,6 +27,10 @@ class LookupTable:
     name: str
     rows: tuple[LookupRow, ...]  # `otherwise` is a last row that holds every key
     heading: str
+
+    @property
+    def has_words(self) -> bool:
+        return any(row.numbers is None for row in self.rows)
 
 
 Definition = UserFunction | LookupTable

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 from dicesweep.common import limits
-from dicesweep.common.errors import ConfigError, Doubt
-from dicesweep.language import tree
+from dicesweep.common.errors import ConfigError, Doubt, quote
+from dicesweep.language import terms, tree
 from dicesweep.language.functions import Choosing, Form
 from dicesweep.language.resolve.definitions import Definition
-from dicesweep.language.resolve.scope import Known, Resolved, Scope
+from dicesweep.language.resolve.scope import Known, Scope
 from dicesweep.language.statements import Let
-from dicesweep.language.values.shapes import Shape
+from dicesweep.language.values import ratios
+from dicesweep.language.values.ratios import Choose, Ratio
+from dicesweep.language.values.rows import KEY, FieldOfRow, by_place, looked_up
+from dicesweep.language.values.shapes import FIXED, UNKNOWN, Resolved, Shape, one_of
 
-UNKNOWN = Shape(rerollable=True)  # of something at fault: no function refuses it, so one slip gives one error
 TOO_LARGE = "a rule is too large once its definitions and repeats are written out. Nest fewer of them."
 
 
@@ -35,6 +37,7 @@ class Resolver(ABC):
     inside: str = ""  # the repeat, each or definition that this is the body of, in words
     guard: tree.Node | None = None  # holds where this branch is taken; only draws and choices need it
     depth: int = 0  # of definitions within definitions
+    exact: bool = False  # inside chance, floor, ceil or round, where / does not round
     seen: dict[int, Resolved] = field(default_factory=dict)  # by the id of each term
 
     @abstractmethod
@@ -53,28 +56,165 @@ class Resolver(ABC):
         self.scope.doubts.append(Doubt(f"in `{self.expression}`, {problem}", self.expression.line))
 
     def shape_of(self, term: tree.Node) -> Shape:
-        return self.seen[id(term)].shape
+        return self.seen[id(term)].shape if id(term) in self.seen else FIXED
 
-    def value(self, node: tree.Node) -> Resolved:
+    # Each of these reads a node, and refuses more than the one before it.
+
+    def anything(self, node: tree.Node) -> Resolved:
+        """It may be a field that is still to be read, as a number or as a word."""
         # Counted over the whole study, as each of a ladder of definitions can double the last.
         if self.depth and next(self.scope.written_out) > limits.RESOLVED_PARTS:
             raise ConfigError(TOO_LARGE)
         try:
-            resolved = self._value(node)
+            return self._noted(self._value(node))
         except RecursionError:
             raise ConfigError(TOO_LARGE) from None
+
+    def held(self, node: tree.Node) -> Resolved:
+        """What can be named or passed: a number, a pool, a fraction, a word or a row."""
+        return self.as_held(self.anything(node), node)
+
+    def amount(self, node: tree.Node) -> Resolved:
+        """A whole number or a fraction. A pool counts as its total."""
+        return self.as_amount(self.anything(node), node)
+
+    def truth(self, node: tree.Node) -> Resolved:
+        """A whole number that is 0 for no."""
+        term, shape = self.amount(node)
+        return Resolved(term.enclosing(term.numerator) if isinstance(term, Ratio) else term, shape)
+
+    def value(self, node: tree.Node) -> Resolved:
+        """A whole number or a pool."""
+        return self.as_value(self.anything(node), node)
+
+    def number(self, node: tree.Node) -> Resolved:
+        """A whole number, such as a count of dice. Here / rounds down, even inside floor(...)."""
+        return self.as_number((replace(self, exact=False) if self.exact else self).anything(node), node)
+
+    def for_each_die(self, node: tree.Node) -> tuple[Resolved, tree.Node | None]:
+        """The body of a `repeat` or an `each`. Of a fraction, it gives the numerator and the denominator."""
+        term, shape = given = self.as_addable(self.anything(node), node)
+        if isinstance(term, Ratio) and isinstance(term.denominator, tree.Number):
+            return Resolved(term.enclosing(term.numerator), shape), term.denominator
+        return self.as_value(given, node), None
+
+    def _noted(self, resolved: Resolved) -> Resolved:
         self.seen[id(resolved.term)] = resolved
         return resolved
 
-    def number(self, node: tree.Node) -> Resolved:
-        """A value that is used as a number."""
-        resolved = self.value(node)
-        self.need_numbers(resolved.shape, node)
-        return resolved
+    def as_held(self, given: Resolved, node: tree.Node) -> Resolved:
+        if not isinstance(given.term, FieldOfRow):
+            return given
+        return self.as_word(given, node) if self.is_word(given) else self._noted(self._field_value(given.term))
 
-    def numbers(self, nodes: Iterable[tree.Node]) -> tuple[list[tree.Node], list[Shape]]:
-        resolved = [self.number(node) for node in nodes]
-        return [term for term, _ in resolved], [shape for _, shape in resolved]
+    def as_addable(self, given: Resolved, node: tree.Node) -> Resolved:
+        """A number, a pool or a fraction."""
+        if given.shape.rows is not None:
+            return self._label_as_number(given, node)
+        if self.is_word(given):
+            raise self.error(self._why_no_number(given, node), node)
+        return self.as_held(given, node)
+
+    def as_amount(self, given: Resolved, node: tree.Node) -> Resolved:
+        amount = self.as_addable(given, node)
+        self.need_numbers(amount.shape, node)
+        return amount
+
+    def as_value(self, given: Resolved, node: tree.Node) -> Resolved:
+        term, shape = value = self.as_addable(given, node)
+        if not isinstance(term, Ratio):
+            return value
+        if term.denominator == ratios.ONE and not shape.percent:
+            return self._noted(Resolved(term.enclosing(term.numerator), shape))
+        typed = self.expression.text_of(node) or "x"
+        fix = f"chance({typed}) to roll that chance, or floor(100 * {typed}) for its points"
+        fix = fix if shape.percent else f"floor({typed}) to round it down, or use ceil or round"
+        raise self.error(f"this can be a fraction, and here it must be a whole number. Write {fix}.", node)
+
+    def as_number(self, given: Resolved, node: tree.Node) -> Resolved:
+        number = self.as_value(given, node)
+        self.need_numbers(number.shape, node)
+        return number
+
+    def is_word(self, given: Resolved) -> bool:
+        """Whether it can be nothing else."""
+        if isinstance(given.term, FieldOfRow):
+            return self.scope.sheets.holds_words(given.term.rows, given.term.column)
+        return given.shape.word
+
+    def has_word(self, given: Resolved) -> bool:
+        """Whether it can stand beside a word."""
+        shape = given.shape
+        return shape.word or shape.rows is not None or bool(shape.label) or isinstance(given.term, FieldOfRow)
+
+    def as_word(self, given: Resolved, node: tree.Node) -> Resolved:
+        if (given.shape.word and not given.shape.label) or given.shape.unknown:
+            return given
+        term = FieldOfRow(given, KEY) if given.shape.rows is not None else given.shape.label or given.term
+        if isinstance(term, FieldOfRow):
+            self.scope.cells_read.as_words[term.column] |= term.rows
+            code = looked_up(term.row.term, self.scope.sheets.word_rows(term.rows, term.column))
+            return Resolved(code, Shape(rolled=term.row.shape.rolled, word=True))
+        if not given.shape.label:
+            typed = quote(self.expression.text_of(node))
+            raise self.error(f"{typed} is a number, and the other is a word. A word goes only with words.", node)
+        return Resolved(term, Shape(word=True))
+
+    def _why_no_number(self, given: Resolved, node: tree.Node) -> str:
+        typed = self.expression.text_of(node)
+        if isinstance(node, tree.Word):
+            return f"{typed} is a word, and here a number is needed. If it is one, leave out the quotation marks."
+        if isinstance(term := given.term, FieldOfRow):
+            values = self.scope.sheets.grouped(term.rows, term.column).values
+            if fault := next((value for value in values if isinstance(value, terms.Refusal)), None):
+                return fault.message
+        codes = self.scope.possible_values(term)
+        example = self.scope.sheets.words.spellings[min(codes)] if codes else "..."
+        return f'{quote(typed)} is a word, and here a number is needed. Compare it, as in {typed} == "{example}".'
+
+    def _label_as_number(self, row: Resolved, node: tree.Node) -> Resolved:
+        """A profile whose label is a whole number counts as that number."""
+        sheets = self.scope.sheets.holding(row.shape.rows or frozenset())
+        if all(sheet.is_axis and sheet.has_whole_labels for sheet in sheets):
+            return self._noted(self._field_value(FieldOfRow(row, KEY)))
+        typed, kind = self.expression.text_of(node), "profile" if sheets[0].is_axis else "row"
+        example = next((column for column in sheets[0].columns if column not in sheets[0].key), "field")
+        raise self.error(f"{quote(typed)} is a {kind}. Use one of its fields, as in {typed}.{example}.", node)
+
+    def _field_value(self, field: FieldOfRow) -> Resolved:
+        sheets, (row, row_shape) = self.scope.sheets, field.row
+        self.scope.cells_read.as_numbers[field.column] |= field.rows
+        values, places = sheets.grouped(field.rows, field.column)
+        if field.one_roll and not any(isinstance(value, terms.Refusal) for value in values):
+            term, shape = field.one_roll
+        elif (numbers := sheets.number_rows(field.rows, field.column)) is not None:
+            term, shape = looked_up(row, numbers), Shape(rolled=row_shape.rolled)
+        else:
+            place = Resolved(looked_up(row, places), row_shape)
+            term, shape = self.one_of(place, [(self._cell(value, field), field) for value in values], by_place)
+        return Resolved(term, shape._replace(label=field if terms.rolls_nothing(row) else None))
+
+    def _cell(self, value: tree.Expression | terms.Refusal, field: FieldOfRow) -> Resolved:
+        """Its dice may use the axes, and are rolled each time that it is read."""
+        if isinstance(value, terms.Refusal):
+            return Resolved(replace(terms.refused(value), at=field.at), Shape(rerollable=True))
+        if field.one_roll:
+            return field.one_roll
+        inner = replace(self, expression=value, names=self.scope.axes, inside="a sheet", exact=False)
+        term, shape = inner.as_addable(inner.anything(value.root), value.root)
+        return Resolved(ratios.quoted(term, value), shape)
+
+    def one_of(self, decider: Resolved, ways: Sequence[tuple[Resolved, tree.Node]], choose: Choose) -> Resolved:
+        """The result of an `if` or a lookup. Its ways are made alike: all words, all rows or all numbers."""
+        known = [given for given, _ in ways if not given.shape.unknown]
+        if any(map(self.is_word, known)):
+            results = [self.as_word(*way) for way in ways]
+        elif all(given.shape.rows is not None for given in known):
+            results = [given for given, _ in ways]
+        else:
+            results = [self.as_addable(*way) for way in ways]
+        term = ratios.chosen(decider.term, [result.term for result in results], choose, self.scope.new_key)
+        return Resolved(term, one_of((result.shape for result in results), decider.shape))
 
     def need_numbers(self, shape: Shape, node: tree.Node) -> None:
         if shape.numberless:

@@ -12,7 +12,10 @@ from dicesweep.common.writing import listed
 from dicesweep.language import terms, tree
 from dicesweep.language.resolve.definitions import Definition
 from dicesweep.language.statements import Let
-from dicesweep.language.values.shapes import FIXED, Shape
+from dicesweep.language.values import ratios
+from dicesweep.language.values.possible import PossibleValues, Values
+from dicesweep.language.values.rows import CellsRead, Sheets
+from dicesweep.language.values.shapes import FIXED, Resolved, Shape
 
 TRUTHS = {"yes": 1, "on": 1, "true": 1, "no": 0, "off": 0, "false": 0}
 
@@ -22,11 +25,7 @@ class Known(NamedTuple):
 
     key: str
     shape: Shape
-
-
-class Resolved(NamedTuple):
-    term: tree.Node
-    shape: Shape
+    stands_for: tree.Node | None = None  # if not just its key: a fraction, or a term that rolls nothing
 
 
 class NamedRoll(NamedTuple):
@@ -72,8 +71,11 @@ class Scope:
 
     definitions: Mapping[str, Definition] = field(default_factory=dict)
     symbols: frozenset[str] = frozenset()  # all that the study's faces show
+    sheets: Sheets = field(default_factory=Sheets)
+    cells_read: CellsRead = field(default_factory=CellsRead.none_yet)
+    meanings: dict[str, tree.Node] = field(default_factory=dict)  # by key, for `possible_values`
     names: dict[str, Known] = field(default_factory=dict)
-    axes: dict[str, Known] = field(default_factory=dict)  # the names that a definition sees
+    axes: dict[str, Known] = field(default_factory=dict)  # with the constants: the names that a definition sees
     decks: dict[str, Resolved] = field(default_factory=dict)  # the cards that are left in each
     unseen: dict[str, str] = field(default_factory=dict)  # names that exist but cannot be used here, and why
     rolls: dict[str, NamedRoll] = field(default_factory=dict)  # by key, in the order that they are rolled
@@ -87,7 +89,9 @@ class Scope:
     def part(self) -> Scope:
         """For one part of a rule, such as a chain's round, whose names and entries the other parts do not see."""
         names, decks, unseen, rolls = dict(self.names), dict(self.decks), dict(self.unseen), dict(self.rolls)
-        return replace(self, names=names, decks=decks, unseen=unseen, rolls=rolls, entries=[])
+        return replace(
+            self, names=names, decks=decks, unseen=unseen, rolls=rolls, meanings=dict(self.meanings), entries=[]
+        )
 
     @property
     def remarks(self) -> list[str]:
@@ -97,6 +101,9 @@ class Scope:
     def new_key(self, name: str) -> str:
         return f"{name}#{next(self.serials)}"
 
+    def possible_values(self, term: tree.Node) -> Values:
+        return PossibleValues(self.meanings).of(term)
+
     def declare(self, name: str, shape: Shape = FIXED) -> None:
         """A name whose value comes from outside: an axis, or a chain's state."""
         self.names[name] = Known(name, shape)
@@ -104,14 +111,17 @@ class Scope:
     def add(self, name: str, expression: tree.Expression, shape: Shape) -> str:
         """Name a resolved expression. Returns its key."""
         key = self.new_key(name) if name in self.names else name
-        self.names[name] = Known(key, shape)
-        self.add_entry(Let(key, expression, name), shape, name)
+        bindings, stands_for = ratios.named(key, expression.root)
+        self.names[name] = Known(key, shape, stands_for)
+        for binding in bindings:
+            label = name if binding.name == key else ""
+            self.add_entry(Let(binding.name, replace(expression, root=binding.term), label), shape, label)
         return key
 
     def add_entry(self, entry: Let, shape: Shape, name: str = "") -> None:
         self.entries.append(entry)
-        if shape.rolled:
-            root = entry.value.root
+        self.meanings[entry.key] = root = entry.value.root
+        if shape.rolled and shape.rows is None:  # `repeat` never rolls a row again
             binding = terms.Binding(entry.key, terms.Quoted(root, entry.value))
             self.rolls[entry.key] = NamedRoll(
                 name, binding, isinstance(root, terms.Draw), isinstance(root, terms.Choose)

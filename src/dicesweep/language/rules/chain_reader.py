@@ -8,7 +8,7 @@ from dicesweep.common.text import lower
 from dicesweep.language import terms, tree
 from dicesweep.language.faces import Face
 from dicesweep.language.resolve.expressions import resolve
-from dicesweep.language.resolve.scope import Scope
+from dicesweep.language.resolve.scope import Known, Scope
 from dicesweep.language.rules.chain import Rule
 from dicesweep.language.rules.decks import DeckList
 from dicesweep.language.rules.goal import choices_in, names_of_choices, read_goal
@@ -18,7 +18,8 @@ from dicesweep.language.rules.rulebook import AxisValues, CellDice, Rulebook, na
 from dicesweep.language.rules.state import CardCount, StateLayout, StateNumber
 from dicesweep.language.rules.written import WrittenRules
 from dicesweep.language.statements import Let, Update
-from dicesweep.language.values.shapes import Shape
+from dicesweep.language.syntax.parser import parse
+from dicesweep.language.values.shapes import FIXED, Shape
 from dicesweep.language.warnings import surprises
 
 _EXAMPLES = {"start": "{failed: 0}", "step": "{failed: failed + (d20 < 10)}", "until": "{dead: failed >= 3}"}
@@ -29,10 +30,7 @@ _NOT_IN_THE_LONG_RUN = {
     "outcomes": "There is no final state, so move those tests to `long_run`.",
 }
 _KEEP_IT = "Keep what was rolled in the state: add a name to `start`, and set it in `step`."
-_COUNT_THEM = (
-    "`rounds` is a result, so the rules cannot see it. To use it, count the rounds yourself: `start: {round: 0}` "
-    "and `step: {round: round + 1}`."
-)
+ROUNDS = "rounds"
 
 KindsOfCard = Mapping[str, Callable[[Face], Face]]  # for each deck, the kind that a card counts as
 
@@ -101,10 +99,13 @@ class _Reading:
         self, written: WrittenRules, book: Rulebook, axes: Scope, kinds: KindsOfCard, stored: frozenset[str]
     ) -> None:
         self.written, self.book, self.axes = written, book, axes
-        axes.unseen.setdefault("rounds", _COUNT_THEM)
+        own_names = {*axes.names, *(lower(name) for name, _ in (*written.start, *written.let))}
+        is_read = any(ROUNDS in expression.names for expression in written.expressions)
+        self.counts_rounds = is_read and ROUNDS not in own_names  # only then are they part of the state
         self.decks = {deck.name: deck.resolved(axes, kinds.get(deck.name, lambda face: face)) for deck in book.decks}
         self.stored = stored  # the names of the state that hold the total of a pool
-        self.state = StateLayout((*(StateNumber(lower(name)) for name, _ in written.start), *self._card_counts()))
+        numbers = [*(lower(name) for name, _ in written.start), *([ROUNDS] if self.counts_rounds else [])]
+        self.state = StateLayout((*map(StateNumber, numbers), *self._card_counts()))
         self.opening, start = self._opening()
         self.of_each_round: list[Output] = []  # the outputs of `totals` or of `long_run`
         self.read_each_round: dict[str, tree.Expression] = {}
@@ -148,7 +149,10 @@ class _Reading:
         scope = self.axes.part()
         for deck in self.book.decks:
             deck.put_in(scope, self.decks[deck.name])
-        named, start = name_numbers(scope, self.written.start), {}
+        start = {ROUNDS: tree.constant(0)} if self.counts_rounds else {}
+        if self.counts_rounds:
+            scope.names[ROUNDS] = Known(ROUNDS, FIXED, tree.Number(0))
+        named = name_numbers(scope, self.written.start)
         for name, expression in self.written.start:
             self._note_if_stored(lower(name), named[name].shape)
             start[lower(name)] = tree.reference(named[name].key, expression)
@@ -164,6 +168,8 @@ class _Reading:
         scope = self.axes.part()
         for name, _ in self.written.start:
             scope.declare(lower(name), Shape(stored=lower(name) in self.stored))
+        if self.counts_rounds:
+            scope.declare(ROUNDS)
         for deck in self.book.decks:
             copies = tuple(tree.Name(count.name) for count in self.state.cards_of(deck.name))
             deck.put_in(scope, replace(self.decks[deck.name], copies=copies, whole=False))
@@ -172,7 +178,7 @@ class _Reading:
     def _round(self) -> tuple[Scope, Update]:
         scope = self._with_state()
         read_let(scope, self.written)
-        step = {}
+        step = {ROUNDS: parse(f"{ROUNDS} + 1")} if self.counts_rounds else {}
         own_names = [name for name, _ in self.written.start]
         for name, expression in self.written.step:
             if lower(name) not in map(lower, own_names):

@@ -13,9 +13,9 @@ from dicesweep.common.text import lower
 from dicesweep.language import faults, terms, tree
 from dicesweep.language.faces import Face
 from dicesweep.language.resolve.expressions import resolve
-from dicesweep.language.resolve.scope import Resolved, Scope
+from dicesweep.language.resolve.scope import Scope
 from dicesweep.language.syntax.parser import parse
-from dicesweep.language.values.shapes import Shape
+from dicesweep.language.values.shapes import Resolved, Shape
 
 
 class Cards(NamedTuple):

@@ -36,27 +36,29 @@ def read_table(name: str, typed: Sequence[tree.Entry]) -> LookupTable:
     if "(" in name:
         raise ConfigError(f"a table's name takes no brackets. Write `{name.partition('(')[0]}:` before its rows.")
     rows = {key: _row(name, key, result) for key, result in typed if keyword(key) != OTHERWISE}
-    for (key, row), (next_key, next_row) in pairwise(
-        sorted(rows.items(), key=lambda item: (item[1].low, item[1].high))
-    ):
-        if next_row.low <= row.high:
-            both = max(next_row.low, min(row.high, next_row.high)) if next_row.low == -limits.NUMBER else next_row.low
+    ranges = sorted(((row.numbers, key) for key, row in rows.items() if row.numbers), key=lambda item: item[0])
+    for ((_, high), key), ((next_low, next_high), next_key) in pairwise(ranges):
+        if next_low <= high:
+            both = min(high, next_high) if next_low == -limits.NUMBER else next_low
             problem = f"in {quote(name)}, the rows {key} and {next_key} overlap: both hold {both}. Change one."
-            raise ConfigError(problem, next_row.result.line)
-    rest = [LookupRow(-limits.NUMBER, limits.NUMBER, result, key) for key, result in typed if keyword(key) == OTHERWISE]
+            raise ConfigError(problem, rows[next_key].result.line)
+    every_number = (-limits.NUMBER, limits.NUMBER)
+    rest = [LookupRow(every_number, result, key) for key, result in typed if keyword(key) == OTHERWISE]
     return LookupTable(lower(name.strip()), (*rows.values(), *rest), name)
 
 
 def _row(name: str, key: str, result: tree.Expression) -> LookupRow:
     text = keyword(key)
     if re.fullmatch(r"[-+]?[0-9_]+", text):
-        return LookupRow(whole_number(text), whole_number(text), result, key)
+        return LookupRow((whole_number(text), whole_number(text)), result, key)
+    if text[0].isalpha() and ".." not in text:
+        return LookupRow(None, result, key)
     if not (ends := _KEYS.fullmatch(text)) or not any(ends.groups()):
         hint = f" Write {text[:-1]}.. for that or more." if re.fullmatch(r"[0-9]+\+", text) else number_hint(text)
-        forms = "a number, a range such as 7..9, ..6 or 10.., or `otherwise`"
+        forms = "a number, a range such as 7..9, ..6 or 10.., a word, or `otherwise`"
         raise ConfigError(f"in {quote(name)}, the key {quote(key)} is not {forms}.{hint}", result.line)
     low = whole_number(ends[1]) if ends[1] else -limits.NUMBER
     high = whole_number(ends[2]) if ends[2] else limits.NUMBER
     if low > high:
         raise ConfigError(f"in {quote(name)}, the key {key} runs backwards. Write {high}..{low}.", result.line)
-    return LookupRow(low, high, result, key)
+    return LookupRow((low, high), result, key)

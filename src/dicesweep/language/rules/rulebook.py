@@ -1,6 +1,6 @@
-"""What a user's own model has before its first roll: its axes, definitions and decks. And how it names rolls."""
+"""What a user's own model has before its first roll: its axes, constants, definitions and decks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from dicesweep.common import limits
@@ -9,16 +9,18 @@ from dicesweep.common.text import lower
 from dicesweep.language import tree
 from dicesweep.language.resolve.definitions import LookupTable, UserFunction
 from dicesweep.language.resolve.expressions import resolve
-from dicesweep.language.resolve.resolver import UNKNOWN, LetEntry
-from dicesweep.language.resolve.scope import TRUTHS, Known, Scope, symbols_in
+from dicesweep.language.resolve.resolver import LetEntry
+from dicesweep.language.resolve.scope import Known, Scope, symbols_in
 from dicesweep.language.rules import listing
 from dicesweep.language.rules.listing import Listing
+from dicesweep.language.rules.settings import add_settings, any_number_among
 from dicesweep.language.rules.written import WrittenRules
-from dicesweep.language.values.shapes import either
+from dicesweep.language.values.rows import CellsRead, Sheets
+from dicesweep.language.values.shapes import UNKNOWN
 
 SECTIONS = {
     "define": "Functions, such as `swing(natural): ...`, and lookup tables, such as `chart: {..6: 0, 7..: d4}`. Each "
-    "sees its arguments, the axes and earlier definitions.",
+    "sees its arguments, the axes, the constants and earlier definitions.",
     "decks": "Deck → its cards: face → copies, or a list of faces. `draw(n, deck)` takes cards from it.",
 }
 
@@ -29,70 +31,49 @@ CellDice = tuple[tuple[str, tree.Expression | None], ...]  # each axis of a cell
 class Rulebook:
     def __init__(self, written: WrittenRules, axes: AxisValues) -> None:
         self.axes = {lower(name): values for name, values in axes.items()}
+        self.constants = {lower(name): value for name, value in written.constants}
         self.definitions = {definition.name: definition for definition in written.define}
-        self.decks = written.decks
-        in_dice = symbols_in([*written.expressions, *(value for values in axes.values() for value in values)])
-        self.symbols = in_dice.union(*(deck.symbols for deck in self.decks))
+        self.decks, self.sheets = written.decks, Sheets(written.sheets)
+        self.cells_read = CellsRead.none_yet()  # filled in as the study's rules are resolved
+        parts = (part for rule in written.expressions if self.sheets.listed for part in rule.root.walk())
+        in_sheets = self.sheets.dice_in({part.word for part in parts if isinstance(part, tree.Dotted)})
+        on_axes = (value for values in axes.values() for value in values if value.number is None)
+        self.expressions = [*written.expressions, *on_axes, *in_sheets]  # all that the rules may come to roll
+        self.symbols = symbols_in(self.expressions).union(*(deck.symbols for deck in self.decks))
         if len(self.symbols) > limits.SYMBOLS:
             raise ConfigError(f"{len(self.symbols):,} symbols are past the limit of {limits.SYMBOLS} a study.")
+        self._numbers = {name: any_number_among(values) for name, values in self.axes.items()}
 
     def scope_of_study(self) -> Scope:
-        """For checking the rules once: each axis stands for any of its values."""
-        options = {
-            name: [value if value.number is None else None for value in values] for name, values in self.axes.items()
-        }
-        scope = self._scope(options)
+        """For checking the rules once: each axis stands for any of its values, or for the constant of its name."""
+        options = {name: list(values) for name, values in self.axes.items()}
+        for name, value in self.constants.items():
+            options.setdefault(name, []).append(value)
+        scope = self._scope(options, self.cells_read)
         for name, definition in self.definitions.items():  # so that one which nothing calls is checked too
             count = len(definition.parameters) if isinstance(definition, UserFunction) else 1
-            trial = replace(scope.part(), repeats={})
+            trial = replace(scope.part(), repeats={}, cells_read=CellsRead.none_yet())
             trial.declare("", UNKNOWN)
             resolve(tree.Expression(tree.Call(name, (tree.Name(""),) * count), name), trial, as_number=False)
         return scope
 
     def scope_of_cell(self, dice: CellDice) -> Scope:
-        return self._scope({name: [value] for name, value in dice})
+        given = {name: [value or tree.constant(0)] for name, value in dice}
+        return self._scope(
+            {name: [value] for name, value in self.constants.items()} | given, CellsRead.none_yet(), given
+        )
 
-    def _scope(self, axes: Mapping[str, Sequence[tree.Expression | None]]) -> Scope:
-        """Its entries are the axes that are not whole numbers. Those of yes and no come first, as dice may use them."""
-        scope = Scope(self.definitions, self.symbols)
-        scope.unseen = {
-            name: f"this uses {quote(name)}, which one of the grids does not set."
-            for name in self.axes
-            if name not in axes
-        }
-        written = {name: values for name, values in axes.items() if any(values)}
-        for name in (name for name in axes if name not in written):
-            scope.declare(name)
-        answers = {name: values for name, values in written.items() if all(_is_fixed(value, scope) for value in values)}
-        _add_axes(scope, answers)
-        _add_axes(scope, {name: values for name, values in written.items() if name not in answers})
+    def _scope(self, settings: AxisValues, cells_read: CellsRead, in_cell: Collection[str] = ()) -> Scope:
+        scope = Scope(self.definitions, self.symbols, self.sheets, cells_read)
+        unset = self.axes.keys() - settings.keys()
+        scope.unseen = {name: f"this uses {quote(name)}, which one of the grids does not set." for name in unset}
+        constants = [name for name in self.constants if name not in in_cell]
+        add_settings(scope, settings, constants, self._numbers)
         return scope
 
     def add_whole_decks(self, scope: Scope) -> None:
         for deck in self.decks:
             deck.put_in(scope, deck.resolved(scope))
-
-
-def _add_axes(scope: Scope, axes: Mapping[str, Sequence[tree.Expression | None]]) -> None:
-    """None of them sees another."""
-    scope.axes = dict(scope.names)
-    for name in axes.keys() - TRUTHS.keys():
-        written = [value for value in axes[name] if value]
-        holds = "dice" if any(tree.Dice in value.node_types for value in written) else f"`{written[0]}`"
-        scope.unseen[name] = f"an axis may use only the axes of plain whole numbers, and {quote(name)} holds {holds}."
-    options = {
-        name: [resolve(value or tree.constant(0), scope, as_number=False) for value in values]
-        for name, values in axes.items()
-    }
-    for name, resolved in options.items():
-        scope.add(name, resolved[0][0], either(shape for _, shape in resolved))
-    scope.axes = dict(scope.names)
-
-
-def _is_fixed(value: tree.Expression | None, scope: Scope) -> bool:
-    return value is None or (
-        isinstance(value.root, tree.Name) and value.root.name in TRUTHS.keys() - scope.names.keys()
-    )
 
 
 def expect(scope: Scope, entries: Sequence[tree.Entry]) -> None:
@@ -129,9 +110,12 @@ def read_let(scope: Scope, written: WrittenRules) -> None:
 
 
 def spelled_out(written: WrittenRules) -> list[str | Listing]:
-    """The definitions and the decks, for the report."""
+    """The constants, the definitions and the decks, for the report."""
     functions = [(item.heading, item.body) for item in written.define if isinstance(item, UserFunction)]
-    sentences: list[str | Listing] = [*listing.spelled_out("Defined:", functions, "means")]
+    sentences: list[str | Listing] = [
+        *listing.spelled_out("Constants:", written.constants),
+        *listing.spelled_out("Defined:", functions, "means"),
+    ]
     for table in (item for item in written.define if isinstance(item, LookupTable)):
         rows = "; ".join(f"{row.key} gives {row.result}" for row in table.rows)
         sentences.append(f"The table {table.heading}: {rows}.")

@@ -7,6 +7,7 @@ from typing import Any
 from dicesweep.language import tree
 from dicesweep.language.resolve.definitions import Definition, LookupTable
 from dicesweep.language.rules.decks import DeckList
+from dicesweep.language.values.sheet import Sheet
 
 GOAL_KEYS = ("maximise", "minimise", "maximize", "minimize")
 
@@ -15,6 +16,8 @@ GOAL_KEYS = ("maximise", "minimise", "maximize", "minimize")
 class WrittenRules:
     """Each field but `goals` holds the study's key of the same name. A built-in game has none."""
 
+    constants: tuple[tree.Entry, ...] = ()
+    sheets: tuple[Sheet, ...] = ()  # with those of the axes that hold profiles
     define: tuple[Definition, ...] = ()
     decks: tuple[DeckList, ...] = ()
     start: tuple[tree.Entry, ...] = ()
@@ -36,7 +39,7 @@ class WrittenRules:
         for key in (field.name for field in fields(self)):
             if key == "goals":
                 found |= {goal: [("", named)] for goal, named in self.goals}
-            elif items := getattr(self, key):
+            elif key != "sheets" and (items := getattr(self, key)):
                 found[key] = [entry for item in items for entry in _captioned(item)]
         return found
 
@@ -44,9 +47,17 @@ class WrittenRules:
     def expressions(self) -> list[tree.Expression]:
         return [expression for entries in self.by_key.values() for _, expression in entries]
 
+    @property
+    def has_words(self) -> bool:
+        """Whether any word is written in them."""
+        in_tables = any(isinstance(item, LookupTable) and item.has_words for item in self.define)
+        return in_tables or any(tree.Word in expression.node_types for expression in self.expressions)
+
     def as_typed(self) -> dict[str, Any]:
         """The keys that are in use, as a config would hold them."""
         typed: dict[str, Any] = {key: _as_text(entries) for key, entries in self.by_key.items()}
+        if sheets := {sheet.name: sheet.typed for sheet in self.sheets if not sheet.is_axis}:
+            typed["sheets"] = sheets
         if self.define:
             typed["define"] = {
                 item.heading: _as_text(_rows_of(item)) if isinstance(item, LookupTable) else str(item.body)

@@ -16,10 +16,11 @@ from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
 from dicesweep.common import limits
 from dicesweep.common.caches import kept
+from dicesweep.common.text import as_word
 from dicesweep.language import tree
 from dicesweep.language.faces import in_order
 from dicesweep.language.syntax import refusals, unreadable
-from dicesweep.language.syntax.percent import PERCENT_SIGN, marked_in_formula
+from dicesweep.language.syntax.percent import PERCENT_SIGN, marked_in_formula, marked_in_rule, without_words
 from dicesweep.language.syntax.refusals import RefusalError
 
 _SPECIAL_SIDES: dict[str, tree.Node] = {"%": tree.Number(100), "f": tree.Faces.of_numbers({-1: 1, 0: 1, 1: 1})}
@@ -65,6 +66,10 @@ class _Builder:
         if len(digits) > _LONGEST_NUMBER or float(digits) > limits.NUMBER:
             raise RefusalError(_TOO_LARGE, start)
         return _spanning(tree.Quantity(Fraction(digits) / (100 if is_percent else 1), is_percent, at=start), start, end)
+
+    def word(self, items: list[Token]) -> _Part:
+        typed, start, end = _token(items[0])
+        return _spanning(tree.Word(as_word(typed[1:-1]), at=start), start, end)
 
     def signed_number(self, items: list[Token]) -> _Part:
         return self.signed([items[0], self.number(items[1:])])
@@ -269,18 +274,16 @@ def _read(text: str, explain: Callable[[int], RefusalError]) -> tree.Node:
 
 def build_tree(text: str) -> tree.Node:
     """The tree of a rule in lower case, or a RefusalError."""
-    refusals.check_faces(text)
-    refusals.check_percentages(text)
-    root = _read(text, partial(unreadable.in_rule, text))
-    for node in root.walk():
-        if isinstance(node, tree.Quantity):
-            raise RefusalError("only whole numbers are allowed; / rounds down.", node.at)
+    bare = without_words(text)
+    refusals.check_faces(bare)
+    refusals.check_percentages(bare)
+    root = _read(marked_in_rule(text), partial(unreadable.in_rule, bare))
     refusals.check_over(root)
-    refusals.check_thousands(text)
-    refusals.check_comparisons(root, text)
+    refusals.check_thousands(bare)
+    refusals.check_comparisons(root, bare)
     return root
 
 
 def build_formula(text: str) -> tree.Node:
     """The tree of a formula in lower case, or a RefusalError. No other tool has a reading of it to be refused for."""
-    return _read(marked_in_formula(text), partial(unreadable.in_formula, text))
+    return _read(marked_in_formula(text), partial(unreadable.in_formula, without_words(text)))

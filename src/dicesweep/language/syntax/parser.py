@@ -16,15 +16,14 @@ _NAME = re.compile(r"[^\W\d]\w*")
 
 
 def _tidy(text: str, root: tree.Node) -> str:
-    """The text as tables show it: `2D6KH1` is 2d6kh1 and `4df` is 4dF. Names keep their case."""
+    """The text as tables show it: `2D6KH1` is 2d6kh1 and `4df` is 4dF. Names and words keep their case."""
     lowered = lower(text)
     chars = list(lowered)
     for node in root.walk():
         if isinstance(node, tree.Dice) and lowered.startswith("df", node.sides.at - 1):
             chars[node.sides.at] = "F"
-        if isinstance(node, tree.Name):
-            span = slice(node.at, node.at + len(node.name))
-            chars[span] = text[span]
+        if isinstance(node, tree.Name | tree.Word):
+            chars[slice(*node.span)] = text[slice(*node.span)]
     return "".join(tree.PLAIN_SYMBOLS.get(char, char) for char in chars)
 
 

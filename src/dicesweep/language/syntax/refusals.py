@@ -12,7 +12,7 @@ from dicesweep.language import tree
 from dicesweep.language.other_tools.dialects import OURS, OtherNotationError
 from dicesweep.language.other_tools.patterns import AMOUNT, BRACKETED, TERM
 from dicesweep.language.other_tools.spelling import NoSpellingError
-from dicesweep.language.syntax.percent import percent_signs
+from dicesweep.language.syntax.percent import percent_signs_on_dice
 
 _TESTING_EACH_DIE = ("count", "only", "reroll")
 _THOUSANDS = re.compile(r"(?<!\w)([0-9]+),(0[0-9]{2})(?![0-9])")
@@ -147,10 +147,10 @@ def check_thousands(text: str) -> None:
 
 
 def check_percentages(text: str) -> None:
-    """`35% + luck` must not be read as what remains when 35 is divided by +luck."""
-    if signs := percent_signs(text):
-        problem = "this is a percentage, and a rule counts in whole numbers."
-        raise RefusalError(problem, signs[0], Fix(signs[0], "%", "", "to count in points, as on a d100"))
+    """`d100% + luck` must not be read as what remains when the roll is divided by +luck."""
+    if signs := percent_signs_on_dice(text):
+        problem = "dice count in whole numbers, so they take no percent sign."
+        raise RefusalError(problem, signs[0], Fix(signs[0], "%", "", "to count in points"))
 
 
 def check_faces(text: str) -> None:

@@ -13,11 +13,11 @@ _AFTER_A_BRACKET = re.compile(r"[-,:)}+*/%<>]|[=!]=|\.\.|(?:if|else|and|or|for|g
 _ONE_OF = r"(not +)?in *[(\[{0-9]|between +[0-9]"
 _HINTS = (
     (r"= ?", "To compare, write ==. To name a roll, put it under `let`."),
-    (r"\.[0-9]", "Only whole numbers are allowed; / rounds down."),
+    (r"\.[0-9]", "Dice take only whole numbers."),
     (r"/", "One / divides, and rounds down."),
     (r"&", "Write `and`."),
     (r"\|", "Write `or`."),
-    (r"[\"'‘’“”]", "Leave out the quotation marks."),
+    (r"[\"'‘’“”]", 'A word stands between two quotation marks, as in class == "Rogue".'),
     (r"[@?%]\{|@[^\W\d]", "In place of a character's attribute or a query, write its number, or the name of an axis."),
     (r"\^|\*", "There are no powers. To multiply, write one *."),
     (

@@ -1,11 +1,13 @@
-"""What an expression gives (a number, yes or no, a pool of dice), known without rolling it."""
+"""What an expression gives (a number, yes or no, a pool of dice, a word, a row), known without rolling it."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from dicesweep.language import tree
+
 
 class Shape(NamedTuple):
-    """A shape with no flag set is a fixed number."""
+    """A shape with nothing set is a fixed number."""
 
     yes_no: bool = False
     numberless: bool = False  # its faces have only symbols
@@ -16,26 +18,45 @@ class Shape(NamedTuple):
     unranked: bool = False  # a pool exploded with a single !
     rerollable: bool = False  # every die knows how it was rolled, as a number or a card does not
     stored: bool = False  # a chain's state, which was set to a pool and holds its total
+    unknown: bool = False  # it is at fault, or it is the argument of a definition that is checked with no call
+    percent: bool = False  # a percentage that is not yet a share of anything
+    word: bool = False
+    rows: frozenset[int] | None = None  # for a row of a sheet: the numbers of the rows that it may be
+    label: tree.Node | None = None  # what a number is beside a word: an axis's label, or a cell's text
+
+
+class Resolved(NamedTuple):
+    term: tree.Node
+    shape: Shape
 
 
 FIXED = Shape()
+UNKNOWN = Shape(rerollable=True, unknown=True)  # no function refuses it, so one slip gives one error
 
 
 def either(shapes: Iterable[Shape]) -> Shape:
     """The shape of something that may be any of these."""
     options = list(shapes)
-    some = Shape(*map(any, zip(*options, strict=True)))
+    some = Shape(*map(any, zip(*options, strict=True)))  # type: ignore[arg-type]
+    rows = [shape.rows for shape in options if shape.rows is not None]
     return some._replace(
         yes_no=all(shape.yes_no for shape in options),
         numberless=all(shape.numberless for shape in options),
         rerollable=all(shape.rerollable for shape in options),
+        rows=rows[0].union(*rows[1:]) if rows else None,
+        label=None,
     )
 
 
 def number_from(shapes: Iterable[Shape], yes_no: bool = False) -> Shape:
     """The shape of a number that is worked out from these."""
-    parts = either([FIXED, *shapes])
-    return Shape(yes_no=yes_no, rolled=parts.rolled, total=parts.pool or parts.total)
+    parts = list(shapes)
+    return Shape(
+        yes_no=yes_no,
+        rolled=any(shape.rolled for shape in parts),
+        total=any(shape.pool or shape.total for shape in parts),
+        unknown=any(shape.unknown for shape in parts),
+    )
 
 
 def pool_from(dice: Shape, settings: Iterable[Shape] = ()) -> Shape:

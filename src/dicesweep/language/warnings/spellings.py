@@ -12,6 +12,7 @@ from typing import NamedTuple
 from dicesweep.common.errors import Doubt
 from dicesweep.common.text import lower
 from dicesweep.language import tree
+from dicesweep.language.functions import Form
 from dicesweep.language.other_tools import spelling
 from dicesweep.language.other_tools.dialects import OURS
 from dicesweep.language.other_tools.patterns import BRACKETED, TERM, split, unbracketed, unused_name
@@ -21,6 +22,7 @@ from dicesweep.language.syntax.refusals import tests_of_each_die, touching_compa
 from dicesweep.language.values.shapes import Shape
 
 _LONGEST_QUOTED = 60  # of a longer expression, only the part in doubt is shown
+_EXACT_WITHIN = (Form.CHANCE, Form.FLOOR, Form.CEIL, Form.ROUND)
 _ADDEND = re.compile(rf"(?:{BRACKETED}|[\w.*/% ])+?(?= +(?:if|else|and|or|for|given)\b| *(?:[-+),<>=!]|$))")
 
 
@@ -53,6 +55,8 @@ class _Reader:
         self.lowered = lower(self.text)
         self.dice_of_each = {node.variable for node in self.root.walk() if isinstance(node, tree.Each)}
         self.about_each_die = {id(part) for test in tests_of_each_die(self.root) for part in test.walk()}
+        calls = (node for node in self.root.walk() if isinstance(node, tree.Call) and node.function in _EXACT_WITHIN)
+        self.exact = {id(part) for call in calls for part in call.walk()}  # where / does not round
         tests = [node for node in self.root.walk() if isinstance(node, tree.Comparison)]
         self.comparisons = [link.at for test in tests for link in test.rest]
 
@@ -68,7 +72,7 @@ class _Reader:
                 yield from self.added_to_itself(node)
             elif isinstance(node, tree.Arithmetic):
                 yield from self.signed_remainder(node)
-                yield from self.rounded_factor(node)
+                yield from () if id(node) in self.exact else self.rounded_factor(node)
             elif isinstance(node, tree.Call) and node.function in ("max", "min"):
                 yield from () if id(node) in self.about_each_die else self.limited_pool(node)
                 yield from self.best_of_itself(node)

@@ -2,8 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
-from itertools import chain
+from functools import cached_property, partial
 from typing import Any
 
 from dicesweep.common.arrays import Array
@@ -27,8 +26,11 @@ class OwnRules(Model):
         super().__init__(written, axes)
         self.axes = tuple(axes)
         self.chooser: Chooser | None = None
-        parts = (part for rule in chain(written.expressions, *axes.values()) for part in rule.root.walk())
-        self.explodes = any(isinstance(part, tree.Dice) and part.explode for part in parts)
+
+    @cached_property
+    def explodes(self) -> bool:
+        parts = (part for rule in (self.book.expressions if self.book else ()) for part in rule.root.walk())
+        return any(isinstance(part, tree.Dice) and part.explode for part in parts)
 
     def play_for(self, goal: Goal, choice_names: tuple[str, ...]) -> None:
         self.chooser = Chooser(goal, self.choosing_rule)

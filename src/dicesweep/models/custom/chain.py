@@ -56,7 +56,7 @@ class Chain(OwnRules):
     def __init__(self, written: WrittenRules, axes: Mapping[str, Sequence[Any]]) -> None:
         super().__init__(written, axes)
         self.reader = chain_reader.ChainReader(self.written, axes)
-        self.outputs, self.remarks = self.reader.outputs, self.reader.remarks
+        self.book, self.outputs, self.remarks = self.reader.book, self.reader.outputs, self.reader.remarks
         self.measures, self.rule_doubts = self.reader.measures, self.reader.doubts
         self.endings = [name for name, _ in self.written.until]
         self.endless_play = EndlessPlay(self.rule_of) if written.long_run else None

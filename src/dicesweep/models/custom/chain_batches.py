@@ -13,7 +13,7 @@ from dicesweep.common.arrays import Array
 from dicesweep.common.errors import ConfigError
 from dicesweep.language.rules.chain import Rule
 from dicesweep.models.base import VALUES_AT_ONCE
-from dicesweep.models.cells import Cell, Cells
+from dicesweep.models.cells import Cell, Cells, dice_in
 from dicesweep.models.custom import columns
 from dicesweep.solve.chains import solution, timing
 from dicesweep.solve.chains.starts import SharedStarts
@@ -74,7 +74,7 @@ class Batcher:
         if not rule.numbers:  # these have nothing to share, and a large one would be explored twice
             raise _NothingSharedError
         axes = columns.number_columns(cells)
-        game = self._game(rule, axes, False)
+        game = self._game(cells.cell(0), axes, False)
         if not self.fractions:
             is_shared = game.has_axes_of_the_start and not game.totals
             solve = self._from_shared_starts if is_shared else self._side_by_side
@@ -83,7 +83,7 @@ class Batcher:
         finite, endless = is_whole.nonzero()[0], (~is_whole).nonzero()[0]
         if not len(finite):
             return self._no_fractions(len(cells))
-        solved = self._in_fractions(self._game(rule, axes, True), _of_cells(axes, finite), len(finite))
+        solved = self._in_fractions(self._game(cells.cell(0), axes, True), _of_cells(axes, finite), len(finite))
         return columns.in_order([solved, self._no_fractions(len(endless))], [finite, endless])
 
     def _from_shared_starts(self, game: CompiledChain, axes: Axes, cell_count: int) -> Solved:
@@ -108,10 +108,12 @@ class Batcher:
         self.fullness = max(self.fullness, size.states / limit.states, size.moves / limit.moves)
         return explored
 
-    def _game(self, rule: Rule, axes: Axes, fractions: bool) -> CompiledChain:
-        key = (fractions, *rule.dice)
+    def _game(self, cell: Cell, axes: Axes, fractions: bool) -> CompiledChain:
+        key = (fractions, dice_in(cell))
         if key not in self.games:
-            self.games[key] = CompiledChain(rule._replace(numbers={}), list(axes), self.measures, fractions)
+            self.games[key] = CompiledChain(
+                self.rule_of(cell)._replace(numbers={}), list(axes), self.measures, fractions
+            )
         return self.games[key]
 
     def _named_and_alone(self, cells: Cells) -> Solved:

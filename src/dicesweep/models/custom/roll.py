@@ -40,7 +40,7 @@ class SingleRoll(OwnRules):
     def __init__(self, written: WrittenRules, axes: Mapping[str, Sequence[Any]]) -> None:
         super().__init__(written, axes)
         self.reader = RollReader(self.written, axes)
-        self.outputs, self.remarks = self.reader.outputs, self.reader.remarks
+        self.book, self.outputs, self.remarks = self.reader.book, self.reader.outputs, self.reader.remarks
         self.measures, self.rule_doubts = self.reader.measures, self.reader.doubts
         if self.reader.goal:
             self.play_for(self.reader.goal, self.reader.choice_names)

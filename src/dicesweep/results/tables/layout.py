@@ -86,13 +86,17 @@ def levels_of(grid: Grid, name: str) -> pa.Array:
     shown = grid.columns[name].shown
     if isinstance(shown, range):
         return pa.array(np.arange(shown.start, shown.stop, shown.step))
-    return pa.array(shown, _WHOLE if grid.is_whole(name) else _TEXT, memory_pool=MEMORY)
+    return pa.array(shown, _type_of(grid, name), memory_pool=MEMORY)
+
+
+def _type_of(grid: Grid, name: str) -> pa.DataType:
+    return _WHOLE if grid.is_whole(name) else pa.float64() if grid.is_number(name) else _TEXT
 
 
 def schema_with_axes(table: str, grid: Grid) -> pa.Schema:
     if table == FOUND:
         return schema_with_axes("summary", grid).insert(0, pa.field(FIND_COLUMN, _TEXT))
-    axes = [pa.field(name, _WHOLE if grid.is_whole(name) else _TEXT) for name in grid.columns]
+    axes = [pa.field(name, _type_of(grid, name)) for name in grid.columns]
     if table == EXPECTED:
         return pa.schema([(EXPECT_COLUMN, _TEXT), *axes, (VERDICT_COLUMN, _TEXT), ("value", _REAL)])
     return pa.schema([*axes, *list(SCHEMAS[table])[1:]])

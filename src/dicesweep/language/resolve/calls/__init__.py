@@ -1,28 +1,33 @@
-"""Resolves calls: of the notation's functions, by their signatures, and of the study's own definitions."""
+"""Resolves calls: of the notation's functions, by their signatures; of the study's own definitions; and of sheets.
+
+Start at `call`, below. A function that needs more than its signature has a file of its own.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
 from typing import assert_never
 
-from dicesweep.common.errors import quote, unknown
-from dicesweep.common.writing import counted
-from dicesweep.language import faults, terms, tree
+from dicesweep.common.errors import unknown
+from dicesweep.language import terms, tree
 from dicesweep.language.functions import BY_NAME, SIGNATURES, Choosing, Form, Function, Gives, Takes
-from dicesweep.language.resolve.calls import choices, die_tests, misused
+from dicesweep.language.resolve.calls import choices, defined, die_tests, fractions, keys, misused
 from dicesweep.language.resolve.definitions import LookupTable, UserFunction
 from dicesweep.language.resolve.resolver import Resolver
-from dicesweep.language.resolve.scope import Known, NamedRoll, RepeatCall, Resolved
-from dicesweep.language.values.shapes import Shape, either, number_from, one_of, pool_from
+from dicesweep.language.resolve.scope import Known, RepeatCall
+from dicesweep.language.values import ratios
+from dicesweep.language.values.shapes import Resolved, Shape, either, number_from, pool_from
 
 
 def call(resolver: Resolver, node: tree.Call) -> Resolved:
     match resolver.definitions.get(node.function):
-        case UserFunction() as defined:
-            return _user_function(resolver, node, defined)
+        case UserFunction() as own:
+            return defined.function(resolver, node, own)
         case LookupTable() as table:
-            return _table(resolver, node, table)
+            return defined.table(resolver, node, table)
+    if sheet := resolver.scope.sheets.by_name.get(node.function):
+        return keys.row_of(resolver, node, sheet)
     if (function := BY_NAME.get(node.function)) is None:
         return resolver.note(misused.no_such_function(resolver, node), node)
     if not SIGNATURES[function].accepts(len(node.arguments)):
@@ -34,6 +39,8 @@ def call(resolver: Resolver, node: tree.Call) -> Resolved:
 
 def _apply(resolver: Resolver, function: Function, node: tree.Call) -> Resolved:
     signature = SIGNATURES[function]
+    if function in (Function.MIN, Function.MAX, Function.ABS):
+        return _of_amounts(resolver, function, node)
     arguments = [_argument(resolver, function, signature.taken_at(i), item) for i, item in enumerate(node.arguments)]
     shapes = [argument.shape for argument in arguments]
     if function in (Function.HIGHEST, Function.LOWEST) and shapes[1:] and shapes[1].pool:
@@ -53,11 +60,24 @@ def _apply(resolver: Resolver, function: Function, node: tree.Call) -> Resolved:
             return Resolved(term, number_from(shapes))
 
 
+def _of_amounts(resolver: Resolver, function: Function, node: tree.Call) -> Resolved:
+    """These functions take fractions as well as whole numbers."""
+    amounts = [resolver.amount(argument) for argument in node.arguments]
+    shape = number_from(shape for _, shape in amounts)._replace(percent=any(shape.percent for _, shape in amounts))
+
+    def applied(arguments: Sequence[tree.Node]) -> tree.Node:
+        return terms.Apply(function, tuple(arguments), at=node.at)
+
+    if any(isinstance(term, ratios.Ratio) for term, _ in amounts):
+        return Resolved(ratios.over_one_denominator([ratios.of_term(t) for t, _ in amounts], applied, node.at), shape)
+    return Resolved(applied([term for term, _ in amounts]), shape)
+
+
 def _argument(resolver: Resolver, function: Function, takes: Takes, node: tree.Node) -> Resolved:
-    argument = resolver.value(node)
+    argument = resolver.number(node) if takes is Takes.NUMBER else resolver.value(node)
     if takes in (Takes.POOL, Takes.NUMBERED_POOL, Takes.RANKED_POOL):
         resolver.need_pool(function, argument.shape, node)
-    if takes in (Takes.NUMBER, Takes.NUMBERED_POOL, Takes.RANKED_POOL):
+    if takes in (Takes.NUMBERED_POOL, Takes.RANKED_POOL):
         resolver.need_numbers(argument.shape, node)
     if takes is Takes.RANKED_POOL and argument.shape.unranked:
         problem = f"{function} ranks dice, which needs !! in place of !, so that extra rolls add to their die."
@@ -83,6 +103,10 @@ def _form(resolver: Resolver, form: Form, node: tree.Call) -> Resolved:
         case Form.LEFT:
             cards, shape = resolver.scope.decks[_deck_name(resolver, node.arguments[0])]
             return Resolved(replace(cards, at=node.at), shape)
+        case Form.CHANCE:
+            return fractions.chance(resolver, node)
+        case Form.FLOOR | Form.CEIL | Form.ROUND:
+            return fractions.rounded(resolver, form, node)
         case Form.EACH:  # with its `for`, it is no call
             raise resolver.error(misused.wrong_arguments(form, node), node)
     assert_never(form)
@@ -102,7 +126,8 @@ def _reroll(resolver: Resolver, node: tree.Call) -> Resolved:
 
 def _repeat(resolver: Resolver, node: tree.Call) -> Resolved:
     count, how_many = resolver.number(node.arguments[0])
-    body, each_time = replace(resolver, inside=resolver.inside or "repeat").value(node.arguments[1])
+    rolled, denominator = replace(resolver, inside=resolver.inside or "repeat").for_each_die(node.arguments[1])
+    body, each_time = rolled
     shared = _same_names(resolver, node)
     afresh = resolver.scope.made_from(body, but_for={known.key for known in shared.values()})
     if any(roll.is_draw for roll in afresh):
@@ -118,7 +143,7 @@ def _repeat(resolver: Resolver, node: tree.Call) -> Resolved:
     resolver.scope.repeats[id(term)] = RepeatCall(
         term, text, count_text, body_text, resolver.expression.line, body.free_names(), named, list(shared)
     )
-    return Resolved(term, pool_from(each_time._replace(rerollable=True), [how_many]))
+    return ratios.pool_over(Resolved(term, pool_from(each_time._replace(rerollable=True), [how_many])), denominator)
 
 
 def _same_names(resolver: Resolver, node: tree.Call) -> dict[str, Known]:
@@ -127,7 +152,7 @@ def _same_names(resolver: Resolver, node: tree.Call) -> dict[str, Known]:
             return {}
         case [tree.Call("same", names)] if names and all(isinstance(name, tree.Name) for name in names):
             for name in names:
-                resolver.value(name)  # so that an unknown one is refused
+                resolver.anything(name)  # so that an unknown one is refused
             typed = (name.name for name in names if isinstance(name, tree.Name))
             return {name: resolver.names[name] for name in typed if name in resolver.names}
     raise resolver.error("the names to share are listed like this: repeat(4, taken, same(blast)).", node.arguments[2])
@@ -140,7 +165,7 @@ def _deck_name(resolver: Resolver, node: tree.Node) -> str:
         hint = "" if resolver.scope.decks else " Decks are listed under `decks`, and drawn from in `let`."
         raise resolver.error(unknown("deck", node.name, resolver.scope.decks) + hint, node)
     if resolver.depth:
-        raise resolver.error(f"a definition sees only its arguments and the axes. {misused.PASS_THE_CARDS}", node)
+        raise resolver.error(f"a definition sees no deck. {misused.PASS_THE_CARDS}", node)
     return node.name
 
 
@@ -155,43 +180,3 @@ def _draw(resolver: Resolver, node: tree.Call) -> Resolved:
     left = resolver.hoisted(name, terms.Left(cards, drawn, at=node.at), Shape())
     resolver.scope.decks[name] = Resolved(left, shape)
     return Resolved(drawn, shape._replace(several=node.arguments[0] != tree.Number(1)))
-
-
-def _within_definition(resolver: Resolver, name: str, body: tree.Expression, names: dict[str, Known]) -> Resolved:
-    earlier = dict(takewhile(lambda item: item[0] != name, resolver.definitions.items()))
-    inner = replace(
-        resolver,
-        expression=body,
-        names=resolver.scope.axes | names,
-        definitions=earlier,
-        inside="a definition",
-        depth=resolver.depth + 1,
-    )
-    term, shape = inner.value(body.root)
-    return Resolved(terms.Quoted(term, body), shape)
-
-
-def _user_function(resolver: Resolver, node: tree.Call, defined: UserFunction) -> Resolved:
-    if len(node.arguments) != len(defined.parameters):
-        usage = f"{node.function}({', '.join(defined.parameters)})"
-        takes = counted(len(defined.parameters), "argument")
-        raise resolver.error(f"{quote(node.function)} takes {takes}: {usage}.", node)
-    arguments = [resolver.value(argument) for argument in node.arguments]
-    names, bindings = {}, []
-    for parameter, (term, shape) in zip(defined.parameters, arguments, strict=True):
-        names[parameter] = Known(resolver.scope.new_key(parameter), shape)
-        bindings.append(terms.Binding(names[parameter].key, terms.Quoted(term, resolver.expression)))
-        if shape.rolled:
-            resolver.scope.rolls[bindings[-1].name] = NamedRoll(parameter, bindings[-1])
-    body, shape = _within_definition(resolver, node.function, defined.body, names)
-    return Resolved(replace(terms.bound(bindings, body), at=node.at) if bindings else body, shape)
-
-
-def _table(resolver: Resolver, node: tree.Call, table: LookupTable) -> Resolved:
-    if len(node.arguments) != 1:
-        raise resolver.error(f"{quote(node.function)} is a table, so it takes one number: {node.function}(2d6).", node)
-    key, looked_up = resolver.number(node.arguments[0])
-    results = [_within_definition(resolver, node.function, row.result, {}) for row in table.rows]
-    rows = tuple(terms.Row(row.low, row.high, result.term) for row, result in zip(table.rows, results, strict=True))
-    lookup = terms.Lookup(key, rows, faults.no_row(node.function), at=node.at)
-    return Resolved(lookup, one_of((result.shape for result in results), looked_up))

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from dicesweep.language import terms, tree
 from dicesweep.language.functions import Choosing
 from dicesweep.language.resolve.calls import misused
 from dicesweep.language.resolve.resolver import LetEntry, Resolver
-from dicesweep.language.resolve.scope import Resolved
-from dicesweep.language.values.shapes import Shape, pool_from
+from dicesweep.language.values.shapes import Resolved, Shape, pool_from
 
 OFFERED = "offered"  # the name of a pool that is rolled within its choice
 _OPTIONS_ROLL_NOTHING = (
@@ -38,24 +36,17 @@ def _entry_that_holds(resolver: Resolver, call: tree.Call) -> LetEntry:
     if resolver.inside:
         fix = "Make it an entry of `let`. To choose anew each time, use a chain."
         raise resolver.error(f"a choice cannot be made inside {resolver.inside}. {fix}", call)
-    if not resolver.entry or not any(call is branch for branch in _branches(resolver.expression.root)):
+    if not resolver.entry or not any(call is branch for branch in tree.ways_of(resolver.expression.root)):
         fix = "Give it a name there, as in `hold: choose(no, yes)`, and use that name here."
         raise resolver.error(f"a choice must be a whole entry of `let`, or a branch of its `if`. {fix}", call)
     return resolver.entry
-
-
-def _branches(node: tree.Node) -> Iterator[tree.Node]:
-    while isinstance(node, tree.Conditional):
-        yield from _branches(node.yes)
-        node = node.no
-    yield node
 
 
 def _unrolled(resolver: Resolver, node: tree.Node, problem: str) -> Resolved:
     entries = len(resolver.scope.entries)
     number = resolver.number(node)
     draws = len(resolver.scope.entries) > entries
-    if draws or any(isinstance(part, tree.Dice | terms.Repeat | terms.Reroll) for part in number.term.walk()):
+    if draws or not terms.rolls_nothing(number.term):
         raise resolver.error(problem, node)
     return number
 

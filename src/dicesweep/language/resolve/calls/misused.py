@@ -13,15 +13,13 @@ ONLY_DICE_ROLL_AGAIN = (
     "only dice can be rolled again, and this holds numbers or cards. Reroll the dice first, then change them or join "
     "them to the rest."
 )
-_OF_MANY_ROLLS = ("median", "mean", "average", "avg", "mode", "sd", "stdev", "percentile", "chance", "variance")
+_OF_MANY_ROLLS = ("median", "mean", "average", "avg", "mode", "sd", "stdev", "percentile", "variance")
 
 
 def no_such_function(resolver: Resolver, call: tree.Call) -> str:
     name = call.function
     if name in resolver.scope.definitions:
         return f"a definition can use only those above it, and {quote(name)} is not above this one."
-    if name in ("floor", "ceil", "round"):
-        return f"there is no {name}: x / 2 rounds down, and (x + 1) / 2 rounds up."
     if name in _OF_MANY_ROLLS:
         return (
             f"{name} describes many rolls, and an expression is about one. Measure the roll, then add "
@@ -31,11 +29,13 @@ def no_such_function(resolver: Resolver, call: tree.Call) -> str:
         return "there is no sum: a pool is added up wherever it is used as a number."
     if name == "same":
         return "same(...) belongs at the end of a repeat, as in repeat(4, taken, same(blast))."
+    if name in resolver.scope.sheets.by_axis:
+        return f"{quote(name)} is an axis of profiles. To look its rows up, name its file under `sheets`."
     if name in resolver.names:
         return f"{quote(name)} is a name, not a function. To multiply, write {name} * (...)."
     if name.endswith("d") and (name[:-1] in resolver.names or len(name) == 2):
         return f"a named count needs brackets: ({name[:-1]})d(...)."
-    return unknown("function", name, [*resolver.definitions, *BY_NAME])
+    return unknown("function", name, [*resolver.definitions, *resolver.scope.sheets.by_name, *BY_NAME])
 
 
 def wrong_arguments(function: Function | Form | Choosing, call: tree.Call) -> str:

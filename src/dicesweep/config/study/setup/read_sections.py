@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from dicesweep.common.errors import ConfigError, quote
-from dicesweep.common.text import is_number, lower
+from dicesweep.common.text import is_number, lower, read_decimal
 from dicesweep.config import keys
 from dicesweep.config.problems import Problems
 from dicesweep.config.source.document import Scalar, line_of, with_its_brackets
@@ -80,7 +80,8 @@ def _decks(named: Mapping[str, Typed], problems: Problems) -> Iterator[DeckList]
 
 def _expression(typed: Typed) -> tree.Expression:
     rule = scalar(with_its_brackets(typed))
-    expression = DiceText().read(rule) if is_number(rule) else parse(str(rule), line_of(typed))
+    is_whole = is_number(rule) and not read_decimal(rule)
+    expression = DiceText().read(rule) if is_whole else parse(str(rule), line_of(typed))
     return replace(expression, line=line_of(typed))
 
 

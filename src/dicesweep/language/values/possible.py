@@ -1,0 +1,79 @@
+"""The values that a term can take, as far as can be told before it is rolled.
+
+This says which rows of a sheet a study can reach, so that an edit to any other row is nothing to it.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from itertools import product
+
+from dicesweep.language import terms, tree
+from dicesweep.language.functions import Function
+
+Values = frozenset[int] | None  # None for any. It may hold values that never occur, but never lacks one that does.
+
+_MOST = 200_000
+_WHOLE_ARITHMETIC = tree.ARITHMETIC | {"/": int.__floordiv__}
+
+
+class PossibleValues:
+    def __init__(self, meanings: Mapping[str, tree.Node]) -> None:
+        """`meanings` has what some names stand for. Any other, such as a chain's state, can have any value."""
+        self.meanings = meanings
+        self._of_names: dict[str, Values] = {}
+
+    def of(self, term: tree.Node) -> Values:
+        match term:
+            case tree.NumberRange():
+                return _if_few(term.numbers)
+            case tree.Number(value):
+                return frozenset([value])
+            case tree.Name(name):
+                if name not in self._of_names:
+                    self._of_names[name] = self.of(self.meanings[name]) if name in self.meanings else None
+                return self._of_names[name]
+            case terms.Quoted(inner) | terms.Bind(_, inner):
+                return self.of(inner)
+            case tree.Comparison() | tree.Logic() | tree.Not() | terms.Chance():
+                return frozenset([0, 1])
+            case tree.Arithmetic(first, rest):
+                values = self.of(first)
+                for link in rest:
+                    operands = self.of(link.operand)
+                    if operands and link.symbol in "/%":
+                        operands -= {0}
+                    values = _combined(_WHOLE_ARITHMETIC[link.symbol], values, operands)
+                return values
+            case terms.Apply(Function.MIN | Function.MAX, (first, *others)):
+                values = self.of(first)
+                for other in others:
+                    values = _combined(min if term.function is Function.MIN else max, values, self.of(other))
+                return values
+            case tree.Conditional(_, yes, no):
+                return self._any_of([yes, no])
+            case terms.Lookup():
+                return self._looked_up(term)
+            case tree.Dice(tree.Number(count), tree.Number(sides), explode=None):
+                return _if_few(range(0 if term.keeps else count, count * sides + 1))
+        return None
+
+    def _any_of(self, options: Iterable[tree.Node]) -> Values:
+        found: set[int] = set()
+        for option in options:
+            if (values := self.of(option)) is None or len(found) > _MOST:
+                return None
+            found |= values
+        return frozenset(found)
+
+    def _looked_up(self, lookup: terms.Lookup) -> Values:
+        keys = self.of(lookup.key)
+        return self._any_of(row.term for row in lookup.rows if keys is None or row.low < row.high or row.low in keys)
+
+
+def _if_few(numbers: range) -> Values:
+    return frozenset(numbers) if len(numbers) <= _MOST else None
+
+
+def _combined(operation: Callable[[int, int], int], left: Values, right: Values) -> Values:
+    if left is None or right is None or len(left) * len(right) > _MOST:
+        return None
+    return frozenset(operation(*pair) for pair in product(left, right))
