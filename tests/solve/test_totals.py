@@ -118,7 +118,13 @@ def test_no_bit_of_a_total_depends_on_the_batch(monkeypatch):
 
 
 def test_the_check_finds_a_total_that_the_simulation_gets_wrong(monkeypatch):
-    monkeypatch.setattr(chains, "end_to_end", lambda arrays: np.concatenate(arrays) + 3)
+    results = chains._GamesInPlay.results
+
+    def with_too_much_gold(games):
+        played = results(games)
+        return played._replace(totals=[total + 3 for total in played.totals])
+
+    monkeypatch.setattr(chains._GamesInPlay, "results", with_too_much_gold)
     with pytest.raises(RuntimeError, match=r"gold averaged 5\d\.\d+ in 5,000 trials, where 49.7911 was expected"):
         sweep(LOOT, trials=5000)
 
