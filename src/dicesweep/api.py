@@ -53,6 +53,11 @@ class Sweep(_TwoTables):
         return pd.concat([names, axes, verdicts, nothing["exact"].rename("value")], axis="columns")
 
     @cached_property
+    def joint(self) -> pd.DataFrame:
+        """The chance of each pair of values. `sweep` sets it for a study that has `joint`."""
+        raise AttributeError("this study has no joint table. Name two measures in it: `joint: {both: [hits, ones]}`.")
+
+    @cached_property
     def policy(self) -> pd.DataFrame:
         """The best option in every situation. `sweep` sets it for a study with `policy: true`."""
         raise AttributeError("this study has no policy table. Add `policy: true` to it.")

@@ -27,6 +27,7 @@ RESOLVED_DEPTH = 150
 CARDS = 10_000  # in a deck
 SYMBOLS = 200  # in a study
 SYMBOLS_ON_A_FACE = 100
+JOINT_VALUE = 10_000_000  # either way from 0, for each measure of a pair
 NAMED_OUTCOMES = 100  # under a study's `outcomes`
 ROUNDING = 1e-12  # the relative error that an exact value may have. Values that differ by less are equal
 SMALLEST_CHANCE = 1e-315  # below it, float64 has hardly a digit left

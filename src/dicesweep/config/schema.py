@@ -67,6 +67,8 @@ def _sheet() -> Schema:
 def _section(key: str) -> Schema:
     if key == "sheets":
         return _named({"$ref": "#/definitions/sheet"})
+    if key == "joint":
+        return _named({"type": "array", "items": _SCALAR, "minItems": 2, "maxItems": 2})
     if key in GOAL_KEYS:
         return _SCALAR
     rows = {"anyOf": [*_one_or_list(_SCALAR)["anyOf"], _named(_SCALAR)]}

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from dicesweep.common.arrays import Array
 from dicesweep.config.study.answers import EXPECT_COLUMN, EXPECTED, FIND_COLUMN, FOUND
-from dicesweep.config.study.study import POLICY, Study
+from dicesweep.config.study.study import JOINT, POLICY, Study
 from dicesweep.language.formulas.terms import Statistic
 from dicesweep.results.answers.expect import Judgement
 from dicesweep.results.answers.find import Search
@@ -21,6 +21,7 @@ from dicesweep.results.compute.summarise import Piece
 from dicesweep.results.formulas.derive import with_derived
 from dicesweep.results.formulas.window import StudyRows, stretches
 from dicesweep.results.tables import export, layout
+from dicesweep.results.tables.joint import joint_rows
 from dicesweep.results.tables.policy import policy_table
 
 
@@ -38,6 +39,8 @@ def tables_in_memory(study: Study, pieces: Sequence[Piece]) -> dict[str, pa.Tabl
     if study.expectations:
         expected, verdicts = _judged(study_rows)
         whole[EXPECTED] = pa.concat_tables(expected).replace_schema_metadata(layout.as_metadata({EXPECTED: verdicts}))
+    if study.recipe.joints:
+        whole[JOINT] = joint_rows(study, distribution)
     if study.policy:
         whole[POLICY] = policy_table(study)
     return whole
@@ -75,6 +78,9 @@ def write_tables(
     if study.expectations:
         expected, verdicts = _judged(study_rows)
         write(EXPECTED, expected, **{EXPECTED: verdicts})
+    if study.recipe.joints:
+        parts = map(distributions.between, stretches(grid, distributions.rows_per_cell))
+        write(JOINT, (joint_rows(study, rows) for rows in parts if len(rows)))
     if study.policy:
         words = PolicyWords(grid)
         policy = policy_table(study, words.add)

@@ -45,6 +45,7 @@ def _candidates(study: Study) -> Iterator[Plot]:
     for find in study.finds:
         x = _along_the_bottom(study, [name for name in study.grid.varying if name not in find.vary])
         yield Plot(find.name, "found", (), {"x": x} if x else {}, find=find)
+    yield from (Plot(joint.name, "joint", (joint,)) for joint in study.recipe.joints)
     stacks = list(_stacks(study))
     yield from stacks
     # A stack says all that there is to say of outcomes.
@@ -99,7 +100,8 @@ def _with_other_axes_placed(plot: Plot, study: Study) -> Plot:
     while clashes := grid.untold_apart(plot.where, plot.axes_shown):
         levels = grid.levels_in(plot.where)
         name = LABEL if LABEL in clashes else max(clashes, key=lambda name: len(levels[name]))
-        free = [slot for slot in _MOST_VALUES if slot not in plot.slots and (slot, plot.kind) != ("color", "heatmap")]
+        taken = [*plot.slots, *(["color"] if plot.kind in ("heatmap", "joint") else [])]
+        free = [slot for slot in _MOST_VALUES if slot not in taken]
         if fitting := [slot for slot in free if len(levels[name]) <= _MOST_VALUES[slot]]:
             plot = replace(plot, slots={**plot.slots, fitting[0]: name})
         elif "color" in free and grid.is_whole(name):

@@ -49,8 +49,8 @@ def _check_cells(plot: Plot, grid: Grid) -> None:
         raise ConfigError("`where` keeps no cell of the grid.")
     if clashes := grid.untold_apart(plot.where, plot.axes_shown):
         name = clashes[0]
-        free = "`col` or `row`" if plot.kind in ("heatmap", "stacked") else "`color`, `col` or `row`"
-        free = f"`x`, {free}" if "x" not in plot.slots and plot.kind != "distribution" else free
+        free = "`col` or `row`" if plot.kind in ("heatmap", "stacked", "joint") else "`color`, `col` or `row`"
+        free = f"`x`, {free}" if "x" not in plot.slots and plot.kind not in ("distribution", "joint") else free
         raise ConfigError(
             f"cells that differ in {' and '.join(clashes)} would land on the same mark. Show it with {free}, "
             f"or keep one value: `where: {{{name}: {grid.columns[name].shown[levels[name][0]]}}}`."

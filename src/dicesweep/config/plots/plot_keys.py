@@ -3,13 +3,14 @@
 from dicesweep.config.keys import Key
 from dicesweep.models.kinds import Choice, Flag, Text
 
-KINDS = ("line", "bar", "heatmap", "distribution", "stacked", "found", "policy")
+KINDS = ("line", "bar", "heatmap", "distribution", "stacked", "found", "policy", "joint")
 
 PLOT = {
     "kind": Key(Choice(KINDS), None, "What to draw."),
     "x": Key(None, None, "The axis along the bottom."),
     "y": Key(None, None, "A metric or a list of them; for a distribution, variables; for a heatmap, an axis; for "
-             "`found`, the name of a `find`; for `policy`, a name that the choice sees."),
+             "`found`, the name of a `find`; for `policy`, a name that the choice sees; for `joint`, the "
+             "name of a pair."),
     "fill": Key(None, None, "The metric that colours a heatmap."),
     "color": Key(None, None, "An axis to tell apart by colour."),
     "col": Key(None, None, "An axis that gets a column of panels per value."),

@@ -37,6 +37,7 @@ _GRAMMARS = {
     "stacked": PlotGrammar(("x", "col", "row"), "y", (), ("y_range", "lines")),
     "found": PlotGrammar(("x", "color", "col", "row"), "y", ("y",), ("y_range", "lines")),
     "policy": PlotGrammar(("x", "y", "col", "row"), "where", ("x",), ()),
+    "joint": PlotGrammar(("col", "row"), "y", (), ()),
 }
 
 
@@ -93,6 +94,8 @@ def _named(typed: Typed, what: str, outputs: Sequence[Output], problems: Problem
 def _read_outputs(kind: str, entries: Mapping[str, Typed], study: Study, problems: Problems) -> tuple[Output, ...]:
     if kind == "found":
         return ()
+    if kind == "joint":
+        return _read_pair(entries, study, problems)
     if kind == "distribution":
         return _named(entries["y"], "variable", study.recipe.variables, problems)
     if typed := entries.get(_GRAMMARS[kind].subject):
@@ -100,6 +103,17 @@ def _read_outputs(kind: str, entries: Mapping[str, Typed], study: Study, problem
     if sets := band_sets(study.metrics):
         return next(iter(sets.values()))
     raise ConfigError("this study has no `outcomes` or endings to stack. List its chances in `y`.")
+
+
+def _read_pair(entries: Mapping[str, Typed], study: Study, problems: Problems) -> tuple[Output, ...]:
+    joints = study.recipe.joints
+    if not joints:
+        raise ConfigError("a joint plot draws two measures together. Name them, as in `joint: {both: [hits, ones]}`.")
+    if "y" in entries:
+        return _named(scalar(entries["y"]), "pair", joints, problems)
+    if len(joints) > 1:
+        raise ConfigError(f"this study has several pairs under `joint`, so name one, as in `y: {joints[0].name}`.")
+    return (joints[0],)
 
 
 def _read_band(entries: Mapping[str, Typed], study: Study, problems: Problems) -> tuple[Output, ...]:
@@ -114,7 +128,7 @@ def _read_band(entries: Mapping[str, Typed], study: Study, problems: Problems) -
 def _read_slots(kind: str, entries: Mapping[str, Typed], study: Study, problems: Problems) -> dict[str, str]:
     slots = {}
     for slot in (slot for slot in _GRAMMARS[kind].slots if slot in entries):
-        if kind != "found" and keyword(scalar(entries[slot])) in (OUTPUT, "variable"):
+        if kind not in ("found", "joint") and keyword(scalar(entries[slot])) in (OUTPUT, "variable"):
             slots[slot] = OUTPUT
         elif found := problems.names(scalar(entries[slot]), "axis", study.grid.columns):
             slots[slot] = found[0]

@@ -18,7 +18,7 @@ from dicesweep.config.study.read_answers import AnswerReader
 from dicesweep.config.study.setup.check_cells import check_cells
 from dicesweep.config.study.setup.setup import Setup
 from dicesweep.config.study.setup.used_fields import UsedFields
-from dicesweep.config.study.study import Recipe, Study
+from dicesweep.config.study.study import JOINT, JOINT_COLUMNS, Recipe, Study
 from dicesweep.language.rules.outputs import Output
 from dicesweep.models import MODEL_NAMES, model_class
 from dicesweep.models.base import Model
@@ -108,6 +108,8 @@ def read_study(
             expectations=expectations,
             policy=bool(plain["policy"]),
         )
+        if study.recipe.joints:
+            _refuse_axes_named_like(JOINT_COLUMNS, JOINT, study, entries[JOINT], problems)
         if study.policy:
             _check_policy_table(study, entries["policy"], problems)
         plots = read_plots(entries["plots"], study, problems) if "plots" in entries else None
@@ -120,9 +122,13 @@ def _check_policy_table(study: Study, typed: Typed, problems: Problems) -> None:
     if not study.recipe.model.choice_names:
         fix = "Add one under `let`, as in `hold: choose(no, yes)`, or leave `policy` out."
         problems.add(f"`policy` lists the best options of a choice, and this study has none. {fix}", typed)
+    _refuse_axes_named_like(POLICY_COLUMNS, "policy", study, typed, problems)
+
+
+def _refuse_axes_named_like(columns: Sequence[str], table: str, study: Study, typed: Typed, problems: Problems) -> None:
     for name in study.grid.columns:
-        if keyword(name) in POLICY_COLUMNS:
-            problems.add(f"{quote(name)} is a column of the policy table, so rename that axis. Try my_{name}.", typed)
+        if keyword(name) in columns:
+            problems.add(f"{quote(name)} is a column of the {table} table, so rename that axis. Try my_{name}.", typed)
 
 
 def _without_stray_parameters(typed: Typed, problems: Problems) -> Typed:

@@ -17,6 +17,8 @@ from dicesweep.language.rules.written import WrittenRules
 from dicesweep.models.base import Model
 
 POLICY = "policy"  # the table
+JOINT = "joint"  # the table, and its column that names each pair
+JOINT_COLUMNS = (JOINT, "first_value", "second_value", "exact", "fraction", "observed", "simulated")
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,10 @@ class Recipe:
     @property
     def variables(self) -> list[Output]:
         return [output for output in self.outputs if output.is_variable]
+
+    @property
+    def joints(self) -> list[Output]:
+        return [output for output in self.outputs if output.members]
 
 
 @dataclass(frozen=True)
@@ -79,7 +85,7 @@ class Study:
 
     @property
     def tables(self) -> tuple[str, ...]:
-        optional = {FOUND: self.finds, EXPECTED: self.expectations, POLICY: self.policy}
+        optional = {FOUND: self.finds, EXPECTED: self.expectations, JOINT: self.recipe.joints, POLICY: self.policy}
         return ("summary", "distribution", *(table for table, is_asked_for in optional.items() if is_asked_for))
 
     @property

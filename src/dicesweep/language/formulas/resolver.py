@@ -147,6 +147,8 @@ class _FormulaResolver:
             if output.is_variable and self.tested is not None:
                 self.tested.append(output.name)
                 return Value()
+            if output.members:
+                raise self.formula.error(f"{quote(name)} is two measures together. Use either by its own name.", at)
             if not output.is_metric:
                 raise self.formula.error(
                     f"{quote(name)} has no mean. Ask for median({name}) or chance({name} <= 3).", at

@@ -28,6 +28,7 @@ _NOT_IN_THE_LONG_RUN = {
     "totals": "Move those entries to `long_run`, which gives their mean in a round.",
     "measure": "There is no final state, so move those entries to `long_run`.",
     "outcomes": "There is no final state, so move those tests to `long_run`.",
+    "joint": "There is no final state. To count a pair, test for it: `both: a == 1 and b == 2`.",
 }
 _KEEP_IT = "Keep what was rolled in the state: add a name to `start`, and set it in `step`."
 ROUNDS = "rounds"
@@ -112,7 +113,7 @@ class _Reading:
         self.round, self.step = self._round()
         until, ending = self._until(), self._with_state()
         ending.unseen |= {lower(name): f"a measure cannot use a round's roll. {_KEEP_IT}" for name, _ in written.let}
-        self.measures = read_measures(ending, written.measure, written.outcomes)
+        self.measures = read_measures(ending, written.measure, written.outcomes, written.joint)
         self.ending, dice = ending, axes.entries
         self.rule = Rule(
             numbers={},

@@ -1,13 +1,14 @@
-"""What a user's own model gives: its measures, with or without `given`, and its outcomes."""
+"""What a user's own model gives: its measures, with or without `given`, its outcomes, and pairs of those."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from dicesweep.common import limits
-from dicesweep.common.errors import ConfigError, quote
+from dicesweep.common.arrays import Array
+from dicesweep.common.errors import ConfigError, quote, unknown
 from dicesweep.common.text import lower
 from dicesweep.language import terms, tree
 from dicesweep.language.resolve.definitions import OTHERWISE
@@ -15,6 +16,7 @@ from dicesweep.language.resolve.expressions import resolve
 from dicesweep.language.resolve.scope import Scope
 from dicesweep.language.rules.outputs import Output, in_words
 from dicesweep.language.rules.rulebook import expect, name_roll
+from dicesweep.language.rules.written import Pair
 from dicesweep.language.statements import Let
 from dicesweep.language.tree import reference
 
@@ -26,6 +28,11 @@ OUTCOMES_HELP = (
     "Names bands of results, each with a test or `otherwise`. The first that holds wins, and each gives a chance. "
     "They may use the measures."
 )
+JOINT_HELP = (
+    "Name → two measures or outcomes, as in `result: [successes, advantages]`. The table `joint` gives the chance of "
+    "each pair of their values."
+)
+_BASE = 2 * limits.JOINT_VALUE + 1
 _FITS_NONE = "a roll can fit none of the outcomes. Widen a test, or end them with `other: otherwise`."
 
 
@@ -44,7 +51,9 @@ def columns_of_all(measures: Sequence[Measure]) -> dict[str, tree.Expression]:
     return {key: column for measure in measures for key, column in measure.columns.items()}
 
 
-def read_measures(scope: Scope, measures: Sequence[tree.Entry], outcomes: Sequence[tree.Entry]) -> list[Measure]:
+def read_measures(
+    scope: Scope, measures: Sequence[tree.Entry], outcomes: Sequence[tree.Entry], pairs: Sequence[Pair]
+) -> list[Measure]:
     found = []
     expect(scope, measures)
     for name, expression in measures:
@@ -59,7 +68,8 @@ def read_measures(scope: Scope, measures: Sequence[tree.Entry], outcomes: Sequen
         for place, (name, expression) in enumerate(outcomes):
             output = Output(name, "chance", in_words(name), one_of="outcomes")
             found.append(Measure(output, {name: replace(expression, root=_equals(band, place))}))
-    return found
+    by_name = {lower(measure.output.name): measure for measure in found}
+    return [*found, *(_packed(pair, *(_member(pair, member, by_name) for member in pair.members)) for pair in pairs)]
 
 
 def _equals(term: tree.Node, number: int) -> tree.Node:
@@ -118,3 +128,43 @@ def _band(scope: Scope, outcomes: Sequence[tree.Entry]) -> tree.Name:
     return _entry(
         scope, "outcome", last, terms.Lookup(place_name, (terms.Row(0, len(tests) - 1, place_name),), _FITS_NONE)
     )
+
+
+def unpacked(values: Array) -> tuple[Array, Array]:
+    """The first and the second value of each pair that is packed into these numbers."""
+    first, rest = divmod(values + limits.JOINT_VALUE, _BASE)
+    return first, rest - limits.JOINT_VALUE
+
+
+def _member(pair: Pair, written: tree.Expression, measures: Mapping[str, Measure]) -> Measure:
+    name = written.root.name if isinstance(written.root, tree.Name) else ""
+    if name not in measures:
+        known = [measure.output.name for measure in measures.values()]
+        problem = unknown("measure", str(written), known) if name else f"{quote(str(written))} is not just a name."
+        raise ConfigError(f"joint: {problem} Give each of the two a name under `measure`.", written.line)
+    if measures[name].output.conditional:
+        raise ConfigError(
+            f"{quote(str(written))} ends in `given`, so some trials lack it, and it cannot be part of "
+            f"{quote(pair.heading)}. Use a measure that every trial has, such as `x if test else 0`.",
+            written.line,
+        )
+    return measures[name]
+
+
+def _packed(pair: Pair, first: Measure, second: Measure) -> Measure:
+    """Both values in one whole number, so that the solver, the simulation and the check treat it as any measure."""
+    high, low = (_within_the_limit(measure) for measure in (first, second))
+    shifted = tree.Arithmetic(high, (tree.Operation("*", tree.Number(_BASE)),))
+    term = tree.Arithmetic(shifted, (tree.Operation("+", low),))
+    output = Output(pair.heading, "joint", in_words(pair.heading), members=(first.output, second.output))
+    return Measure(output, {pair.heading: replace(pair.members[0], root=term)})
+
+
+def _within_the_limit(measure: Measure) -> tree.Node:
+    column = measure.columns[measure.output.name]
+    problem = (
+        f"{quote(measure.output.name)} can pass ±{limits.JOINT_VALUE:,}, which is the limit under `joint`. Count it in "
+        "larger units, or cap it with min or max."
+    )
+    row = terms.Row(-limits.JOINT_VALUE, limits.JOINT_VALUE, column.root)
+    return terms.Quoted(terms.Lookup(column.root, (row,), terms.Refusal(problem)), column)

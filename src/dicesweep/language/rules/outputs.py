@@ -9,11 +9,12 @@ class Output(NamedTuple):
 
     A `chance` is 0 or 1, and gives a metric. A `number` gives a metric (its mean) and a variable, a `mean` just the
     metric. A `round` is a variable that only some trials have, so its chances add up to less than 1. No model gives a
-    `figure`: it is a derived metric that is no chance, and need be no mean.
+    `figure`: it is a derived metric that is no chance, and need be no mean. A `joint` is neither a metric nor a
+    variable: it is two measures together, and has a table of its own.
     """
 
     name: str
-    kind: Literal["chance", "number", "mean", "round", "figure"]
+    kind: Literal["chance", "number", "mean", "round", "figure", "joint"]
     title: str
     help: str = ""
     needs: str = ""  # a parameter at whose default this one tells nothing new
@@ -22,6 +23,7 @@ class Output(NamedTuple):
     # Taken over just the trials in which a condition holds. Where that cannot happen, it has no values.
     conditional: bool = False
     derived: bool = False  # worked out from other results, so it has no spread and no interval
+    members: tuple["Output", ...] = ()  # the two measures of a `joint`
 
     @property
     def is_chance(self) -> bool:
@@ -34,7 +36,7 @@ class Output(NamedTuple):
 
     @property
     def is_metric(self) -> bool:
-        return self.kind != "round"
+        return self.kind not in ("round", "joint")
 
     @property
     def is_variable(self) -> bool:

@@ -55,7 +55,7 @@ class RollReader:
         }
         read_let(scope, self.written)
         scope.unseen = unseen
-        measured = read_measures(scope, self.written_measures, self.outcomes)
+        measured = read_measures(scope, self.written_measures, self.outcomes, self.written.joint)
         scope.raise_errors()
         return measured
 

@@ -13,6 +13,14 @@ GOAL_KEYS = ("maximise", "minimise", "maximize", "minimize")
 
 
 @dataclass(frozen=True)
+class Pair:
+    """An entry of `joint`. Each of its two members should be the name of a measure."""
+
+    heading: str
+    members: tuple[tree.Expression, ...]
+
+
+@dataclass(frozen=True)
 class WrittenRules:
     """Each field but `goals` holds the study's key of the same name. A built-in game has none."""
 
@@ -29,6 +37,7 @@ class WrittenRules:
     long_run: tuple[tree.Entry, ...] = ()
     measure: tuple[tree.Entry, ...] = ()
     outcomes: tuple[tree.Entry, ...] = ()
+    joint: tuple[Pair, ...] = ()
     goals: tuple[tree.Entry, ...] = ()  # each is named by its key, one of GOAL_KEYS
     opponent_chooses: tuple[tree.Entry, ...] = ()
 
@@ -65,6 +74,8 @@ class WrittenRules:
             }
         if self.decks:
             typed["decks"] = {deck.heading: _as_text(deck.typed_rows) for deck in self.decks}
+        if self.joint:
+            typed["joint"] = {pair.heading: list(map(str, pair.members)) for pair in self.joint}
         return typed | _as_text(self.goals)
 
 
@@ -72,7 +83,9 @@ def _rows_of(item: LookupTable | DeckList) -> Sequence[tree.Entry]:
     return item.typed_rows if isinstance(item, DeckList) else [(row.key, row.result) for row in item.rows]
 
 
-def _captioned(item: Definition | DeckList | tree.Entry) -> list[tree.Entry]:
+def _captioned(item: Pair | Definition | DeckList | tree.Entry) -> list[tree.Entry]:
+    if isinstance(item, Pair):
+        return [(item.heading, member) for member in item.members]
     if isinstance(item, LookupTable | DeckList):
         return [(f"{item.heading}: {row}", expression) for row, expression in _rows_of(item)]
     return [item] if isinstance(item, tuple) else [(item.heading, item.body)]

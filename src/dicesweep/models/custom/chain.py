@@ -50,6 +50,7 @@ class Chain(OwnRules):
         "variable.",
         "measure": f"{measures.MEASURE_HELP} Optional, and taken on the final state.",
         "outcomes": f"{measures.OUTCOMES_HELP} They too are taken on the final state.",
+        "joint": measures.JOINT_HELP,
         **goal.SECTIONS,
     }
 

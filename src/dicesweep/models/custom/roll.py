@@ -34,6 +34,7 @@ class SingleRoll(OwnRules):
         "measure": f"{measures.MEASURE_HELP} Left out, the axis `dice` is measured as `total`, unless it holds only "
         "numbers and there are `outcomes`.",
         "outcomes": measures.OUTCOMES_HELP,
+        "joint": measures.JOINT_HELP,
         **goal.SECTIONS,
     }
 

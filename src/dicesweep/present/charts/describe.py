@@ -11,6 +11,7 @@ from dicesweep.present.charts.chart import Chart, Panel
 from dicesweep.present.charts.kinds.distribution import DistributionChart, has_a_spike, in_bands, without_thin_tails
 from dicesweep.present.charts.kinds.found import describe_found
 from dicesweep.present.charts.kinds.heatmap import Heatmap
+from dicesweep.present.charts.kinds.joint import describe_joint
 from dicesweep.present.charts.kinds.metrics import MetricChart
 from dicesweep.present.charts.kinds.policy import describe_policy
 from dicesweep.present.charts.kinds.stacked import StackedChart
@@ -55,4 +56,9 @@ def _of_variables(study: Study, plot: Plot, tables: Path) -> Chart:
     return DistributionChart(Slots(study, plot, points)).describe(remark)
 
 
-_DESCRIBERS = {"distribution": _of_variables, "found": describe_found, "policy": describe_policy}
+_DESCRIBERS = {
+    "distribution": _of_variables,
+    "found": describe_found,
+    "policy": describe_policy,
+    "joint": describe_joint,
+}

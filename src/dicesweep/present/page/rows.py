@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.common.writing import amount, estimate, estimated_interval, percent, rough_margin
 from dicesweep.config.study.answers import EXPECT_COLUMN, EXPECTED, FIND_COLUMN, FOUND, VERDICT_COLUMN
-from dicesweep.config.study.study import POLICY, Study
+from dicesweep.config.study.study import JOINT, POLICY, Study
 from dicesweep.config.words import (
     Words,
     as_heading,
@@ -105,6 +105,8 @@ def page_table(study: Study, path: Path, rows: int) -> PageTable:
         caption, columns = "best play in each situation", _policy_columns(study, table, _rerolls(path))
     elif path.stem == EXPECTED:
         caption, columns = "each expectation, case by case", _verdict_columns(study, table)
+    elif path.stem == JOINT:
+        caption, columns = "two results together, pair by pair", _PairWording(study, table).columns()
     else:
         wording = _Wording(study, table, of_metrics=path.stem != "distribution")
         caption, columns = "the cases that were found" if path.stem == FOUND else wording.caption, wording.columns()
@@ -159,6 +161,9 @@ class _Wording:
             )
         if not self.of_metrics:
             yield _plain_column(self.table, "value", "Value")
+        yield from self.number_columns()
+
+    def number_columns(self) -> Iterator[PageColumn]:
         for name in _HEADINGS:
             if name in self.table.column_names and self.table[name].null_count < len(self.table):
                 yield self._values(name)
@@ -207,6 +212,26 @@ class _Wording:
             return word(self.outputs[results[row]], *[column[row] for column in numbers])
 
         return _column(name, _HEADINGS[name], [*keys, self.output_of_row], text)
+
+
+class _PairWording(_Wording):
+    """The table `joint`, whose chances are worded like those of a distribution."""
+
+    def __init__(self, study: Study, table: pa.Table) -> None:
+        self.study, self.words, self.table, self.of_metrics = study, Words(study), table, False
+        self.outputs = study.recipe.joints
+        self.output_of_row = levels_among(table[JOINT], pa.array([output.name for output in self.outputs]))
+
+    def columns(self) -> Iterator[PageColumn]:
+        yield from (_axis_column(self.words, self.table, name) for name in self.words.telling_axes)
+        headings = [name_in_words(member.name) for member in self.outputs[0].members]
+        if len(self.outputs) > 1:
+            titles = {joint.name: " and ".join(map(output_title, joint.members)) for joint in self.outputs}
+            yield _plain_column(self.table, JOINT, "Results", titles.__getitem__)
+            headings = ["the first", "the second"]
+        for name, heading in zip(("first_value", "second_value"), headings, strict=True):
+            yield _plain_column(self.table, name, as_heading(heading))
+        yield from self.number_columns()
 
 
 def _axis_column(words: Words, table: pa.Table, name: str) -> PageColumn:

@@ -11,10 +11,11 @@ from dicesweep.common.writing import listed
 from dicesweep.config.study.answers import nodes_of
 from dicesweep.config.study.plot import band_sets
 from dicesweep.config.study.study import POLICY, Study
-from dicesweep.config.words import as_heading, metric_title
+from dicesweep.config.words import as_heading, metric_title, name_in_words
 from dicesweep.language.formulas.terms import Metric
 from dicesweep.language.rules.outputs import Output
 from dicesweep.present.wording.extremes import Extremes, extremes_of
+from dicesweep.present.wording.pairs import about_a_pair
 from dicesweep.present.wording.small_tables import SmallTable, about_changes, short_title, small_tables
 from dicesweep.present.wording.trends import Trends, trends_of
 from dicesweep.results.answers.sentences import answers
@@ -89,6 +90,9 @@ def _answers(study: Study, tables: Path) -> Iterator[Finding]:
     for answer in answers(study, tables):
         more = [f"The table of what was found has {answer.more:,} more."] if answer.more else []
         yield Finding(answer.question, [*answer.sentences, *more], is_answer=True)
+    for joint in study.recipe.joints:
+        heading = " and ".join(name_in_words(member.name) for member in joint.members)
+        yield Finding(as_heading(f"{heading} together"), about_a_pair(study, joint, tables), is_answer=True)
     if study.policy:
         advice = read_metadata(pq.read_schema(tables / f"{POLICY}.parquet"))["advice"]
         yield Finding("Best play", advice or ["No choice ever comes up."], is_answer=True)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dicesweep.common.arrays import Array, segment_sums
+from dicesweep.language.rules.measures import unpacked
 from dicesweep.language.rules.outputs import Output
 from dicesweep.results import statistics
 from dicesweep.results.check import Evidence
@@ -115,10 +116,11 @@ def _check(output: Output, columns: Columns, sizes: Array, trials: Array, eviden
     """Test each value's count. Tails are tested too, as they show a small shift of a wide distribution sooner."""
     onwards, up_to = statistics.tails(columns["observed"], sizes)
     tests = [("=", columns["exact"], columns["observed"], ~np.isnan(columns["exact"]))]
-    if not output.is_chance:
+    if not (output.is_chance or output.members):
         tests.append((">=", columns["at_least"], onwards, columns["at_least"] <= 0.5))
         tests.append(("<=", columns["at_most"], up_to, columns["at_most"] <= 0.5))
     for symbol, chances, observed, testable in tests:
         rows = testable & (trials > 0)
         cells, values = columns["cell"][rows], columns["value"][rows]
+        values = np.column_stack(unpacked(values)) if output.members else values
         evidence.test(f"{output.name} {symbol} {{}}", cells, values, chances[rows], observed[rows], trials[rows])

@@ -64,7 +64,7 @@ def _summary(results: Sequence[Results], baselines: Mapping[str, Array], numbers
 def _distribution(results: Sequence[Results], numbers: Array, evidence: Evidence) -> pa.Table:
     parts = {}
     for result in results:
-        if result.output.is_variable:
+        if result.output.is_variable or result.output.members:
             parts[result.output.name] = rows.distribution_rows(result, evidence)
         elif result.exact and result.counts and result.output.kind == "mean" and not len(result.exact.values):
             exact, simulated = map(statistics.mean_and_sd, (result.exact, result.counts))

@@ -10,7 +10,7 @@ import pyarrow as pa
 from dicesweep.common.arrays import Array
 from dicesweep.config.grid.grid import Grid
 from dicesweep.config.study.answers import EXPECT_COLUMN, EXPECTED, FIND_COLUMN, FOUND, VERDICT_COLUMN
-from dicesweep.config.study.study import Recipe, Study
+from dicesweep.config.study.study import JOINT, JOINT_COLUMNS, Recipe, Study
 from dicesweep.results.check import Evidence, disagreement
 from dicesweep.version import __version__
 
@@ -38,12 +38,14 @@ def under_baseline(name: str) -> str:
 
 
 def without_baseline(table: pa.Table, recipe: Recipe) -> pa.Table:
-    """A shard's table, less the rows that it keeps for formulas alone."""
-    if not recipe.keeps_baseline:
+    """A shard's table, less the rows that it keeps for formulas alone, or for the table `joint`."""
+    if not (recipe.keeps_baseline or recipe.joints):
         return table
     import pyarrow.compute as pc  # slow to load
 
-    return table.filter(pc.is_in(table.column(1), pa.array([output.name for output in recipe.outputs])))
+    return table.filter(
+        pc.is_in(table.column(1), pa.array([output.name for output in recipe.outputs if not output.members], _TEXT))
+    )
 
 
 def empty(schema: pa.Schema) -> pa.Table:
@@ -97,6 +99,9 @@ def schema_with_axes(table: str, grid: Grid) -> pa.Schema:
     if table == FOUND:
         return schema_with_axes("summary", grid).insert(0, pa.field(FIND_COLUMN, _TEXT))
     axes = [pa.field(name, _type_of(grid, name)) for name in grid.columns]
+    if table == JOINT:
+        types = [_TEXT, _WHOLE, _WHOLE, *(DISTRIBUTION.field(name).type for name in JOINT_COLUMNS[3:])]
+        return pa.schema([*axes, *zip(JOINT_COLUMNS, types, strict=True)])
     if table == EXPECTED:
         return pa.schema([(EXPECT_COLUMN, _TEXT), *axes, (VERDICT_COLUMN, _TEXT), ("value", _REAL)])
     return pa.schema([*axes, *list(SCHEMAS[table])[1:]])

@@ -14,7 +14,7 @@ from dicesweep.language import tree
 from dicesweep.language.resolve.definitions import Definition
 from dicesweep.language.rules.decks import DeckList, read_deck
 from dicesweep.language.rules.definitions import read_function, read_table
-from dicesweep.language.rules.written import GOAL_KEYS, WrittenRules
+from dicesweep.language.rules.written import GOAL_KEYS, Pair, WrittenRules
 from dicesweep.language.syntax.parser import check_name, parse
 from dicesweep.models import MODEL_NAMES, model_class
 from dicesweep.models.kinds import DiceText, Typed, scalar
@@ -30,7 +30,7 @@ def read_sections(entries: Mapping[str, Typed], model: str, problems: Problems) 
             with problems.at(entries[key], key=key):
                 found["goals"].append((key, _expression(entries[key])))
         else:
-            read = {"define": _definitions, "decks": _decks}.get(key, _named_expressions)
+            read = {"define": _definitions, "decks": _decks, "joint": _pairs}.get(key, _named_expressions)
             found[key] += read(problems.entries(entries[key], "name"), problems)
     found["goals"].sort(key=lambda goal: GOAL_KEYS.index(goal[0]))
     return WrittenRules(**{key: tuple(items) for key, items in found.items()})
@@ -41,6 +41,15 @@ def _named_expressions(named: Mapping[str, Typed], problems: Problems) -> Iterat
         with problems.at(typed, name, key=name):
             check_name(name)
             yield str(name), _expression(typed)
+
+
+def _pairs(named: Mapping[str, Typed], problems: Problems) -> Iterator[Pair]:
+    for name, typed in named.items():
+        with problems.at(typed, name, key=name):
+            check_name(name)
+            if not isinstance(typed, list) or len(typed) != 2:
+                raise ConfigError(f"`joint` takes a list of two measures, as in `{name}: [successes, advantages]`.")
+            yield Pair(str(name), tuple(map(_expression, typed)))
 
 
 def _definitions(named: Mapping[str, Typed], problems: Problems) -> Iterator[Definition]:
