@@ -19,4 +19,4 @@ rule all:
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/tables.smk"  # tally, compute, aggregate, csv, workbook
-include: "workflow/rules/present.smk"  # plot, report, finish
+include: "workflow/rules/present.smk"  # plot, report, markdown, finish

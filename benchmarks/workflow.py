@@ -41,6 +41,11 @@ MILLION_CELLS = {
     "dc": "1..25",
     "bonus": "0..9",
 }
+# The first has a verdict for nine cells in ten, so its table is nearly as long as the summary.
+EXPECTATIONS = {
+    "a_bonus_never_hurts_much": "survive >= previous(survive over bonus) - 25%",
+    "never_hopeless": "average(survive over dc, bonus) > 0",
+}
 
 
 def _config_file(folder: Path) -> Path:
@@ -104,8 +109,8 @@ def simulated_game(name: str, checkout: Checkout) -> Cost:
     return run([*DICESWEEP, "run", "--cores", "2"], folder, checkout)
 
 
-def death_saves(grid: dict[str, Any], checkout: Checkout, trials: int = 0, cores: int = 2) -> Cost:
-    study = {"model": "death_saves", "grid": grid, "outputs": ["survive"], "trials": trials}
+def death_saves(grid: dict[str, Any], checkout: Checkout, trials: int = 0, cores: int = 2, **keys: Any) -> Cost:
+    study = {"model": "death_saves", "grid": grid, "outputs": ["survive"], "trials": trials, **keys}
     folder = _new_project(checkout.scratch / "saves", json.dumps({"studies": {"study": study}}))
     return _snakemake(folder, checkout, cores=cores)
 
@@ -193,6 +198,7 @@ COMMANDS = [
         for name in ("attacks", "duel", "fight")
     ),
     Wait("a million death-save cells", partial(death_saves, MILLION_CELLS)),
+    Wait("a million death-save cells, with two expectations", partial(death_saves, MILLION_CELLS, expect=EXPECTATIONS)),
     Wait("`dicesweep diff` of the standard analyses, after one number is edited", diff_after_an_edit),
     Wait(
         "`dicesweep diff` of two finished runs of a million death-save cells",

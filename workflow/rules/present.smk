@@ -32,8 +32,27 @@ rule report:
         "{params.command}"
 
 
+if RUN.has_markdown:
+
+    rule markdown:
+        """Write the verdicts, the answers and the small tables as Markdown, if `formats` has md."""
+        input:
+            tables=RUN.inputs("markdown"),
+        output:
+            RUN.path("report.md"),
+        log:
+            RUN.path(".dicesweep/logs/markdown.log"),
+        localrule: True
+        conda:
+            RUN.environment
+        params:
+            command=RUN.command("scripts/markdown.py"),
+        shell:
+            "{params.command}"
+
+
 rule finish:
-    """Remove what left the config. Fails if a simulation disagreed: being last, that costs no table or report."""
+    """Remove what left the config. Fails for a failed check or expectation: being last, that costs no result."""
     input:
         plots_and_report=RUN.inputs("finish"),
     output:

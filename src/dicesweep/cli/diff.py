@@ -8,7 +8,8 @@ from pathlib import Path
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from dicesweep.cli.project import own_config
-from dicesweep.cli.terminal import console, harmless, print_headlines
+from dicesweep.cli.terminal import console, print_headlines
+from dicesweep.common.text import harmless
 from dicesweep.present.changes.review import Review
 from dicesweep.present.changes.texts import as_markdown
 from dicesweep.run.diff.session import diff_of, write_files

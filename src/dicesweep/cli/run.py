@@ -9,11 +9,13 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from dicesweep.cli.project import plan_for
 from dicesweep.cli.terminal import console, print_headlines
+from dicesweep.results.answers.verdicts import read_verdicts, tally_in_words
 from dicesweep.run.failure import ExitStatus
 from dicesweep.run.headlines import headlines
 from dicesweep.run.messages import News
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.snakemake.launch import Ending, launch, overrides_in, snakemake_command
+from dicesweep.run.store import layout
 
 _LAST_LINES = 30
 _SHARE_COMPUTING = 0.8  # of the bar; the rest is for the jobs, most of which make tables and plots
@@ -85,3 +87,6 @@ def _show_results(plan: Plan, changed: set[str], ending: Ending) -> None:
             print_headlines(study.heading, headlines(study, plan.folder), console())
     print("Done." if ending.had_jobs else "Everything is up to date.", f"The full log is in {ending.log}")
     print(f"The report is at {Path(plan.paths(plan.report)[0]).resolve()}")
+    folders = (plan.folder.root / layout.table_folder(study.name) for study in plan.config.studies)
+    if verdicts := [verdict for folder in folders for verdict in read_verdicts(folder)]:
+        print(tally_in_words(verdicts))  # the details came first, and may have scrolled away

@@ -1,10 +1,11 @@
 """Tables and headlines in the terminal."""
 
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 from rich.console import Console
 from rich.table import Table
+
+from dicesweep.common.text import harmless
 
 
 def console(stderr: bool = False) -> Console:
@@ -26,8 +27,3 @@ def print_headlines(heading: str, lines: Sequence[str], terminal: Console) -> No
     if lines:
         terminal.print(harmless(heading), style="bold", soft_wrap=True)
         terminal.print(*(f"  {harmless(line)}" for line in lines), sep="\n", end="\n\n", soft_wrap=True)
-
-
-def harmless(text: str) -> str:
-    """A title or a label may hold codes that a terminal would obey."""
-    return "".join(" " if unicodedata.category(char) == "Cc" else char for char in text)

@@ -97,3 +97,8 @@ def number_hint(text: str) -> str:
     if re.fullmatch(r"[0-9]+ ?%", text):
         return f" Leave out the percent sign: {text.rstrip('% ')}."
     return ""
+
+
+def harmless(text: str) -> str:
+    """Blanks the codes that a terminal would obey, which a title or a label may hold."""
+    return "".join(" " if unicodedata.category(char) == "Cc" else char for char in text)

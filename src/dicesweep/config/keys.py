@@ -52,8 +52,8 @@ SETTINGS = {
     "seed": Key(Whole(0), 123, "Seeds the simulation."),
     "trials": Key(TRIALS, 10_000, "Simulated trials per cell. 0 turns simulation off."),
     "output": Key(FolderName(), "results", "Where results go, relative to the working directory."),
-    "formats": Key(Several(Choice(("png", "svg", "pdf", "xlsx"))), ("png",), "The formats that plots are saved in. "
-                   "`xlsx` adds an Excel workbook of each study's tables."),
+    "formats": Key(Several(Choice(("png", "svg", "pdf", "xlsx", "md"))), ("png",), "The formats that plots are "
+                   "saved in. `xlsx` adds an Excel workbook of each study's tables, and `md` the report as Markdown."),
 }  # fmt: skip
 TOP = SETTINGS | {
     "title": Key(Text(), "", "The report's heading."),

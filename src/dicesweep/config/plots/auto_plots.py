@@ -7,6 +7,7 @@ from dicesweep.common import limits
 from dicesweep.common.errors import ConfigError, Doubt
 from dicesweep.config.grid.grid import LABEL
 from dicesweep.config.plots.check_plot import check_plot
+from dicesweep.config.plots.same_along import drawn_once
 from dicesweep.config.study.constants import is_same_in_every_cell, is_the_only_ending, rolls_nothing
 from dicesweep.config.study.idle import is_met
 from dicesweep.config.study.plot import OUTPUT, Plot, band_sets
@@ -25,15 +26,16 @@ def with_chosen_plots(study: Study, taken: set[str]) -> Study:
         stem = "".join(char if char.isascii() else "_" for char in stem)[:120]
         while stem.lower() in taken:
             stem += "_"
-        plot = _with_other_axes_placed(replace(plot, stem=stem, automatic=True), study)
+        plot = _with_other_axes_placed(drawn_once(replace(plot, stem=stem, automatic=True), study), study)
         try:
             check_plot(plot, study)
         except ConfigError as error:
             warnings.append(Doubt(f"the automatic plot {stem} is skipped: {error}"))
             continue
-        if plot.where:
+        if partly_shown := [name for name in plot.where if name not in plot.same_along]:
             remarks.append(
-                f"The automatic plot {stem} shows only part of {', '.join(plot.where)}. Write `plots` to see the rest."
+                f"The automatic plot {stem} shows only part of {', '.join(partly_shown)}. "
+                "Write `plots` to see the rest."
             )
         taken.add(stem.lower())
         plots.append(plot)
@@ -43,7 +45,9 @@ def with_chosen_plots(study: Study, taken: set[str]) -> Study:
 def _candidates(study: Study) -> Iterator[Plot]:
     """The plots worth drawing: first those of the answers, then of the results that they were worked out from."""
     for find in study.finds:
-        x = _along_the_bottom(study, [name for name in study.grid.varying if name not in find.vary])
+        x = _along_the_bottom(
+            study, [name for name in study.grid.varying if name not in (*find.vary, *find.same_along)]
+        )
         yield Plot(find.name, "found", (), {"x": x} if x else {}, find=find)
     yield from (Plot(joint.name, "joint", (joint,)) for joint in study.recipe.joints)
     stacks = list(_stacks(study))
@@ -73,25 +77,29 @@ def _stacks(study: Study) -> Iterator[Plot]:
 
 
 def _of_metrics(study: Study, metrics: Sequence[Output]) -> Iterator[Plot]:
-    grid, varying = study.grid, study.grid.varying
     metrics = [metric for metric in metrics if not is_the_only_ending(metric, study)]
-    if (x := _along_the_bottom(study, varying)) is None:
+    if not study.grid.varying:
         if chances := tuple(metric for metric in metrics if metric.is_chance):
             yield Plot("chances", "bar", chances[:30], {"x": OUTPUT})
         for metric in metrics:
             if metric.kind == "mean":  # it has no distribution to show it
                 yield Plot(metric.name, "bar", (metric,), {"x": OUTPUT})
         return
-    numeric = sorted(filter(grid.is_whole, varying), key=lambda name: -len(grid.columns[name]))
     own = [metric for metric in metrics if not metric.derived and not is_same_in_every_cell(metric, study)]
     derived = [metric for metric in metrics if metric.derived]
-    for metric in (*own[:_MOST_METRICS], *derived[:_MOST_METRICS]):
-        if x == LABEL or not numeric:
-            yield Plot(metric.name, "bar", (metric,), {"x": x})
-        elif numeric[1:] and len(grid.columns[numeric[1]]) > _MOST_VALUES["color"]:
-            yield Plot(metric.name, "heatmap", (metric,), {"x": x, "y": numeric[1]})
-        else:
-            yield Plot(metric.name, "line", (metric,), {"x": x})
+    yield from (_over_the_grid(study, metric) for metric in (*own[:_MOST_METRICS], *derived[:_MOST_METRICS]))
+
+
+def _over_the_grid(study: Study, metric: Output) -> Plot:
+    grid = study.grid
+    varying = [name for name in grid.varying if name not in study.same_along(metric.name)]
+    numeric = sorted(filter(grid.is_whole, varying), key=lambda name: -len(grid.columns[name]))
+    x = _along_the_bottom(study, varying) or OUTPUT
+    if x == LABEL or not numeric:
+        return Plot(metric.name, "bar", (metric,), {"x": x})
+    if numeric[1:] and len(grid.columns[numeric[1]]) > _MOST_VALUES["color"]:
+        return Plot(metric.name, "heatmap", (metric,), {"x": x, "y": numeric[1]})
+    return Plot(metric.name, "line", (metric,), {"x": x})
 
 
 def _with_other_axes_placed(plot: Plot, study: Study) -> Plot:

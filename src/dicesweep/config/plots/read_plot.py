@@ -12,6 +12,7 @@ from dicesweep.config.plots.plot_keys import KINDS, PLOT
 from dicesweep.config.plots.read_looks import with_looks
 from dicesweep.config.plots.read_policy_plot import read_policy_plot
 from dicesweep.config.plots.read_where import read_levels, read_values
+from dicesweep.config.plots.same_along import drawn_once
 from dicesweep.config.problems import Problems
 from dicesweep.config.study.answers import Find
 from dicesweep.config.study.plot import OUTPUT, Plot, band_sets
@@ -69,8 +70,7 @@ def _read_plot(stem: str, typed: Typed, study: Study | None, problems: Problems)
     if len(problems) > before:
         return None
     plot = replace(plot, slots=_with_outputs_placed(kind, dict(plot.slots), plot.outputs))
-    if kind == "found":
-        plot = _with_find(plot, _read_find(entries["y"], study), study)
+    plot = _with_find(plot, _read_find(entries["y"], study), study) if kind == "found" else drawn_once(plot, study)
     check_plot(plot, study)
     return with_looks(plot, entries, study)
 
@@ -162,7 +162,7 @@ def _with_find(plot: Plot, find: Find, study: Study) -> Plot:
             raise ConfigError(
                 f"{quote(name)} is what {quote(find.name)} finds, so it is the plot's `y`. Use the other axes."
             )
-    plot = replace(plot, find=find)
+    plot = drawn_once(replace(plot, find=find), study)
     for slot in ("x", "color"):
         if slot not in plot.slots and (left := study.grid.untold_apart(plot.where, plot.axes_shown)):
             plot = replace(plot, slots={**plot.slots, slot: max(left, key=lambda name: len(study.grid.columns[name]))})

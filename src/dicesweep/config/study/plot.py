@@ -34,6 +34,7 @@ class Plot:
     situations: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     option_colors: Mapping[str, str] = field(default_factory=dict)
     automatic: bool = False
+    same_along: tuple[str, ...] = ()  # axes that make no difference to it, so `where` holds each at any one level
 
     @property
     def axes_shown(self) -> list[str]:

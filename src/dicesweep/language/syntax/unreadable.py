@@ -31,6 +31,10 @@ _HINTS = (
 
 
 _FORMULA_HINTS = (
+    (
+        r"over\b",
+        "`over` goes once within a function's brackets, as in average(win over foe) or max(win over class, foe).",
+    ),
     (r"=[<>]", "write >= or <=."),
     (r"=", "write == to compare."),
     (r",[0-9]", "write a number with no comma, as in 0.5 or 1000."),

@@ -37,7 +37,7 @@ class Slots:
     def __init__(self, study: Study, plot: Plot, points: Points) -> None:
         self.study, self.plot, self.points, self.words = study, plot, points, Words(study)
         self.rows, self.cols, self.series = (self.levels(slot) or [None] for slot in ("row", "col", "color"))
-        kept = study.grid.levels_in(plot.where)
+        kept = {name: at for name, at in study.grid.levels_in(plot.where).items() if name not in plot.same_along}
         self.fixed = {name: study.grid.columns[name].shown[at[0]] for name, at in kept.items() if len(at) == 1}
         self.is_worded = len(points) <= MOST_READINGS
 

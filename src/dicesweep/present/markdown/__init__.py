@@ -1,1 +1,1 @@
-"""Writes Markdown. In comes a user's text; out it goes as text, whatever signs it holds. Start at `text.py`."""
+"""Writes Markdown. In come studies and their tables; out goes `report.md`. Start at `report.py`."""

@@ -12,10 +12,10 @@ from dicesweep.common.writing import counted
 from dicesweep.config.study.study import Study
 from dicesweep.present.page.rows import page_table, rows_to_show
 from dicesweep.present.page.saved_sections import SavedSections
-from dicesweep.present.page.section import gravity, section, verdicts_of
+from dicesweep.present.page.section import section
 from dicesweep.present.page.templates import template
 from dicesweep.present.wording.findings import gist
-from dicesweep.results.answers.verdicts import HOLDS
+from dicesweep.results.answers.verdicts import HOLDS, gravity, verdicts_of
 from dicesweep.results.tables import layout
 from dicesweep.version import __version__
 

@@ -15,7 +15,7 @@ from dicesweep.present.page.rows import PageTable
 from dicesweep.present.wording.findings import findings
 from dicesweep.present.wording.rules import rules
 from dicesweep.present.wording.settings import settings
-from dicesweep.results.answers.verdicts import BROKEN, HOLDS, UNSURE, Verdict, read_verdicts
+from dicesweep.results.answers.verdicts import verdicts_of
 
 
 def section(
@@ -36,15 +36,6 @@ def section(
         "failed": bool(about["check"]["disagreement"]),
         "warnings": [*(doubt.message for doubt in study.warnings), *about["warnings"]],
     }
-
-
-def verdicts_of(study: Study, folder: Path) -> list[Verdict]:
-    return sorted(read_verdicts(folder), key=gravity) if study.expectations else []
-
-
-def gravity(verdict: Verdict) -> int:
-    """Sorts broken expectations first, and then unsure ones."""
-    return (BROKEN, UNSURE, HOLDS).index(verdict.verdict)
 
 
 def _figures(study: Study, folder: Path) -> Iterator[Markup]:

@@ -57,7 +57,8 @@ class Extreme:
 
 
 class Extremes:
-    def __init__(self, words: Words, metric: Output) -> None:
+    def __init__(self, words: Words, metric: Output, most_cases: int) -> None:
+        self.most_cases = most_cases  # that count as few
         self.words, self.metric, self.axes = words, metric, words.axes_of(metric)
         self.column = "exact" if words.study.recipe.solve else "simulated"
         self.highest, self.lowest = (Extreme(self.column, sign, metric.is_chance) for sign in (1, -1))
@@ -69,13 +70,13 @@ class Extremes:
         for extreme in (self.highest, self.lowest, self.rise, self.fall):
             extreme.add(batch, self.axes)
         self.blanks += batch[self.column].null_count
-        may_be_few = self.words.grid.size <= (FEW_CASES if self.axes == self.words.telling_axes else _MOST_KEPT)
+        may_be_few = self.words.grid.size <= (self.most_cases if self.axes == self.words.telling_axes else _MOST_KEPT)
         for row in batch.to_pylist() if may_be_few else ():
             self._cases.setdefault(tuple(row[name] for name in self.axes), row)
 
     def cases(self) -> list[Row]:
         """Gives a row for each case, in the grid's order, if they are few. Otherwise it gives none."""
-        return list(self._cases.values()) if len(self._cases) <= FEW_CASES else []
+        return list(self._cases.values()) if len(self._cases) <= self.most_cases else []
 
     @property
     def is_flat(self) -> bool:
@@ -128,10 +129,12 @@ class Extremes:
                 yield f"The largest {name} from {self.words.baseline()} is {size} ({self._where(end)})."
 
 
-def extremes_of(study: Study, summary: Path, metrics: Sequence[Output]) -> Mapping[str, Extremes]:
+def extremes_of(
+    study: Study, summary: Path, metrics: Sequence[Output], most_cases: int = FEW_CASES
+) -> Mapping[str, Extremes]:
     """Gives them by the metric's name. The table itself may not fit in memory."""
     words = Words(study)
-    found = {metric.name: Extremes(words, metric) for metric in metrics}
+    found = {metric.name: Extremes(words, metric, most_cases) for metric in metrics}
     columns = [*study.grid.columns, "metric", "exact", "simulated", "ci_low", "ci_high", "baseline", "delta"]
     with pq.ParquetFile(summary) as file:
         for batch in file.iter_batches(262_144, columns=columns, use_threads=False):

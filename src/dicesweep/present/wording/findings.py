@@ -43,13 +43,13 @@ class Finding(NamedTuple):
 
 def findings(study: Study, tables: Path) -> list[Finding]:
     """`tables` is the folder of the study's tables."""
-    return [*_answers(study, tables), *_about_metrics(study, tables / "summary.parquet")]
+    return [*answer_findings(study, tables), *_about_metrics(study, tables / "summary.parquet")]
 
 
 def headline(study: Study, tables: Path, most_lines: int = 16, only_answers: bool = False) -> list[str]:
     """Gives the findings as plain lines, for a terminal. Every answer is there; the rest fill about `most_lines`."""
     lines: list[str] = []
-    for finding in _answers(study, tables) if only_answers else findings(study, tables):
+    for finding in answer_findings(study, tables) if only_answers else findings(study, tables):
         if len(lines) >= most_lines and not finding.is_answer:
             return [*lines, _MORE]
         some = finding.lines if len(finding.lines) <= most_lines + 1 else [*finding.lines[:most_lines], _MORE]
@@ -86,7 +86,8 @@ def _as_many_as_fit(opening: str, parts: Sequence[str], others: int = 0) -> str:
     return opening + ", ".join([*parts[:count], *([f"and {left_out:,} more"] if left_out else [])]) + "."
 
 
-def _answers(study: Study, tables: Path) -> Iterator[Finding]:
+def answer_findings(study: Study, tables: Path) -> Iterator[Finding]:
+    """Yields just the answers to the questions that the study asks."""
     for answer in answers(study, tables):
         more = [f"The table of what was found has {answer.more:,} more."] if answer.more else []
         yield Finding(answer.question, [*answer.sentences, *more], is_answer=True)

@@ -19,16 +19,18 @@ class SmallTable(NamedTuple):
     across: str = ""  # the axis whose values head the other columns
 
 
-def small_tables(metrics: Sequence[Extremes]) -> Iterator[tuple[Sequence[Extremes], SmallTable]]:
+def small_tables(
+    metrics: Sequence[Extremes], most_across: int = _MOST_ACROSS
+) -> Iterator[tuple[Sequence[Extremes], SmallTable]]:
     """Yields each table with the metrics that it shows. Cases stand in the grid's order."""
     for axes in dict.fromkeys(tuple(metric.axes) for metric in metrics):
         alike = [metric for metric in metrics if tuple(metric.axes) == axes]
         are_outcomes = len(alike) > 2 and all(metric.metric.is_chance for metric in alike)  # which are read together
-        if len(alike) <= _MOST_PIVOTED and not are_outcomes and (across := _across(alike[0])):
+        if len(alike) <= _MOST_PIVOTED and not are_outcomes and (across := _across(alike[0], most_across)):
             yield from (([metric], _pivoted(metric, across)) for metric in alike)
             continue
-        for start in range(0, len(alike), _MOST_ACROSS):
-            yield (some := alike[start : start + _MOST_ACROSS]), _listed(some)
+        for start in range(0, len(alike), most_across):
+            yield (some := alike[start : start + most_across]), _listed(some)
 
 
 def about_changes(metrics: Sequence[Extremes]) -> Iterator[str]:
@@ -48,12 +50,12 @@ def short_title(metric: Output) -> str:
     return output_title(metric).removeprefix("a ") if metric.is_chance else metric_title(metric)
 
 
-def _across(metric: Extremes) -> str:
+def _across(metric: Extremes, most: int) -> str:
     """Picks the axis to lay across, if there are two with every pairing. The later one varies fastest in the grid."""
     counts = {name: len({row[name] for row in metric.cases()}) for name in metric.axes}
     if len(counts) != 2 or min(counts.values()) * max(counts.values()) != len(metric.cases()):
         return ""
-    return next((name for name in reversed(counts) if 1 < counts[name] <= _MOST_ACROSS), "")
+    return next((name for name in reversed(counts) if 1 < counts[name] <= most), "")
 
 
 def _entry(metric: Extremes, row: Row) -> str:

@@ -100,7 +100,7 @@ class Judgement:
                 needed, left = trials * scale, left[~is_settled]
         if not len(left):
             return f"About {needed:,} trials should settle it"
-        advice = "on the very limit, where more trials may never tell: leave some room in the test"
+        never = "as when a result lies on the very limit of its test"
         if not needed:
-            return f"It is {advice}"
-        return f"About {needed:,} trials should settle all but {counted(len(left), 'case')} {advice}"
+            return f"More trials may never settle it, {never}"
+        return f"About {needed:,} trials should settle all but {counted(len(left), 'case')}, which none may, {never}"

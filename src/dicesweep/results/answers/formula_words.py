@@ -1,11 +1,13 @@
 """A resolved formula as a phrase: `max(damage over weapon)` is "the highest damage of any weapon"."""
 
+import numpy as np
+
 from dicesweep.common.writing import amount, estimate, listed, percent
 from dicesweep.config.grid.grid import LABEL
 from dicesweep.config.words import name_in_words
 from dicesweep.language import tree
 from dicesweep.language.formulas.terms import Across, Metric, Setting, Statistic, UnderBaseline, Value
-from dicesweep.results.formulas.floats import is_plain_chance
+from dicesweep.results.formulas.floats import is_plain_chance, snapped
 
 _SYMBOLS = {"-": "−", "*": "×", "<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "%": "mod"}
 _CALLS = {
@@ -40,7 +42,8 @@ def formula_in_words(node: tree.Node, variable: str = "") -> str:
             digits = f"{float(100 * node.value):.15g}%" if node.is_percent else f"{float(node.value):,.15g}"
             return digits.replace("-", "−")
         case Metric() | Setting():
-            return name_in_words(node.name.replace(".", " "))
+            name = name_in_words(node.name.replace(".", " "))
+            return f"mean {name}" if name == variable else name
         case Value():
             return variable
         case Statistic():
@@ -112,5 +115,5 @@ def number_in_words(value: float, in_percent: bool, margin: float | None = None)
     elif in_percent:
         text = percent(size) if size <= 1 else f"{amount(100 * size)}%"
     else:
-        text = estimate(size, margin or 0, is_chance=False)
+        text = estimate(float(snapped(np.array(size))), margin or 0, is_chance=False)
     return "−" * (value < 0) + text

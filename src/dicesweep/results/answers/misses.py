@@ -89,26 +89,53 @@ class Misses:
         if is_constant(subject) or np.isnan(value + bound).any():
             return ""
         in_percent = is_in_percent(subject) or is_in_percent(limit)
-        said = f"{formula_in_words(subject)} is {self._number(subject, window, in_percent)}"
-        against = formula_in_words(limit)
-        if not isinstance(limit, tree.Quantity) or limit.is_percent != in_percent:
-            number = self._number(limit, window, in_percent)
-            against = number if is_constant(limit) else f"{against} ({number})"
+        number = self._interval if is_unsure else self._number
+        said, against = f"{formula_in_words(subject)} is {number(subject, window, in_percent)}", formula_in_words(limit)
+        if not _is_typed_number(limit, in_percent):
+            own = number(limit, window, in_percent)
+            against = own if is_constant(limit) else f"{against} ({own})"
         if is_unsure:
-            return f"{said}, too near {against} to tell"
+            return f"{said}, against {against}"
         if compared("==", value, bound, of_chances=is_plain_chance(subject) or is_plain_chance(limit))[0]:
             return f"{said}, the same as {against}"
-        gap = abs(float(value[0] - bound[0]))
-        size = f"{points(gap)} points " if in_percent and gap <= 1 else f"{number_in_words(gap, in_percent)} "
-        return f"{said}, {size if self.study.recipe.solve else ''}{'under' if value < bound else 'over'} {against}"
+        side, gap = "under" if value < bound else "over", abs(float(value[0] - bound[0]))
+        if self._is_simulated(test):  # the gap would have more digits than the trials support
+            return f"{said}, {side} {against}"
+        size = f"{points(gap)} points" if in_percent and gap <= 1 else number_in_words(gap, in_percent)
+        return f"{said}, {size} {side} {against}"
+
+    def _is_simulated(self, node: tree.Node) -> bool:
+        return not self.study.recipe.solve and uses_results(node)
 
     def _number(self, node: tree.Node, window: Window, in_percent: bool) -> str:
         value = float(View(window).value(node)[0])
-        if self.study.recipe.solve or not uses_results(node):
+        if not self._is_simulated(node):
             return number_in_words(value, in_percent)
         low, high, _ = intervals.IntervalView(window).value(node)[:, 0]
-        margin = min(float(high - low) / 2 * Z_95 / intervals.Z_999, abs(value))
-        return f"about {number_in_words(value, in_percent, margin)}"
+        return f"about {_roughly(value, in_percent, float(high - low))}"
+
+    def _interval(self, node: tree.Node, window: Window, in_percent: bool) -> str:
+        low, high, _ = intervals.IntervalView(window).value(node)[:, 0].tolist()
+        if low == high:
+            return self._number(node, window, in_percent)
+        ends = [_roughly(end, in_percent, high - low) if abs(end) < _FAR else "" for end in (low, high)]
+        if all(ends):
+            return f"between {ends[0]} and {ends[1]}"
+        return f"at least {ends[0]}" if ends[0] else f"at most {ends[1]}" if ends[1] else "unknown"
+
+
+def _roughly(value: float, in_percent: bool, width: float) -> str:
+    """`width` is that of the value's 99.9% interval. A median or a mode is shown whole."""
+    margin = min(width / 2 * Z_95 / intervals.Z_999, abs(value))
+    return number_in_words(value, in_percent, 0 if value.is_integer() else margin)
+
+
+def _is_typed_number(node: tree.Node, in_percent: bool) -> bool:
+    """Whether it is just a number, and was typed the way in which it is to be shown."""
+    match node:
+        case tree.Arithmetic(first=tree.Quantity(value=0), rest=(tree.Operation(operand=signed),)):
+            node = signed
+    return isinstance(node, tree.Quantity) and node.is_percent == in_percent
 
 
 def _normal_form(test: tree.Node, is_wanted: bool, named: Mapping[str, tree.Node]) -> tree.Node:

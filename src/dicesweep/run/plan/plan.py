@@ -11,7 +11,7 @@ from dicesweep.config.source.place import Place
 from dicesweep.config.study.study import Config, Study
 from dicesweep.run.plan.division import divided
 from dicesweep.run.plan.fingerprints import fingerprinted, section_fingerprint
-from dicesweep.run.plan.tasks import Aggregate, Compute, DrawPlot, Export, Finish, Report, Task
+from dicesweep.run.plan.tasks import Aggregate, Compute, DrawPlot, Export, Finish, MarkdownReport, Report, Task
 from dicesweep.run.store import layout, portable
 from dicesweep.run.store.folder import PRIVATE, Folder
 from dicesweep.run.store.ownership import refuse_to_replace
@@ -31,6 +31,8 @@ class Plan:
         self.place = Place(config.studies[0].place.file)
         self._add_studies()
         self.results: list[Task] = [*self.aggregates.values(), *self.workbooks.values(), *self.draws.values()]
+        self.markdown = [self._markdown()] if layout.MARKDOWN in config.formats else []
+        self.results += self.markdown
         self.report = self._report()
         self.tallies = [share for compute in self.computes.values() for share in compute.shares]
         self.tasks: list[Task] = [*self.tallies, *self.computes.values(), *self.results, self.report]
@@ -76,10 +78,15 @@ class Plan:
         about = self.config.title, self.config.notes, studies, bool(self.workbooks)
         return fingerprinted(Report("report", files, self.place, *about, sections, after=after))
 
+    def _markdown(self) -> MarkdownReport:
+        files, after = {layout.MARKDOWN: layout.MARKDOWN_REPORT}, _awaiting(*self.aggregates.values())
+        config = replace(self.config, output="")  # its links are relative, so the folder may move
+        return fingerprinted(MarkdownReport("markdown", files, self.place, config, after=after))
+
     def _finish(self) -> Finish:
         keys = frozenset([*(task.key for task in self.tasks), "finish"])
         places = {study.name: study.place for study in self.config.studies}
-        files, after = {"marker": layout.FINISHED}, _awaiting(*self.draws.values(), self.report)
+        files, after = {"marker": layout.FINISHED}, _awaiting(*self.draws.values(), *self.markdown, self.report)
         return fingerprinted(Finish("finish", files, self.place, self.place.file, places, keys, after=after))
 
     def path(self, name: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from dicesweep.config.grid.grid import Block
 from dicesweep.config.source.place import Place
 from dicesweep.config.study.plot import Plot
-from dicesweep.config.study.study import Recipe, Study
+from dicesweep.config.study.study import Config, Recipe, Study
 from dicesweep.results.compute.jobs import Job
 
 
@@ -86,6 +86,11 @@ class Report(Task):
     studies: tuple[Study, ...]
     has_workbooks: bool
     sections: Mapping[str, str]  # by study: a fingerprint of all that its section is made from
+
+
+@dataclass(frozen=True, eq=False)
+class MarkdownReport(Task):
+    config: Config
 
 
 @dataclass(frozen=True, eq=False)

@@ -187,8 +187,12 @@ class Run:
         return layout.plot_formats(self.plan.config.formats)
 
     @property
+    def has_markdown(self) -> bool:
+        return bool(self.plan.markdown)
+
+    @property
     def results(self) -> list[str]:
-        """Gives the path of every table, workbook and plot."""
+        """Gives the path of every table, workbook and plot, and of any report.md."""
         return self.plan.paths(*self.plan.results)
 
     def _log(self, key: str) -> str:

@@ -4,8 +4,8 @@ from dicesweep.run.store.folder import PRIVATE
 
 TABLES = ("summary", "distribution")
 TABLES_FOLDER = "tables"
-WORKBOOK = "xlsx"  # in `formats`, beside those of the plots
-REPORT = "report.html"
+WORKBOOK, MARKDOWN = "xlsx", "md"  # in `formats`, beside those of the plots
+REPORT, MARKDOWN_REPORT = "report.html", "report.md"
 SECTIONS = f"{PRIVATE}/sections.zip"  # of the report
 FINISHED = f"{PRIVATE}/finished"
 
@@ -43,7 +43,7 @@ def workbook_file(study: str) -> str:
 
 def plot_formats(formats: tuple[str, ...]) -> list[str]:
     """Gives those of the config's `formats` that are for pictures."""
-    return [ending for ending in formats if ending != WORKBOOK] or ["png"]
+    return [ending for ending in formats if ending not in (WORKBOOK, MARKDOWN)] or ["png"]
 
 
 def plot_files(stem: str, formats: tuple[str, ...]) -> dict[str, str]:

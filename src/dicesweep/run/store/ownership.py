@@ -14,7 +14,9 @@ from dicesweep.run.store.folder import PRIVATE, Folder
 
 _MARKS = {
     ".html": rb"\A<!doctype html>.{,500}(<title>Dice odds|<meta name=.generator. content=.dicesweep.>)",
-    ".csv": rb'\A[^\n]*("metric","exact","exact_sd",|"variable","value","exact",|"choice",[^\n]*"best","gain"\r?\n)',
+    ".md": rb"\A<!-- Written by dicesweep",
+    ".csv": rb'\A[^\n]*("metric","exact","exact_sd",|"variable","value","exact",|"choice",[^\n]*"best","gain"\r?\n'
+    rb'|"expect",[^\n]*"verdict","value"\r?\n)',
     # Matplotlib's, without the name or the date that it puts in anyone else's.
     ".png": rb"\A\x89PNG.{8}IHDR.{8}\x08\x06.{11}pHYs.{17}IDAT",
     ".svg": rb"\A(?!.*<dc:date>).*<dc:title>Matplotlib",

@@ -118,6 +118,8 @@ class Updater(threading.Thread):
                 next_showing = time.monotonic() + _LONG_SECONDS
             self._show_progress(plan, schedule)
         self._show_ready_studies(plan, schedule)
+        if schedule.broken and not self.board.status.mistake:
+            self.listener.answered("What is broken", schedule.broken.splitlines())
         self._give_headlines(plan, schedule)
 
     def _begin(self, plan: Plan, schedule: Schedule) -> None:

@@ -13,7 +13,7 @@ from dicesweep.results.compute import shards, shares
 from dicesweep.results.tables import layout as tables
 from dicesweep.run.failure import ExitStatus, JobError
 from dicesweep.run.messages import say
-from dicesweep.run.plan.tasks import Aggregate, Compute, DrawPlot, Export, Finish, Report, Tally, Task
+from dicesweep.run.plan.tasks import Aggregate, Compute, DrawPlot, Export, Finish, MarkdownReport, Report, Tally, Task
 from dicesweep.run.store import layout
 from dicesweep.run.store.stage import Stage
 
@@ -74,6 +74,15 @@ def report(task: Report, stage: Stage) -> None:
     with saved_sections.opened(task.sections, earlier, stage.file(layout.SECTIONS)) as kept:
         contents = page.Contents(task.title, task.notes, task.studies, task.has_workbooks)
         page.write_report(contents, folder, stage.file(task.files["html"]), kept)
+
+
+def markdown(task: MarkdownReport, stage: Stage) -> None:
+    from dicesweep.present.markdown.report import markdown_report
+
+    text = markdown_report(
+        task.config, stage.folder.root / layout.TABLES_FOLDER, layout.plot_formats(task.config.formats)
+    )
+    stage.file(task.files[layout.MARKDOWN]).write_text(text, encoding="utf-8", newline="\n")
 
 
 def finish(task: Finish, stage: Stage) -> None:

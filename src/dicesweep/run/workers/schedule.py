@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from graphlib import TopologicalSorter
 from pathlib import Path
 
-from dicesweep.run.failure import JobError
+from dicesweep.run.failure import ExitStatus, JobError
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.plan.tasks import Heavy, Report, Task
 from dicesweep.run.store.folder import Folder
@@ -44,6 +44,7 @@ class Schedule:
         self.tasks: dict[str, Task] = {}  # by key: all that were due
         self.left: set[str] = set()  # the keys of those that are not done
         self.failures: dict[str, str] = {}  # by study
+        self.broken = ""  # the expectations that are, once all the work is done
         self._threads = ThreadPoolExecutor(workers.most)
         self._running: dict[Future[None], Task] = {}
         self._order: TopologicalSorter[str] = TopologicalSorter()
@@ -57,7 +58,7 @@ class Schedule:
         tasks = due(plan)
         self.tasks = {task.key: task for task in tasks}
         self._cancel(lambda task: task.key not in self.tasks)  # it has written its files already
-        self.left, self.failures = set(self.tasks), {}
+        self.left, self.failures, self.broken = set(self.tasks), {}, ""
         running = {task.key for task in self._running.values()}
         self._urgency = _urgency(tasks) | dict.fromkeys(running, math.inf)
         awaited = {task.key: set() if task.key in running else self.left.intersection(task.after) for task in tasks}
@@ -81,11 +82,13 @@ class Schedule:
             try:
                 future.result()
             except JobError as error:
-                self.failures.setdefault(task.place.study, str(error))
-            else:
-                self._order.done(task.key)
-                self.left.remove(task.key)
-                succeeded.append(task)
+                if error.status != ExitStatus.BROKEN_EXPECTATION:
+                    self.failures.setdefault(task.place.study, str(error))
+                    continue
+                self.broken = str(error)  # that is a result like any other, and every file is written
+            self._order.done(task.key)
+            self.left.remove(task.key)
+            succeeded.append(task)
         self._cancel(self._is_given_up)
         self._ready = [
             key for key in (*self._ready, *self._order.get_ready()) if not self._is_given_up(self.tasks[key])

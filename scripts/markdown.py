@@ -1,0 +1,5 @@
+"""Write the report as Markdown."""
+
+from dicesweep.run.snakemake.script import run_job
+
+run_job()
