@@ -17,6 +17,19 @@ def test_version_and_help():
     assert {"init", "check", "run", "watch", "odds", "advise"} <= {line.split()[0] for line in say("--help") if line}
 
 
+def test_init_starts_from_the_example_game_and_overwrites_none_of_its_files(tmp_path):
+    sheet = tmp_path / "config" / "monsters.csv"
+    sheet.parent.mkdir()
+    sheet.write_text("mine")
+    assert "monsters.csv already exists" in say("init", "--game", str(tmp_path), ok=False)[0]
+    assert list(sheet.parent.iterdir()) == [sheet]
+    sheet.unlink()
+    assert "monsters.csv" in say("init", "--game", str(tmp_path))[0]
+    checked = say("check", str(sheet.with_name("config.yaml")))
+    assert checked[-1].startswith("The config is valid")
+    assert not any("warning" in line for line in checked)
+
+
 def test_init_check_and_run(tmp_path):
     folder = tmp_path / "my game"
     say("init", str(folder))

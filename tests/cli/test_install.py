@@ -23,6 +23,8 @@ def install_and_run(tmp_path, source):
     assert len(list((folder / "results" / "plots").glob("*.png"))) == plots
     call([dicesweep, "init"], folder, env=bare)
     assert "The config is valid: 3 studies" in call([dicesweep, "check"], folder, env=bare)
+    call([dicesweep, "init", "--game", "game"], folder, env=bare)
+    assert "The config is valid" in call([dicesweep, "check"], folder / "game", env=bare)
 
 
 def test_from_wheel(tmp_path):

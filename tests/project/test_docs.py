@@ -19,6 +19,7 @@ PAGES = [ROOT / "README.md", ROOT / "config" / "README.md", *sorted((ROOT / "doc
 CONFIGS = [
     STANDARD,
     ROOT / "src/dicesweep/cli/starter.yaml",
+    ROOT / "config/examples/lanternfall/config.yaml",
     *sorted((ROOT / "config/examples").glob("*.yaml")),
 ]
 NOTATION = (ROOT / "docs" / "notation.md").read_text(encoding="utf-8")
@@ -42,7 +43,7 @@ def test_the_schema_accepts_our_configs_and_catches_misspellings(path):
     text = path.read_text(encoding="utf-8")
     validator = jsonschema.Draft7Validator(json_schema())
     validator.validate(from_yaml(text))
-    assert not validator.is_valid(from_yaml(text.replace("grid:", "gird:")))
+    assert not validator.is_valid(from_yaml(text.replace("grid:", "gird:").replace("start:", "strat:")))
     assert not validator.is_valid(from_yaml(text.replace("kind:", "knid:")))
 
 

@@ -73,7 +73,12 @@ def main(
 
 
 @app.command()
-def init(folder: Annotated[Path, _argument("DIR")] = Path()) -> None:
+def init(
+    folder: Annotated[Path, _argument("DIR")] = Path(),
+    game: Annotated[
+        bool, typer.Option("--game", help="Start from a small whole game, with spreadsheets and shared rules.")
+    ] = False,
+) -> None:
     """Write a commented starter config/config.yaml.
 
     It goes in DIR, or here, and never overwrites a file.
@@ -81,7 +86,7 @@ def init(folder: Annotated[Path, _argument("DIR")] = Path()) -> None:
     from dicesweep.cli.project import write_starter
 
     with _plain_errors():
-        write_starter(folder)
+        write_starter(folder, game)
 
 
 @app.command()

@@ -1,5 +1,3 @@
-# yaml-language-server: $schema=config.schema.json
-#
 # Edit this file, then `dicesweep run`, and open results/report.html. `dicesweep check` finds mistakes first.
 # Or leave `dicesweep watch` running: it opens the report, and follows each save.
 #

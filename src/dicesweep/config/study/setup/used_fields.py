@@ -31,6 +31,8 @@ class UsedFields:
     def __init__(self, setup: Setup, model: Model, formulas: Sequence[tree.Expression]) -> None:
         self.model, self.profiles = model, setup.grid_reader.profiles
         self.sheets = [*setup.sheets.values(), *self.profiles.sheets.values()]
+        # A file under `sheets` serves many studies, so it is no slip that one of them leaves columns unused.
+        self._of_sheets = [sheet.records[0] for sheet in setup.sheets.values()]
         self.as_numbers: RowsByColumn = defaultdict(set)
         self.as_words: RowsByColumn = defaultdict(set)
         for book in filter(None, [model.book, setup.cell_values.book if setup.where else None]):
@@ -91,7 +93,7 @@ class UsedFields:
             for _, name, rows in (column for column in self._columns(sheet) if not self.model.parameter(column.name)):
                 if without := [sheet.labels[row] for row in rows if is_left_out(sheet.records[row].field(name))]:
                     yield f"`{axis}.{name}` is left out, and so is 0, for {some_of(without)}."
-            if unused := self._unused(sheet):
+            if (unused := self._unused(sheet)) and not any(sheet.records[0] is first for first in self._of_sheets):
                 yield f"nothing uses {some_of([f'`{axis}.{name}`' for name in unused])}."
 
     def with_fields(self, axes: Mapping[str, Axis]) -> dict[str, Axis]:

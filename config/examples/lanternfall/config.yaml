@@ -1,0 +1,106 @@
+# Lanternfall is a small game to copy from. Its numbers are in heroes.csv and monsters.csv, its rules are in
+# rules.yaml, and this file asks the questions.
+#
+# Leave `dicesweep watch` running, and save any of the four. Or try a change without making it:
+#   dicesweep diff --set crit_on=19
+
+title: Lanternfall
+notes: Three kinds of hero carry a light across the marsh.
+include: [rules.yaml]
+
+studies:
+
+  accuracy:
+    model: single_roll
+    title: Hitting each monster, at level 1
+    grid:
+      class: heroes.class           # each value in that column
+      monster: monsters             # each row of that sheet
+    constants:
+      hero: heroes(class, 1)        # one row, by its key
+    measure:
+      hit: hits(d20, hero, monster) and not chance(monster.dodge)
+    plots:
+      accuracy: {kind: bar, x: monster, y: hit, color: class}
+
+  damage:
+    model: single_roll
+    title: Damage in a turn, against a Mire Rat
+    grid:
+      class: heroes.class
+      level: 1..4
+    constants:
+      hero: heroes(class, level)
+      monster: monsters("Mire Rat")
+    measure:
+      damage: hero_turn(hero, monster)
+    plots:
+      damage: {kind: line, x: level, y: damage, color: class}
+
+  keen_edge:
+    extends: damage                 # the same study, but for what follows
+    title: What a wider critical range adds, at level 4
+    grid:
+      level: 4
+      crit_on: [20, 19, 18]         # an axis takes the place of the constant
+    baseline: {crit_on: 20}
+    plots:
+      keen_edge: {kind: bar, x: class, y: damage, color: crit_on}
+
+  bestiary:
+    model: single_roll
+    title: Damage in a turn against each monster, at its own level
+    grid:
+      class: heroes.class
+      monster: monsters
+    constants:
+      hero: heroes(class, monster.level)
+    measure:
+      damage: hero_turn(hero, monster)
+    derive:
+      turns_to_kill: monster.hp / damage
+    plots:
+      bestiary: {kind: heatmap, x: class, y: monster, fill: damage}
+
+  duel:
+    model: chain
+    title: One hero against one monster
+    notes: The hero strikes first.
+    grid:
+      class: heroes.class
+      level: 1..4
+      monster: monsters
+    where: monster.level <= level   # leaves out the hopeless fights
+    constants:
+      hero: heroes(class, level)
+    start:
+      hero_hp: hero.hp
+      monster_hp: monster.hp
+    let:
+      dealt: hero_turn(hero, monster)
+      taken: monster_turn(monster, hero) if dealt < monster_hp else 0
+    step:
+      hero_hp: hero_hp - taken
+      monster_hp: monster_hp - dealt
+    until:
+      win: monster_hp <= 0
+      lose: hero_hp <= 0
+    outputs: [win, rounds]
+    plots:
+      duel: {kind: heatmap, x: level, y: monster, fill: win, col: class}
+
+  ambush:
+    model: single_roll
+    title: The first bite of a wandering monster
+    grid:
+      class: heroes.class
+      level: 1..4
+    constants:
+      hero: heroes(class, level)
+    let:
+      monster: monsters(wandering(d6))    # a row that is rolled for
+    measure:
+      bite: monster_turn(monster, hero)
+      bloodied: bite >= 50% * hero.hp
+    plots:
+      ambush: {kind: line, x: level, y: bloodied, color: class}
