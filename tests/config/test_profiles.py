@@ -148,8 +148,10 @@ SAVED = {
 @pytest.mark.parametrize("saved", SAVED.values(), ids=SAVED)
 def test_a_spreadsheet_reads_the_same_however_it_was_saved(load, saved):
     config = load(saved)
-    assert config.studies[0].as_config()["grid"]["unit"] == {
-        "Zoë": {"damage": "d6+1", "save": "3", "hit_points": "2", "cost": "2.5"},
+    units = config.studies[0].as_config()["grid"]["unit"]
+    assert float(units["Zoë"].pop("cost")) == 2.5  # a fraction is shown as it was typed
+    assert units == {
+        "Zoë": {"damage": "d6+1", "save": "3", "hit_points": "2"},
         "ogre": {"damage": "2", "cost": "10"},
     }
 
@@ -167,8 +169,8 @@ def test_a_spreadsheet_reads_the_same_however_it_was_saved(load, saved):
         (CLEAN.replace("3+", "01/03/2024"), "row 2, column C (Save): '01/03/2024' is a date"),
         (CLEAN.replace("3+", "2024-01-03 00:00:00"), "row 2, column C (Save): '2024-01-03 00:00:00' is a date"),
         (CLEAN.replace("ogre", "02-Jan"), "row 3, column A (Name): '02-Jan' is a date"),
-        (CLEAN.replace("3+", "1/2"), "row 2, column C (Save): '1/2' is neither a whole number nor dice"),
-        (CLEAN.replace("3+", "N/A"), "row 2, column C (Save): 'N/A' is neither a whole number nor dice"),
+        (CLEAN.replace("3+", "1/2"), "row 2): this can be a fraction, and here it must be a whole number"),
+        (CLEAN.replace("3+", "N/A"), "row 2, column C (Save): 'N/A' is neither a number nor dice"),
         (CLEAN.replace("ogre", ""), "row 3, column A (Name): this row has no label"),
         (CLEAN.replace("any", '"any'), 'row 2: a quote (") opens here'),
         (CLEAN + "Total,,,,12.5,", "row 4: 'Total' looks like a sum"),

@@ -120,7 +120,7 @@ decks:
         ("grid:\n  -n: 1\n   m: 2", 2, "after the dash"),
         ("grid:\n  - n: 1\n  m: 2", 3, "Add 2 spaces"),
         ("title: x\n  grid:\n    n: 1\n    k: 1", 2, "Remove 2 spaces from its start, to put it at the top level. Do"),
-        ("grid:\n  n: 1\n  derive:\n    a: z\n    b: z", 3, "Do the same down to line 21."),
+        ("grid:\n  n: 1\n  derive:\n    a: z + 1\n    b: z + 2", 3, "Do the same down to line 21."),
         ("grid: {n: [(d6 + 1, d8]}", 1, "( in '(d6 + 1' is never closed"),
         ("grid: {n: [max(d6, d8)]}", 1, "at the comma"),
         ("derive: {m: max(d6, d8}", 1, "never closed"),

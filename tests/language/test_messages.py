@@ -51,10 +51,10 @@ SEES = {
     "grid": set(),
     "define": set(),
     "decks": set(),
-    "start": {"hp"},
-    "let": {"hp", "hit"},
-    "until": {"hp"},
-    "measure": {"hp", "wounds"},
+    "start": {"hp", "rounds"},
+    "let": {"hp", "hit", "rounds"},
+    "until": {"hp", "rounds"},
+    "measure": {"hp", "wounds", "rounds"},
     "derive": RESULTS,
 }
 
@@ -62,8 +62,8 @@ SEES = {
 @pytest.mark.parametrize("section", SEES)
 def test_a_name_in_the_wrong_place_is_told_what_it_is(section):
     for name in sorted(WHAT_IT_IS.keys() - SEES[section]):
-        study = from_yaml(CHAIN)
-        study[section] |= {"define": {"f(y)": name}, "decks": {"spare": {1: name}}}.get(section, {"extra": name})
+        study, rule = from_yaml(CHAIN), f"{name} + 1"  # alone, it might be a word or a row
+        study[section] |= {"define": {"f(y)": rule}, "decks": {"spare": {1: rule}}}.get(section, {"extra": rule})
         message = refusal(study)
         assert any(words in message for words in WHAT_IT_IS[name].split("|")), message
         assert "unknown" not in message

@@ -162,7 +162,6 @@ def test_a_name_is_rolled_once_and_dice_written_twice_twice():
         ("5d6cs>=n", 8, ["cs>=(n)"]),
         ("4d6khn", 6, ["kh(n)"]),
         ("2dn", 3, ["d(n)"]),
-        ("floor(d6 / 2)", 1, ["rounds down"]),
         ("d6 // 2", 5, ["rounds down"]),
         ("d1!", 1, ["never ends"]),
         ("d6rr<=6", 1, ["never ends"]),

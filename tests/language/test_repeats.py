@@ -206,7 +206,10 @@ def test_check_and_the_report_say_what_is_rolled_afresh(tmp_path):
         ("measure: {x: 'd{(d6), 2}'}", "cannot be rolled"),
         ("grid: {n: 0..3}, measure: {x: 'd{1..(n)}'}", "n=0: a range of faces can run backwards"),
         ("define: {f(x): f(x)}, measure: {x: f(1)}", "only those above it"),
-        ("define: {f(x): x + a}, let: {a: d6}, measure: {x: f(1)}", "sees only its arguments and the axes"),
+        (
+            "define: {f(x): x + a}, let: {a: d6}, measure: {x: f(1)}",
+            "sees only its arguments, the axes and the constants",
+        ),
         ("define: {f(x): x + nope}, measure: {x: d6}", "'nope'"),
         ("define: {f: 8d6}, measure: {x: f}", "f(): ..."),
         ("define: {f(x): x}, measure: {x: 'f(1, 2)'}", "takes 1 argument"),
@@ -233,9 +236,9 @@ def test_a_pool_that_is_kept_in_the_state_cannot_be_asked_about_its_dice(rule, q
     assert "has become its total" in refusal(f"{{model: chain, {rule}, until: {{done: {question}}}}}")
 
 
-def test_a_chain_cannot_see_its_own_rounds():
-    rule = "{model: chain, start: {n: 0}, step: {n: 1}, until: {done: rounds >= 3}}"
-    assert "count the rounds yourself" in refusal(rule)
+def test_a_chain_sees_how_many_rounds_are_finished():
+    tables = sweep(from_yaml("{model: chain, start: {n: 0}, step: {n: 1}, until: {done: rounds >= 3}}"))
+    assert chances(tables, "rounds") == {3: 1}
 
 
 def test_definitions_that_would_grow_without_bound_are_refused(monkeypatch):

@@ -10,10 +10,8 @@ from dicesweep.config.source.document import line_of
 from dicesweep.language import tree
 from dicesweep.language.resolve.scope import TRUTHS
 from dicesweep.language.syntax.parser import parse
+from dicesweep.language.values.words import looks_like_words
 from dicesweep.models.kinds import DiceText, Typed, scalar
-
-_LIKE_WORDS = re.compile(r"[^\W\d][\w'’]*(?:(?:[ -]|[.,] | & )[\w'’]+)*[.!]?")
-_DICE = re.compile(r"\b[0-9]*d(?:[0-9]|f\b)")
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,7 @@ class OwnValue(DiceText):
 
     def is_word(self, text: str) -> bool:
         """`Half-Orc` is one, and `level-1` is none where there is an axis of levels."""
-        if not _LIKE_WORDS.fullmatch(text) or _DICE.search(lower(text)) or keyword(text) in TRUTHS:
+        if not looks_like_words(text) or keyword(text) in TRUTHS:
             return False
         if not any(token in self.names for token in re.findall(r"\w+", lower(text))):
             return True

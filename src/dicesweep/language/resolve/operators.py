@@ -11,6 +11,7 @@ from dicesweep.language.values import ratios
 from dicesweep.language.values.ratios import Ratio
 from dicesweep.language.values.shapes import Resolved, number_from
 
+_QUOTED_WHOLE = 60  # characters: of a longer rule, a fix shows only the part that changes
 _BOUND_OF_WHOLE = {">=": ratios.ceil, ">": ratios.floor, "<=": ratios.floor, "<": ratios.ceil}
 
 
@@ -90,9 +91,11 @@ def _refuse_percent_with_whole(resolver: Resolver, node: tree.Linked, operands: 
 
 
 def _two_spellings(expression: tree.Expression, node: tree.Linked, percentages: Sequence[tree.Node]) -> str:
+    in_need = [part for percentage in percentages for part in _percentages_in(percentage)]
+
     def in_points(part: tree.Node) -> str:
         (start, end), text = part.span, expression.text
-        for percentage in reversed([inner for inner in percentages if start <= inner.span[0] < end]):
+        for percentage in reversed([inner for inner in in_need if start <= inner.span[0] < end]):
             typed = expression.text_of(percentage)
             is_number = isinstance(percentage, tree.Quantity)
             points = typed.removesuffix("%") if is_number else f"100 * {typed if _is_simple(typed) else f'({typed})'}"
@@ -102,12 +105,23 @@ def _two_spellings(expression: tree.Expression, node: tree.Linked, percentages: 
     tests = (test for test in expression.root.walk() if isinstance(test, tree.Comparison))
     test = next((test for test in tests if test is node or any(side is node for side in test.operands)), None)
     problem = "a percentage is a fraction of 1, so it does not mix with whole numbers."
-    problem += f" Write `{in_points(test or node)}`"
+    problem += f" Write `{in_points(expression.root if len(expression.text) <= _QUOTED_WHOLE else test or node)}`"
     if test and any(isinstance(side, tree.Dice) for side in test.operands):
         bound = next((side for side in test.operands if not isinstance(side, tree.Dice)), node)
         chance = expression.text_of(bound) if bound in percentages else f"({in_points(bound)}) / 100"
         return f"{problem} to count in points, or `chance({chance})` to roll that chance with no die."
     return f"{problem} to count in points. Inside chance(...), floor(...), ceil(...) and round(...), they may mix."
+
+
+def _percentages_in(part: tree.Node) -> list[tree.Node]:
+    """The parts to write in points: each literal of `35% + 5% * luck`, or the whole of `base + 5%`."""
+    if isinstance(part, tree.Arithmetic):
+        inner = [_percentages_in(operand) for operand in part.operands]
+        literal = [some for some in inner if all(isinstance(one, tree.Quantity) and one.is_percent for one in some)]
+        is_sum, is_product = part.rest[0].symbol in "+-", all(link.symbol == "*" for link in part.rest)
+        if (is_sum and len(literal) == len(inner)) or (is_product and len(literal) == 1):
+            return [one for some in literal for one in some]
+    return [part]
 
 
 def _is_simple(text: str) -> bool:

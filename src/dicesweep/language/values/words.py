@@ -1,6 +1,16 @@
 """Words, such as "Rogue". A resolved rule holds each as a whole number: its place in the study's vocabulary."""
 
-from dicesweep.common.text import as_word
+import re
+
+from dicesweep.common.text import as_word, lower
+
+_LIKE_WORDS = re.compile(r"[^\W\d][\w'’]*(?:(?:[ -]|[.,] | & )[\w'’]+)*[.!]?")
+_DICE = re.compile(r"\b[0-9]*d(?:[0-9]|f\b)")
+
+
+def looks_like_words(text: str) -> bool:
+    """Whether it may be a word without its quotation marks, as `Mire Rat` and `Half-Orc` may."""
+    return bool(_LIKE_WORDS.fullmatch(text)) and not _DICE.search(lower(text))
 
 
 class Vocabulary:

@@ -1,7 +1,7 @@
 """Reads the keys of a study that hold the user's own rules, such as `let` and `define`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +16,7 @@ from dicesweep.language.rules.decks import DeckList, read_deck
 from dicesweep.language.rules.definitions import read_function, read_table
 from dicesweep.language.rules.written import GOAL_KEYS, Pair, WrittenRules
 from dicesweep.language.syntax.parser import check_name, parse
+from dicesweep.language.values.words import looks_like_words
 from dicesweep.models import MODEL_NAMES, model_class
 from dicesweep.models.kinds import DiceText, Typed, scalar
 
@@ -63,7 +64,8 @@ def _definitions(named: Mapping[str, Typed], problems: Problems) -> Iterator[Def
             if isinstance(typed, str):
                 body = _expression(typed)
             else:
-                rows = list(_rows(heading, typed, problems))
+                has_words = all(isinstance(result, str) and looks_like_words(result) for result in typed.values())
+                rows = list(_rows(heading, typed, problems, _rule_or_word if has_words else _expression))
         with problems.at(typed, heading):
             if lower(name) in names:
                 raise ConfigError(f"{quote(lower(name))} is defined twice. Rename one.")
@@ -81,7 +83,7 @@ def _decks(named: Mapping[str, Typed], problems: Problems) -> Iterator[DeckList]
                 raise ConfigError(
                     f"a deck lists its cards, as in `{name}: {{land: 24, spell: 36}}` or `[1..6, skull]`."
                 )
-            rows = list(_rows(name, typed, problems))
+            rows = list(_rows(name, typed, problems, _expression))
         with problems.at(typed, name):
             if rows:
                 yield read_deck(str(name), rows)
@@ -94,7 +96,17 @@ def _expression(typed: Typed) -> tree.Expression:
     return replace(expression, line=line_of(typed))
 
 
-def _rows(name: str, typed: Typed, problems: Problems) -> Iterator[tree.Entry]:
+def _rule_or_word(typed: Typed) -> tree.Expression:
+    """`Mire Rat` can only be a word. Whether `Rat` is one depends on the study's names, so the resolver decides."""
+    try:
+        return _expression(typed)
+    except ConfigError:
+        return tree.word(scalar(typed), line_of(typed))
+
+
+def _rows(
+    name: str, typed: Typed, problems: Problems, read: Callable[[Typed], tree.Expression]
+) -> Iterator[tree.Entry]:
     """The rows of a table or a deck. A list says how often each of its items comes."""
     if not typed:
         raise ConfigError("this is empty. Give it some rows or cards, or leave it out.")
@@ -103,4 +115,4 @@ def _rows(name: str, typed: Typed, problems: Problems) -> Iterator[tree.Entry]:
         typed = {item: Scalar.at(str(count), line_of(item)) for item, count in counts.items()}
     for row, text in problems.entries(typed, "row").items():
         with problems.at(text, row, key=f"{name}: {quote(row)}"):
-            yield scalar(row).strip(), _expression(text)
+            yield scalar(row).strip(), read(text)

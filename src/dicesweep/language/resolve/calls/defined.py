@@ -14,6 +14,7 @@ from dicesweep.language.resolve.scope import TRUTHS, Known, NamedRoll
 from dicesweep.language.values import ratios
 from dicesweep.language.values.rows import NoRow
 from dicesweep.language.values.shapes import Resolved
+from dicesweep.language.values.words import looks_like_words
 
 
 def _body(resolver: Resolver, name: str, body: tree.Expression, arguments: dict[str, Known]) -> Resolved:
@@ -94,6 +95,7 @@ def _results(resolver: Resolver, defined: LookupTable) -> list[tree.Expression]:
     """YAML drops the quotes from `6: "Gold"`, so a table of bare words that name nothing is a table of words."""
     results = [row.result for row in defined.rows]
     named = {*resolver.scope.axes, *resolver.scope.unseen, *TRUTHS}
-    if all(isinstance(result.root, tree.Name) and result.root.name not in named for result in results):
-        return [tree.word(str(result), result.line) for result in results]
+    bare = [result for result in results if not isinstance(result.root, tree.Word)]
+    if all(looks_like_words(str(result)) and named.isdisjoint(result.names) for result in bare):
+        return [tree.word(str(result), result.line) if result in bare else result for result in results]
     return results
