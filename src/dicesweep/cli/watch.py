@@ -60,7 +60,7 @@ class _Terminal:
 def watch_config(named: Path | None, open_browser: bool, overrides: Sequence[str] = ()) -> None:
     """Until Ctrl-C."""
     config = own_config(named, "watch")
-    board, workers = Board(first_status(config)), Workers(usable_cores() + 1)  # the schedule keeps one spare
+    board, workers = Board(first_status(config, overrides)), Workers(usable_cores() + 1)  # the schedule keeps one spare
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     live = Live("", console=console(), auto_refresh=False, transient=True)
     with suppress(KeyboardInterrupt), closing(workers), serving(board) as address, live:

@@ -62,7 +62,7 @@ def spelled(value: Any, wording: bool = False) -> str:
         return f"{kind.__qualname__}.{value.name}"
     if isinstance(value, str):  # text that remembers its line
         return str.__repr__(value)
-    if isinstance(value, np.ndarray) and value.dtype == bool:  # one for each cell of a grid, so perhaps millions
+    if isinstance(value, np.ndarray) and value.dtype in (bool, np.int32):  # one for each cell, so perhaps millions
         return f"flags({hashlib.sha256(value.tobytes()).hexdigest()})"
     if isinstance(value, np.ndarray | np.generic):
         return spelled(value.tolist(), wording)

@@ -10,12 +10,11 @@ import numpy as np
 from dicesweep import simulate
 from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.common.errors import ConfigError
-from dicesweep.common.text import as_word, lower
+from dicesweep.common.text import lower
 from dicesweep.config.grid.grid import LABEL, Block
 from dicesweep.config.grid.read_profiles import profile_number
 from dicesweep.language import tree
 from dicesweep.language.resolve.expressions import resolve
-from dicesweep.language.resolve.scope import Scope
 from dicesweep.language.rules import settings
 from dicesweep.language.rules.rulebook import Rulebook
 from dicesweep.language.rules.written import WrittenRules
@@ -62,16 +61,19 @@ class CellValues:
         test = replace(test, root=tree.Logic("and", (test.root,)))
         if self.examined(test).shape.rolled:
             raise ConfigError("`where` rolls no dice. To pick out a dice axis, compare its label.", test.line)
-        values, codes = self.column(test, block)
-        return np.array([bool(value) for value in values])[codes]
+        values, codes = self.along_its_axes(test, block)
+        axes, long = self.examined(test).axes, {name: len(axis) for name, axis in block.axes.items() if len(axis) > 1}
+        passes = np.array([bool(value) for value in values])[codes]
+        passes = passes.reshape([size if lower(name) in axes else 1 for name, size in long.items()])
+        return np.broadcast_to(passes, list(long.values())).ravel()
 
-    def column(self, expression: tree.Expression, block: Block) -> Column:
-        """Its value at each position of the block: a Fraction, or a word. It is None in a cell that was dropped."""
+    def along_its_axes(self, expression: tree.Expression, block: Block) -> Column:
+        """Gives a Fraction for each combination of the axes that it depends on, or None for one that no cell has."""
         axes = self.examined(expression).axes
         is_used = {name: lower(name) in axes for name in block.axes}
         used = block.along([name for name in block.axes if is_used[name]])
         part = Block({name: axis if is_used[name] else axis.only(range(1)) for name, axis in block.axes.items()})
-        found: dict[Fraction | str | None, int] = {None: 0}
+        found: dict[Fraction | None, int] = {None: 0}
         codes, kept = np.zeros(part.size, np.int32), used.kept_positions()
         for start in range(0, len(kept), _CELLS_AT_ONCE):
             positions = kept[start : start + _CELLS_AT_ONCE]
@@ -79,13 +81,11 @@ class CellValues:
             for group in columns.alike(cells):
                 values, own = self._of_alike(expression, cells.take(group))
                 codes[positions[group]] = np.array([found.setdefault(value, len(found)) for value in values])[own]
-        sizes = [(len(part.axes[name]), len(axis)) for name, axis in block.axes.items() if len(axis) > 1]
-        spread = np.broadcast_to(codes.reshape([own for own, _ in sizes]), [whole for _, whole in sizes])
-        return Column(list(found), spread.ravel())
+        return Column(list(found), codes)
 
     def _of_alike(self, expression: tree.Expression, cells: Cells) -> Column:
         scope = self.book.scope_of_cell(dice_in(cells.cell(0)))
-        resolved, shape = resolve(expression, scope, as_number=False)
+        resolved, _ = resolve(expression, scope, as_number=False)
         scope.raise_errors()
         ratio = ratios.of_term(resolved.root)
         parts = [replace(resolved, root=ratio.enclosing(part)) for part in (ratio.numerator, ratio.denominator)]
@@ -94,7 +94,7 @@ class CellValues:
         tops, bottoms = simulate.roll_entries(unrolled, parts, numbers, len(cells), np.random.default_rng(0))
         examples, codes = distinct_rows([tops, bottoms], len(cells))
         pairs = zip(tops[examples].tolist(), bottoms[examples].tolist(), strict=True)
-        return Column([_word(scope, top) if shape.word else Fraction(top, bottom) for top, bottom in pairs], codes)
+        return Column([Fraction(top, bottom) for top, bottom in pairs], codes)
 
     def _cells(self, block: Block, positions: Array) -> Cells:
         """The cells with their settings as a user's own rules take them, whatever the model, and with all labels."""
@@ -123,7 +123,3 @@ class CellValues:
             return tree.constant(int(value)) if isinstance(value, int) else tree.word(str(parameter.kind.show(value)))
 
         return list(map(for_rules, values))
-
-
-def _word(scope: Scope, code: int) -> str:
-    return as_word(scope.sheets.words.spellings[code])

@@ -12,6 +12,7 @@ from dicesweep.config.grid.grid import LABEL
 from dicesweep.config.sharing.entries import Mention, SharedEntry, Usage
 from dicesweep.config.source.document import as_list, value_of
 from dicesweep.config.source.tables.files import names_a_spreadsheet
+from dicesweep.language.formulas.resolver import FUNCTION_NAMES
 from dicesweep.language.rules.written import GOAL_KEYS
 from dicesweep.models.base import Model
 from dicesweep.models.kinds import Typed
@@ -132,7 +133,7 @@ def _set_by(lines: str) -> set[Mention]:
 
 
 def _of_formulas(study: Typed, model: type[Model]) -> set[Mention]:
-    """A formula's names are first of all the study's results and parameters. It calls no definition."""
+    """A formula's names are first of all the study's results and parameters. Its functions are no definitions."""
     sections = ("until", "totals", "long_run", "measure", "outcomes", "derive")
     results = [name for section in sections for name in _keys(value_of(study, section))]
     if endings := _keys(value_of(study, "until")):
@@ -142,6 +143,7 @@ def _of_formulas(study: Typed, model: type[Model]) -> set[Mention]:
     elif not value_of(study, "measure"):
         results.append("total")
     found = mentions_in([value_of(study, section) or "" for section in _FORMULAS]) - _plain(results)
+    found -= {Mention(name, Usage.CALLED) for name in FUNCTION_NAMES}
     return (found | mentions_in(value_of(study, "where") or "")) - _plain(p.name for p in model.parameters)
 
 

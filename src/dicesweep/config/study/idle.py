@@ -3,7 +3,6 @@
 from dicesweep.common.text import lower
 from dicesweep.config.grid.grid import LABEL, Block
 from dicesweep.config.study.study import Study
-from dicesweep.language.formulas.terms import Setting
 from dicesweep.language.rules.roll_reader import DICE_AXIS
 
 
@@ -29,9 +28,8 @@ def idle_axes(study: Study) -> tuple[str, ...]:
 
 def _names_used(study: Study) -> set[str]:
     written = study.recipe.model.written
-    rules = [*written.expressions, *filter(None, [study.where])]
+    rules = [*written.expressions, *filter(None, [study.where]), *study.formulas]
     for values in (values for block in study.grid.blocks for values in block.settings.values()):
         rules += values if isinstance(values, tuple) else ()
-    in_formulas = (node.name for node in study.formula_nodes if isinstance(node, Setting))
-    used = {name for rule in rules for name in rule.names} | {lower(name).partition(".")[0] for name in in_formulas}
+    used = {name for rule in rules for name in rule.names}
     return used | (set() if written.measure else {DICE_AXIS})

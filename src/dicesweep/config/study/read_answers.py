@@ -25,8 +25,8 @@ from dicesweep.config.study.answers import (
 )
 from dicesweep.config.study.variation import Variation
 from dicesweep.language import tree
-from dicesweep.language.formulas.resolver import FormulaScope
-from dicesweep.language.formulas.terms import Across, Metric, is_constant, is_test
+from dicesweep.language.formulas.resolver import FormulaScope, Rules
+from dicesweep.language.formulas.terms import Across, Constant, Metric, Setting, is_constant, is_test, uses_results
 from dicesweep.language.rules.outputs import Output, in_words
 from dicesweep.language.syntax.parser import check_name, parse_formula
 from dicesweep.models.base import Model
@@ -85,9 +85,9 @@ class AnswerReader:
         of_finds = (formula for find, _ in self.find for formula in find.formulas)
         return [*self.derive.values(), *of_finds, *self.expect.values()]
 
-    def resolved(self, model: Model, grid: Grid, baseline: Collection[str]) -> Questions:
+    def resolved(self, model: Model, grid: Grid, baseline: Collection[str], rules: Rules) -> Questions:
         axes = {lower(name): _with_what_labels_settle([name], grid) for name in grid.columns}
-        scope = FormulaScope(model.outputs, *self._settings(model, grid), axes, bool(baseline))
+        scope = FormulaScope(model.outputs, *self._settings(model, grid), axes, bool(baseline), rules)
         variation = Variation(grid, model, baseline)
         derived, finds, expectations = [], [], []
         for name, typed in self.derive.items():
@@ -115,7 +115,7 @@ class AnswerReader:
                 if not scope.may_be_test(test.root) or (isinstance(test.root, Metric) and test.root.name in numbers):
                     raise ConfigError(f"an expectation is a test, such as `{test} >= ...`.")
                 varies = variation.of(test.root)
-                quantity = next(_compared_quantities(test.root, tests), None)
+                quantity = min(_compared_quantities(test.root, tests), key=_is_made_of_constants, default=None)
                 quantity = quantity if quantity and variation.of(quantity) <= varies else None
                 expectations.append(Expectation(name, test, variation.same_along(varies), quantity))
         return Questions(tuple(derived), tuple(finds), tuple(expectations))
@@ -183,6 +183,12 @@ def _compared_quantities(node: tree.Node, tests: Mapping[str, tree.Node]) -> Ite
             parts = [node.yes, node.condition, node.no] if isinstance(node, tree.Conditional) else node.children()
             for part in parts:
                 yield from _compared_quantities(part, tests)
+
+
+def _is_made_of_constants(node: tree.Node) -> bool:
+    """A constant that follows the axes is most likely a limit, as in `me.hp <= damage`."""
+    settings = (part for part in node.walk() if isinstance(part, Setting))
+    return not uses_results(node) and all(isinstance(part, Constant) for part in settings)
 
 
 def _with_what_labels_settle(names: Sequence[str], grid: Grid) -> tuple[str, ...]:

@@ -16,6 +16,7 @@ from dicesweep.config.study.glossary import Glossary
 from dicesweep.config.study.plot import Plot
 from dicesweep.config.study.read_answers import AnswerReader
 from dicesweep.config.study.setup.check_cells import check_cells
+from dicesweep.config.study.setup.formula_constants import FormulaConstants
 from dicesweep.config.study.setup.setup import Setup
 from dicesweep.config.study.setup.used_fields import UsedFields
 from dicesweep.config.study.study import JOINT, JOINT_COLUMNS, Recipe, Study
@@ -73,7 +74,9 @@ def read_study(
         blocks = [Block(used.with_fields(block.axes), block.kept) for block in setup.blocks]
         baseline = used.with_fields(setup.baseline)
         grid = Grid(blocks, model)
-        derived, finds, expectations = answers.resolved(model, grid, baseline)
+        constants = FormulaConstants(setup)
+        derived, finds, expectations = answers.resolved(model, grid, baseline, constants)
+        used.note_cells_read()
         recipe = Recipe(
             model_name=plain["model"],
             model=model,
@@ -101,6 +104,7 @@ def read_study(
             remarks=tuple(f"In {name}, {remark}" for remark in (*used.remarks(), *model.remarks)),
             warnings=tuple(dict.fromkeys(used.warnings())),
             formulas=tuple(answers.formulas),
+            formula_constants=constants.values,
             where=setup.where,
             written=setup.written,
             derived=derived,

@@ -7,6 +7,7 @@ from typing import Any
 from dicesweep.common.errors import Doubt
 from dicesweep.common.writing import sentence_case
 from dicesweep.config.grid.grid import LABEL, Axis, Block, Grid
+from dicesweep.config.grid.numbers import ConstantValues
 from dicesweep.config.grid.profile import typed_value
 from dicesweep.config.source.place import Place
 from dicesweep.config.study.answers import EXPECTED, FOUND, Derived, Expectation, Find, nodes_of
@@ -67,6 +68,7 @@ class Study:
     expectations: tuple[Expectation, ...] = ()
     policy: bool = False
     formulas: tuple[tree.Expression, ...] = ()  # as they were typed
+    formula_constants: Mapping[str, ConstantValues] = field(default_factory=dict)  # by the name of each `Constant`
     where: tree.Expression | None = None
     written: WrittenRules = field(default_factory=WrittenRules)  # the model's; a built-in game is given none of it
 

@@ -7,7 +7,7 @@ import numpy as np
 from dicesweep.config.grid.grid import Grid
 from dicesweep.config.grid.groups import Groups
 from dicesweep.language import tree
-from dicesweep.language.formulas.terms import Across, Metric, Setting, Statistic, UnderBaseline
+from dicesweep.language.formulas.terms import Across, Constant, Metric, Setting, Statistic, UnderBaseline
 from dicesweep.models.base import Model
 
 
@@ -28,6 +28,8 @@ class Variation:
                 return self.derived[node.name]
             case Metric() | Statistic():
                 return set(self.grid.columns)
+            case Constant():
+                return set().union(*map(self._of_setting, node.axes))
             case Setting():
                 return self._of_setting(node.name)
             case UnderBaseline() if self.grid.is_product:

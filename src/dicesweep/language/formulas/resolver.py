@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from typing import Protocol
 
 from dicesweep.common.errors import quote, unknown
 from dicesweep.common.text import lower
@@ -40,9 +41,23 @@ _ACROSS = {
     "previous": "previous(success over dice)",
 }
 
+FUNCTION_NAMES = frozenset(_FUNCTIONS | _ACROSS)
+_WORDS_ONLY = 'a word can only be compared with an axis, a constant or a field, as in class == "Rogue".'
+
+
+class Rules(Protocol):
+    """Answers for the parts of a formula that mean what they do in a rule, and use no result."""
+
+    constants: set[str]
+    sheets: set[str]
+
+    def is_word_or_row(self, part: tree.Expression) -> bool: ...
+
+    def resolved(self, part: tree.Expression) -> tree.Node: ...
+
 
 class FormulaScope:
-    """What a study's formulas can name, by lower-case name. A result hides an axis of the same name."""
+    """What a study's formulas can name, by lower-case name. A result hides an axis or a constant of the same name."""
 
     def __init__(
         self,
@@ -51,7 +66,9 @@ class FormulaScope:
         unseen: Mapping[str, str],
         axes: Mapping[str, Sequence[str]],
         has_baseline: bool,
+        rules: Rules,
     ) -> None:
+        self.rules = rules
         self.axes = axes  # to the columns that go over their values together
         self.outputs = {lower(output.name): output for output in outputs}
         self.settings = settings  # to their proper spelling
@@ -118,6 +135,10 @@ class _FormulaResolver:
                 return tree.Quantity(Fraction(node.value), at=node.at)
             case tree.Quantity():
                 return node
+            case tree.Word():
+                raise self.formula.error(_WORDS_ONLY, node.at)
+            case _ if self._is_from_the_rules(node) or self._compares_words(node):
+                return self._by_the_rules(node)
             case tree.Name():
                 return self._name(node.name, node.at)
             case tree.Dotted(owner=tree.Name(name=owner)):
@@ -141,6 +162,38 @@ class _FormulaResolver:
                 )
         raise self.formula.error(NO_DICE, node.at)
 
+    def _is_from_the_rules(self, node: tree.Node) -> bool:
+        """Whether it is a constant, a row of a sheet, or a field of either."""
+        match node:
+            case tree.Name():
+                return node.name in self.scope.rules.constants and node.name not in self.scope.outputs
+            case tree.Call():
+                return node.function in self.scope.rules.sheets and node.function not in FUNCTION_NAMES
+            case tree.Dotted():
+                return self._is_from_the_rules(node.owner)
+        return False
+
+    def _compares_words(self, node: tree.Node) -> bool:
+        if not isinstance(node, tree.Comparison):
+            return False
+        ways = [way for operand in node.operands for way in tree.ways_of(operand)]
+        return any(isinstance(way, tree.Word) for way in ways) or any(map(self._is_word_or_row, ways))
+
+    def _is_word_or_row(self, node: tree.Node) -> bool:
+        owner = node.owner if isinstance(node, tree.Dotted) else node
+        is_axis = isinstance(owner, tree.Name) and owner.name in self.scope.axes.keys() - self.scope.outputs.keys()
+        is_number = lower(self.formula.text_of(node)) in self.scope.settings
+        if self._is_from_the_rules(node) or (is_axis and not is_number):
+            return self.scope.rules.is_word_or_row(replace(self.formula, root=node))
+        return False
+
+    def _by_the_rules(self, node: tree.Node) -> tree.Node:
+        for part in node.walk():
+            if isinstance(part, tree.Name) and part.name in self.scope.outputs:
+                problem = "is a result, so it can neither be compared with a word nor pick one, or a row."
+                raise self.formula.error(f"{quote(part.name)} {problem}", part.at)
+        return self.scope.rules.resolved(replace(self.formula, root=node))
+
     def _name(self, name: str, at: int) -> tree.Node:
         scope = self.scope
         if output := scope.outputs.get(name):
@@ -160,7 +213,7 @@ class _FormulaResolver:
             raise self.formula.error(scope.unseen[name], at)
         if name in TRUTHS:
             return tree.Quantity(Fraction(TRUTHS[name]))
-        raise self.formula.error(unknown("name", name, [*scope.outputs, *scope.settings]), at)
+        raise self.formula.error(unknown("name", name, [*scope.outputs, *scope.settings, *scope.rules.constants]), at)
 
     def _call(self, call: tree.Call) -> tree.Node:
         if call.function not in (known := _FUNCTIONS | _ACROSS):

@@ -27,6 +27,15 @@ class Setting(tree.Node):
 
 
 @dataclass(frozen=True)
+class Constant(Setting):
+    """A constant, a field of a row or a test on words, named by its text. The study holds its value in each cell."""
+
+    axes: tuple[str, ...]  # those that it depends on
+    is_test: bool
+    is_percent: bool
+
+
+@dataclass(frozen=True)
 class Value(tree.Node):
     """Within `chance`: each value of its variable in turn."""
 
@@ -58,6 +67,8 @@ def is_test(node: tree.Node) -> bool:
     match node:
         case tree.Conditional():
             return is_test(node.yes) or is_test(node.no)
+        case Constant():
+            return node.is_test
         case Across():
             return node.function in ("any", "all") or (node.function == "previous" and is_test(node.operand))
     return isinstance(node, tree.Comparison | tree.Logic | tree.Not)

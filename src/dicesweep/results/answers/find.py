@@ -95,7 +95,7 @@ class Search:
             return self._with_runner_up(answer, tried[tried != winner])
         beyond = tried[tried > winner] if self.find.way == "first" else tried[tried < winner][::-1]
         failing = self.positions[beyond[~self.qualifies[beyond]]]
-        is_threshold = len(self.find.vary) == 1 and self.grid.is_whole(self.find.vary[0])
+        is_threshold = len(self.find.vary) == 1 and self.grid.is_number(self.find.vary[0])
         return answer._replace(exception=int(failing[0])) if is_threshold and len(failing) else answer
 
     def _with_runner_up(self, answer: Winner, others: Array) -> Winner:
@@ -106,7 +106,7 @@ class Search:
         return answer._replace(runner_up=int(self.positions[others[second]]), runner_up_value=float(values[second]))
 
     def _is_at_edge(self, name: str, winner: int, tried: Array) -> bool:
-        if not self.grid.is_whole(name):
+        if not self.grid.is_number(name):
             return False
         shown = self.grid.columns[name].shown
         levels, kinds = np.unique(self.grid.codes(name, self.positions[tried]), return_inverse=True)

@@ -6,7 +6,7 @@ from dicesweep.common.writing import amount, estimate, listed, percent
 from dicesweep.config.grid.grid import LABEL
 from dicesweep.config.words import name_in_words
 from dicesweep.language import tree
-from dicesweep.language.formulas.terms import Across, Metric, Setting, Statistic, UnderBaseline, Value
+from dicesweep.language.formulas.terms import Across, Constant, Metric, Setting, Statistic, UnderBaseline, Value
 from dicesweep.results.formulas.floats import is_plain_chance, snapped
 
 _SYMBOLS = {"-": "−", "*": "×", "<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "%": "mod"}
@@ -41,6 +41,8 @@ def formula_in_words(node: tree.Node, variable: str = "") -> str:
         case tree.Quantity():
             digits = f"{float(100 * node.value):.15g}%" if node.is_percent else f"{float(node.value):,.15g}"
             return digits.replace("-", "−")
+        case Constant() if "=" in node.name:
+            return name_in_words(node.name.replace("==", "is").replace("!=", "is not"))
         case Metric() | Setting():
             name = name_in_words(node.name.replace(".", " "))
             return f"mean {name}" if name == variable else name
@@ -98,7 +100,7 @@ def _statistic(node: Statistic) -> str:
 def is_in_percent(node: tree.Node) -> bool:
     """Whether it is a chance or a percentage, or a sum or a difference of those."""
     match node:
-        case tree.Quantity():
+        case tree.Quantity() | Constant():
             return node.is_percent
         case tree.Arithmetic():
             return node.rest[0].symbol in "+-" and any(map(is_in_percent, node.operands))

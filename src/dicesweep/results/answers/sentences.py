@@ -68,8 +68,8 @@ class _Speaker:
 
     def _is_unsorted(self, name: str) -> bool:
         """Then "first" does not mean "lowest"."""
-        numbers = [shown for shown in self.grid.columns[name].shown if isinstance(shown, int)]
-        return self.grid.is_whole(name) and numbers != sorted(numbers)
+        numbers = [shown for shown in self.grid.columns[name].shown if isinstance(shown, int | float)]
+        return self.grid.is_number(name) and numbers != sorted(numbers)
 
     def sentence(self, winner: Winner) -> str:
         context = self._describe(self.context, winner.cell)

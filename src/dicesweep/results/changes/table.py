@@ -72,5 +72,10 @@ def _cell_texts(study: Study, cells: pa.Table, rows: Array) -> pa.Array:
 
 
 def as_typed(study: Study, axis: str, value: object) -> str:
-    """Gives an axis's value, which is as the tables hold it, as the config has it."""
-    return str(value)
+    """Gives an axis's value, which is as the tables hold it, as the config has it or would: 0.25 may be 25%."""
+    if not isinstance(value, float):
+        return str(value)
+    shown = study.grid.columns[axis].shown if axis in study.grid.columns else ()
+    if not isinstance(shown, range) and value in shown:
+        return str(shown[shown.index(value)])
+    return f"{100 * value:.15g}%" if shown and str(shown[-1]).endswith("%") else f"{value:.15g}"

@@ -90,7 +90,7 @@ class Window:
         return Spread(sizes, values, chances, rest, below & (not is_partial), above, is_partial)
 
     def setting(self, name: str, under_baseline: bool) -> tuple[list[object], Array]:
-        """The distinct numbers of an axis, a parameter or a field, and which each cell has. None is no number."""
+        """The distinct numbers of a `Setting`, and which each cell has. None is no number."""
         numbers: list[object] = []
         codes = []
         for values, chosen in self._setting_by_block(name, under_baseline):
@@ -106,7 +106,10 @@ class Window:
             block, own = grid.blocks[index], self.positions[bounds[index] : bounds[index + 1]] - grid.offsets[index]
             if under_baseline:
                 block, own = block.under(recipe.baseline), block.positions_under(recipe.baseline, own)
-            yield setting_column(name, block, recipe.model, own)
+            if constant := self.study.formula_constants.get(name):
+                yield (constant.under_baseline if under_baseline else constant.own)[index].at(block, own)
+            else:
+                yield setting_column(name, block, recipe.model, own)
 
 
 def stretches(grid: Grid, rows_per_cell: float) -> list[range]:

@@ -11,6 +11,7 @@ from dicesweep.common.errors import ConfigError
 from dicesweep.config import keys
 from dicesweep.config.load import load_config
 from dicesweep.config.problems import Problems
+from dicesweep.config.sharing.overrides import read_overrides
 from dicesweep.config.source import document
 from dicesweep.config.source.place import Place
 from dicesweep.models.kinds import Typed
@@ -26,12 +27,12 @@ _SECOND_WRITE_SECONDS = 0.4  # how long the rest of a half-written file may take
 _WORKERS_AHEAD = 4  # started before any save needs them
 
 
-def first_status(config: Path) -> Status:
+def first_status(config: Path, overrides: Sequence[str] = ()) -> Status:
     """Gives the status before the config is read, with any report that an earlier run has left."""
-    return Status(config, report_in(Folder(_likely_output(config))) or ShownReport())
+    return Status(config, report_in(Folder(_likely_output(config, overrides))) or ShownReport())
 
 
-def _likely_output(config: Path) -> Path:
+def _likely_output(config: Path, overrides: Sequence[str]) -> Path:
     """Reads the `output` setting from its own line, so that a mistake elsewhere in the file cannot hide it."""
     problems = Problems(Place())
     entries: dict[str, Typed] = {}
@@ -39,7 +40,8 @@ def _likely_output(config: Path) -> Path:
         for line in document.text_of(config).splitlines():
             if line.lower().startswith("output"):
                 entries |= problems.entries(document.read_text(line), "key", keys.SETTINGS)
-    return Path(problems.values(entries, keys.SETTINGS)["output"])
+    settings = problems.values(entries, keys.SETTINGS) | read_overrides(overrides, (), problems).settings
+    return Path(settings["output"])
 
 
 class Session:

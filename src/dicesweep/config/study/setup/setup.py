@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from dicesweep.common.errors import ConfigError
 from dicesweep.common.text import keyword, lower
@@ -19,6 +18,7 @@ from dicesweep.config.source.document import as_list, line_of
 from dicesweep.config.source.tables.files import Spreadsheets
 from dicesweep.config.study.setup.read_sections import read_sections
 from dicesweep.language import tree
+from dicesweep.language.rules.rulebook import Rulebook
 from dicesweep.language.rules.written import WrittenRules
 from dicesweep.language.syntax.parser import check_name, parse
 from dicesweep.models import model_class
@@ -57,6 +57,7 @@ class Setup:
         self.written = replace(written, sheets=(*self.sheets.values(), *self.grid_reader.profiles.sheets.values()))
         self.baseline: dict[str, Axis] = {}
         self.baseline_label = ""
+        self._cell_values: CellValues | None = None
 
     def _constants(self, typed: Mapping[str, Typed]) -> Iterator[tree.Entry]:
         for name, value in typed.items():
@@ -76,10 +77,17 @@ class Setup:
                 return parse(scalar(typed), line_of(typed))
         return None
 
-    @cached_property
+    @property
     def cell_values(self) -> CellValues:
-        under_baseline = [block.under(self.baseline) for block in self.blocks if self.baseline]
-        return CellValues(self.written, self.model_type, [*self.blocks, *under_baseline])
+        """It is made only for a study whose `where` or formulas need it."""
+        if not self._cell_values:
+            under_baseline = [block.under(self.baseline) for block in self.blocks if self.baseline]
+            self._cell_values = CellValues(self.written, self.model_type, [*self.blocks, *under_baseline])
+        return self._cell_values
+
+    @property
+    def book_of_cell_values(self) -> Rulebook | None:
+        return self._cell_values.book if self._cell_values else None
 
     def finish(self) -> Model:
         """Reads the baseline, drops the cells that fail `where`, and makes the model."""

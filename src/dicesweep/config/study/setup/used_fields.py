@@ -20,8 +20,11 @@ RowsByColumn = defaultdict[tuple[Sheet, str], set[int]]
 
 
 def _fields_of(profiles: TypedSheet, formula: tree.Expression) -> Iterator[str]:
+    """Those beside a word are left out, as the rules' resolver reads them."""
+    tests = (node.operands for node in formula.root.walk() if isinstance(node, tree.Comparison))
+    beside_words = {one.span for some in tests if tree.Word in map(type, some) for one in some}
     for node in formula.root.walk():
-        if isinstance(node, tree.Dotted) and node.owner == tree.Name(profiles.name):
+        if isinstance(node, tree.Dotted) and node.owner == tree.Name(profiles.name) and node.span not in beside_words:
             if node.word not in profiles.columns:
                 raise formula.error(unknown(f"field of {profiles.name}", node.word, profiles.fields), node.owner.at)
             yield node.word
@@ -29,21 +32,25 @@ def _fields_of(profiles: TypedSheet, formula: tree.Expression) -> Iterator[str]:
 
 class UsedFields:
     def __init__(self, setup: Setup, model: Model, formulas: Sequence[tree.Expression]) -> None:
-        self.model, self.profiles = model, setup.grid_reader.profiles
+        self.setup, self.model, self.profiles = setup, model, setup.grid_reader.profiles
         self.sheets = [*setup.sheets.values(), *self.profiles.sheets.values()]
         # A file under `sheets` serves many studies, so it is no slip that one of them leaves columns unused.
         self._of_sheets = [sheet.records[0] for sheet in setup.sheets.values()]
         self.as_numbers: RowsByColumn = defaultdict(set)
         self.as_words: RowsByColumn = defaultdict(set)
-        for book in filter(None, [model.book, setup.cell_values.book if setup.where else None]):
-            for found, read in zip((self.as_numbers, self.as_words), book.cells_read, strict=True):
-                for sheet, column, rows in book.sheets.by_sheet(read):
-                    found[sheet, column].update(rows)
+        self.note_cells_read()
         self.only_in_formulas: set[tuple[Sheet, str]] = set()
         for name, axis in (pair for block in (*setup.blocks, Block(setup.baseline)) for pair in block.axes.items()):
             if sheet := self.profiles.sheets.get(name):
                 asked = [field for formula in formulas for field in _fields_of(sheet, formula)]
                 self._add_profiles(sheet, axis, self.profiles.settings[name], asked)
+
+    def note_cells_read(self) -> None:
+        """Takes in what the rules and `where` have read so far. Formulas read more, once they are resolved."""
+        for book in filter(None, [self.model.book, self.setup.book_of_cell_values]):
+            for found, read in zip((self.as_numbers, self.as_words), book.cells_read, strict=True):
+                for sheet, column, rows in book.sheets.by_sheet(read):
+                    found[sheet, column].update(rows)
 
     def _add_profiles(self, sheet: TypedSheet, axis: Axis, settings: Sequence[str], asked: Sequence[str]) -> None:
         rows = {profile.row for profile in axis.values if profile.row is not None}
