@@ -306,7 +306,7 @@ def test_a_sweep_is_still_a_pair():
         ("derive: {m: x = 3}", "write == to compare"),
         ("derive: {m: (x + 1}", "ends too soon"),
         ("derive: {m: 'x * 0,5'}", "with no comma"),
-        ("derive: {m: \"__import__('os')\"}", "makes no sense here"),
+        ("derive: {m: \"__import__('os')\"}", "unknown function '__import__'"),
         ("derive: {m: x.__class__}", "unknown name"),
         (f"derive: {{m: {'-' * 200}x}}", "nested past the limit"),
         ("find: {f: {vary: nn, highest: x}}", "unknown axis 'nn'"),

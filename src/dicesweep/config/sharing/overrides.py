@@ -30,6 +30,11 @@ def set_as_overrides(assignments: Sequence[str]) -> list[str]:
     return [_FROM_SET + "=".join(part.strip() for part in text.split("=", 1)) for text in assignments]
 
 
+def as_assignments(overrides: Sequence[str]) -> list[str]:
+    """Gives overrides as they were typed after --set."""
+    return [override.removeprefix(_FROM_SET) for override in overrides]
+
+
 def read_overrides(overrides: Sequence[str], constants: Collection[str], problems: Problems) -> Overrides:
     """Each is a `key=value` text that names a setting, or one of the top-level `constants`. The last one counts."""
     read = Overrides({}, {})

@@ -1,5 +1,6 @@
 """Compares two versions of a game, study by study."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -78,7 +79,12 @@ def _compare_study(versions: Versions) -> StudyChanges:
     is_repeatable = is_free_of_luck and (match.keeps_order or bool(moved.any()))
 
     def is_rewritten(key: str, name: str) -> bool:
-        return _spelling(before.typed.get(key, {}).get(name)) != _spelling(after.typed[key][name])
+        """A formula has changed if a constant that it names has, too."""
+        old, new = (side.typed.get("constants", {}) for side in (before, after))
+        named = re.findall(r"\w+", str(typed := after.typed[key][name]).lower())
+        pairs = [(old[one], new[one]) for one in new.keys() & old.keys() if one.lower() in named]
+        pairs.append((before.typed.get(key, {}).get(name), typed))
+        return any(_spelling(was) != _spelling(now) for was, now in pairs)
 
     expectations = (
         compare_expectation(one, match, has_cause=bool(moved.any()) or is_rewritten("expect", one.name))

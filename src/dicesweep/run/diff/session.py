@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dicesweep.common.errors import ConfigError
+from dicesweep.common.writing import listed
 from dicesweep.config.load import load_config
 from dicesweep.config.sharing.assemble import name_of_lone_study
+from dicesweep.config.sharing.overrides import as_assignments
 from dicesweep.config.study.study import Config, Study
 from dicesweep.present.changes.review import Review, review_of
 from dicesweep.present.changes.texts import as_markdown
@@ -46,7 +48,8 @@ def diff_of(
             Versions(study, *(folder and StudyTables.in_folder(folder) for folder in folders))
             for study, folders in wanted
         )
-        yield Diff(compare(versions, list(old_names)), f"{config.title or path}, compared with {old.name}")
+        setting = f" with {listed(as_assignments(overrides))}" if overrides else ""
+        yield Diff(compare(versions, list(old_names)), f"{config.title or path}{setting}, compared with {old.name}")
 
 
 def _old_names(old: OldVersion, config: Config) -> dict[str, str]:

@@ -29,7 +29,14 @@ class _Job(NamedTuple):
 
 def is_unchanged(before: Study, after: Study) -> bool:
     """Says, without computing anything, that two versions of a study must give the same numbers and answers."""
-    return identity(_essentials(before)) == identity(_essentials(after))
+    old, new = (identity(_essentials(study), _fields_of_profiles(study)) for study in (before, after))
+    return old == new
+
+
+def _fields_of_profiles(study: Study) -> list[object]:
+    """A field that only formulas use, such as a cost, is no part of its profile's identity."""
+    axes = (axis for block in study.grid.blocks for axis in (*block.axes.values(), *study.recipe.baseline.values()))
+    return [profile.fields for axis in axes if axis.holds_profiles for profile in axis.values]
 
 
 def _essentials(study: Study) -> Study:

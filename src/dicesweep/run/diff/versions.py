@@ -34,7 +34,7 @@ class OldVersion:
 def old_version(config: Path, against: str | None, has_overrides: bool, mirror: Path) -> OldVersion:
     """`against` is a results folder, a config or a git revision, tried in that order. `mirror` is an empty folder."""
     if against is None and has_overrides:
-        return _from_config(config, "the config without --set")
+        return _from_config(config, "the config as written")
     if against is None:
         return _from_git(config, "HEAD", mirror)
     if os.path.isdir(tables := Path(against, layout.TABLES_FOLDER)):  # noqa: PTH112 (Path's raises for a long name)
