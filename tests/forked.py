@@ -25,7 +25,7 @@ PRELOADED = [
     *("pytest", "pandas", "scipy.stats", "matplotlib.figure", "matplotlib.backends.backend_agg"),
     *("snakemake.cli", "snakemake.workflow", "snakemake.executors.local"),
     *("dicesweep.run.snakemake.snakefile", "dicesweep.run.workers.execute", "dicesweep.cli.run", "dicesweep.cli.watch"),
-    *("dicesweep.api", "dicesweep.present.page.page", "dicesweep.present.paper.save"),
+    *("dicesweep.api.study", "dicesweep.present.page.page", "dicesweep.present.paper.save"),
 ]
 
 

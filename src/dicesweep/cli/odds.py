@@ -3,50 +3,21 @@
 import math
 import re
 import sys
-from typing import NamedTuple
 
 import numpy as np
 
 from dicesweep.cli.terminal import print_table
 from dicesweep.common.errors import ConfigError
-from dicesweep.common.text import plain
 from dicesweep.common.writing import amount, percent
-from dicesweep.language.other_tools.chat import bare_roll
-from dicesweep.language.resolve import shape_of, standalone
-from dicesweep.language.rules.outputs import Output
-from dicesweep.language.syntax.parser import parse
-from dicesweep.language.tree import Expression
-from dicesweep.language.warnings.spellings import doubts_in
-from dicesweep.models.roll_checks import check_plain_dice
-from dicesweep.results import statistics
-from dicesweep.results.check import Evidence
-from dicesweep.results.compute.cancelling import with_sure_means
-from dicesweep.results.compute.rows import Columns, Results, distribution_rows
-from dicesweep.solve import rolls
+from dicesweep.language.resolve import shape_of
+from dicesweep.results.compute.rows import Columns
+from dicesweep.results.odds import Odds, odds_of
 from dicesweep.solve.distribution import Distribution
-from dicesweep.solve.rolls.value_ranges import settled
-from dicesweep.solve.stack import Stack, if_it_has_fractions, no_fraction
 
 MOST_ROWS = 120
 _BAR = 30
 TAIL = 1e-6
 TAILS_LEFT_OUT = "Tails with a chance under 0.0001% are left out."
-
-
-class Odds(NamedTuple):
-    expression: Expression
-    distribution: Distribution
-    table: Columns
-
-    def mean_and_sd(self) -> tuple[float, float]:
-        stack = with_sure_means(Stack.of([self.distribution]), lambda _: Stack.of([self._in_fractions()]))
-        mean, sd = statistics.mean_and_sd(stack)
-        return mean[0], sd[0]
-
-    def _in_fractions(self) -> Distribution:
-        with if_it_has_fractions(True):
-            return rolls.solve(self.expression, True)
-        return no_fraction()
 
 
 def values_per_row(values: int) -> int:
@@ -64,33 +35,17 @@ def _bar(share: float) -> str:
     return "█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()
 
 
-def _read(typed: str) -> Expression:
-    """The roll, which may have been pasted with all that surrounds it in another tool. Prints any warnings."""
+def odds_as_typed(typed: str) -> Odds:
+    """Prints any warnings."""
     if option := re.search(r"(?:^| )(--[a-z][-a-z]+)", typed):
         raise ConfigError(
             f"odds has no option {option[1]}. Its table shows each value's chance, and that of at least and at most it."
         )
-    text = plain(typed)
-    expression = parse(bare := bare_roll(text))
-    warnings = [doubt.message for doubt in doubts_in(expression)]
-    if bare != text and "/" in bare:
-        warnings.append(f"here / rounds down, which not every tool does. Write `{bare}` alone to keep this meaning.")
-    for warning in warnings:
-        print(f"dicesweep: warning: {warning}", file=sys.stderr, flush=True)
-    return expression
-
-
-def odds_of(text: str) -> Odds:
-    expression = _read(text)
-    check_plain_dice(expression)
-    roll = settled(rolls.solve(expression).normalised(), standalone(expression), [], {})
-    stack = Stack.of([roll])
-    table = distribution_rows(Results(Output("roll", "number", "roll"), stack, None, None, 0), Evidence())
-    return Odds(expression, roll, table)
+    return odds_of(typed, lambda warning: print(f"dicesweep: warning: {warning}", file=sys.stderr, flush=True))
 
 
 def show_odds(text: str) -> None:
-    expression, roll, table = odds = odds_of(text)
+    expression, roll, table = odds = odds_as_typed(text)
     if shape_of(expression).yes_no:
         print(expression)
         _show_answers(roll, table)

@@ -6,12 +6,13 @@ from functools import reduce
 
 import numpy as np
 
-from dicesweep.cli.odds import MOST_ROWS, TAIL, TAILS_LEFT_OUT, Odds, odds_of, row_of_values, values_per_row
+from dicesweep.cli.odds import MOST_ROWS, TAIL, TAILS_LEFT_OUT, odds_as_typed, row_of_values, values_per_row
 from dicesweep.cli.terminal import print_table
 from dicesweep.common.arrays import Array
 from dicesweep.common.errors import ConfigError
 from dicesweep.common.limits import ROUNDING
 from dicesweep.common.writing import amount, percent
+from dicesweep.results.odds import Odds
 from dicesweep.results.statistics import short_of_certain
 
 # A [label], a die's {faces} and a # comment may say "vs" too.
@@ -28,7 +29,7 @@ def sides_of(text: str) -> list[str]:
 
 
 def show_comparison(sides: Sequence[str]) -> None:
-    rolls = [odds_of(side) for side in sides]
+    rolls = [odds_as_typed(side) for side in sides]
     names = [str(roll.expression) for roll in rolls]
     values = reduce(np.union1d, (roll.table["value"] for roll in rolls))
     chances = np.array([_along(values, roll, roll.table["exact"]) for roll in rolls])

@@ -15,7 +15,15 @@ class Line(NamedTuple):
 
 
 class ConfigError(ValueError):
-    """Bad input. The message names the cause and shows the fix."""
+    """Bad input. The message names the cause and shows the fix.
+
+    >>> from dicesweep import ConfigError, sweep
+    >>> try:
+    ...     sweep({"model": "death_save"})
+    ... except ConfigError as error:
+    ...     print(error)
+    model: unknown value 'death_save'. Did you mean 'death_saves'?
+    """
 
     def __init__(self, message: str, line: Line | None = None) -> None:
         super().__init__(message)

@@ -28,14 +28,17 @@ from dicesweep.models.kinds import Typed
 
 
 def load_config(
-    path: Path, overrides: Sequence[str] = (), before_reading: Callable[[Path], None] = lambda _: None
+    path: Path,
+    overrides: Sequence[str] = (),
+    before_reading: Callable[[Path], None] = lambda _: None,
+    sheets: Mapping[str, Typed] | None = None,
 ) -> Config:
     """Read a config file, or raise one ConfigError with all its problems.
 
     Overrides are `key=value` texts, for settings and top-level constants. `before_reading` is called with every file
-    that is tried, even one that proves to be missing or wrong.
+    that is tried, even one that proves to be missing or wrong. `sheets` are those that Python's `load` was given.
     """
-    files = Files([path.parent], before_reading)
+    files = Files([Path()], before_reading, sheets)
     files.text(path)
     try:
         config = _read_file(path, overrides, files)
@@ -92,6 +95,11 @@ def _distinct_stems(studies: Sequence[Study], problems: Problems) -> set[str]:
                 message = f"the study {quote(owner)} also has a plot named {quote(plot.stem)}. Rename one."
                 problems.within(study.name, study.place.line).add(message, plot.stem)
     return set(owners)
+
+
+def config_from_python(config: Mapping[str, Any], overrides: Sequence[str], sheets: Mapping[str, Typed]) -> Config:
+    """As `load_config`, for the mapping that a file would hold. Its paths start in the working directory."""
+    return read_config(document.from_python(config), Problems(Place()), Files([Path()], given_sheets=sheets), overrides)
 
 
 def study_from_python(study: Mapping[str, Any], trials: int, seed: int) -> Study:

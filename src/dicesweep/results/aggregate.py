@@ -34,15 +34,16 @@ def tables_in_memory(study: Study, pieces: Sequence[Piece]) -> dict[str, pa.Tabl
         "distribution": _finished_distribution(study, distribution),
     }
     if study.finds:
-        rows = (Search(find, study_rows).rows(study, whole["summary"].take) for find in study.finds)
-        whole[FOUND] = pa.concat_tables(chain.from_iterable(rows))
+        searches = [Search(find, study_rows) for find in study.finds]
+        rows = pa.concat_tables(part for one in searches for part in one.rows(study, whole["summary"].take))
+        whole[FOUND] = rows.replace_schema_metadata(layout.as_metadata({FOUND: _winners(searches)}))
     if study.expectations:
         expected, verdicts = _judged(study_rows)
         whole[EXPECTED] = pa.concat_tables(expected).replace_schema_metadata(layout.as_metadata({EXPECTED: verdicts}))
     if study.recipe.joints:
         whole[JOINT] = joint_rows(study, distribution)
     if study.policy:
-        whole[POLICY] = policy_table(study)
+        whole[POLICY] = _policy(study, lambda **about: layout.as_metadata(about))
     return whole
 
 
@@ -71,8 +72,7 @@ def write_tables(
     write("distribution", (_finished_distribution(study, rows) for rows in parts if len(rows)))
     if study.finds:
         # Each search is made twice, as it holds several numbers for every cell, and the metadata is written first.
-        searches = (Search(find, study_rows) for find in study.finds)
-        found = {one.find.name: {"answers": len(one.said), "verdicts": one.first_winners()} for one in searches}
+        found = _winners(Search(find, study_rows) for find in study.finds)
         take = partial(_take, file("summary", "parquet"))
         write(FOUND, (rows for find in study.finds for rows in Search(find, study_rows).rows(study, take)), found=found)
     if study.expectations:
@@ -82,12 +82,20 @@ def write_tables(
         parts = map(distributions.between, stretches(grid, distributions.rows_per_cell))
         write(JOINT, (joint_rows(study, rows) for rows in parts if len(rows)))
     if study.policy:
-        words = PolicyWords(grid)
-        policy = policy_table(study, words.add)
-        about = layout.metadata(study, evidence, advice=words.sentences(), rerolls=sorted(words.rerolls))
-        policy = policy.replace_schema_metadata(about)
+        policy = _policy(study, partial(layout.metadata, study, evidence))
         export.write_table([policy], policy.schema, policy.column_names, partial(file, POLICY))
     return evidence.warnings
+
+
+def _winners(searches: Iterable[Search]) -> dict[str, object]:
+    """Gives what is stored with the table `found`, from which its sentences are made."""
+    return {one.find.name: {"answers": len(one.said), "verdicts": one.first_winners()} for one in searches}
+
+
+def _policy(study: Study, metadata: Callable[..., Mapping[bytes, str]]) -> pa.Table:
+    words = PolicyWords(study.grid)
+    table = policy_table(study, words.add)
+    return table.replace_schema_metadata(metadata(advice=words.sentences(), rerolls=sorted(words.rerolls)))
 
 
 def _judged(study_rows: StudyRows) -> tuple[Iterator[pa.Table], list[dict[str, object]]]:

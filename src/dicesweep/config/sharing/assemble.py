@@ -12,6 +12,7 @@ from dicesweep.config import keys
 from dicesweep.config.problems import Problems
 from dicesweep.config.sharing.entries import SharedEntry, name_in
 from dicesweep.config.sharing.extends import extended
+from dicesweep.config.sharing.given_sheets import give_sheets, refuse_unused
 from dicesweep.config.sharing.include import Gathered
 from dicesweep.config.sharing.overrides import read_overrides
 from dicesweep.config.sharing.reach import with_shared
@@ -48,11 +49,13 @@ def assemble(typed: Typed, overrides: Sequence[str], files: Files, problems: Pro
         problem = f"{len(gathered.studies):,} studies are past the limit of {limits.STUDIES:,}."
         problems.add(problem, entries.get("studies"))
         raise problems.as_error()
+    new_sheets = give_sheets(gathered, files.given_sheets)
     shared, settings = _overridden(gathered.shared, own_constants, overrides, problems)
     studies = {}
     for name in gathered.studies:
         with problems.within(name, line_of(name)).at(key="extends"):
             studies[name] = with_shared(extended(name, gathered.studies), shared, files.spreadsheets)
+    refuse_unused(new_sheets, gathered, list(studies.values()), problems)
     return Assembled(problems.values(entries, keys.TOP) | settings, studies, shared)
 
 

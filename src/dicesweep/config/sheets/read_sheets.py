@@ -12,7 +12,7 @@ from dicesweep.config import keys
 from dicesweep.config.problems import Problems
 from dicesweep.config.sheets.fields import read_text
 from dicesweep.config.sheets.sheet import FileRecord, ListedRecord, SheetFile, TypedSheet
-from dicesweep.config.source.document import as_list, line_of, well_formed
+from dicesweep.config.source.document import TableInMemory, as_list, line_of, well_formed
 from dicesweep.config.source.tables.cells import field_name
 from dicesweep.config.source.tables.files import Spreadsheets
 from dicesweep.language import tree
@@ -64,6 +64,8 @@ class SheetReader:
         if "file" not in entries:
             raise ConfigError(f"a sheet needs its `file`, as in `{name}: {{file: {name}.csv, key: level}}`.")
         key, headings = ([scalar(item) for item in as_list(entries.get(part, []))] for part in ("key", "columns"))
+        if isinstance(entries["file"], TableInMemory):
+            key = key or entries["file"].key
         test = parse(scalar(entries["where"]), line_of(entries["where"])) if "where" in entries else None
         expected = {*self.expected, *map(field_name, key), *(test.names if test else ())}
         tab = scalar(entries["tab"]) if "tab" in entries else ""

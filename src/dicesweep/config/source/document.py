@@ -45,6 +45,20 @@ class Scalar(str):
         return scalar
 
 
+class TableInMemory(str):
+    """A table from Python, which stands where a spreadsheet's name could. Its text is what messages call it."""
+
+    headings: list[str]
+    rows: list[list[str]]
+    key: list[str]  # the columns that tell its rows apart, if it knows them
+
+    @classmethod
+    def of(cls, name: str, headings: list[str], rows: list[list[str]], key: list[str]) -> Self:
+        table = cls(name)
+        table.headings, table.rows, table.key = headings, rows, key
+        return table
+
+
 class Items(list[Any]):
     line: Line | None = None
 
@@ -252,7 +266,7 @@ def from_python(value: Any, depth: int = 1) -> Typed:
     if depth > limits.CONFIG_DEPTH:
         raise ConfigError(f"this is nested past the limit of {limits.CONFIG_DEPTH} levels.")
     if isinstance(value, str):
-        return well_formed(str(value), None)
+        return value if isinstance(value, TableInMemory) else well_formed(str(value), None)
     if isinstance(value, int):
         if abs(value) > limits.NUMBER:
             raise ConfigError("a number is past the limit of ±2^53.")

@@ -1,6 +1,6 @@
 """The files of one config: itself, those that it includes, and its spreadsheets."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from pathlib import Path
 from typing import Self
@@ -8,6 +8,7 @@ from typing import Self
 from dicesweep.common.errors import ConfigError
 from dicesweep.config.source import document
 from dicesweep.config.source.tables.files import Spreadsheets
+from dicesweep.models.kinds import Typed
 
 
 class Files:
@@ -16,8 +17,14 @@ class Files:
     A path is taken from the file in which it was typed or, if there is none, from the first of `folders` that has it.
     """
 
-    def __init__(self, folders: Sequence[Path], before_reading: Callable[[Path], None] = lambda _: None) -> None:
+    def __init__(
+        self,
+        folders: Sequence[Path],
+        before_reading: Callable[[Path], None] = lambda _: None,
+        given_sheets: Mapping[str, Typed] | None = None,
+    ) -> None:
         self.folders, self.before_reading = folders, before_reading
+        self.given_sheets = given_sheets or {}  # by name: what Python puts in place of a sheet's file
         self.spreadsheets = Spreadsheets(folders, before_reading)
         self.texts: dict[str, str] = {}  # of the YAML files, by path
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from dicesweep.common.arrays import Array
 from dicesweep.present.charts import colours
+from dicesweep.present.charts.scales import Scale
 from dicesweep.present.layout import lettering
 
 DASHES = (6.0, 3.75)  # points of ink, then of gap
@@ -100,9 +101,11 @@ DrawnShape = Lettering | Stroke | Circles | Polygons | Pixels
 
 
 class PlacedReadings(NamedTuple):
-    """Where some of a chart's readings lie."""
+    """Where one panel lies, and its readings."""
 
     panel: Box
+    across: Scale
+    up: Scale
     numbers: Array  # which they are, counting through all of the chart's panels
     x: Array
     y: Array

@@ -70,7 +70,9 @@ class Frame:
         x, y = np.array([(reading.x, reading.y) for reading in self.panel.readings], float).reshape(-1, 2).T
         shown = self.panel.x.holds(x).nonzero()[0]
         places = self.at(x[shown], self.in_range(np.nan_to_num(y[shown], nan=self.panel.y.start)))
-        self.drawing.readings.append(shapes.PlacedReadings(self.box, first_number + shown, *places))
+        self.drawing.readings.append(
+            shapes.PlacedReadings(self.box, self.across, self.up, first_number + shown, *places)
+        )
 
     def has(self, *kinds: type) -> bool:
         return any(isinstance(mark, kinds) for mark in self.panel.marks)

@@ -1,7 +1,7 @@
 """Paints a drawing on a matplotlib figure."""
 
 from collections.abc import Iterator
-from typing import assert_never
+from typing import TypeVar, assert_never
 
 from matplotlib.artist import Artist
 from matplotlib.collections import PolyCollection
@@ -14,14 +14,15 @@ from matplotlib.transforms import Affine2D, Bbox, Transform, TransformedBbox
 from dicesweep.present.layout import drawing as shapes
 from dicesweep.present.layout.drawing import Box, Drawing
 
+_AnyFigure = TypeVar("_AnyFigure", bound=Figure)
 _DPI = 150
 _MOST_PIXELS = 9000  # along either side
 _ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}
 
 
-def painted(drawing: Drawing) -> Figure:
+def painted(drawing: Drawing, kind: type[_AnyFigure]) -> _AnyFigure:
     width, height = drawing.width, drawing.height
-    figure = Figure((width, height), dpi=min(_DPI, _MOST_PIXELS / max(width, height)))
+    figure = kind((width, height), dpi=min(_DPI, _MOST_PIXELS / max(width, height)))
     inches = Affine2D().scale(1, -1).translate(0, height) + figure.dpi_scale_trans
     for shape in [*drawing.shapes, *drawing.headings]:
         for artist in _artists(shape, inches):

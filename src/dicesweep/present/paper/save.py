@@ -14,7 +14,7 @@ from dicesweep.config.study.study import Study
 from dicesweep.present.charts.chart import Chart
 from dicesweep.present.charts.describe import describe
 from dicesweep.present.layout.arrange import lay_out
-from dicesweep.present.layout.drawing import Lettering
+from dicesweep.present.layout.drawing import Drawing, Lettering
 from dicesweep.present.paper.figure import painted
 from dicesweep.present.paper.style import house_style
 
@@ -28,17 +28,24 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 
 
 @contextmanager
-def on_paper(chart: Chart) -> Iterator[tuple[Figure, str]]:
-    """Gives the chart's figure, and those of its characters that no installed font has.
+def styled_for(drawing: Drawing) -> Iterator[str]:
+    """Gives those of a drawing's characters that no installed font has.
 
     Within the block, matplotlib has the house style. Afterwards the caller's own settings are back.
     """
-    drawing = lay_out(chart, WIDEST)
     texts = [shape.text for shape in [*drawing.shapes, *drawing.headings] if isinstance(shape, Lettering)]
     logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
     with house_style(texts) as missing, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # said once, by the caller, in place of once a letter
-        yield painted(drawing), missing
+        yield missing
+
+
+@contextmanager
+def on_paper(chart: Chart) -> Iterator[tuple[Figure, str]]:
+    """Gives the chart's figure, to be saved within the block, and the characters that no font has."""
+    drawing = lay_out(chart, WIDEST)
+    with styled_for(drawing) as missing:
+        yield painted(drawing, Figure), missing
 
 
 def save_plot(study: Study, plot: Plot, tables: Path, paths: Mapping[str, Path]) -> list[str]:

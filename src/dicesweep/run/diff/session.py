@@ -40,7 +40,7 @@ def diff_of(
     with tempfile.TemporaryDirectory(prefix="dicesweep-", ignore_cleanup_errors=True) as temporary:
         scratch = Path(temporary).resolve()
         old = old_version(path, against, bool(overrides), mirror=scratch / "git")
-        old_names = _old_names(old, config)
+        old_names = old_names_of(old, config)
         maker = TableMaker([config.output, *([old.config.output] if old.config else [])], scratch)
         wanted = [(study, _folders(study, old, old_names.get(study.name), maker)) for study in config.studies]
         maker.make(on_progress)
@@ -52,7 +52,7 @@ def diff_of(
         yield Diff(compare(versions, list(old_names)), f"{config.title or path}{setting}, compared with {old.name}")
 
 
-def _old_names(old: OldVersion, config: Config) -> dict[str, str]:
+def old_names_of(old: OldVersion, config: Config) -> dict[str, str]:
     """Gives the name of each old study, by the name that it would have now.
 
     A file that is just one study names it after itself. So a copy of that file has the same study, by another name.

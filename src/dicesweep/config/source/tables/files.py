@@ -8,6 +8,7 @@ from dicesweep.common import limits
 from dicesweep.common.errors import ConfigError, quote
 from dicesweep.common.text import keyword
 from dicesweep.config.source import document
+from dicesweep.config.source.tables.cells import SheetRow
 from dicesweep.config.source.tables.delimited import DelimitedText
 from dicesweep.config.source.tables.table import SheetTable
 from dicesweep.config.source.tables.workbook import WorkbookFile
@@ -17,7 +18,8 @@ _TEXTS, _WORKBOOKS = (".csv", ".tsv"), (".xlsx", ".xls", ".ods")
 
 
 def names_a_spreadsheet(typed: Typed) -> bool:
-    return isinstance(typed, str) and keyword(typed).endswith(_TEXTS + _WORKBOOKS)
+    is_a_file = isinstance(typed, str) and keyword(typed).endswith(_TEXTS + _WORKBOOKS)
+    return is_a_file or isinstance(typed, document.TableInMemory)
 
 
 @lru_cache(maxsize=8)
@@ -40,6 +42,9 @@ class Spreadsheets:
 
         `expected` has the field names that the study uses. They tell the header from any title above it.
         """
+        if isinstance(file, document.TableInMemory):
+            rows = [SheetRow(number, cells) for number, cells in enumerate([file.headings, *file.rows]) if any(cells)]
+            return SheetTable(str(file), rows, header=rows[0])
         source = self._open(file)
         if isinstance(source, WorkbookFile):
             tab = source.tab(tab)

@@ -44,10 +44,12 @@ class SheetTable:
         separator: str = "",
         headings: Sequence[str] = (),
         expected: Collection[str] = (),
+        header: SheetRow | None = None,
     ) -> None:
         """`rows` are those that are not empty. `headings` names the columns of a file that has no header.
 
-        `expected` has columns that the caller will ask for. They tell the header from any title above it.
+        `expected` has columns that the caller will ask for. They tell the header from any title above it, unless
+        the `header` is known.
         """
         self.name = name_of_tab(file, tab) if tab else file
         self.separator = separator  # empty for a workbook
@@ -56,7 +58,7 @@ class SheetTable:
         if headings:
             self.header = SheetRow(0, [""] * _first_column(rows) + list(headings))
         else:
-            self.header = _find_header(rows, expected)
+            self.header = header or _find_header(rows, expected)
         self.rows = [row for row in rows if row.number > self.header.number]
         if not self.rows:
             raise ConfigError(f"{self.name} has no rows below its header, which is row {self.header.number}.")
