@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from dicesweep import ConfigError, odds, sweep
-from support import from_yaml, metric
+from support import from_yaml, metric, warned
 
 HIT = from_yaml("""
 model: single_roll
@@ -22,7 +22,7 @@ find: {even_up_to: {vary: dc, last: hit >= 50%}}
 expect: {possible: hit > 0}
 plots:
   hit: {kind: line, x: dc, y: hit, colors: ["#0000ff"]}
-  even: {kind: found, find: even_up_to}
+  even: {kind: found, y: even_up_to}
 """)
 
 
@@ -32,7 +32,7 @@ model: single_roll
 grid: [{level: [5, 1], die: [d8, d4]}, {level: [3, 5], die: d8}]
 measure: {total: die + level, high: die given die > 4}
 derive: {twice: 2 * total}"""
-    wide = sweep(from_yaml(study)).wide
+    wide = warned(study)[0].wide
     assert list(wide) == ["level", "die", "total", "high", "twice"]
     assert wide[["level", "die"]].to_numpy().tolist() == [[5, "d8"], [5, "d4"], [1, "d8"], [1, "d4"], [3, "d8"]]
     assert wide["twice"].tolist() == pytest.approx([19, 15, 11, 7, 15])

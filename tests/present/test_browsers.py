@@ -84,7 +84,7 @@ def test_a_dozen_studies_open_on_one_screen(opened, dozen):
     gists = tab.texts("nav .gist")
     assert gists[0].startswith("Even up to DC 11 (bonus 0), DC 12 (bonus 1)")
     assert gists[1] == (
-        "Mean damage per round: from 0.28 (warhammer, armour class = 20) to 3.85 (greatsword, armour class = 10)."
+        "Mean damage per round: from 0.28 (warhammer, armour class 20) to 3.85 (greatsword, armour class 10)."
     )
     assert tab.each("nav li > a", "node.hash") == tab.each("section", "'#' + node.id")
     assert len(gists) == 12
@@ -98,15 +98,15 @@ def test_charts_draw_the_tables_values(opened, game):
     heights = [bar["height"] / whole for bar in tab.boxes('#plot-bars g[fill="#0072b2"] path')]
     assert heights == pytest.approx([5 / 6, 4 / 6, 3 / 6, 2 / 6, 1 / 6], abs=0.003)
     assert {"25.0%", "68.8%", "13.2%"} <= set(tab.texts("#plot-tiles text"))
-    assert "target = 2: 83.3%" in tab.each("#plot-bars [role=img]", "node.getAttribute('aria-label')")[0]
+    assert "target 2: 83.3%" in tab.each("#plot-bars [role=img]", "node.getAttribute('aria-label')")[0]
 
 
 def test_a_pointer_or_a_key_reads_any_point(opened, game):
     tab = opened(game)
     tab.click("#plot-bars .chart")
-    assert re.fullmatch(r"50.0% target = 4|33.3% target = 5", tab.texts("#plot-bars .tip")[0])
+    assert re.fullmatch(r"50.0% target 4|33.3% target 5", tab.texts("#plot-bars .tip")[0])
     tab.press("#plot-lines .chart", "Home", "ArrowRight", "ArrowDown")
-    assert tab.texts("#plot-lines .tip") == ["55.6% pool size = 2, target = 5"]
+    assert tab.texts("#plot-lines .tip") == ["55.6% pool size 2, target 5"]
 
 
 def test_a_chart_is_saved_with_its_title_and_is_light_even_in_the_dark(opened, game):

@@ -203,7 +203,7 @@ def test_each_find_is_plotted(figures):
     assert (spots.x.tolist(), spots.labels) == ([0, 3, 9], ["11", "14", "none"])
     assert labels_of(figures["arms_best"]) == [["sword", "axe"]]
     (answer,), (target,) = (marks_in(figures["alone_fair"].chart, kind) for kind in (Spots, Guideline))
-    assert (answer.x.tolist(), answer.y, answer.labels, target.y) == ([8], pytest.approx([0.65]), ["DC = 8"], 0.65)
+    assert (answer.x.tolist(), answer.y, answer.labels, target.y) == ([8], pytest.approx([0.65]), ["DC 8"], 0.65)
     assert [level.y for level in marks_in(figures["alone_safe"].chart, Guideline)] == [0.7]
 
 
@@ -217,12 +217,12 @@ def test_a_policy(figures):
 def test_a_baseline_is_neither_traced_nor_listed_twice(figures):
     chart, words = figures["feat_damage"]
     assert [line.dashed for line in marks_in(chart, Curve)] == [False, False]
-    assert [swatch.label for swatch in chart.legend] == ["power = 0 (baseline)", "power = 1"]
+    assert [swatch.label for swatch in chart.legend] == ["power 0 (baseline)", "power 1"]
     assert "AC" in words
     bars = figures["paired"].chart
     assert (marks_in(bars, Curve | Guideline), [s.label for s in bars.legend]) == (
         [],
-        ["boost = 0 (baseline)", "boost = 1"],
+        ["boost 0 (baseline)", "boost 1"],
     )
 
 

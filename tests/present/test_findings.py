@@ -44,11 +44,11 @@ def said(folder, study):
         ),
         (
             "grid: {dc: 1..21, bonus: [0, 4]}\nmeasure: {hit: d20 + bonus >= dc}",
-            ["It runs from 0% (DC = 21, bonus = 0) to 100% (DC = 1, bonus = 0, among others)."],
+            ["It runs from 0% (DC 21, bonus 0) to 100% (DC 1, bonus 0, among others)."],
         ),
         (
             "grid: {dc: 1..9, wild: [0, 1]}\nmeasure: {hit: wild or d20 > dc}",
-            ["It runs from 55.0% (DC = 9, wild = 0) to 100% (wild = 1)."],
+            ["It runs from 55.0% (DC 9, wild 0) to 100% (wild 1)."],
         ),
         (
             "grid: {n: 0..1}\nmeasure: {total: d6, never: total given total > 6}\nderive: {each: total / n}",
@@ -68,12 +68,12 @@ def said(folder, study):
         (
             "grid: {dice: 1..3}\nlet: {best: highest((dice)d6)}\n"
             "outcomes: {bad: best < 4, mixed: best < 6, good: otherwise}",
-            ["dice = 2: bad 25.0%, mixed 44.4%, good 30.6%"],
+            ["2 dice: bad 25.0%, mixed 44.4%, good 30.6%"],
         ),
         (  # it is the same against every foe, so none is named
             "grid: {hero: 1..2, foe: 1..20}\nmeasure: {win: d20 + 10 * hero > foe + 10}\n"
             "derive: {overall: average(win over foe)}",
-            ["hero = 1: 47.5%", "hero = 2: 86.3%"],
+            ["hero 1: 47.5%", "hero 2: 86.3%"],
         ),
     ],
 )

@@ -123,9 +123,9 @@ def test_a_finger_or_a_pointer_reads_any_point_and_all_are_listed(browser, pools
     page = open_alone(browser, pools, tmp_path, has_touch=True)
     bars = page.locator('#plot-bars .wide g[fill="#0072b2"] path')
     bars.nth(2).hover()
-    assert page.inner_text("#plot-bars .tip") == "50.0% target = 4"
+    assert page.inner_text("#plot-bars .tip") == "50.0% target 4"
     bars.nth(4).tap()
-    assert page.inner_text("#plot-bars .tip") == "16.7% target = 6"
+    assert page.inner_text("#plot-bars .tip") == "16.7% target 6"
     page.locator("#plot-lines summary").click()
     page.wait_for_selector("#plot-lines td")
     assert cells(page.locator("#plot-lines")) == [

@@ -7,6 +7,6 @@ from dicesweep.results.tables.policy import policy_table
 
 def words(study):
     spec = study_from_python(study, 0, 1)
-    said = PolicyWords(spec.grid)
+    said = PolicyWords(spec)
     policy_table(spec, said.add)
     return said.sentences()

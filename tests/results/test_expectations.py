@@ -97,13 +97,13 @@ def test_rounding_breaks_nothing():
             "success >= previous(success over dice)",
             "37.1%, 4.9 points under the success of the dice before (42.0%).",
         ),
-        (POOL, "dice < 3 or median(total) < 12", "5: the median total is 17, 5 over 12."),
-        (POOL, "delta(success) >= -2%", "1: the change in success is −11.1%, 9.1 points under −2%."),
-        (POOL, "total < 4 if dice == 2 else total < 16", "2: total is 7, 3 over 4."),
+        (POOL, "dice < 3 or median(total) < 12", "5 dice: the median total is 17, 5 over 12."),
+        (POOL, "delta(success) >= -2%", "1 die: the change in success is −11.1%, 9.1 points under −2%."),
+        (POOL, "total < 4 if dice == 2 else total < 16", "2 dice: total is 7, 3 over 4."),
         (
             WEAPONS,
             "any(damage == max(damage over weapon) over armour)",
-            "at best (armour = 8), damage is 0, 0.83 under",
+            "at best (armour 8), damage is 0, 0.83 under",
         ),
     ],
 )

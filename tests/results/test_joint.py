@@ -111,7 +111,7 @@ def test_a_run_writes_draws_and_words_it(tmp_path):
     assert pairs(pd.read_csv(tables / "one" / "joint.csv"))[2, 1] == close("5/36")
     # The correlation of two counts of a multinomial is -sqrt(pq / (1 - p)(1 - q)).
     assert findings(one, tables / "one")[0].sentences == [
-        "Of 3 pairs that are likeliest, one is hits = 1 with ones = 1: 13.9%.",
+        "Of 3 pairs that are likeliest, one is 1 hit with 1 one: 13.9%.",
         "As hits rises, ones tends to fall: the correlation is −0.32.",
     ]
     assert "total tends to rise" in findings(many, tables / "many")[0].sentences[0]

@@ -78,8 +78,8 @@ def test_a_threshold_in_words():
         {"roll": "d20", "again": "choose(no, yes)"}, "(d20 if again else roll) >= dc", grid={"dc": [10, 15]}
     )
     assert words(study) == [
-        "With dc = 10: for again, choose yes when roll is 9 or less, and no when roll is 10 or more.",
-        "With dc = 15: for again, choose yes when roll is 14 or less, and no when roll is 15 or more.",
+        "With DC 10: for again, choose yes when roll is 9 or less, and no when roll is 10 or more.",
+        "With DC 15: for again, choose yes when roll is 14 or less, and no when roll is 15 or more.",
     ]
 
 

@@ -21,7 +21,7 @@ measure: {hit: d20 + bonus >= 11}
 expect: {=likely: hit >= 50%}
 """
 BROKEN = CONFIG.replace("50%", "58%")
-WORST = "Bonus = 0: hit is 50.0%, 8.0 points under 58%."
+WORST = "Bonus 0: hit is 50.0%, 8.0 points under 58%."
 
 
 def test_it_fails_every_run_until_it_is_mended(tmp_path):

@@ -22,7 +22,7 @@ class ConfigError(ValueError):
     ...     sweep({"model": "death_save"})
     ... except ConfigError as error:
     ...     print(error)
-    model: unknown value 'death_save'. Did you mean 'death_saves'?
+    model: unknown choice 'death_save'. Did you mean 'death_saves'?
     """
 
     def __init__(self, message: str, line: Line | None = None) -> None:

@@ -16,6 +16,21 @@ from dicesweep.language.rules.outputs import Output, in_words
 Settings = Mapping[str, Shown]
 _ABBREVIATION = re.compile(r"\b(ac|ap|bab|bs|cr|dc|dpr|dr|dv|gm|hd|hp|mp|npc|pc|tn|vp|ws|xp)\b")
 
+# A title that names things to count: at most one word, then a plural, and then perhaps "needed" or "in pool".
+_COUNTED = re.compile(
+    r"((?!(?:max|min|num|number|per|of|vs|to|on|at) )[^\W\d]+ )?(dice|(?!plus|odds|chaos|vs)[^\W\d]+[^\Wisu]s)"
+    r"( (?:\w+ed|left|drawn|thrown|kept|spent|held)| (?:in|per|at|to) \w+)?"
+)
+_SINGULARS = {
+    "dice$": "die",
+    "^(.|zomb|pix|cook|goal|brown)ies$": r"\1ie",
+    "ies$": "y",
+    "(l|war|ie)ves$": r"\1f",
+    "(li|kni)ves$": r"\1fe",
+    "(ss|us|[^a]x|ch|sh|hero|torpedo)es$": r"\1",
+    "s$": "",
+}
+
 
 class Words:
     def __init__(self, study: Study) -> None:
@@ -46,7 +61,13 @@ class Words:
     def phrase(self, name: str, shown: Shown, others: Settings) -> str:
         """One value, worded to stand alone: "after 2 failures"."""
         text = self._phrase(name, shown, others)
-        return text.replace("-", "−") if isinstance(shown, int | float) else text
+        return text.replace("-", "−") if isinstance(shown, int) and self.model.parameter(name) else text
+
+    def with_number(self, name: str, number: str) -> str:
+        """Gives "3 attacks" for what is counted, and otherwise "level 5". `number` may be several: "2 or 3"."""
+        title, column = self.title(name), self.grid.columns.get(name)
+        is_a_switch = column is not None and len(column) <= 2 and set(column.shown) <= {0, 1}
+        return titled_number(title, number, may_count=not is_a_switch)
 
     def _phrase(self, name: str, shown: Shown, others: Settings) -> str:
         if shown is None:
@@ -62,7 +83,7 @@ class Words:
             return template.format(shown) if isinstance(template, str) else shown
         if not parameter:
             is_number = not isinstance(shown, str) or shown.lstrip("-").isdecimal()
-            return f"{self.title(name)} = {shown}" if is_number else str(shown)
+            return self.with_number(name, self.tick(name, shown, {})) if is_number else str(shown)
         value: Any = int(shown) if isinstance(shown, str) and shown.lstrip("-").isdecimal() else shown
         if isinstance(parameter.phrase, str):
             return parameter.phrase.format(f"{value:,}" if isinstance(value, int) else value)
@@ -79,7 +100,7 @@ class Words:
         if isinstance(shown, int):
             return f"{shown:,}".replace("-", "−")
         if isinstance(shown, float):
-            return str(shown).replace("-", "−")
+            return str(self.grid.as_typed(name, shown)).replace("-", "−")
         is_choice = parameter and isinstance(parameter.phrase, Mapping)
         return self.phrase(name, shown, others) if is_choice or shown is None else shown
 
@@ -129,6 +150,21 @@ class Words:
 def name_in_words(name: str) -> str:
     """A user's own name, with the abbreviations of the hobby in capitals: `target_ac` is "target AC"."""
     return _ABBREVIATION.sub(lambda found: found[0].upper(), in_words(name))
+
+
+def titled_number(title: str, number: str, may_count: bool = True) -> str:
+    """Gives "2 dice in pool", "1 attack", "level 5" or "n = 3"."""
+    if re.fullmatch(r"[a-z]?\d*|.*\d", title):
+        return f"{title} = {number}"
+    counted = _COUNTED.fullmatch(title) if may_count and re.fullmatch(r"[\d,]+( or [\d,]+)*", number) else None
+    if not counted:
+        return f"{title} {number}"
+    before, plural, after = counted.groups("")
+    return f"{number} {before}{_singular(plural) if number == '1' else plural}{after}"
+
+
+def _singular(plural: str) -> str:
+    return next(re.sub(ending, own, plural) for ending, own in _SINGULARS.items() if re.search(ending, plural))
 
 
 def as_heading(text: str) -> str:

@@ -93,7 +93,7 @@ def _winners(searches: Iterable[Search]) -> dict[str, object]:
 
 
 def _policy(study: Study, metadata: Callable[..., Mapping[bytes, str]]) -> pa.Table:
-    words = PolicyWords(study.grid)
+    words = PolicyWords(study)
     table = policy_table(study, words.add)
     return table.replace_schema_metadata(metadata(advice=words.sentences(), rerolls=sorted(words.rerolls)))
 

@@ -8,7 +8,7 @@ from typing import Any
 from dicesweep.common import limits
 from dicesweep.common.errors import ConfigError, quote
 from dicesweep.common.text import TypedFraction, keyword, read_decimal, whole_number
-from dicesweep.config.grid.grid import LABEL, Axis, Shown, ShownFraction
+from dicesweep.config.grid.grid import LABEL, Axis, Shown, ShownFraction, as_decimal
 from dicesweep.config.grid.own_values import OwnValue, all_words_if_any
 from dicesweep.config.problems import Problems
 from dicesweep.config.sheets.fields import is_left_out, tidied
@@ -41,7 +41,7 @@ def read_range(typed: Typed) -> range | None:
     return range(low, high + 1, step)
 
 
-def _fractions_in_range(typed: str) -> list[tree.Expression] | None:
+def read_fractions(typed: str) -> list[tree.Expression] | None:
     """The values of a range such as `10%..50% step 5%`, or None if it has only whole numbers or is no range."""
     parts = re.split(r" *(?:\.\.|step|by) *", keyword(typed))
     if ".." not in typed or len(parts) > 3 or not any(map(read_decimal, parts)):
@@ -58,11 +58,7 @@ def _fractions_in_range(typed: str) -> list[tree.Expression] | None:
     if (count := (high - low) // step + 1) > limits.AXIS_FRACTIONS:
         raise ConfigError(f"this range has {count:,} values, past the limit of {limits.AXIS_FRACTIONS:,} fractions.")
     values = (low + place * step for place in range(count))
-    return [tree.quantity(value, is_percent, _as_decimal(value, is_percent)) for value in values]
-
-
-def _as_decimal(value: Fraction, is_percent: bool) -> str:
-    return f"{float(100 * value):.15g}%" if is_percent else f"{float(value):.15g}"
+    return [tree.quantity(value, is_percent, as_decimal(value, is_percent)) for value in values]
 
 
 def kind_of_axis(name: str, model: type[Model], names: Collection[str]) -> Kind:
@@ -120,7 +116,7 @@ def _listed(name: str, items: list[Any], kind: Kind, problems: Problems) -> Axis
                 raise ConfigError(
                     f"a list holds plain values. Give labels without the list: `{name}: {{A: ..., B: ...}}`."
                 )
-            if isinstance(kind, OwnValue) and (fractions := _fractions_in_range(scalar(item))):
+            if isinstance(kind, OwnValue) and (fractions := read_fractions(scalar(item))):
                 parts.append(fractions)
             elif kind.takes_ranges and (numbers := read_range(scalar(item))):
                 for end in (numbers[0], numbers[-1]):

@@ -6,7 +6,7 @@ import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, SupportsFloat
 
 import numpy as np
 
@@ -36,6 +36,10 @@ class ShownFraction(float):
 
     def __str__(self) -> str:
         return self.typed
+
+
+def as_decimal(value: SupportsFloat, is_percent: bool) -> str:
+    return f"{100 * float(value):.15g}%" if is_percent else f"{float(value):.15g}"
 
 
 @dataclass(frozen=True)
@@ -205,6 +209,7 @@ class Grid:
         self.blocks = tuple(blocks)
         self.offsets = np.cumsum([0, *(block.size for block in blocks)])
         self.columns: dict[str, Axis] = {}
+        self._spellings: dict[str, dict[Shown, Shown]] = {}  # by column, once asked for
         self.sources: list[dict[str, ColumnSource]] = [{} for _ in blocks]
         for name in dict.fromkeys(name for block in blocks for name in block.axes):
             self._add_column(name, [as_shown(block, name, model) for block in blocks])
@@ -242,6 +247,20 @@ class Grid:
     def is_number(self, name: str) -> bool:
         """Whether a column holds whole numbers or fractions, and so has an order and a scale."""
         return not self.columns[name].labelled and _all_numbers(self.columns[name].shown)
+
+    def is_in_percent(self, name: str) -> bool:
+        """Whether a column holds fractions, of which some were typed as percentages."""
+        return not self.is_whole(name) and self.is_number(name) and "%" in "".join(map(str, self.columns[name].shown))
+
+    def as_typed(self, name: str, value: Any) -> Shown:
+        """Gives a table's 0.25 its spelling back. One that is no longer on the axis is spelt like those that are."""
+        if type(value) is not float or name not in self.columns:
+            return value
+        if name not in self._spellings:
+            self._spellings[name] = {shown: shown for shown in self.columns[name].shown}
+        if value in self._spellings[name]:
+            return self._spellings[name][value]
+        return ShownFraction.of(value, as_decimal(value, self.is_in_percent(name)))
 
     def codes(self, name: str, positions: Array) -> Array:
         """The level of one column at each of these ascending positions."""

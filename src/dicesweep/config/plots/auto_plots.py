@@ -65,7 +65,7 @@ def _candidates(study: Study) -> Iterator[Plot]:
 def _along_the_bottom(study: Study, varying: Sequence[str]) -> str | None:
     """The axis for `x`: the labels, or else the longest axis of numbers, or else the longest of all."""
     grid = study.grid
-    return max(varying, key=lambda name: (name == LABEL, grid.is_whole(name), len(grid.columns[name])), default=None)
+    return max(varying, key=lambda name: (name == LABEL, grid.is_number(name), len(grid.columns[name])), default=None)
 
 
 def _stacks(study: Study) -> Iterator[Plot]:
@@ -93,7 +93,7 @@ def _of_metrics(study: Study, metrics: Sequence[Output]) -> Iterator[Plot]:
 def _over_the_grid(study: Study, metric: Output) -> Plot:
     grid = study.grid
     varying = [name for name in grid.varying if name not in study.same_along(metric.name)]
-    numeric = sorted(filter(grid.is_whole, varying), key=lambda name: -len(grid.columns[name]))
+    numeric = sorted(filter(grid.is_number, varying), key=lambda name: -len(grid.columns[name]))
     x = _along_the_bottom(study, varying) or OUTPUT
     if x == LABEL or not numeric:
         return Plot(metric.name, "bar", (metric,), {"x": x})
@@ -112,7 +112,7 @@ def _with_other_axes_placed(plot: Plot, study: Study) -> Plot:
         free = [slot for slot in _MOST_VALUES if slot not in taken]
         if fitting := [slot for slot in free if len(levels[name]) <= _MOST_VALUES[slot]]:
             plot = replace(plot, slots={**plot.slots, fitting[0]: name})
-        elif "color" in free and grid.is_whole(name):
+        elif "color" in free and grid.is_number(name):
             some = [levels[name][i * (len(levels[name]) - 1) // 5] for i in range(6)]
             plot = replace(plot, slots={**plot.slots, "color": name}, where={**plot.where, name: some})
         else:

@@ -64,7 +64,7 @@ def _check_cells(plot: Plot, grid: Grid) -> None:
     has_bars = plot.kind in ("bar", "stacked")
     for slot in ("x", "y"):
         name = plot.slots.get(slot, OUTPUT)
-        if sizes.get(slot, 0) > limits.NAMED_MARKS and (has_bars or name == OUTPUT or not grid.is_whole(name)):
+        if sizes.get(slot, 0) > limits.NAMED_MARKS and (has_bars or name == OUTPUT or not grid.is_number(name)):
             raise ConfigError(
                 f"{sizes[slot]:,} values of {name} are past the limit of {limits.NAMED_MARKS}. Use `where`."
             )

@@ -65,8 +65,8 @@ def _read_colours(typed: Typed, plot: Plot, study: Study) -> dict[int, str]:
     if name is None:
         return dict(enumerate(colours))
     levels = list(range(len(plot.outputs)) if name == OUTPUT else study.grid.levels_in(plot.where)[name])
-    if name != OUTPUT and study.grid.is_whole(name):
-        levels.sort(key=lambda level: int(study.grid.columns[name].shown[level] or 0))
+    if name != OUTPUT and study.grid.is_number(name):
+        levels.sort(key=lambda level: float(study.grid.columns[name].shown[level] or 0))
     if len(colours) < len(levels):
         raise ConfigError(
             f"{counted(len(colours), 'colour')} cannot tell {len(levels):,} values of {name} apart. "

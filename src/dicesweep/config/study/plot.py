@@ -43,7 +43,7 @@ class Plot:
 
     def finds_a_number(self, grid: Grid) -> bool:
         """Whether what was found has a place on a scale. Anything else is written on tiles."""
-        return self.find is not None and len(self.find.vary) == 1 and grid.is_whole(self.find.vary[0])
+        return self.find is not None and len(self.find.vary) == 1 and grid.is_number(self.find.vary[0])
 
 
 def band_sets(outputs: Sequence[Output]) -> dict[str, tuple[Output, ...]]:

@@ -11,7 +11,6 @@ from dicesweep.results.changes.cells import CellMatch, CellValues
 from dicesweep.results.changes.distributions import DistributionChange
 from dicesweep.results.changes.metrics import MetricChange
 from dicesweep.results.changes.noise import Measured
-from dicesweep.results.changes.table import as_typed
 from dicesweep.results.statistics import Z_95
 
 _MOST_DIGITS = 13
@@ -19,7 +18,7 @@ _LONGEST_VALUE = 60
 
 
 def value_words(study: Study, axis: str, value: object) -> str:
-    text = as_typed(study, axis, value)
+    text = str(study.grid.as_typed(axis, value))
     text = text if isinstance(value, str) else text.replace("-", "−")
     return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"
 
@@ -28,8 +27,14 @@ def cell_words(study: Study, cell: CellValues) -> str:
     """Gives "level 5, class Rogue". A grid's label says it all."""
     if LABEL in cell and len(study.grid.columns.get(LABEL, ())) == study.grid.size:
         cell = {LABEL: cell[LABEL]}
-    words = Words(study)
-    return ", ".join(f"{words.title(axis)} {value_words(study, axis, value)}".strip() for axis, value in cell.items())
+    return ", ".join(_with_its_axis(Words(study), axis, value) for axis, value in cell.items())
+
+
+def _with_its_axis(words: Words, axis: str, value: object) -> str:
+    text = value_words(words.study, axis, value)
+    if isinstance(value, int) and not words.model.parameter(axis):
+        return words.with_number(axis, text).replace(" = ", " ")
+    return f"{words.title(axis)} {text}".strip()
 
 
 def number_words(numbers: Measured, place: int, is_chance: bool) -> str:

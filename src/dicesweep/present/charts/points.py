@@ -56,9 +56,9 @@ class Points:
 
 
 def levels_in_order(grid: Grid, name: str) -> pa.Array:
-    """An axis's values as they are read: whole numbers ascending, and others as they were typed."""
+    """An axis's values as they are read: numbers ascending, and others as they were typed."""
     known = layout.levels_of(grid, name)
-    return known.sort() if grid.is_whole(name) else known
+    return known.sort() if grid.is_number(name) else known
 
 
 def evenly_spaced(count: int, most: int) -> Array:
@@ -120,7 +120,7 @@ def found_points(study: Study, plot: Plot, folder: Path) -> Points:
     table = table.filter(pc.and_(pc.equal(table[FIND_COLUMN], plot.find.name), first_metric))
     levels = {name: levels_among(table[name], layout.levels_of(study.grid, name)) for name in study.grid.columns}
     varied, nothing = plot.find.vary[0], np.full(len(table), np.nan)
-    numbers = table[varied].to_numpy().astype(float) if study.grid.is_whole(varied) else levels[varied]
+    numbers = table[varied].to_numpy().astype(float) if study.grid.is_number(varied) else levels[varied]
     columns = {slot: levels[name] for slot, name in plot.slots.items()}
     columns |= {f"found {name}": levels[name] for name in plot.find.vary}
     columns |= {"exact": np.where(table["metric"].is_valid().to_numpy(), numbers, nothing), "simulated": nothing}

@@ -102,6 +102,13 @@ def whole_scale(title: str, ends: tuple[float, float]) -> Scale:
     return Scale(title, low, high, [[Tick(at, PLAIN.text(at)) for at in ticks] for ticks in sets])
 
 
+def fraction_scale(title: str, ends: tuple[float, float], unit: Unit) -> Scale:
+    """For the values of an axis of fractions. Unlike a chance, they may pass 100%."""
+    low, high = ends
+    sets = [_multiples(low, high, round_step(high - low, most)) for most in (7, 4, 2)]
+    return Scale(title, low, high, [[Tick(at, unit.text(at)) for at in ticks] for ticks in sets])
+
+
 def ends_around(values: Array, unit: Unit, from_zero: bool = False, log: bool = False) -> tuple[float, float]:
     """Limits that show all the values, and show zero too if it is near."""
     values = values[values > 0] if log else values[np.isfinite(values)]
@@ -129,17 +136,31 @@ def number_line(title: str, values: Array, margin: float = 0.04) -> Scale:
     return Scale(title, low - margin * span, high + margin * span, ticks)
 
 
+def fraction_line(title: str, values: Array, texts: Sequence[str], unit: Unit, margin: float = 0.04) -> Scale:
+    """For ascending fractions: a tick on each, as it was typed, if they all fit, else on round ones."""
+    low, high = float(values[0]), float(values[-1])
+    span = high - low or abs(high) or 1
+    typed = [list(map(Tick, values.tolist(), texts))] if len(values) <= _MOST_TICKS else []
+    sets = [_multiples(low, high, round_step(span, most)) for most in (12, 8, 5, 3, 2)] if low < high else []
+    rounded = [[Tick(at, unit.text(at)) for at in places] for places in sets if places]
+    return Scale(title, low - margin * span, high + margin * span, [*typed, *rounded])
+
+
 def names_in_a_row(title: str, names: Sequence[str], margin: float = 0.6) -> Scale:
     """Places one apart, from 0."""
     return Scale(title, -margin, len(names) - 1 + margin, [list(map(Tick, range(len(names)), names))], named=True)
 
 
-def numbers_in_a_row(title: str, numbers: Sequence[int], margin: float = 0.6) -> Scale:
+def numbers_in_a_row(title: str, numbers: Sequence[float], texts: Sequence[str] = (), margin: float = 0.6) -> Scale:
     """Places one apart, whatever the numbers. Where ticks must thin out, round numbers keep theirs."""
     count, gap = len(numbers), numbers[1] - numbers[0] if len(numbers) > 1 else 1
     strides = {1, 2, 5, *(max(1, round(round_step(count, most))) for most in (20, 10, 5, 2))}
     ticks = []
     for stride in sorted(stride for stride in strides if count / stride <= _MOST_TICKS):
-        first = next((at for at in range(min(stride, count)) if numbers[at] % (stride * gap) == 0), 0)
-        ticks.append([Tick(at, PLAIN.text(numbers[at])) for at in range(first, count, stride)])
+        first = next((at for at in range(min(stride, count)) if _is_whole(numbers[at] / (stride * gap))), 0)
+        ticks.append([Tick(at, texts[at] if texts else PLAIN.text(numbers[at])) for at in range(first, count, stride)])
     return Scale(title, -margin, count - 1 + margin, ticks)
+
+
+def _is_whole(number: float) -> bool:
+    return abs(number - round(number)) < 1e-9

@@ -10,6 +10,7 @@ import numpy as np
 from dicesweep.common.arrays import Array
 from dicesweep.common.writing import listed
 from dicesweep.config.grid.grid import Shown
+from dicesweep.config.grid.numbers import as_number
 from dicesweep.config.study.plot import OUTPUT, Plot
 from dicesweep.config.study.study import Study
 from dicesweep.config.words import Words, as_heading, metric_title, name_in_words, output_title
@@ -41,22 +42,22 @@ class Slots:
         self.fixed = {name: study.grid.columns[name].shown[at[0]] for name, at in kept.items() if len(at) == 1}
         self.is_worded = len(points) <= MOST_READINGS
 
-    def is_whole(self, slot: str) -> bool:
+    def is_number(self, slot: str) -> bool:
         name, grid = self.plot.slots.get(slot, OUTPUT), self.study.grid
-        return name != OUTPUT and grid.is_whole(name) and None not in grid.columns[name].shown[:500]
+        return name != OUTPUT and grid.is_number(name) and None not in grid.columns[name].shown[:500]
 
     def is_ordered(self, slot: str) -> bool:
-        """Whole numbers, or labels for whole numbers that ascend."""
-        if (name := self.plot.slots.get(slot, OUTPUT)) == OUTPUT or self.is_whole(slot):
+        """Numbers, or labels for numbers that ascend."""
+        if (name := self.plot.slots.get(slot, OUTPUT)) == OUTPUT or self.is_number(slot):
             return name != OUTPUT
         values = [self.study.grid.columns[name].values[level] for level in self.levels(slot)]
-        numbers = [getattr(value, "number", value) for value in values]
-        return all(isinstance(number, int) for number in numbers) and numbers == sorted(numbers)
+        numbers = [number for value in values if (number := as_number(value)) is not None]
+        return len(numbers) == len(values) and numbers == sorted(numbers)
 
     def levels(self, slot: str) -> list[Any]:
-        """The levels that a slot shows; whole numbers in ascending order."""
+        """The levels that a slot shows; numbers in ascending order."""
         levels = self.points.levels(slot)
-        return sorted(levels, key=lambda level: int(self.shown(slot, level) or 0)) if self.is_whole(slot) else levels
+        return sorted(levels, key=lambda level: float(self.shown(slot, level) or 0)) if self.is_number(slot) else levels
 
     def shown(self, slot: str, level: int) -> Shown:
         name = self.plot.slots[slot]
@@ -77,19 +78,24 @@ class Slots:
         name = self.plot.slots.get(slot, OUTPUT)
         return "" if name == OUTPUT else as_heading(self.words.title(name))
 
+    def unit_of(self, axis: str) -> scales.Unit:
+        return scales.Unit(is_chance=self.study.grid.is_in_percent(axis))
+
     def axis(self, slot: str, *, by_number: bool = False, margin: float = 0.6) -> tuple[scales.Scale, Array]:
-        """A slot's scale, and the place on it of each level. `by_number` spaces whole numbers by their size."""
+        """A slot's scale, and the place on it of each level. `by_number` spaces numbers by their size."""
         levels, title = self.levels(slot), self.axis_title(slot)
         if not levels:
             return scales.names_in_a_row("", [""], margin), np.zeros(1)
         places = np.zeros(max(levels) + 1)
-        if by_number and self.is_whole(slot):
+        if by_number and self.is_number(slot):
             places[levels] = [self.shown(slot, level) for level in levels]
+            if not self.study.grid.is_whole(name := self.plot.slots[slot]):
+                return scales.fraction_line(title, places[levels], self.ticks(slot), self.unit_of(name)), places
             return scales.number_line(title, places[levels]), places
         places[levels] = range(len(levels))
-        if self.is_whole(slot):
-            numbers = [int(self.shown(slot, level) or 0) for level in levels]
-            return scales.numbers_in_a_row(title, numbers, margin), places
+        if self.is_number(slot):
+            numbers = [float(self.shown(slot, level) or 0) for level in levels]
+            return scales.numbers_in_a_row(title, numbers, self.ticks(slot), margin), places
         return scales.names_in_a_row(title, self.ticks(slot), margin), places
 
     @cached_property

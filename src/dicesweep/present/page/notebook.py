@@ -8,7 +8,7 @@ from markupsafe import Markup
 from dicesweep.config.study.study import Study
 from dicesweep.present.page.section import verdicts_of
 from dicesweep.present.page.templates import template
-from dicesweep.present.wording.findings import answers_of
+from dicesweep.present.wording.findings import answer_findings
 
 
 def study_html(study: Study, folder: Path, picture: bytes, table: str) -> str:
@@ -16,7 +16,7 @@ def study_html(study: Study, folder: Path, picture: bytes, table: str) -> str:
     return template("notebook").render(
         study=study,
         verdicts=verdicts_of(study, folder),
-        answers=list(answers_of(study, folder)),
+        answers=list(answer_findings(study, folder)),
         picture=base64.b64encode(picture).decode(),
         table=Markup(table),
     )

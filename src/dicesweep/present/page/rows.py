@@ -248,7 +248,7 @@ def _axis_column(words: Words, table: pa.Table, name: str) -> PageColumn:
         [_or_blank(levels)],
         text,
         is_axis=True,
-        is_number=grid.is_whole(name),
+        is_number=grid.is_number(name),
     )
 
 

@@ -64,12 +64,15 @@ class Extremes:
         self.highest, self.lowest = (Extreme(self.column, sign, metric.is_chance) for sign in (1, -1))
         self.rise, self.fall = Extreme("delta", 1), Extreme("delta", -1)
         self.blanks = 0
+        self.is_whole = metric.derived and not metric.is_chance  # in every cell so far, as a median is
         self._cases: dict[tuple[Any, ...], Row] = {}
 
     def add(self, batch: pa.RecordBatch) -> None:
         for extreme in (self.highest, self.lowest, self.rise, self.fall):
             extreme.add(batch, self.axes)
         self.blanks += batch[self.column].null_count
+        values = batch[self.column].drop_null().to_numpy()
+        self.is_whole &= bool(((values == values.round()) & (np.abs(values) < 1e13)).all())
         may_be_few = self.words.grid.size <= (self.most_cases if self.axes == self.words.telling_axes else _MOST_KEPT)
         for row in batch.to_pylist() if may_be_few else ():
             self._cases.setdefault(tuple(row[name] for name in self.axes), row)
@@ -88,7 +91,10 @@ class Extremes:
         return self.words.describe({name: row[name] for name in self.axes})
 
     def value_of(self, row: Row, column: str) -> str:
-        return "no value" if row[column] is None else metric_value(self.metric, row[column])
+        if (value := row[column]) is None:
+            return "no value"
+        is_whole = self.is_whole and value.is_integer()
+        return f"{value + 0:,.0f}".replace("-", "−") if is_whole else metric_value(self.metric, value)
 
     def worded(self, row: Row) -> str:
         value = row[self.column]

@@ -10,7 +10,7 @@ from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.common.limits import ROUNDING
 from dicesweep.common.writing import estimate, percent, rough_margin
 from dicesweep.config.study.study import JOINT, Study
-from dicesweep.config.words import name_in_words
+from dicesweep.config.words import name_in_words, titled_number
 from dicesweep.language.rules.outputs import Output
 from dicesweep.present.charts.points import levels_among
 from dicesweep.results.tables import layout
@@ -46,7 +46,9 @@ def _likeliest(study: Study, joint: Output, table: pa.Table, chances: Array) -> 
     best, *ties = (chances >= chances.max() * (1 - ROUNDING)).nonzero()[0].tolist()
     values = (table[column][best].as_py() for column in ("first_value", "second_value"))
     first, second = (
-        f"{name_in_words(member.name)} = {('no', 'yes')[value] if member.is_chance else f'{value:,}'.replace('-', '−')}"
+        f"{name_in_words(member.name)} = {('no', 'yes')[value]}"
+        if member.is_chance
+        else titled_number(name_in_words(member.name), f"{value:,}".replace("-", "−"))
         for member, value in zip(joint.members, values, strict=True)
     )
     chance, recipe = float(chances[best]), study.recipe

@@ -63,7 +63,9 @@ class Trends:
     ) -> None:
         self.words, self.metric, self.values, self.baseline = words, metric, values, baseline
         self.names, self.shown = list(axes), list(axes.values())
-        numeric = [axis for axis, name in enumerate(self.names) if words.grid.is_whole(name) and None not in axes[name]]
+        numeric = [
+            axis for axis, name in enumerate(self.names) if words.grid.is_number(name) and None not in axes[name]
+        ]
         self.numeric = sorted(numeric, key=lambda axis: -values.shape[axis])
 
     def sentences(self) -> Iterator[str]:
@@ -94,7 +96,9 @@ class Trends:
         """Words a stretch, as in "up to 10", "from 4 up" or "from 4 to 10"."""
         first, last = (None if level is None else self.tick(axis, level) for level in stretch)
         if first is None:
-            return "any" if last is None else f"up to {last}"
+            return "any" if last is None else f"up to {last}" if stretch.last else f"at {last}"
+        if stretch.first == len(self.shown[axis]) - 1:
+            return f"at {first}"
         return f"from {first} up" if last is None else f"at {first}" if first == last else f"from {first} to {last}"
 
     def threshold(self) -> tuple[list[str], SmallTable | None]:

@@ -11,7 +11,8 @@ import numpy as np
 
 from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.common.writing import counted, listed
-from dicesweep.config.grid.grid import Grid
+from dicesweep.config.study.study import Study
+from dicesweep.config.words import Words, name_in_words
 from dicesweep.results.answers.rerolls import RerollRows
 from dicesweep.solve.choices.table import OfferedHands, PolicyRows
 
@@ -60,8 +61,8 @@ _NO_ADVICE = _Advice(0, "")
 class PolicyWords:
     """It is given each cell's policy in turn, and says each sentence once for all the cells in which it holds."""
 
-    def __init__(self, grid: Grid) -> None:
-        self.grid = grid
+    def __init__(self, study: Study) -> None:
+        self.words = Words(study)
         self.cells_of: dict[tuple[str, bool, str], list[int]] = defaultdict(list)  # by choice, side and advice
         self.rerolls: set[RerollRows] = set()
 
@@ -80,38 +81,45 @@ class PolicyWords:
         sentences = []
         for (choice, is_theirs, advice), own in list(self.cells_of.items())[:_MOST_SENTENCES]:
             side = " on the opponent's side" if is_theirs else " on your side" if choice in contested else ""
-            opening = "For" if len(own) == len(cells) else f"With {_some_cells(self.grid, own, cells)}: for"
-            sentences.append(f"{opening} {choice}{side}, {advice}.")
+            opening = "For" if len(own) == len(cells) else f"With {_some_cells(self.words, own, cells)}: for"
+            sentences.append(f"{opening} {name_in_words(choice)}{side}, {advice}.")
         return sentences + (["The policy table has the rest."] if len(self.cells_of) > _MOST_SENTENCES else [])
 
 
-def _some_cells(grid: Grid, some: Sequence[int], cells: Sequence[int]) -> str:
+def _some_cells(words: Words, some: Sequence[int], cells: Sequence[int]) -> str:
     """Tells some cells from the rest, by their axes. Both are given by ascending positions."""
+    grid = words.grid
     levels = {name: grid.codes(name, np.array(cells)) for name in grid.columns}
     levels = {name: codes for name, codes in levels.items() if np.ptp(codes)}
     is_own = np.isin(cells, some)
     within = {name: np.isin(codes, codes[is_own]) for name, codes in levels.items()}
     if (np.logical_and.reduce(list(within.values())) == is_own).all():  # each axis can be described by itself
         telling = [name for name in levels if not within[name].all()]
-        phrases = [_some_values(grid, name, levels[name], within[name]) for name in telling]
+        phrases = [_some_values(words, name, levels[name], within[name]) for name in telling]
         if all(phrases):
             return ", ".join(phrases)
-    named = [", ".join(f"{name} = {grid.shown_at(at)[name]}" for name in levels) for at in some[:_MOST_CELLS_NAMED]]
+    named = [words.describe({name: grid.shown_at(at)[name] for name in levels}) for at in some[:_MOST_CELLS_NAMED]]
     more = f"; and in {counted(len(some) - len(named), 'more case')} in the policy table" if some[len(named) :] else ""
     return "; or ".join(named) + more
 
 
-def _some_values(grid: Grid, name: str, levels: Array, is_own: Array) -> str:
+def _some_values(words: Words, name: str, levels: Array, is_own: Array) -> str:
     """Words some values of an axis, as in "n from 1 to 135". Gives nothing if they are too many to name."""
+    grid = words.grid
     own, every = (
         [grid.columns[name].shown[level] for level in np.unique(codes).tolist()] for codes in (levels[is_own], levels)
     )
-    if len(own) > 2 and grid.is_whole(name) and None not in own:
-        numbers = np.array(own)
-        low, high = numbers.min(), numbers.max()
-        if sum(value is not None and low <= value <= high for value in every) == len(own):
-            return f"{name} from {low} to {high}"
-    return f"{name} = {' or '.join(map(str, own))}" if len(own) <= _MOST_CELLS_NAMED else ""
+    if len(own) > 2 and grid.is_number(name) and None not in own:
+        low, *_, high = sorted(own, key=lambda value: float(value or 0))
+        if sum(value is not None and float(low or 0) <= float(value) <= float(high or 0) for value in every) == len(
+            own
+        ):
+            return f"{words.title(name)} from {words.tick(name, low, {})} to {words.tick(name, high, {})}"
+    if len(own) > _MOST_CELLS_NAMED:
+        return ""
+    if grid.is_number(name) and None not in own:
+        return words.with_number(name, " or ".join(words.tick(name, value, {}) for value in own))
+    return " or ".join(words.phrase(name, value, {}) for value in own)
 
 
 def _advice(situations: _Situations) -> str:
@@ -125,7 +133,7 @@ def _advice(situations: _Situations) -> str:
             return cases
     if whole.share >= 0.5:
         return f"{whole.words}; otherwise see the policy table"
-    varying = [name for name, column in situations.names.items() if len(column.values) > 1]
+    varying = [name_in_words(name) for name, column in situations.names.items() if len(column.values) > 1]
     return f"there is no simple rule: look up {listed(varying)} in the policy table"
 
 
@@ -137,7 +145,9 @@ def _by_cases(situations: _Situations, name: str) -> str:
         if advice.share < 1:
             return ""
         cases[advice.words].append(str(value))
-    return "; ".join(f"where {name} is {' or '.join(values)}, {words}" for words, values in cases.items())
+    return "; ".join(
+        f"where {name_in_words(name)} is {' or '.join(values)}, {words}" for words, values in cases.items()
+    )
 
 
 def _by_one_name(situations: _Situations) -> _Advice:
@@ -166,7 +176,7 @@ def _by_bands(best: _Column, name: str, column: _Column) -> _Advice:
     if len(bands) > _MOST_BANDS:
         return _NO_ADVICE
     clauses = [
-        f"{best.values[pick[band[0]]]} when {name} is {_band(column.values, band[0], band[-1])}"
+        f"{best.values[pick[band[0]]]} when {name_in_words(name)} is {_band(column.values, band[0], band[-1])}"
         for band in bands
         if pick[band[0]] != _DEPENDS
     ]
@@ -204,10 +214,10 @@ def _by_faces(best: _Column, offered: _Column, hands: OfferedHands) -> _Advice:
         return _NO_ADVICE
     verb = "reroll" if hands.are_rerolled else "pick"
     if not left:
-        return _Advice(1, f"{verb} all of {hands.name}")
+        return _Advice(1, f"{verb} all of {name_in_words(hands.name)}")
     *others, last = (_face_in_words(face) for face in sorted(picked, key=_face_order))
     faces = f"{', '.join(others)} or {last}" if others else last
-    return _Advice(1, f"{verb} just the dice of {hands.name} that show {faces}")
+    return _Advice(1, f"{verb} just the dice of {name_in_words(hands.name)} that show {faces}")
 
 
 def _face_order(face: str) -> tuple[float, str]:

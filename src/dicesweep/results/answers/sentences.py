@@ -148,4 +148,6 @@ class _Speaker:
         """A label speaks for itself. Any other value of the user's own axis needs its name: "level 5"."""
         text = self.words.tick(name, shown, {})
         speaks = self.grid.columns[name].labelled and name not in self.words.confusable
+        if isinstance(shown, int):
+            return self.words.with_number(name, text).replace(" = ", " ")
         return text if speaks else f"{self.words.title(name)} {text}"

@@ -66,16 +66,6 @@ def _cell_texts(study: Study, cells: pa.Table, rows: Array) -> pa.Array:
     for axis in cells.column_names:
         column = cells[axis].take(rows).combine_chunks()
         levels = column.unique().drop_null()
-        texts = pa.array([f", {axis}={as_typed(study, axis, level)}" for level in levels.to_pylist()], pa.string())
+        texts = pa.array([f", {axis}={study.grid.as_typed(axis, level)}" for level in levels.to_pylist()], pa.string())
         parts.append(texts.take(pc.index_in(column, levels)).fill_null(""))
     return pc.utf8_slice_codeunits(pc.binary_join_element_wise(*parts, ""), start=len(", "))
-
-
-def as_typed(study: Study, axis: str, value: object) -> str:
-    """Gives an axis's value, which is as the tables hold it, as the config has it or would: 0.25 may be 25%."""
-    if not isinstance(value, float):
-        return str(value)
-    shown = study.grid.columns[axis].shown if axis in study.grid.columns else ()
-    if not isinstance(shown, range) and value in shown:
-        return str(shown[shown.index(value)])
-    return f"{100 * value:.15g}%" if shown and str(shown[-1]).endswith("%") else f"{value:.15g}"

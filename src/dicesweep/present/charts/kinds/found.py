@@ -77,10 +77,13 @@ class FoundNumbers:
         self.x, self.places = slots.axis("x", by_number=True)
         self.as_bars = self.x.named
         found = slots.points.best[~np.isnan(slots.points.best)]
-        tried = [shown for shown in slots.study.grid.columns[self.name].shown[:2] if isinstance(shown, int)]
+        tried = [shown for shown in slots.study.grid.columns[self.name].shown[:2] if isinstance(shown, int | float)]
         heights = np.concatenate([found if len(found) else tried, [y for _, y in self.plot.lines]])
-        ends = scales.ends_around(heights, scales.PLAIN, from_zero=True) if self.as_bars else _with_room(heights)
-        self.y = scales.whole_scale(as_heading(slots.words.title(self.name)), self.plot.y_range or ends)
+        self.is_whole, self.unit = slots.study.grid.is_whole(self.name), slots.unit_of(self.name)
+        least_room = 1.0 if self.is_whole else float(np.abs(heights).max()) / 50 or 0.01
+        ends = scales.ends_around(heights, scales.PLAIN, True) if self.as_bars else _with_room(heights, least_room)
+        title, ends = as_heading(slots.words.title(self.name)), self.plot.y_range or ends
+        self.y = scales.whole_scale(title, ends) if self.is_whole else scales.fraction_scale(title, ends, self.unit)
 
     def describe(self) -> Chart:
         slots, caption = self.slots, _caption(self.slots, "A gap")
@@ -96,12 +99,15 @@ class FoundNumbers:
         for series in self.slots.each_series(facet):
             points = series.points.take(self.places[series.points["x"]].argsort())
             x, y = self.places_of(points, series.position), points.best
-            texts = [NOTHING if np.isnan(value) else scales.PLAIN.text(value) for value in y.tolist()]
+            texts = [NOTHING if np.isnan(value) else self.text(value) for value in y.tolist()]
             drawn += self.marks_of(series.colour, x, points, texts)
             if self.slots.is_worded:
                 readings += self.slots.readings(facet, series._replace(points=points), x, y, texts)
-        drawn += own_lines(self.plot, scales.PLAIN)
+        drawn += own_lines(self.plot, self.unit)
         return Panel(facet.title, self.x, self.y, drawn, readings, self.legend(facet))
+
+    def text(self, value: float) -> str:
+        return self.slots.words.tick(self.name, int(value) if self.is_whole else value, {})
 
     def places_of(self, points: Points, position: int) -> Array:
         """Lines stand a little apart too, or equal answers would hide each other."""
@@ -120,8 +126,8 @@ class FoundNumbers:
         return [marks.Curve(colour, x, points.best), marks.Spots(colour, x, points.best, texts if is_labelled else ())]
 
 
-def _with_room(heights: Array) -> tuple[float, float]:
-    room = max(1.0, float(np.ptp(heights)) / 8)
+def _with_room(heights: Array, least: float) -> tuple[float, float]:
+    room = max(least, float(np.ptp(heights)) / 8)
     return float(heights.min()) - room / 2, float(heights.max()) + room
 
 
@@ -135,7 +141,7 @@ def _search(study: Study, plot: Plot, find: Find) -> Plot | None:
     sides = [root, find.target.root] if find.target else root.operands if isinstance(root, tree.Comparison) else []
     is_direct = any(isinstance(side, Metric) for side in sides)
     lines = tuple(("", float(side.value)) for side in sides if is_direct and isinstance(side, tree.Quantity))
-    kind = "line" if study.grid.is_whole(find.vary[0]) else "bar"
+    kind = "line" if study.grid.is_number(find.vary[0]) else "bar"
     shown = replace(plot, kind=kind, outputs=metrics, slots={"x": find.vary[0]}, lines=lines, colors={}, dots=False)
     return shown if kind == "line" or len(study.grid.columns[find.vary[0]]) <= limits.NAMED_MARKS else None
 
