@@ -21,7 +21,7 @@ studies:
     constants:
       me: heroes(class, level)
     measure: {damage: me.dice + me.bonus}
-    derive: {per_coin: damage / level}
+    derive: {per_coin: damage / me.cost}
   crit:
     model: single_roll
     measure: {crit: d20 >= crit_on}
@@ -135,7 +135,7 @@ def test_diff_gives_the_commands_table_and_computes_only_what_differs(path, tmp_
     pd.testing.assert_frame_equal(changes, pd.read_parquet(tmp_path / "diff" / "changes.parquet"))
 
 
-@pytest.mark.parametrize(("column", "metrics"), [("Bonus", ["damage", "per_coin"])])
+@pytest.mark.parametrize(("column", "metrics"), [("Bonus", ["damage", "per_coin"]), ("Cost", ["per_coin"])])
 def test_diff_sees_one_cell_of_a_frame(path, column, metrics):
     edited = HEROES.copy()
     edited.loc[3, column] = 4

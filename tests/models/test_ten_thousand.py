@@ -10,7 +10,7 @@ import pytest
 from dicesweep import score_throw, sweep
 from dicesweep.config.load import cell_from_python
 from dicesweep.models.builtin.ten_thousand.advice import banking_thresholds
-from dicesweep.models.builtin.ten_thousand.best_turn import Game
+from dicesweep.models.builtin.ten_thousand.best_turn import TurnRules
 from support import chances, close, metric, refusal
 
 SMALL_TABLE = {1: 100, 2: 50, "aaa": "150 * a"}
@@ -113,7 +113,7 @@ def test_a_small_game_equals_brute_force(strategy, hot_dice, min_bank):
     ("hot_dice", "expected"), [("optional", [200, 200, 400, 1000, 3450]), ("none", [50, 150, 350, 950, 3450])]
 )
 def test_banking_thresholds(hot_dice, expected):
-    game = Game.of(cell_from_python("ten_thousand_turn", hot_dice=hot_dice))
+    game = TurnRules.of(cell_from_python("ten_thousand_turn", hot_dice=hot_dice))
     assert list(banking_thresholds(game).values()) == expected
 
 

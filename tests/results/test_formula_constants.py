@@ -99,7 +99,7 @@ def test_a_verdict_is_given_along_just_the_axes_that_a_constant_follows():
     assert (list(sturdy["value"]), sturdy["weapon"].isna().all()) == ([10, 16, 8, 12], True)
     assert list(sturdy["verdict"]) == ["holds", "holds", "broken", "holds"]
     assert set(tables.expected["value"][len(sturdy) :]) == {0.5}
-    assert "Rogue, level = 1: me HP is 8, 2 under 10." in warnings[0]
+    assert "Rogue, level 1: me HP is 8, 2 under 10." in warnings[0]
     assert "hit is 50.0%, 10.0 points under limit (60.0%)." in "".join(warnings)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from dicesweep.api.frames import frame_of, with_frames_as_tables
-from dicesweep.api.study import Computed, Sweep, computed
+from dicesweep.api.study import Sweep, SweptStudy, computed
 from dicesweep.common.errors import ConfigError, quote, unknown
 from dicesweep.config.load import config_from_python, load_config
 from dicesweep.config.sharing.overrides import set_as_overrides
@@ -40,7 +40,7 @@ class Game:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._studies = {study.name: study for study in config.studies}
-        self._computed: dict[str, Computed] = {}
+        self._computed: dict[str, SweptStudy] = {}
         self._sweeps: dict[str, Sweep] = {}
 
     @property
@@ -73,7 +73,7 @@ class Game:
     def _ipython_key_completions_(self) -> list[str]:
         return self.studies
 
-    def _compute(self, name: str) -> Computed:
+    def _compute(self, name: str) -> SweptStudy:
         if name not in self._computed:
             self._computed[name] = computed(self._studies[name])
         return self._computed[name]

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from dicesweep.present.paper.notebook import Figure
 
 
-class Computed(NamedTuple):
+class SweptStudy(NamedTuple):
     """A study with its tables, as they were before any caller could change them."""
 
     study: Study
@@ -45,7 +45,7 @@ class Computed(NamedTuple):
             yield Path(folder)
 
 
-def computed(study: Study) -> Computed:
+def computed(study: Study) -> SweptStudy:
     """Raises RuntimeError if the simulation disagrees with the exact answer."""
     evidence = Evidence()
     pieces = list(compute(study.recipe, study.grid.blocks, evidence))
@@ -54,7 +54,7 @@ def computed(study: Study) -> Computed:
     tables = tables_in_memory(study, pieces)
     verdicts = verdicts_in(tables[EXPECTED].schema) if study.expectations else []
     failing = [verdict.as_text() for verdict in verdicts if verdict.verdict != HOLDS]
-    return Computed(study, tables, [*study.located_warnings, *evidence.warnings, *failing])
+    return SweptStudy(study, tables, [*study.located_warnings, *evidence.warnings, *failing])
 
 
 class _TwoTables(NamedTuple):
@@ -73,10 +73,10 @@ class Sweep(_TwoTables):
     [0.0625, 0.125, 0.1875, 0.25, 0.1875, 0.125, 0.0625]
     """
 
-    _computed: Computed
+    _computed: SweptStudy
 
     @classmethod
-    def _of(cls, computed: Computed) -> "Sweep":
+    def _of(cls, computed: SweptStudy) -> "Sweep":
         for warning in computed.warnings:
             warnings.warn(warning, stacklevel=3)
         frames = {name: frame_of(table) for name, table in computed.tables.items()}

@@ -10,7 +10,7 @@ from dicesweep.common.writing import amount, counted, percent
 from dicesweep.config.load import cell_from_python
 from dicesweep.config.source.document import read_text
 from dicesweep.models.builtin.ten_thousand.advice import Move, banking_thresholds, moves_by_mean
-from dicesweep.models.builtin.ten_thousand.best_turn import Game, policy_for
+from dicesweep.models.builtin.ten_thousand.best_turn import TurnRules, policy_for
 from dicesweep.models.builtin.ten_thousand.race import advice as race
 from dicesweep.models.builtin.ten_thousand.race.rules import Rules
 from dicesweep.models.cells import Cell
@@ -75,12 +75,12 @@ def _in_words(move: Move, opening: int) -> str:
 
 
 def _show_moves_by_mean(cell: Cell, faces: list[int]) -> None:
-    rated = moves_by_mean(Game.of(cell), faces, cell["turn_total"])
+    rated = moves_by_mean(TurnRules.of(cell), faces, cell["turn_total"])
     _show_moves(cell, [(move, f"{mean:,.1f}") for move, mean in rated], "expected score")
 
 
 def _show_thresholds(cell: Cell) -> None:
-    game, total, dice = Game.of(cell), cell["turn_total"], cell["dice_in_hand"]
+    game, total, dice = TurnRules.of(cell), cell["turn_total"], cell["dice_in_hand"]
     rows = [(str(left), "never" if at is None else f"{at:,}") for left, at in banking_thresholds(game).items()]
     print_table(["dice left", "bank from"], rows)
     policy = policy_for(game, total)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dicesweep.models.builtin.ten_thousand.best_turn import LEAST_STEPS, Game, policy_for
+from dicesweep.models.builtin.ten_thousand.best_turn import LEAST_STEPS, TurnRules, policy_for
 from dicesweep.models.builtin.ten_thousand.hands import code_of, scored_hands
 
 
@@ -15,7 +15,7 @@ class Move(NamedTuple):
     total: int
 
 
-def legal_moves(game: Game, faces: list[int], turn_total: int) -> list[Move]:
+def legal_moves(game: TurnRules, faces: list[int], turn_total: int) -> list[Move]:
     hands, found = scored_hands(game.scoring, game.hand_size), []
     for kept in sorted({kept for size in range(len(faces)) for kept in combinations(sorted(faces), size + 1)}):
         if not (points := int(hands.whole[hands.find(code_of(kept))])):
@@ -28,20 +28,20 @@ def legal_moves(game: Game, faces: list[int], turn_total: int) -> list[Move]:
     return found
 
 
-def moves_by_mean(game: Game, faces: list[int], turn_total: int) -> list[tuple[Move, float]]:
+def moves_by_mean(game: TurnRules, faces: list[int], turn_total: int) -> list[tuple[Move, float]]:
     """Each legal move with the turn's expected score, best first. On a tie, banking comes first, then more dice."""
     rated = [(move, _expected_score(game, move)) for move in legal_moves(game, faces, turn_total)]
     return sorted(rated, key=lambda pair: (-round(pair[1], 8), pair[0].dice > 0, -pair[0].dice))
 
 
-def _expected_score(game: Game, move: Move) -> float:
+def _expected_score(game: TurnRules, move: Move) -> float:
     if not move.dice:
         return move.total
     policy = policy_for(game, move.total)
     return float(policy.throwing[policy.row(move.total), move.dice])
 
 
-def banking_thresholds(game: Game) -> dict[int, int | None]:
+def banking_thresholds(game: TurnRules) -> dict[int, int | None]:
     """By dice left, the total from which the player always banks; None if they never do."""
     # Where a throw can bust, a large enough total is worth banking, unless the rules forbid it.
     risky = game.risky_sizes

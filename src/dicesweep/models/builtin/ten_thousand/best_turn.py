@@ -26,7 +26,7 @@ TURN_RULES = ("scoring", "hand_size", "die", "min_bank", "hot_dice", "strategy",
 
 
 @dataclass(frozen=True)
-class Game:
+class TurnRules:
     scoring: Table
     hand_size: int
     die: tree.Expression
@@ -38,7 +38,7 @@ class Game:
     opening: int = 0  # a turn that has to stop below this scores nothing; at most `min_bank`
 
     @classmethod
-    def of(cls, cell: Cell) -> "Game":
+    def of(cls, cell: Cell) -> "TurnRules":
         game = cls(**{name: cell[name] for name in TURN_RULES})
         return replace(game, bank_at=0, bank_with_dice=0) if game.strategy == "optimal" else game
 
@@ -98,7 +98,7 @@ class Game:
 class TurnPolicy(NamedTuple):
     """Row i of each table is for the total `offset + i * step`; column n is for n dice left, 0 being hot dice."""
 
-    game: Game
+    game: TurnRules
     offset: int
     horizon: int
     throwing: Array  # the expected final score of throwing on
@@ -124,7 +124,7 @@ class TurnPolicy(NamedTuple):
         return kept, banks[np.arange(len(kept)), kept]
 
 
-def _backwards(game: Game, offset: int, horizon: int) -> TurnPolicy:
+def _backwards(game: TurnRules, offset: int, horizon: int) -> TurnPolicy:
     width = game.hand_size + 1
     # Every option of every scoring throw, as an offset into the flattened `worth` table.
     jumps, sizes, chances, dice_of_throw = [], [], [], []
@@ -157,7 +157,7 @@ def _backwards(game: Game, offset: int, horizon: int) -> TurnPolicy:
 
 
 @lru_cache(maxsize=64)
-def _settled(game: Game, offset: int, covered: int) -> TurnPolicy:
+def _settled(game: TurnRules, offset: int, covered: int) -> TurnPolicy:
     game.check_ends()
     # Begin past every total at which the rules change, and past the largest single throw from there.
     largest = max(int(game.throws(dice).options.max()) for dice in game.sizes)
@@ -170,7 +170,7 @@ def _settled(game: Game, offset: int, covered: int) -> TurnPolicy:
         policy = wider
 
 
-def policy_for(game: Game, turn_total: int) -> TurnPolicy:
+def policy_for(game: TurnRules, turn_total: int) -> TurnPolicy:
     """The solved game. It depends on the total only through coarse bands, so most cells share one solution."""
     steps, offset = divmod(turn_total, game.step)
     return _settled(game, offset, max(LEAST_STEPS, 1 << steps.bit_length()))

@@ -14,7 +14,7 @@ from dicesweep.language.rules.outputs import Output
 from dicesweep.models.base import Check, Model
 from dicesweep.models.builtin.ten_thousand import throw
 from dicesweep.models.builtin.ten_thousand.banked import Start, banked_scores
-from dicesweep.models.builtin.ten_thousand.best_turn import TURN_RULES, Game, TurnPolicy, policy_for
+from dicesweep.models.builtin.ten_thousand.best_turn import TURN_RULES, TurnPolicy, TurnRules, policy_for
 from dicesweep.models.cells import Cell, Cells
 from dicesweep.models.declarations import Follows, Parameter
 from dicesweep.models.kinds import Choice, Whole
@@ -91,7 +91,7 @@ class Turn(Model):
             yield {name: outputs[name] for name in wanted}
 
     def simulate(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
-        policy = policy_for(Game.of(cell), cell["turn_total"]) if cell["strategy"] == "optimal" else None
+        policy = policy_for(TurnRules.of(cell), cell["turn_total"]) if cell["strategy"] == "optimal" else None
         dice, totals = np.full(trials, cell["dice_in_hand"]), np.full(trials, cell["turn_total"])
         scores: list[Array] = []
         while len(dice):
@@ -122,14 +122,14 @@ class Turn(Model):
 
 
 def _check_ends(cell: Cell) -> None:
-    Game(**cell, min_bank=0, bank_at=0, bank_with_dice=0).check_ends()
+    TurnRules(**cell, min_bank=0, bank_at=0, bank_with_dice=0).check_ends()
 
 
 def _scores(cells: Cells, fractions: bool) -> list[Distribution]:
     """The final score of each cell. Cells that share a solved game are followed together."""
     groups: dict[int, tuple[TurnPolicy, list[tuple[int, Cell]]]] = {}
     rules, rule_of_cell = cells.distinct(*TURN_RULES)
-    games = [Game.of(rule) for rule in rules]
+    games = [TurnRules.of(rule) for rule in rules]
     for index, cell in enumerate(cells):
         with cells.blaming(cell):
             policy = policy_for(games[rule_of_cell[index]], cell["turn_total"])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 
 from dicesweep.common.arrays import Array
-from dicesweep.models.builtin.ten_thousand.best_turn import Game
+from dicesweep.models.builtin.ten_thousand.best_turn import TurnRules
 from dicesweep.models.builtin.ten_thousand.hands import FACE_CODES, counts_of, scored_hands
 from dicesweep.models.builtin.ten_thousand.scoring import Table
 from dicesweep.models.builtin.ten_thousand.throw import possible_hands
@@ -57,7 +57,7 @@ def _narrowed(keeps: set[SetAside], breadth: Breadth) -> tuple[SetAside, ...]:
 
 
 @lru_cache(maxsize=32)
-def menu_of(game: Game, breadth: Breadth) -> Menu:
+def menu_of(game: TurnRules, breadth: Breadth) -> Menu:
     from scipy.sparse import csr_array  # slow to import, and advice on a single turn does without it
 
     keeps = keeps_of_hands(game.scoring, game.hand_size, breadth)

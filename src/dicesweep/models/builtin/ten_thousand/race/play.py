@@ -8,7 +8,7 @@ import numpy as np
 from dicesweep import simulate
 from dicesweep.common.arrays import Array, segment_sums
 from dicesweep.common.errors import ConfigError
-from dicesweep.models.builtin.ten_thousand.best_turn import Game
+from dicesweep.models.builtin.ten_thousand.best_turn import TurnRules
 from dicesweep.models.builtin.ten_thousand.hands import FACE_CODES, scored_hands
 from dicesweep.models.builtin.ten_thousand.race.keeps import Breadth, keeps_of_hands
 from dicesweep.models.builtin.ten_thousand.race.plans import planner_of
@@ -34,7 +34,7 @@ class Offers(NamedTuple):
 class Cup:
     """Rolls dice ahead, since a long game makes thousands of small throws, and each roll has a cost of its own."""
 
-    def __init__(self, game: Game, rng: np.random.Generator) -> None:
+    def __init__(self, game: TurnRules, rng: np.random.Generator) -> None:
         self._game, self._rng = game, rng
         self._faces: Array = np.zeros(0, np.int64)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dicesweep.common.arrays import Array
-from dicesweep.models.builtin.ten_thousand.best_turn import TURN_RULES, Game
+from dicesweep.models.builtin.ten_thousand.best_turn import TURN_RULES, TurnRules
 from dicesweep.models.cells import Cell
 
 ME, THEM = 0, 1
@@ -14,7 +14,7 @@ RACE_RULES = (*TURN_RULES, "their_strategy", "goal", "last_turn", "opening")
 
 @dataclass(frozen=True)
 class Rules:
-    turn: Game
+    turn: TurnRules
     goal: int
     last_turn: bool
     opening: int
@@ -23,7 +23,7 @@ class Rules:
     @classmethod
     def of(cls, cell: Cell) -> "Rules":
         strategies = cell["strategy"], cell["their_strategy"]
-        turn = Game.of(cell | {"strategy": "threshold" if "threshold" in strategies else "optimal"})
+        turn = TurnRules.of(cell | {"strategy": "threshold" if "threshold" in strategies else "optimal"})
         return cls(turn, cell["goal"], cell["last_turn"] == "true", cell["opening"], strategies)
 
     @property
@@ -56,7 +56,7 @@ class Rules:
         ahead = np.sign((mine - self.goal) % self.step - (theirs - self.goal) % self.step)
         return np.asarray(ahead if self.last_turn else np.zeros_like(ahead))
 
-    def for_best_mean(self, opening: int) -> Game:
+    def for_best_mean(self, opening: int) -> TurnRules:
         """The turn that a `best_turn` player solves."""
         least = max(self.turn.min_bank, opening)
         return replace(self.turn, strategy="optimal", bank_at=0, bank_with_dice=0, min_bank=least, opening=opening)
