@@ -34,6 +34,8 @@ def test_sums_and_tests():
         "x + 1", "x - 1", "0 - x", "abs(x)", "x * y", "x / (2 * y - 1)", "x % (2 * y - 1)", "x / 3", "x % 7",
         "100 % x", "y - x - x", "x if y > 0 else 0 - x - 1", "127 if y else -128", "min(x, 5)", "max(x, y)",
         "(x > n) + (x == 128) + (y < n <= x)", "(x and y) + (not x) + (x > 0 or y > 0)", "x * 2 / 2",
+        "x - 200 if y else x", "x + y if y > 0 else x", "y - x if x > n else y", "max(0, abs(x) - 100 * y)",
+        "max(0, y + 1 - x) if y else y + 1", "max(abs(x) - 129, 0) if x > n else abs(x)", "max(0, x - y)",
     ]  # fmt: skip
     let = {"x": "n + d2 - 1", "y": "d3 - 2"}
     assert_same_values(
@@ -48,7 +50,7 @@ def test_pools():
         "highest(reroll(p == n))", "(d2)d{(n), (n + 1)}",
     ]  # fmt: skip
     study = {"model": "single_roll", "grid": {"n": NEAR_EDGES}, "let": {"p": "3d{(n), (n + 1)}"}}
-    assert_same_values(study | {"measure": numbered(expressions)}, trials=400)
+    assert_same_values(study | {"measure": numbered(expressions)}, trials=1000)
 
 
 @pytest.mark.parametrize("edge", EDGES)

@@ -70,6 +70,16 @@ def translate(request: Request) -> Translation:
         pools |= translator.needed_as_pools
 
 
+def is_never_cheap(node: tree.Node) -> bool:
+    """Whether translating the term would do no more than hand it to the roller."""
+    match node:
+        case tree.Dice(count, _, reroll, explode, keeps):
+            return bool(reroll or explode or keeps or not isinstance(count, tree.Number))
+        case terms.Apply(function):
+            return function not in _OF_NUMBERS
+    return isinstance(node, terms.Passing | terms.Reroll | terms.Draw)
+
+
 def _needed(instructions: Sequence[Instruction], results: Sequence[int]) -> dict[int, Instruction]:
     needed = set(results)
     for register, instruction in reversed(list(enumerate(instructions))):

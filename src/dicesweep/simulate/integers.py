@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from dicesweep.common.arrays import Array
+from dicesweep.common.arrays import Array, extremes
 
 _BYTE, _BOOL = np.dtype(np.int8), np.dtype(np.bool_)
 _TWO_BYTES, _FOUR_BYTES, _EIGHT_BYTES = map(np.dtype, (np.int16, np.int32, np.int64))
@@ -70,7 +70,7 @@ def constant(number: int) -> Integers:
 
 
 def measured(values: Array) -> Integers:
-    low, high = int(values.min()), int(values.max())
+    low, high = extremes(values)
     return Integers(values.astype(type_for(low, high), copy=False), low, high)
 
 

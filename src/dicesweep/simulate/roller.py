@@ -15,7 +15,7 @@ from dicesweep.common.identity_keys import ByIdentity
 from dicesweep.language import faults, terms, tree
 from dicesweep.language.functions import Choosing, Function
 from dicesweep.simulate import integers, lookups
-from dicesweep.simulate.instructions import Request, translate
+from dicesweep.simulate.instructions import Request, is_never_cheap, translate
 from dicesweep.simulate.integers import Integers
 from dicesweep.simulate.pools import hands as pools
 from dicesweep.simulate.pools import ranking
@@ -51,6 +51,9 @@ def value_of(node: tree.Node, trials: Trials, as_total: bool = False) -> Value:
         return integers.constant(node.value)
     if isinstance(node, tree.Name):
         value = trials.names[node.name]
+    elif trials.active is None and is_never_cheap(node):
+        value = _roll(node, trials, as_total)
+        value = trials.as_number(value, node) if as_total else value
     else:
         term = node, trials.expression
         (value,) = _routine_of_term(ByIdentity(term, term), as_total, trials.tools.rerolls).run(trials)
@@ -88,12 +91,14 @@ def _roll(term: tree.Node, trials: Trials, as_total: bool) -> Value:
             return _repeat(node, trials, as_total)
         case tree.Conditional():
             return _one_of_two(node, trials)
+        case terms.Apply(Function.SIZE, (terms.Passing() as passing,)):  # a count, which has no use for the faces
+            hands, passes = _tested(passing, trials)
+            return integers.column_counts(passes & hands.held)
         case terms.Apply():
             return _of_pools(node, trials)
-        case terms.Passing(pool, tests):
-            hands = _hands_of(pool, trials)
-            passes = [tree.COMPARISONS[t.symbol](hands.faces, number_of(t.operand, trials).values) for t in tests]
-            return hands.only(reduce(np.logical_and, passes))
+        case terms.Passing():
+            hands, passes = _tested(node, trials)
+            return hands.only(passes)
         case terms.Lookup():
             return _lookup(node, trials, as_total)
         case terms.Copies(deck, face):
@@ -128,6 +133,13 @@ def _roll(term: tree.Node, trials: Trials, as_total: bool) -> Value:
         ):
             raise TypeError(f"a {type(node).__name__} is cheap, so it is always translated into instructions")
     assert_never(node)
+
+
+def _tested(node: terms.Passing, trials: Trials) -> tuple[Hands, Array]:
+    """The pool, and a table that marks the places whose faces pass."""
+    hands = _hands_of(node.pool, trials)
+    passes = [tree.COMPARISONS[t.symbol](hands.faces, number_of(t.operand, trials).values) for t in node.tests]
+    return hands, reduce(np.logical_and, passes)
 
 
 def _one_of_two(node: tree.Conditional, trials: Trials) -> Value:

@@ -19,6 +19,8 @@ from dicesweep.simulate.trials import Trials, Value
 # Works out a term that is not cheap, in trials of which none is idle. It is told whether only the total is wanted.
 Roller = Callable[[tree.Node, Trials, bool], Value]
 
+_LEAST_BITS = 5  # of a bound: sums of a few such numbers still fit in a byte
+
 
 class _Typed(NamedTuple):
     """A block's steps, which are right for all inputs within these bounds."""
@@ -83,9 +85,9 @@ def _fits(number: Integers, allowed: Operand) -> bool:
 def _widened(allowed: Operand | None, number: Integers) -> tuple[int, int]:
     """Bounds that hold both. They are rounded out to one short of a power of 2, so that they seldom move again."""
     low, high = min((allowed or number).low, number.low), max((allowed or number).high, number.high)
-    if low == high:
+    if low == high or (low, high) == (0, 1):
         return low, high
-    below, above = (min(limits.NUMBER, 2 ** max(0, end).bit_length() - 1) for end in (-low, high))
+    below, above = (min(limits.NUMBER, 2 ** max(_LEAST_BITS, n.bit_length()) - 1) if n > 0 else 0 for n in (-low, high))
     return -below, above
 
 

@@ -72,6 +72,7 @@ class StepWriter:
         self.steps: list[NumPyCall] = []
         self.always_done: set[int] = set()  # the results of the steps that roll dice or look for faults
         self._slot_of: dict[object, int] = {}
+        self._made_from: dict[int, tuple[Operand, str, Operand]] = {}  # by slot, the sums and differences
 
     def new_slot(self, content: object = None) -> int:
         self.slots.append(content)
@@ -90,7 +91,7 @@ class StepWriter:
     def _as(self, dtype: np.dtype[Any], number: Operand) -> int:
         """NumPy is quickest when both operands have one type, and a constant is an array of no dimensions."""
         if number.is_constant:
-            return self._holding((number.low, dtype), np.array(number.low, dtype))
+            return self._holding((number.low, dtype), np.array(number.low).astype(dtype))
         if number.dtype == dtype:
             return number.slot
         convert = np.ndarray.view if number.dtype.itemsize == dtype.itemsize == 1 else np.ndarray.astype
@@ -173,12 +174,18 @@ class StepWriter:
     def _add(self, left: Operand, right: Operand) -> Operand:
         if right.low == right.high == 0:
             return left
-        return self._combined(np.add, left, right, left.low + right.low, left.high + right.high)
+        if left.low == left.high == 0:
+            return right
+        total = self._combined(np.add, left, right, left.low + right.low, left.high + right.high)
+        self._made_from[total.slot] = left, "+", right
+        return total
 
     def _subtract(self, left: Operand, right: Operand) -> Operand:
         if right.low == right.high == 0:
             return left
-        return self._combined(np.subtract, left, right, left.low - right.high, left.high - right.low)
+        rest = self._combined(np.subtract, left, right, left.low - right.high, left.high - right.low)
+        self._made_from[rest.slot] = left, "-", right
+        return rest
 
     def _is_far_past_the_limit(self, left: Operand, right: Operand) -> Operand:
         """Whether a product is, going by floats, which cannot overflow."""
@@ -206,6 +213,10 @@ class StepWriter:
         low, high = which(left.low, right.low), which(left.high, right.high)
         if low == high:
             return known(low)
+        if which is max and known(0) in (left, right):
+            match self._made_from.get(max(left.slot, right.slot)):
+                case whole, "-", part if whole.low >= 0:  # as a difference it costs no more, and suits `_select`
+                    return self._subtract(whole, self._extreme(min, whole, part))._replace(low=low, high=high)
         dtype = type_for(min(left.low, right.low), max(left.high, right.high))
         both = self.in_full(dtype, left), self.in_full(dtype, right)  # with a scalar, these two are ten times slower
         return Operand(low, high, self._call(np.minimum if which is min else np.maximum, *both), dtype)
@@ -246,11 +257,15 @@ class StepWriter:
         if holds.is_constant or low == high:
             return yes if holds.low else no
         dtype = type_for(low, high)
-        marks, gain = self._as(dtype, holds), self._as(dtype, yes)
-        if no.low == no.high == 0:
-            return Operand(low, high, self._call(np.multiply, marks, gain), dtype)
-        gain = self._call(np.multiply, marks, self._call(np.subtract, gain, self._as(dtype, no)))
-        return Operand(low, high, self._call(np.add, gain, self._as(dtype, no)), dtype)
+        join, change = np.add, yes
+        if (made := self._made_from.get(yes.slot)) and made[0] == no and not yes.is_constant:
+            join, change = np.add if made[1] == "+" else np.subtract, made[2]  # `hp - harm if hit else hp`
+        elif yes.is_constant and no.is_constant:
+            change = known(yes.low - no.low)
+        elif no != known(0):
+            change = Operand(low, high, self._call(np.subtract, self._as(dtype, yes), self._as(dtype, no)), dtype)
+        slot = self._call(np.multiply, self._as(dtype, holds), self._as(dtype, change))
+        return Operand(low, high, slot if no == known(0) else self._call(join, self._as(dtype, no), slot), dtype)
 
     def _roll(self, dice: int, sides: Operand, active: Operand) -> Operand:
         """A roll is made even if the bounds show that nothing reads it, or they would sway how later dice fall."""

@@ -1,12 +1,15 @@
 """Runs a model's simulation in seeded blocks, and keeps only the counts."""
 
+import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from numpy.random.bit_generator import ISeedSequence
 
 from dicesweep.common import limits, progress
-from dicesweep.common.arrays import Array, merge_rows, reuse_memory
+from dicesweep.common.arrays import Array, extremes, merge_rows, reuse_memory
 from dicesweep.common.errors import ConfigError
 from dicesweep.common.text import keyword
 from dicesweep.config.identity import Spelled, identity, spelled
@@ -45,8 +48,18 @@ def _setting(name: str, value: object) -> tuple[tuple[str, str], Spelled]:
     return pair, Spelled(spelled(pair))
 
 
+class _HashedSeed(ISeedSequence):
+    """Seeds a generator from a hash of some numbers. NumPy's own mixing takes as long as rolling 50,000 dice."""
+
+    def __init__(self, *numbers: int) -> None:
+        self._hash = hashlib.shake_128(" ".join(map(str, numbers)).encode())
+
+    def generate_state(self, n_words: int, dtype: Any = np.uint32) -> Array:
+        return np.frombuffer(self._hash.digest(n_words * np.dtype(dtype).itemsize), dtype)
+
+
 def _counts_of(results: Array) -> Distribution:
-    low, high = (int(results.min()), int(results.max())) if len(results) else (0, 0)
+    low, high = extremes(results) if len(results) else (0, 0)
     if low >= 0 and high <= 1:
         yes = np.count_nonzero(results)
         values, counts = _NO_AND_YES, np.array([len(results) - yes, yes])
@@ -77,7 +90,7 @@ def simulate(recipe: Recipe, cell: Cell, share: range | None = None) -> Mapping[
     digest = rules_digest(recipe, cell)
     tallies: dict[str, list[Distribution]] = {output.name: [] for output in recipe.outputs}
     for done in trials[::BLOCK]:
-        seed = np.random.SeedSequence(digest, spawn_key=(*divmod(recipe.seed, 2**32), done // BLOCK))
+        seed = _HashedSeed(digest, recipe.seed, done // BLOCK)
         rng = np.random.Generator(np.random.SFC64(seed))  # the quickest of NumPy's generators
         count = min(BLOCK, trials.stop - done)
         results = recipe.model.simulate(cell, count, rng)
