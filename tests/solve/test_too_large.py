@@ -11,7 +11,7 @@ from scipy.stats import nbinom
 from dicesweep import sweep
 from dicesweep.common import limits
 from dicesweep.language.faces import Face
-from dicesweep.solve.explore import counting, explorer, stopping
+from dicesweep.solve.explore import census, counting, explorer, stopping
 from dicesweep.solve.explore.explorer import Explorer, Size
 from dicesweep.solve.pools import hands
 from support import chances, from_yaml, metric, refusal
@@ -34,6 +34,46 @@ def explorers(monkeypatch):
     monkeypatch.setattr(Explorer, "__init__", begun)
     monkeypatch.setattr(Explorer, "_explore_level", explored)
     return made
+
+
+# States that multiply.
+
+
+def counters(count, step, until):
+    names = [f"n{place}" for place in range(count)]
+    steps = {name: step.format(name) for name in names}
+    return {"model": "chain", "start": dict.fromkeys(names, 0), "step": steps, "until": {"over": until}}
+
+
+@pytest.fixture
+def early_census(monkeypatch):
+    monkeypatch.setattr(explorer, "_WORTH_A_CENSUS", 0)
+    monkeypatch.setattr(explorer, "_WORTH_A_SAMPLE", 100)
+    monkeypatch.setattr(census, "_MOVES_OF_A_SAMPLE", 2_000)
+
+
+def test_states_that_multiply_are_refused_before_they_are_listed(early_census, explorers, monkeypatch):
+    monkeypatch.setattr(census, "_MOVES_OF_A_SAMPLE", 30_000)
+    message = refusal(counters(8, "{} + d6", "n0 + n1 + n2 + n3 + n4 + n5 + n6 + n7 >= 200"))
+    assert "passes the limit" in message
+    assert max(explorer.move_count for explorer in explorers) < 1_000
+
+
+@pytest.mark.parametrize(
+    "study",
+    [
+        counters(3, "{} + d4", "max(n0, n1, n2) >= 20"),
+        counters(3, "({} + d4) % 8", "n0 + n1 + n2 >= 17"),
+        counters(1, "10 * {} + d10", "n0 > 20000"),  # no two ways ever meet
+        counters(2, "d30 if {0} == 0 else {0} + 30", "n0 > 600"),  # the first round decides all
+    ],
+)
+def test_the_census_does_not_refuse_what_just_fits(study, early_census, explorers, monkeypatch):
+    over = metric(sweep(study | {"outputs": ["over"]}), "over")
+    _, states, moves = explorers[-1].size
+    monkeypatch.setattr(stopping, "LIMIT", Size(limits.LEVELS, states + 1, moves + 1))
+    assert metric(sweep(study | {"outputs": ["over"]}), "over") == over
+    assert explorers[-1]._is_counted
 
 
 # Decks.

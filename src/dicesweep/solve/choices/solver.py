@@ -88,9 +88,11 @@ def find_best_play(rule: ChoosingRule, goal: Goal, may_share: bool = True) -> Be
     explorer = Explorer(game, {}, 1, _LIMIT, foresees=True)
     if may_share and not rule.rule.is_one_roll:
         try:
+            explorer.explore(_FIRST_PAUSE, short_of_moves=_WORTH_SHARING)
             is_worth_sharing = _has_many_large_rounds(explorer)
-        except (ConfigError, OutOfRoomError):  # exploring afresh meets the same, and knows what to make of it
-            is_worth_sharing, explorer = False, Explorer(game, {}, 1, _LIMIT, foresees=True)
+        except (ConfigError, OutOfRoomError) as error:  # exploring afresh meets the same, and knows what to make of it
+            is_worth_sharing = isinstance(error, OutOfRoomError) and _has_many_large_rounds(explorer)
+            explorer = Explorer(game, {}, 1, _LIMIT, foresees=True)
         for plan in plans(rule.parts, rule.choices, rule.roll.hands) if is_worth_sharing else ():
             with suppress(UnsuitedError):
                 return _with_a_shared_turn(rule, goal, wanted, plan)
@@ -98,10 +100,9 @@ def find_best_play(rule: ChoosingRule, goal: Goal, may_share: bool = True) -> Be
 
 
 def _has_many_large_rounds(explorer: Explorer) -> bool:
-    """It explores the first few rounds, to find out."""
-    explorer.explore(_FIRST_PAUSE, short_of_moves=_WORTH_SHARING)
+    """Whether the first few rounds, which have been explored, were large and were not all."""
     played = len(explorer.going_on()) - len(explorer.frontier)
-    return len(explorer.frontier) > 0 and explorer.move_count >= _LARGE_ROUND * played
+    return len(explorer.frontier) > 0 and played > 0 and explorer.move_count >= _LARGE_ROUND * played
 
 
 def _with_a_shared_turn(rule: ChoosingRule, goal: Goal, wanted: Sequence[str], plan: TurnPlan) -> BestPlay:

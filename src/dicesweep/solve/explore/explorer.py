@@ -17,6 +17,7 @@ from dicesweep.common.errors import ConfigError
 from dicesweep.solve import costs
 from dicesweep.solve.distribution import on_common_denominator
 from dicesweep.solve.explore import pattern
+from dicesweep.solve.explore.census import census
 from dicesweep.solve.graph.graph import GOING_ON, Graph, Rewards
 from dicesweep.solve.graph.numbering import Numbering
 from dicesweep.solve.rounds.compiled import CompiledChain
@@ -25,6 +26,7 @@ from dicesweep.solve.rounds.stage import Axes, Outcomes
 _MOVES_AT_ONCE = 250_000
 _WORTH_A_SAMPLE = 5_000
 _SAMPLE = 32
+_WORTH_A_CENSUS = 1_000_000  # moves
 _FIRST_LEAP = 512  # the level from which a narrow chain is explored many levels at a time
 _NARROW = 5_000  # moves in a level
 _SHORT_LEAP = 32  # levels
@@ -93,6 +95,7 @@ class Explorer:
         self.node_of_state = np.zeros(0, np.int32)  # in the latest graph
         self._counter = progress.StateCounter("finding the states")
         self._indexed_levels = -1
+        self._is_counted = False
         self._moves_per_state = 1.0  # in the latest level
         self._next_leap, self._leap_length = _FIRST_LEAP, _SHORT_LEAP
 
@@ -237,6 +240,13 @@ class Explorer:
         at_least = self.move_count + len(sources) * moves // _SAMPLE // 2  # allowing for the luck of the sample
         if at_least >= self.limit.moves:
             raise OutOfRoomError(self.size._replace(moves=at_least))
+        is_multiplying = 3 * len(sources) > self.layers[stage].count
+        if is_multiplying and at_least > _WORTH_A_CENSUS and not self._is_counted:
+            self._is_counted = True
+            positions = self.layers[stage].rows(np.random.default_rng(0).permutation(sources)[: 4 * _MOVES_AT_ONCE])
+            for counts in census(self.game, self.axes, stage, positions, self.levels):
+                if (size := Size(self.levels, *counts)).reaches(self.limit):
+                    raise OutOfRoomError(size)
 
     def going_on(self) -> Array:
         """The number of the state that each of the graph's first nodes stands for."""

@@ -60,7 +60,9 @@ def past_the_limit(explorer: Explorer, size: Size) -> TooLargeError:
     sizes = zip(size, explorer.limit, words, strict=True)
     passed = next(f"it passes the limit of {limit:,} {what}" for count, limit, what in sizes if count >= limit)
     rule = explorer.game.rule
-    if explorer.levels >= limits.LEVELS or (explorer.levels > 2 and look_ahead(explorer, 0, limits.LEVELS)):
+    keeps_count = any(map(rule.is_only_added_to, rule.state.names))  # which is then the likelier thing to mend
+    may_be_endless = explorer.levels > 2 and not keeps_count
+    if explorer.levels >= limits.LEVELS or (may_be_endless and look_ahead(explorer, 0, limits.LEVELS)):
         growth, line = _growth(explorer)
         return TooLargeError(f"{passed}, and {growth}. Bound it with min or max. {_IF_IT_ENDS}", line)
     return TooLargeError(f"{passed}. {_how_to_shrink(explorer)}", rule.start_line)
