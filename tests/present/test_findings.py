@@ -162,3 +162,33 @@ def test_ties_are_followed_across_batches():
     for values, a, b in [([1.0, 2.0], [0, 0], [0, 1]), ([3.0, 3.0], [1, 1], [2, 2]), ([3.0, None], [2, 2], [2, 3])]:
         highest.add(pa.record_batch({"exact": values, "a": a, "b": b}), ["a", "b"])
     assert (highest.value, highest.count, highest.shared) == (3, 3, {"b": 2})
+
+
+@pytest.mark.parametrize(
+    ("study", "lines"),
+    [
+        (  # three rounds of a d6 have the variance 3 × 35/12
+            "start: {n: 0}\nstep: {n: n + 1}\nuntil: {over: n == 3}\ntotals: {gold: d6}\noutputs: [gold]",
+            ["Mean total gold: 10.50, with a standard deviation of 2.96"],
+        ),
+        (
+            "let: {p: 2d4}\nlong_run: {pair: matches(p) == 2, move: p + 0}",
+            [
+                "Pair: 25.0% of the rounds",
+                "Mean move a round: 5.00",
+                "Move in the long run",
+                "5 comes up most: in 25.0% of the rounds.",
+                "2 and 8 come up least: each in 6.3% of the rounds.",
+            ],
+        ),
+        (
+            "start: {at: 0}\nstep: {at: (at + d2) % 5}\nlong_run: {square: at}",
+            ["Square in the long run: Each of its 5 values comes up in 20.0% of the rounds."],
+        ),
+    ],
+)
+def test_totals_and_the_long_run(study, lines, tmp_path):
+    config = write_config(tmp_path, "model: chain\nplots: {}\n" + study)
+    tables_of(config, tmp_path / "out", "trials=10")
+    told = headline(load_config(config).studies[0], tmp_path / "out/tables/config")
+    assert [line.strip() for line in told][-len(lines) :] == lines

@@ -182,6 +182,10 @@ def metric_title(metric: Output) -> str:
         return f"chance of {title}" if metric.help else title  # a user's own word may be a verb, such as "made"
     if metric.derived:
         return title
+    if metric.in_long_run:
+        return f"mean {title} a round"
+    if metric.kind == "mean" and not metric.help and "total" not in title:
+        return f"mean total {title}"
     owner, possessive, rest = title.rpartition("'s ")
     return f"{owner}{possessive}mean {rest}"
 

@@ -200,7 +200,8 @@ class _Reading:
             if self.written.totals:
                 self.of_each_round.append(Output(name, "mean", in_words(name)))
             else:
-                self.of_each_round.append(Output(name, "chance" if shape.yes_no else "number", in_words(name)))
+                output = Output(name, "chance" if shape.yes_no else "number", in_words(name), in_long_run=True)
+                self.of_each_round.append(output)
 
     def _decks_after_the_round(self, scope: Scope) -> dict[str, tree.Expression]:
         reshuffled: dict[str, tree.Node] = {}

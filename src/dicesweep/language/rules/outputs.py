@@ -23,6 +23,7 @@ class Output(NamedTuple):
     # Taken over just the trials in which a condition holds. Where that cannot happen, it has no values.
     conditional: bool = False
     derived: bool = False  # worked out from other results, so it has no spread and no interval
+    in_long_run: bool = False  # its trial is one round of a game without end, so a chance is a share of the rounds
     members: tuple["Output", ...] = ()  # the two measures of a `joint`
 
     @property

@@ -19,6 +19,8 @@ def scale_title(plot: Plot, metrics: Sequence[Output]) -> str:
     title = metric_title(metrics[0]) if len(metrics) == 1 else kind
     if plot.show == "delta":
         title, unit = f"change in {title}", "percentage points" * is_chance
+    elif is_chance and metrics[0].in_long_run:
+        title, unit = (title, "share of rounds") if len(metrics) == 1 else ("share of rounds", "")
     else:
         unit = "chance" * (is_chance and not title.startswith("chance"))
     notes = ", ".join(filter(None, [unit, "log scale" * plot.log_y]))

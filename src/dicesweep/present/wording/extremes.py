@@ -107,14 +107,13 @@ class Extremes:
     def only_value(self) -> str:
         """Words a metric that is flat."""
         row = self.lowest.row  # as only the highest may be certain
+        value = self.worded(row) + " of the rounds" * (self.metric.in_long_run and self.metric.is_chance)
         if self.axes:
-            return f"{self.worded(row)} in every case{' that has a value' if self.blanks else ''}"
+            return f"{value} in every case{' that has a value' if self.blanks else ''}"
         if not row["delta"]:
-            return self.worded(row) + ("" if row["delta"] is None else ", the same as the baseline")
+            return value + ("" if row["delta"] is None else ", the same as the baseline")
         size = metric_change(self.metric, row["delta"]) + change_unit(self.metric)
-        return (
-            f"{self.worded(row)}, {'up' if row['delta'] > 0 else 'down'} {size} from {self.value_of(row, 'baseline')}"
-        )
+        return f"{value}, {'up' if row['delta'] > 0 else 'down'} {size} from {self.value_of(row, 'baseline')}"
 
     def _where(self, extreme: Extreme) -> str:
         """Where a tie takes in every cell with some settings, those say it all."""
@@ -141,7 +140,17 @@ def extremes_of(
     """Gives them by the metric's name. The table itself may not fit in memory."""
     words = Words(study)
     found = {metric.name: Extremes(words, metric, most_cases) for metric in metrics}
-    columns = [*study.grid.columns, "metric", "exact", "simulated", "ci_low", "ci_high", "baseline", "delta"]
+    columns = [
+        *study.grid.columns,
+        "metric",
+        "exact",
+        "exact_sd",
+        "simulated",
+        "ci_low",
+        "ci_high",
+        "baseline",
+        "delta",
+    ]
     with pq.ParquetFile(summary) as file:
         for batch in file.iter_batches(262_144, columns=columns, use_threads=False):
             for name, extremes in found.items():

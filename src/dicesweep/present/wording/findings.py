@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pyarrow.parquet as pq
 
 from dicesweep.common.limits import ROUNDING
-from dicesweep.common.writing import listed
+from dicesweep.common.writing import amount, listed
 from dicesweep.config.study.answers import nodes_of
 from dicesweep.config.study.plot import band_sets
 from dicesweep.config.study.study import POLICY, Study
@@ -15,6 +15,7 @@ from dicesweep.config.words import as_heading, metric_title, name_in_words
 from dicesweep.language.formulas.terms import Metric
 from dicesweep.language.rules.outputs import Output
 from dicesweep.present.wording.extremes import Extremes, extremes_of
+from dicesweep.present.wording.long_run import about_the_long_run
 from dicesweep.present.wording.pairs import about_a_pair
 from dicesweep.present.wording.small_tables import SmallTable, about_changes, short_title, small_tables
 from dicesweep.present.wording.trends import Trends, trends_of
@@ -43,7 +44,8 @@ class Finding(NamedTuple):
 
 def findings(study: Study, tables: Path) -> list[Finding]:
     """`tables` is the folder of the study's tables."""
-    return [*answer_findings(study, tables), *_about_metrics(study, tables / "summary.parquet")]
+    about_metrics = _about_metrics(study, tables / "summary.parquet")
+    return [*answer_findings(study, tables), *about_metrics, *_long_run(study, tables)]
 
 
 def headline(study: Study, tables: Path, most_lines: int = 16, only_answers: bool = False) -> list[str]:
@@ -115,11 +117,24 @@ def _about_metrics(study: Study, summary: Path) -> Iterator[Finding]:
     yield from (_of_many_cases(metric, trends.get(metric.metric.name)) for metric in many)
     for metric in (metric for metric in told if metric.is_flat):
         moves = metric.largest_moves() if metric.axes else ()
-        yield Finding(as_heading(metric_title(metric.metric)), [_flat(metric) + "." * bool(metric.axes), *moves])
+        value = _flat(metric) + ("." if metric.axes else _spread(metric))
+        yield Finding(as_heading(metric_title(metric.metric)), [value, *moves])
+
+
+def _long_run(study: Study, tables: Path) -> Iterator[Finding]:
+    for output in study.outputs:
+        if output.in_long_run and output.is_variable and (sentences := about_the_long_run(study, output, tables)):
+            yield Finding(as_heading(f"{name_in_words(output.name)} in the long run"), sentences)
 
 
 def _flat(metric: Extremes) -> str:
     return metric.only_value() if metric.highest.row else "no value" + " in any case" * bool(metric.axes)
+
+
+def _spread(metric: Extremes) -> str:
+    """A total has no distribution to show how it varies, so its one case says so."""
+    spread = metric.lowest.row.get("exact_sd") if metric.metric.kind == "mean" and not metric.metric.help else None
+    return f", with a standard deviation of {amount(spread)}" if spread else ""
 
 
 def _of_many_cases(metric: Extremes, trends: Trends | None) -> Finding:

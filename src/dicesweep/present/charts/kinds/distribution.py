@@ -18,6 +18,7 @@ _SPIKE = 6
 _MOST_GROUPED_BARS = 36
 _THINNEST_BAR = 0.085  # inches
 _SCALES = {"value": "Chance", "at_least": "Chance of this or more", "at_most": "Chance of this or less"}
+_SHARES = {"value": "Share of rounds", "at_least": "Rounds with this or more", "at_most": "Rounds with this or less"}
 _CASES = {"value": "{}", "at_least": "{} or more", "at_most": "{} or less"}
 
 
@@ -69,7 +70,8 @@ def _value_title(plot: Plot) -> str:
 
 def _scale_title(plot: Plot) -> str:
     by_round = plot.show == "at_most" and all(output.is_partial for output in plot.outputs)
-    return ("Chance by this round" if by_round else _SCALES[plot.show]) + (" (log scale)" if plot.log_y else "")
+    scales_by_show = _SHARES if plot.outputs[0].in_long_run else _SCALES
+    return ("Chance by this round" if by_round else scales_by_show[plot.show]) + (" (log scale)" if plot.log_y else "")
 
 
 class DistributionChart:
