@@ -62,6 +62,12 @@ def test_verdicts_lead_and_small_studies_are_tables(tmp_path):
     assert links == {name for name in plan.public_files if name.endswith((".svg", "large/summary.csv"))}
 
 
+def test_a_long_table_of_three_axes_has_one_across(tmp_path):
+    html, _ = report_of(tmp_path, "{model: single_roll, grid: {a: 1..2, b: 1..3, c: 1..3}, measure: {x: a * b + c}}")
+    (table,) = tables_in(html)
+    assert (len(table), table[0], table[-1]) == (7, ["a", "b \\ c", "1", "2", "3"], ["2", "3", "7.00", "8.00", "9.00"])
+
+
 def test_a_users_text_stays_text(tmp_path):
     study = {
         "model": "single_roll",

@@ -17,6 +17,7 @@ import pytest
 from playwright.sync_api import expect
 
 from dicesweep.config.load import load_config
+from dicesweep.config.sharing.overrides import set_as_overrides
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.store.claim import claimed
 from dicesweep.run.store.folder import Folder
@@ -254,6 +255,10 @@ def test_a_report_of_the_first_release_is_found_past_a_typo_and_marked(browser, 
     if not receipts:
         shutil.rmtree(report.parent / ".dicesweep")
     board = Board(first_status(write_config(tmp_path, f"studies: [\noutput: {report.parent}  # kept\n")))
+    elsewhere = first_status(
+        write_config(tmp_path, "output: other"), set_as_overrides([f"output={report.parent}", "x=1"])
+    )
+    assert elsewhere.report == board.status.report
     with serving(board) as address:
         at_once, _ = first_paint(browser, address)
     assert len(at_once) == 9

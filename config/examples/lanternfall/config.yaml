@@ -20,6 +20,8 @@ studies:
       hero: heroes(class, 1)        # one row, by its key
     measure:
       hit: hits(d20, hero, monster) and not chance(monster.dodge)
+    expect:                         # a run fails if one of these is broken, and says where
+      no_sure_things: 40% <= hit <= 80%
     plots:
       accuracy: {kind: bar, x: monster, y: hit, color: class}
 
@@ -34,6 +36,9 @@ studies:
       monster: monsters("Mire Rat")
     measure:
       damage: hero_turn(hero, monster)
+    expect:
+      no_class_runs_away: max(damage over class) <= 1.65 * min(damage over class)
+      every_level_pays: damage >= 1.1 * previous(damage over level)
     plots:
       damage: {kind: line, x: level, y: damage, color: class}
 
@@ -59,6 +64,8 @@ studies:
       damage: hero_turn(hero, monster)
     derive:
       turns_to_kill: monster.hp / damage
+    expect:
+      no_slog: turns_to_kill <= 4.5
     plots:
       bestiary: {kind: heatmap, x: class, y: monster, fill: damage}
 
@@ -86,6 +93,9 @@ studies:
       win: monster_hp <= 0
       lose: hero_hp <= 0
     outputs: [win, rounds]
+    expect:
+      heroes_are_favoured: win >= 55%
+      every_class_has_its_day: any(win == max(win over class) over level, monster)
     plots:
       duel: {kind: heatmap, x: level, y: monster, fill: win, col: class}
 

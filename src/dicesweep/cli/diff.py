@@ -22,12 +22,13 @@ def show_diff(
     with ExitStack() as stack:
         with _progress_bar() as show:
             diff = stack.enter_context(diff_of(config, against, overrides, show))
+        if out:  # first, as a reader such as `head` may end this process once it has seen enough
+            write_files(diff, out)
         if markdown:
             sys.stdout.buffer.write(as_markdown(diff.title, diff.review).encode(errors="replace"))  # UTF-8 everywhere
         else:
             _print_review(diff.title, diff.review)
         if out:
-            write_files(diff, out)
             print(f"The charts are at {(out / 'diff.html').resolve()}", file=sys.stderr)
 
 

@@ -53,6 +53,9 @@ def _progress_bar() -> Iterator[Callable[[News], None]]:
             nonlocal share_of_jobs, share_computed
             if news.message:
                 terminal.print(news.message, soft_wrap=True)
+                if news.status == ExitStatus.BROKEN_EXPECTATION:  # the last job fails, but it leaves nothing undone
+                    share_of_jobs = 1
+                    progress.update(bar, jobs="")
             elif news.share_done is None:
                 share_of_jobs = news.done / max(1, news.jobs)
                 progress.update(bar, jobs=f"{news.done}/{news.jobs} jobs", visible=True)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from dicesweep.config.load import study_from_python
+from dicesweep.present.changes.page import diff_page
 from dicesweep.present.changes.review import review_of
 from dicesweep.results.aggregate import tables_in_memory
 from dicesweep.results.changes import distributions
@@ -84,6 +85,40 @@ def test_a_distribution_that_moves_under_its_mean_is_a_change():
         ("", f"x <= {value}"): (close(at_most([6, 6], value)), close(at_most([13], value)))
     }
     assert list(moves("measure: {x: 2d6}", "measure: {x: d12}")) == [("", "x")]  # the mean says it
+
+
+@pytest.mark.parametrize("trials", [0, 3000])
+def test_a_joint_that_moves_while_its_measures_do_not_is_a_change(trials):
+    def joint(crits, seed):
+        rules = f"let: {{a: d2, b: d2}}, measure: {{hits: a, crits: {crits}}}, joint: {{both: [hits, crits]}}"
+        return version(f"grid: {{n: 1..2}}, {rules}, solve: {not trials}", trials, seed)
+
+    apart, together = joint("b - 2", 1), joint("(a if n == 2 else b) - 2", 2)
+    ((cell, metric),) = moves(apart, together)
+    assert (cell, metric[:8], moves(apart, joint("b - 2", 3))) == ("n=2", "both = (", {})
+    assert {metric for _, metric in moves(apart, joint("b", 1))} == {"crits"}
+    if not trials:
+        assert said(apart, together) == [
+            "the distribution of both, n 2: chance of (hits 1, crits −1) 25.0% → 50.0%; 1 of 2 moved"
+        ]
+        assert "hits 2, crits −1" in diff_page("", changes(apart, together))
+
+
+def test_fractions_and_words_are_matched_by_value_and_shown_as_typed():
+    study = "grid: {p: %s, who: %s}, measure: {x: chance(p) or who == 'Al' and d%d == 1}"
+    before = study % ("[0.25, 0.5, 0.1]", "[AL, Zoë]", 2)
+    assert moves(before, study % ("[50%, 25%]", "[Zoë, Al]", 4)) == {
+        ("p=50%, who=Al", "x"): (0.75, 0.625),
+        ("p=25%, who=Al", "x"): (0.625, 0.4375),
+    }
+    assert said(before, study % ("[50%, 25%]", "[Zoë, Al]", 2)) == ["removed 2 cells (p 10%, who AL; p 10%, who Zoë)."]
+    constant = "constants: {p: 25%}, measure: {x: chance(p)}"
+    assert said(constant, "grid: {p: [0.25, 0.3]}, " + constant) == ["added the axis p and 1 cell (p 0.3)."]
+
+
+def test_a_limit_that_moves_too_is_given_with_the_miss():
+    study = "grid: {n: 1..2}, measure: {x: d4 + n, y: d%d}, expect: {ahead: x >= y}"
+    assert said(study % 6, study % 8)[1] == "n = 1: x is 3.50, 1 under y (4.50)."
 
 
 def test_a_chain_that_ends_as_often_but_at_other_times_has_moved():

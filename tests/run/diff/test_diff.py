@@ -112,6 +112,49 @@ def test_wording_and_the_check_are_no_reason_to_compute(committed, computed):
     assert computed == []
 
 
+def test_set_is_compared_with_the_config_as_written_and_needs_no_git(computed):
+    edit(
+        "shared rules.yaml", "define: {to_hit(armour): d20", "constants: {luck: 0}\ndefine: {to_hit(armour): d20 + luck"
+    )
+    lines = say("diff", CONFIG, "--set", "luck=2")
+    assert lines[0] == "my game/game.yaml with luck=2, compared with the config as written"
+    assert lines[-3:] == ["hit, foe rat: 75.0% → 85.0%; 2 of 2 moved", "", "Nothing moved in other."]
+    assert {key.split("/")[1] for key in computed} == {"attack"}
+    assert "Did you mean 'luck'?" in refusal(CONFIG, "--set", "lukc=2")
+    git("init")
+    commit()
+    edit("shared rules.yaml", "luck: 0", "luck: 5")
+    assert "hit, foe rat: 75.0% → 80.0%; 2 of 2 moved" in say("diff", CONFIG, "--set", "luck=1", "--against", "HEAD")
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [("shop.yaml", "cost: 2", "cost: 4"), ("shop.yaml", "tax: 1", "tax: 2"), ("tolls.csv", "axe,1", "axe,2")],
+    ids=["a profile's field", "a constant", "a sheet's cell"],
+)
+def test_what_only_a_formula_reads_is_a_change(name, old, new):
+    Path("tolls.csv").write_text("name,toll\naxe,1\n")
+    Path("shop.yaml").write_text("""
+    model: single_roll
+    sheets: {tolls: tolls.csv}
+    constants: {tax: 1}
+    grid: {weapon: {axe: {die: d7, cost: 2}}}
+    measure: {damage: weapon.die}
+    derive: {worth: damage / weapon.cost / tax / tolls("axe").toll / 8}
+    """)
+    git("init")
+    commit()
+    edit(name, old, new)
+    assert "worth: 0.25 → 0.13" in say("diff", "shop.yaml")
+
+
+def test_the_manuals_change_to_the_example_game():
+    manual = (ROOT / "docs" / "balance.md").read_text(encoding="utf-8")
+    shutil.copytree(ROOT / "config/examples/lanternfall", "config")
+    command, *shown = re.search(r"```text\n\$ (.*?)\n…\n```", manual, re.DOTALL)[1].splitlines()
+    assert say(*command.split()[1:])[: len(shown)] == [" ".join(line.split()) for line in shown]
+
+
 def test_results_are_reused_for_either_version_whole_or_in_part(committed, computed):
     tables_of(Path(CONFIG), "results")
     edit(CONFIG, "1..3", "1..4")

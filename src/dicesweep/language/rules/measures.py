@@ -130,6 +130,11 @@ def _band(scope: Scope, outcomes: Sequence[tree.Entry]) -> tree.Name:
     )
 
 
+def packed(first: Array, second: Array) -> Array:
+    """Each pair of values as one number."""
+    return first * _BASE + second
+
+
 def unpacked(values: Array) -> tuple[Array, Array]:
     """The first and the second value of each pair that is packed into these numbers."""
     first, rest = divmod(values + limits.JOINT_VALUE, _BASE)

@@ -22,8 +22,8 @@ class Sheet(ABC):
 
     @cached_property
     def has_whole_labels(self) -> bool:
-        """Whether each label is a whole number, and no two are the same one."""
-        return all(map(_WHOLE.fullmatch, self.labels)) and len(set(map(int, self.labels))) == len(self.labels)
+        """Whether each label is a whole number, and no two spell the same one. Two grids may share a label."""
+        return all(map(_WHOLE.fullmatch, self.labels)) and len(set(map(int, self.labels))) == len(set(self.labels))
 
     @abstractmethod
     def text(self, column: str, row: int) -> str:

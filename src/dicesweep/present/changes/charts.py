@@ -12,7 +12,7 @@ from dicesweep.present.changes.phrases import cell_words, number_words, value_wo
 from dicesweep.present.charts import colours, marks, scales
 from dicesweep.present.charts.chart import Chart, Panel, Reading, Swatch
 from dicesweep.results.changes.cells import CellMatch
-from dicesweep.results.changes.distributions import DistributionChange, distribution_in
+from dicesweep.results.changes.distributions import DistributionChange, distribution_in, pair_in_words
 from dicesweep.results.changes.metrics import MetricChange
 from dicesweep.results.changes.noise import Measured
 
@@ -44,9 +44,7 @@ def _metric_chart(study: Study, match: CellMatch, change: MetricChange) -> Chart
     if is_line:
         shown = np.argsort(values)
     else:
-        gaps = np.nan_to_num(np.abs(change.after.value - change.before.value)[pairs])
-        shown = np.sort((-gaps).argsort(kind="stable")[:_MOST_BARS])
-        caption = f"These are the {len(shown)} of {len(pairs):,} that moved most." if len(shown) < len(pairs) else ""
+        shown, caption = _moved_most(change.before.value[pairs], change.after.value[pairs])
     values, pairs = [values[place] for place in shown], pairs[shown]
     names = ["none" if value is None else value_words(study, axis, value) for value in values]
     across = _Across(Words(study).title(axis) if axis else "", names, np.array(values) if is_line else None)
@@ -54,6 +52,12 @@ def _metric_chart(study: Study, match: CellMatch, change: MetricChange) -> Chart
     sides = {"before": change.before.at(pairs), "after": change.after.at(pairs)}
     subtitle = f"With {fixed}, where it moved most" if fixed else ""
     return _chart(as_heading(metric_title(change.output)), subtitle, caption, across, sides, change.output.is_chance)
+
+
+def _moved_most(before: Array, after: Array) -> tuple[Array, str]:
+    """Gives the places of as many as fit in a bar chart, in order, and a caption if some are left out."""
+    shown = np.sort((-np.nan_to_num(np.abs(after - before))).argsort(kind="stable")[:_MOST_BARS])
+    return shown, f"These are the {len(shown)} of {len(after):,} that moved most." if len(shown) < len(after) else ""
 
 
 def _longest_slice(match: CellMatch, pair: int) -> tuple[str, Array]:
@@ -71,7 +75,7 @@ def _longest_slice(match: CellMatch, pair: int) -> tuple[str, Array]:
 
 def _distribution_chart(study: Study, match: CellMatch, change: DistributionChange) -> Chart:
     pair = int(change.pairs[change.largest])
-    found = [distribution_in(side, match, change.output.name, pair) for side in (match.before, match.after)]
+    found = [distribution_in(side, match, change.output, pair) for side in (match.before, match.after)]
     values = np.union1d(*(own for own, _ in found))
     sides = {}
     for name, (own, chances), largest in zip(_COLOURS, found, (change.before, change.after), strict=True):
@@ -79,13 +83,17 @@ def _distribution_chart(study: Study, match: CellMatch, change: DistributionChan
         aligned[values.searchsorted(own)] = chances
         trials = None if largest.trials is None else np.full(len(values), largest.trials[change.largest])
         sides[name] = Measured(aligned, np.full(len(values), np.nan), trials)
-    heights = np.maximum(*(side.value for side in sides.values()))
-    first, last = (heights >= heights.max() / 10_000).nonzero()[0][[0, -1]]
-    shown = np.arange(first, last + 1)
     title, cell = output_title(change.output), cell_words(study, match.cell(pair))
-    names = [scales.PLAIN.text(value) for value in values[shown].tolist()]
-    across = _Across(title, names, values[shown] if len(shown) > _MOST_BARS else None)
-    caption = "The rarest results are left out." if len(shown) < len(values) else ""
+    if change.output.members:
+        shown, caption = _moved_most(sides["before"].value, sides["after"].value)
+        across = _Across("", [pair_in_words(change.output, value) for value in values[shown].tolist()])
+    else:
+        heights = np.maximum(*(side.value for side in sides.values()))
+        first, last = (heights >= heights.max() / 10_000).nonzero()[0][[0, -1]]
+        shown = np.arange(first, last + 1)
+        names = [scales.PLAIN.text(value) for value in values[shown].tolist()]
+        across = _Across(title, names, values[shown] if len(shown) > _MOST_BARS else None)
+        caption = "The rarest results are left out." if len(shown) < len(values) else ""
     sides = {name: side.at(shown) for name, side in sides.items()}
     return _chart(f"The distribution of {title}", cell and f"With {cell}", caption, across, sides, is_chance=True)
 

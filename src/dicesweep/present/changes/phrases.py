@@ -8,7 +8,7 @@ from dicesweep.config.study.study import Study
 from dicesweep.config.words import Words, output_title
 from dicesweep.results.answers.formula_words import number_in_words
 from dicesweep.results.changes.cells import CellMatch, CellValues
-from dicesweep.results.changes.distributions import DistributionChange
+from dicesweep.results.changes.distributions import DistributionChange, pair_in_words
 from dicesweep.results.changes.metrics import MetricChange
 from dicesweep.results.changes.noise import Measured
 from dicesweep.results.statistics import Z_95
@@ -81,7 +81,9 @@ def largest_move(study: Study, match: CellMatch, change: MetricChange | Distribu
     else:
         pair, count = int(change.pairs[place]), len(change.pairs)
         what = f"the distribution of {what}"
-        value = f"{change.values[place]:,}".replace("-", "−")
-        move = f"chance of {value} or less {move_words(change.before, change.after, place, is_chance=True)}"
+        value = int(change.values[place])
+        at_most = f"{value:,} or less".replace("-", "−")
+        event = f"({pair_in_words(change.output, value)})" if change.output.members else at_most
+        move = f"chance of {event} {move_words(change.before, change.after, place, is_chance=True)}"
     subject = ", ".join(filter(None, [what, cell_words(study, match.cell(pair))]))
     return f"{subject}: {move}{share_words(count, len(match), 'moved')}"

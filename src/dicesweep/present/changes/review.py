@@ -4,8 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from dicesweep.common.writing import counted, listed
+from dicesweep.config.study.answers import Expectation
 from dicesweep.config.study.study import Study
 from dicesweep.config.words import Words, as_heading, name_in_words
+from dicesweep.language import tree
+from dicesweep.language.formulas.terms import is_constant
 from dicesweep.present.changes.phrases import cell_words, from_to, largest_move, share_words, value_words
 from dicesweep.results.answers.formula_words import formula_in_words, is_in_percent
 from dicesweep.results.changes.cells import CellMatch
@@ -89,8 +92,17 @@ def _expectation(study: Study, change: ExpectationChange) -> Point:
     if change.turn == "still broken":
         mended = f" It is mended in {counted(change.turned, 'other')}." if change.turned else ""
         return Point(f"{study.heading}: {said}{mended}", verdict.cases[:1], study.name)
-    details = list(_turned_cases(study, change)) or verdict.cases
+    # Where the limit moves too, one value before and after would not say by how much the test fails.
+    is_told_by_verdict = (
+        change.turn == "broke" and not change.already_broken and _has_a_moving_limit(change.expectation)
+    )
+    details = verdict.cases if is_told_by_verdict else list(_turned_cases(study, change)) or verdict.cases
     return Point(f"{study.heading}: {said} It expects {verdict.test}", details, study.name)
+
+
+def _has_a_moving_limit(expectation: Expectation) -> bool:
+    tests = (node for node in expectation.test.root.walk() if isinstance(node, tree.Comparison))
+    return any(sum(not is_constant(operand) for operand in test.operands) > 1 for test in tests)
 
 
 def _turned_cases(study: Study, change: ExpectationChange) -> Iterator[str]:

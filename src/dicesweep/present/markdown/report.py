@@ -29,7 +29,7 @@ def markdown_report(config: Config, tables_folder: Path, plot_formats: Sequence[
     for study in config.studies:
         blocks += _section(study, tables_folder / study.name)
         if study.plots:
-            blocks += ["### Plots", _bullets(_plot_link(plot, plot_formats[0]) for plot in study.plots)]
+            blocks += ["### Plots", _bullets(_plot_link(study, plot, plot_formats[0]) for plot in study.plots)]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -41,9 +41,10 @@ def _bullets(items: Iterable[str]) -> str:
     return "\n".join(f"- {item}" for item in items)
 
 
-def _plot_link(plot: Plot, ending: str) -> str:
+def _plot_link(study: Study, plot: Plot, ending: str) -> str:
     """A stem holds no sign that a link would act on."""
-    return f"[{escaped(plot.title or as_heading(name_in_words(plot.stem)))}](plots/{plot.stem}.{ending})"
+    name = as_heading(name_in_words(plot.stem.removeprefix(f"{study.name}_")))
+    return f"[{escaped(plot.title or name)}](plots/{plot.stem}.{ending})"
 
 
 def _verdicts(studies: Sequence[Study], tables_folder: Path) -> Iterator[str]:
@@ -82,7 +83,8 @@ def _tables(study: Study, folder: Path) -> Iterator[str]:
         title = listed([metric_title(metric.metric) for metric in shown]) if len(shown) <= 2 else "results"
         headings = list(small.headings)
         if small.across:  # a table in Markdown has just one row of headings
-            headings[0] = " \\ ".join(filter(None, [headings[0], small.across]))
+            corner = small.labels - 1
+            headings[corner] = " \\ ".join(filter(None, [headings[corner], small.across]))
         yield from (f"### {escaped(as_heading(title))}", table(headings, small.rows, small.labels))
         yield from map(escaped, about_changes(shown))
     if not all(metric.cases() for metric in metrics):

@@ -8,16 +8,17 @@ _MARKUP = re.compile(
       | <(?![\s=]) | ^>                 # a tag, or a quotation
       | (?<![^\W_])_ | _(?![^\W_])      # an underscore, unless it is inside a word
       | :(?=\S) | (?<=www)\. | @        # what GitHub would make a link, an emoji or a mention of
-      | ^[-+=] | (?<=\d)[.)](?=\s|$)    # what would start a list
+      | ^[-+=]                          # what would start a list
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_NUMBERED = re.compile(r"^(\d+)([.)])(?=\s|$)")  # which would start a list too
 
 
 def escaped(text: str) -> str:
     """Gives a text on one line, with a backslash before each sign that Markdown would act on."""
     printable = "".join(char if char.isprintable() else " " for char in text)
-    return _MARKUP.sub(r"\\\g<0>", " ".join(printable.split()))
+    return _NUMBERED.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", " ".join(printable.split())))
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]], labels: int) -> str:

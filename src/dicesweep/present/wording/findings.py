@@ -53,7 +53,7 @@ def headline(study: Study, tables: Path, most_lines: int = 16, only_answers: boo
     lines: list[str] = []
     for finding in answer_findings(study, tables) if only_answers else findings(study, tables):
         if len(lines) >= most_lines and not finding.is_answer:
-            return [*lines, _MORE]
+            return lines if lines[-1].strip() == _MORE else [*lines, _MORE]
         some = finding.lines if len(finding.lines) <= most_lines + 1 else [*finding.lines[:most_lines], _MORE]
         is_short = len(some) == 1 and not finding.is_answer
         lines += [f"{finding.heading}: {some[0]}"] if is_short else [finding.heading, *(f"  {text}" for text in some)]

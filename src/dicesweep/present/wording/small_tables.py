@@ -1,11 +1,13 @@
 """A study of a few cases, as a table. Where every number fits, that says more than any sentence."""
 
+import math
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from dicesweep.config.words import Words, as_heading, metric_title, output_title, signed_change
 from dicesweep.language.rules.outputs import Output
-from dicesweep.present.wording.extremes import Extremes, Row
+from dicesweep.present.wording.extremes import FEW_CASES, Extremes, Row
 
 _MOST_ACROSS = 6
 _MOST_PIVOTED = 3  # more metrics than this share one table, with a column each
@@ -51,9 +53,12 @@ def short_title(metric: Output) -> str:
 
 
 def _across(metric: Extremes, most: int) -> str:
-    """Picks the axis to lay across, if there are two with every pairing. The later one varies fastest in the grid."""
-    counts = {name: len({row[name] for row in metric.cases()}) for name in metric.axes}
-    if len(counts) != 2 or min(counts.values()) * max(counts.values()) != len(metric.cases()):
+    """Picks the axis to lay across, of a grid with no gaps. A later one varies faster in the grid.
+
+    Three axes or more are pivoted only to shorten a long list.
+    """
+    counts, cases = {name: len({row[name] for row in metric.cases()}) for name in metric.axes}, len(metric.cases())
+    if len(counts) < 2 or math.prod(counts.values()) != cases or (len(counts) > 2 and cases <= FEW_CASES):
         return ""
     return next((name for name in reversed(counts) if 1 < counts[name] <= most), "")
 
@@ -81,10 +86,10 @@ def _listed(metrics: Sequence[Extremes]) -> SmallTable:
 
 
 def _pivoted(metric: Extremes, across: str) -> SmallTable:
-    words, (down,) = metric.words, (name for name in metric.axes if name != across)
-    entries = {(row[down], row[across]): _entry(metric, row) for row in metric.cases()}
+    words, down = metric.words, [name for name in metric.axes if name != across]
+    entries = {(tuple(row[name] for name in down), row[across]): _entry(metric, row) for row in metric.cases()}
     sides, tops = (list(dict.fromkeys(values)) for values in zip(*entries, strict=True))
-    rows = [[words.tick(down, side, {}), *(entries[side, top] for top in tops)] for side in sides]
-    headings = [_title(words, down), *(words.tick(across, top, {}) for top in tops)]
+    rows = [[*map(words.tick, down, side, repeat({})), *(entries[side, top] for top in tops)] for side in sides]
+    headings = [*(_title(words, name) for name in down), *(words.tick(across, top, {}) for top in tops)]
     lines = [f"{metric.case(row)}: {_entry(metric, row)}" for row in metric.cases()]
-    return SmallTable(headings, rows, 1, lines, _title(words, across))
+    return SmallTable(headings, rows, len(down), lines, _title(words, across))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dicesweep.common.arrays import Array
-from dicesweep.config.study.study import Study
+from dicesweep.config.study.study import JOINT, Study
 from dicesweep.language.rules.outputs import Output
 from dicesweep.results.answers.verdicts import BROKEN
 from dicesweep.results.changes.cells import CellMatch
@@ -73,6 +73,8 @@ def _compare_study(versions: Versions) -> StudyChanges:
     comparison = MetricComparison(study, match)
     distributions = compare_distributions(match, _unmoved_variables(comparison))
     places = {change.output.name: _flags(change.pairs, len(match)) for change in distributions}
+    moves = [*((name, change.moved) for name, change in comparison.own.items()), *places.items()]
+    distributions += compare_distributions(match, _unmoved_joints(study, match, moves))
     metrics = [*comparison.own.values(), *comparison.derived(places)]
     moved = np.any([np.zeros(len(match), bool), *(change.moved for change in metrics), *places.values()], axis=0)
     is_free_of_luck = match.is_exact or all(change.is_identical.all() for change in comparison.own.values())
@@ -125,6 +127,17 @@ def _unmoved_variables(comparison: MetricComparison) -> dict[Output, Array]:
         for output in comparison.study.recipe.variables
         if output.name in match.before.typed["outputs"]
     }
+
+
+def _unmoved_joints(study: Study, match: CellMatch, moves: Sequence[tuple[str, Array]]) -> dict[Output, Array]:
+    """Says where neither of a joint's two measures moved on its own. `moves` has where each result did, by name."""
+    old, new = (side.typed.get(JOINT, {}) for side in (match.before, match.after))
+    unmoved = {}
+    for joint in (one for one in study.recipe.joints if JOINT in match.before.tables):
+        if joint.name in match.before.typed["outputs"] and _spelling(old[joint.name]) == _spelling(new[joint.name]):
+            own = (moved for name, moved in moves if any(name == member.name for member in joint.members))
+            unmoved[joint] = ~np.any([np.zeros(len(match), bool), *own], axis=0)
+    return unmoved
 
 
 def _flags(places: Array, length: int) -> Array:

@@ -1,7 +1,8 @@
 """Finds the distributions that moved where their means did not.
 
-Two are compared by their chances of "this value or less", as in the Kolmogorov–Smirnov test. The tables may have tens
-of rows for each of a million cells, so they are read a stretch of cells at a time.
+Two are compared by their chances of "this value or less", as in the Kolmogorov–Smirnov test. A joint's pairs have no
+order, so each one's own chance is compared. The tables may have tens of rows for each of a million cells, so they are
+read a stretch of cells at a time.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,13 +15,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dicesweep.common.arrays import Array, row_keys
+from dicesweep.config.study.study import JOINT
+from dicesweep.language.rules.measures import packed, unpacked
 from dicesweep.language.rules.outputs import Output
 from dicesweep.results.changes.cells import NOWHERE, CellMatch, runs_in
 from dicesweep.results.changes.noise import Measured, critical_z, have_moved
 from dicesweep.results.changes.stored import StudyTables, numbers_in
 from dicesweep.results.statistics import tails
 
-_TABLE = "distribution"
 _ROWS_AT_ONCE = 1_000_000
 
 
@@ -30,7 +32,7 @@ class DistributionChange:
 
     output: Output
     pairs: Array
-    values: Array  # at which the chance of that value or less moved most
+    values: Array  # at which the chance of that value or less moved most. A joint's are packed pairs
     before: Measured  # that chance
     after: Measured
 
@@ -43,6 +45,12 @@ class DistributionChange:
     @property
     def weight(self) -> float:
         return float(np.abs(self.after.value - self.before.value).max())
+
+
+def pair_in_words(joint: Output, value: int) -> str:
+    """Gives "hits 2, crits 1"."""
+    numbers = zip(joint.members, unpacked(np.array(value)), strict=True)
+    return ", ".join(f"{member.title} {number:,}".replace(" -", " −") for member, number in numbers)
 
 
 class _Rows(NamedTuple):
@@ -66,9 +74,11 @@ def _joined(parts: Iterable[_Rows]) -> _Rows:
 class _Reader:
     """Reads the wanted distributions of one version. `wanted` has a row for each pair, and a column each variable."""
 
-    def __init__(self, side: StudyTables, match: CellMatch, variables: Sequence[str], wanted: Array) -> None:
-        self.side, self.match, self.variables, self.wanted = side, match, pa.array(variables), wanted
-        self.sizes = side.part_sizes(_TABLE)
+    def __init__(self, side: StudyTables, match: CellMatch, outputs: Sequence[Output], wanted: Array) -> None:
+        self.side, self.match, self.wanted = side, match, wanted
+        self.variables = pa.array([output.name for output in outputs])
+        self.table = JOINT if outputs[0].members else "distribution"
+        self.sizes = side.part_sizes(self.table)
         self._axes = [axis for axis in side.axes if axis in match.axes]
         self._spans: dict[int, range] = {}  # for each part that has been read, the owners that it may hold
         self._latest: dict[int, _Rows] = {}
@@ -94,11 +104,13 @@ class _Reader:
         return self._latest[part]
 
     def read(self, part: int) -> _Rows:
-        numbers = ["exact", "at_least"] if self.side.is_exact else ["simulated", "observed"]
-        table = self.side.read_part(_TABLE, part, [*self._axes, "variable", "value", *numbers])
+        is_joint = self.table == JOINT
+        name, *values = (JOINT, "first_value", "second_value") if is_joint else ("variable", "value")
+        numbers = ["exact", "exact" if is_joint else "at_least"] if self.side.is_exact else ["simulated", "observed"]
+        table = self.side.read_part(self.table, part, [*self._axes, name, *values, *dict.fromkeys(numbers)])
         pair = self.match.pairs.find(self.match.keys(self.side, table))
-        variable = pc.index_in(table["variable"], self.variables).fill_null(NOWHERE).to_numpy()
-        chance, other = (numbers_in(table[name]) for name in numbers)
+        variable = pc.index_in(table[name], self.variables).fill_null(NOWHERE).to_numpy()
+        chance, other = (numbers_in(table[column]) for column in numbers)
         kept = (pair != NOWHERE) & (variable != NOWHERE) & self.wanted[pair, variable] & ~np.isnan(chance)
         chance, other = chance[kept], other[kept]
         if self.side.is_exact:
@@ -106,22 +118,23 @@ class _Reader:
         else:
             trials, beyond = other / np.where(chance > 0, chance, np.nan), np.zeros(len(chance))
         owner = pair[kept] * len(self.variables) + variable[kept]
-        return _Rows(owner, table["value"].to_numpy()[kept], chance, trials, beyond)
+        columns = [table[column].to_numpy()[kept] for column in values]
+        return _Rows(owner, packed(*columns) if is_joint else columns[0], chance, trials, beyond)
 
 
 def compare_distributions(match: CellMatch, wanted: Mapping[Output, Array]) -> list[DistributionChange]:
-    """Compares each variable in the pairs of cells for which its array is true."""
+    """Compares each of some variables, or of some joints, in the pairs of cells for which its array is true."""
     if not any(pairs.any() for pairs in wanted.values()):
         return []
-    names, flags = [output.name for output in wanted], np.column_stack(list(wanted.values()))
-    old, new = (_Reader(side, match, names, flags) for side in (match.before, match.after))
+    outputs, flags = list(wanted), np.column_stack(list(wanted.values()))
+    old, new = (_Reader(side, match, outputs, flags) for side in (match.before, match.after))
     rows = sum(old.sizes) + sum(new.sizes)
     step, z = max(1, flags.size * _ROWS_AT_ONCE // max(rows, 1)), critical_z(rows)
     stretches = (range(start, start + step) for start in range(0, flags.size, step))
-    found = [_largest_moves(old.between(owners), new.between(owners), match, z) for owners in stretches]
+    found = [_largest_moves(old.between(some), new.between(some), match, z, old.table == JOINT) for some in stretches]
     owner, value, *numbers = map(np.concatenate, zip(*found, strict=True))
     before, after = _chances(match.before, *numbers[:2]), _chances(match.after, *numbers[2:])
-    pair, variable = np.divmod(owner, len(names))
+    pair, variable = np.divmod(owner, len(outputs))
     return [
         DistributionChange(output, pair[own], value[own], before.at(own), after.at(own))
         for number, output in enumerate(wanted)
@@ -134,7 +147,7 @@ def _chances(side: StudyTables, chance: Array, trials: Array) -> Measured:
     return Measured(chance, np.ones(len(chance)), None if side.is_exact else trials)
 
 
-def _largest_moves(old: _Rows, new: _Rows, match: CellMatch, z: float) -> tuple[Array, ...]:
+def _largest_moves(old: _Rows, new: _Rows, match: CellMatch, z: float, is_joint: bool) -> tuple[Array, ...]:
     """Gives the owners that moved, the value at which each moved most, and each version's chance and trials there."""
     old, new = _without_the_identical(old, new)
     both = _joined([old, new])
@@ -145,7 +158,8 @@ def _largest_moves(old: _Rows, new: _Rows, match: CellMatch, z: float) -> tuple[
     for rows, places in ((old, place[: len(old.owner)]), (new, place[len(old.owner) :])):
         chance, trials, is_listed = np.zeros(len(owner)), np.full(len(owner), np.nan), np.zeros(len(owner))
         chance[places], trials[places], is_listed[places] = rows.chance, rows.trials, 1
-        columns += [tails(chance, sizes)[1], np.fmax.reduceat(trials, starts).repeat(sizes) if len(owner) else trials]
+        columns += [chance if is_joint else tails(chance, sizes)[1]]
+        columns += [np.fmax.reduceat(trials, starts).repeat(sizes) if len(owner) else trials]
         is_past_the_end = (tails(is_listed, sizes)[0] == 0) & np.isin(owner, _stopped_early(rows))
         is_comparable &= np.isin(owner, rows.owner) & ~is_past_the_end
     before, after = _chances(match.before, *columns[:2]), _chances(match.after, *columns[2:])
@@ -171,7 +185,7 @@ def _stopped_early(rows: _Rows) -> Array:
     return rows.owner[last][rows.beyond[last] > 1e-12]
 
 
-def distribution_in(side: StudyTables, match: CellMatch, variable: str, pair: int) -> tuple[Array, Array]:
+def distribution_in(side: StudyTables, match: CellMatch, variable: Output, pair: int) -> tuple[Array, Array]:
     """Gives one variable's values in one pair's cell, and their chances."""
     reader = _Reader(side, match, [variable], wanted=(np.arange(len(match)) == pair)[:, None])
     parts = dropwhile(lambda rows: not len(rows.owner), map(reader.read, range(len(reader.sizes))))

@@ -9,6 +9,8 @@ import pyarrow.compute as pc
 
 from dicesweep.common.arrays import Array
 from dicesweep.config.study.study import Study
+from dicesweep.language.rules.measures import unpacked
+from dicesweep.language.rules.outputs import Output
 from dicesweep.results.changes.compare import Changes, StudyChanges
 
 TEXT_COLUMNS = ("study", "cell", "metric")
@@ -49,15 +51,22 @@ def changes_rows(changes: Changes) -> Iterator[pa.Table]:
 
 
 def _moves(changes: StudyChanges, start: int, stop: int) -> Iterator[_Moves]:
-    """A distribution's row is the chance that moved most, under a name such as `damage <= 4`."""
+    """A distribution's row is the chance that moved most, under a name such as `damage <= 4` or `both = (2, 1)`."""
     for metric in changes.metrics:
         pairs = metric.moved[start:stop].nonzero()[0] + start
         name = pa.repeat(metric.output.name, len(pairs))
         yield _Moves(pairs, name, metric.before.value[pairs], metric.after.value[pairs])
     for shape in changes.distributions:
         rows = slice(*shape.pairs.searchsorted([start, stop]))
-        names = pc.binary_join_element_wise(shape.output.name, pa.array(shape.values[rows]).cast(pa.string()), " <= ")
+        names = _chance_names(shape.output, shape.values[rows])
         yield _Moves(shape.pairs[rows], names, shape.before.value[rows], shape.after.value[rows])
+
+
+def _chance_names(output: Output, values: Array) -> pa.Array:
+    if not output.members:
+        return pc.binary_join_element_wise(output.name, pa.array(values).cast(pa.string()), " <= ")
+    first, second = (pa.array(own).cast(pa.string()) for own in unpacked(values))
+    return pc.binary_join_element_wise(f"{output.name} = (", first, ", ", second, ")", "")
 
 
 def _cell_texts(study: Study, cells: pa.Table, rows: Array) -> pa.Array:
