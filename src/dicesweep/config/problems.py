@@ -1,5 +1,6 @@
 """Collects a config's errors, so that all of them are reported at once."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,7 @@ from dicesweep.config.source.place import Place
 from dicesweep.models.kinds import Typed, scalar
 
 _MOST_SHOWN = 50
+_CELL = re.compile(r"^in the cell .*?: ")
 
 
 @dataclass(frozen=True)
@@ -83,12 +85,14 @@ class Problems:
 
     def as_error(self) -> ConfigError:
         """One error with every message, in the order of their lines. One that several studies share is said once."""
-        studies: dict[tuple[Place, str], dict[str, None]] = {}
+        alike: dict[tuple[Place, str], dict[str, str]] = {}  # each study's message, for one problem
         for place, message in sorted(self.found, key=lambda problem: problem[0].line or Line("", 0)):
-            studies.setdefault((replace(place, study=""), message), {})[place.study] = None
+            problem = replace(place, study=""), _CELL.sub("", message)
+            alike.setdefault(problem, {}).setdefault(place.study, message)
         messages = [
-            replace(place, study=first).locate(ConfigError(message), len(others))
-            for (place, message), (first, *others) in studies.items()
+            replace(place, study=first).locate(ConfigError(said[first]), len(others))
+            for (place, _), said in alike.items()
+            for first, *others in [said]
         ]
         if len(messages) > _MOST_SHOWN:
             messages[_MOST_SHOWN:] = [f"... and {len(messages) - _MOST_SHOWN:,} more."]

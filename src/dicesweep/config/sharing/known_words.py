@@ -1,9 +1,10 @@
 """Refuses a word that the game has nowhere, as `class == "Rouge"` would quietly never hold."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from itertools import chain
 
-from dicesweep.common.errors import unknown
+from dicesweep.common.errors import ConfigError, unknown
 from dicesweep.common.text import QUOTES, as_word, keyword
 from dicesweep.config.problems import Problems
 from dicesweep.config.sharing.entries import SharedEntry
@@ -16,6 +17,7 @@ from dicesweep.language.resolve.definitions import LookupTable
 from dicesweep.models.kinds import Typed
 
 _NAMING_WORDS = ("grid", "teams", "constants", "sheets")
+_CLOSE = 0.8  # as alike as Rouge and Rogue, by difflib's ratio
 _MOST_OFFERED = 20_000  # a slip is compared with no more words than this, as a sheet may hold millions
 
 
@@ -28,22 +30,41 @@ def refuse_unknown_words(
 ) -> None:
     """A word may be from another study, or from a sheet that this one does not use, since rules are shared."""
     doubtful = [(study, *found) for study in studies for found in _words_in(study)]
+    keys = [
+        (study, table, row) for study in studies for table in _tables(study) for row in table.rows if not row.numbers
+    ]
     known: dict[str, str] = {}
-    for texts in _known_words(studies, typed, shared, spreadsheets) if doubtful else ():
+    for texts in _known_words(studies, typed, shared, spreadsheets) if doubtful or keys else ():
         known |= {as_word(text): text for text in texts}
-        if not (doubtful := [(study, word, rule) for study, word, rule in doubtful if word.text not in known]):
+        doubtful = [(study, word, rule) for study, word, rule in doubtful if word.text not in known]
+        keys = [(study, table, row) for study, table, row in keys if as_word(row.key) not in known]
+        if not doubtful and not keys:
             return
     offered = [text for text in known.values() if text[:1].isalpha()][:_MOST_OFFERED]
-    for study, word, rule in doubtful:
-        problem = unknown("word", rule.text_of(word).strip(QUOTES), offered)
+    # A table may have words of its own for keys, so one is a slip only if it is close to a word that the table lacks.
+    asked = {word.text for _, word, _ in doubtful}
+    for study, table, row in keys:
+        others = set(map(as_word, offered)) - {as_word(other.key) for other in table.rows}
+        if as_word(row.key) not in asked and (near := get_close_matches(as_word(row.key), others, 1, _CLOSE)):
+            with problems.within(study.name, study.place.line).at():
+                raise ConfigError(f"in {table.heading}, {_unknown(row.key, [known[near[0]]])}", row.result.line)
+    in_tables = {as_word(row.key) for _, _, row in keys}
+    for study, word, rule in (found for found in doubtful if found[1].text not in in_tables):
         with problems.within(study.name, study.place.line).at():
-            raise rule.error(f"{problem} No axis, label, team or sheet has it.", word.at)
+            raise rule.error(_unknown(rule.text_of(word).strip(QUOTES), offered), word.at)
+
+
+def _unknown(word: str, offered: Sequence[str]) -> str:
+    return f"{unknown('word', word, offered)} No axis, label, team or sheet has it."
+
+
+def _tables(study: Study) -> list[LookupTable]:
+    return [item for item in study.written.define if isinstance(item, LookupTable)]
 
 
 def _rules_of(study: Study) -> list[tree.Expression]:
-    tests = (sheet.where for sheet in study.written.sheets if isinstance(sheet, TypedSheet))
     under_baseline = (axis.values[0] for axis in study.recipe.baseline.values())
-    rules = [*study.written.expressions, study.where, *tests, *under_baseline, *study.formulas]
+    rules = [*study.written.expressions, *study.tests, *under_baseline, *study.formulas]
     return [rule for rule in rules if isinstance(rule, tree.Expression) and tree.Word in rule.node_types]
 
 
@@ -77,10 +98,9 @@ def _texts_in(typed: Typed) -> Iterator[str]:
 
 
 def _given_by_rules(study: Study) -> Iterator[str]:
-    """The choices of a built-in game, the words of tables, and those that a rule gives as its result."""
+    """The choices of a built-in game, and the words that a table or a rule gives as its result."""
     for parameter in study.recipe.model.parameters:
         yield from parameter.kind.choices()
-    for table in (item for item in study.written.define if isinstance(item, LookupTable)):
-        yield from (text for row in table.rows for text in (row.key, str(row.result)))
+    yield from (str(row.result) for table in _tables(study) for row in table.rows)
     for rule in study.written.expressions:
         yield from (rule.text_of(way).strip(QUOTES) for way in tree.ways_of(rule.root) if isinstance(way, tree.Word))

@@ -80,6 +80,9 @@ def read_value(field: Field, names: Collection[str], divides_exactly: bool) -> t
     is_roll = value.number is not None or value.names or tree.Dice in value.node_types
     is_known = all(name in names for name in value.names)
     is_a_word = isinstance(value.root, tree.Word) or (isinstance(value.root, tree.Name) and not is_known)
+    if field.is_in_a_file and tree.Dice in value.node_types and not is_known:
+        name = min(name for name in value.names if name not in names)
+        raise ConfigError(f"{_no_value(text)} No axis or constant is named {quote(name)}.")
     if is_a_word or (field.is_in_a_file and not (is_roll and is_known)):
         raise _no_value(text)
     return value

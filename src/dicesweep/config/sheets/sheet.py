@@ -144,9 +144,9 @@ class TypedSheet(Sheet):
         return f"{problem}\n{pointer}" if pointer else problem
 
     def all_texts(self) -> set[str]:
-        """What any cell of its file holds, also in the rows that were dropped."""
+        """Its labels, and what any cell of its file holds, also in the rows that were dropped."""
         tables = {id(one.file): one.file.table for one in self.records if isinstance(one, FileRecord)}
-        return {text for table in tables.values() for row in table.rows for text in row.cells}
+        return {*self.labels, *(text for table in tables.values() for row in table.rows for text in row.cells)}
 
     def line(self, column: str, row: int) -> Line | None:
         """The line of the config that is nearest to a cell."""

@@ -30,8 +30,8 @@ def _about_expressions(study: Study) -> Iterator[Doubt]:
     for name, values in (pair for block in settings for pair in block.items()):
         for dice in _dice_among(values):
             axes.setdefault(name, []).append(dice)
-            yield from doubts_in(dice)
-            yield from _rounded_to_a_whole(dice)
+            yield from list(_rounded_to_a_whole(dice)) or doubts_in(dice)
+    yield from (doubt for test in study.tests for doubt in doubts_in(test))
     if study.recipe.model.is_built_in():
         return
     # Of an axis's values, the one with the most to misread stands for it.
@@ -45,7 +45,11 @@ def _about_expressions(study: Study) -> Iterator[Doubt]:
 
 def _rounded_to_a_whole(value: tree.Expression) -> Iterator[Doubt]:
     """A constant or a sheet's cell of `1/3` is a third, so one on an axis looks like a third too."""
-    if (typed := read_division(str(value))) and typed.value.denominator > 1:
+    if (
+        not isinstance(value.root, tree.Quantity)
+        and (typed := read_division(str(value)))
+        and typed.value.denominator > 1
+    ):
         whole, exact = math.floor(typed.value), f"{float(typed.value):.4g}"
         fixes = f"Write {exact} for the fraction, or {whole} to keep this meaning."
         yield Doubt(f"`{value}` is {whole} here, as / rounds down between whole numbers. {fixes}", value.line)

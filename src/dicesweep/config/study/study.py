@@ -9,6 +9,7 @@ from dicesweep.common.writing import sentence_case
 from dicesweep.config.grid.grid import LABEL, Axis, Block, Grid
 from dicesweep.config.grid.numbers import ConstantValues
 from dicesweep.config.grid.profile import typed_value
+from dicesweep.config.sheets.sheet import TypedSheet
 from dicesweep.config.source.place import Place
 from dicesweep.config.study.answers import EXPECTED, FOUND, Derived, Expectation, Find, nodes_of
 from dicesweep.config.study.plot import Plot
@@ -80,6 +81,12 @@ class Study:
     @property
     def metrics(self) -> list[Output]:
         return [output for output in self.outputs if output.is_metric]
+
+    @property
+    def tests(self) -> list[tree.Expression]:
+        """Its `where`, and those of its sheets."""
+        of_sheets = (sheet.where for sheet in self.written.sheets if isinstance(sheet, TypedSheet))
+        return [test for test in (self.where, *of_sheets) if test]
 
     @property
     def derived_entries(self) -> list[tree.Entry]:

@@ -70,6 +70,8 @@ def dotted(resolver: Resolver, node: tree.Dotted) -> Resolved:
         return _field(resolver, node, held, name(resolver, in_axis) if is_the_axis else None)
     if held.shape.unknown and node.word not in scope.symbols:
         return Resolved(held.term, UNKNOWN)  # an argument that may be a row, of a sheet that this study may lack
+    if held.shape.word:
+        return resolver.note(_why_no_field(resolver, node, held.term), node)
     pool, shape = resolver.as_value(held, node.owner)
     if node.word not in scope.symbols:
         if scope.sheets.listed and not shape.pool:
@@ -77,6 +79,15 @@ def dotted(resolver: Resolver, node: tree.Dotted) -> Resolved:
         return resolver.note(unknown("symbol", node.word, sorted(scope.symbols)), node)
     resolver.need_pool(f".{node.word}", shape, node.owner)
     return Resolved(terms.SymbolCount(pool, node.word, at=node.at), number_from([shape]))
+
+
+def _why_no_field(resolver: Resolver, node: tree.Dotted, word: tree.Node) -> str:
+    """An axis of one word is most likely a misspelt sheet."""
+    sheets, typed = resolver.scope.sheets, resolver.expression.text_of(node.owner)
+    problem = f"{quote(typed)} is a word, and no row, so it has no {quote(node.word)}"
+    if (codes := resolver.scope.possible_values(word)) and len(codes) == 1:
+        return f"{problem}: {unknown('sheet', sheets.words.spellings[min(codes)], sheets.by_name)}"
+    return f"{problem}. Look its row up in a sheet, as in {next(iter(sheets.by_name), 'classes')}({typed}).{node.word}."
 
 
 def _field(resolver: Resolver, node: tree.Dotted, row: Resolved, one_roll: Resolved | None) -> Resolved:

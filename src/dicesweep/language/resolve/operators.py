@@ -82,7 +82,7 @@ def _of_numerators(node: tree.Comparison, operands: Sequence[tree.Node]) -> tree
 def _refuse_percent_with_whole(resolver: Resolver, node: tree.Linked, operands: Sequence[Resolved]) -> None:
     """In `d100 <= 35% + luck`, the author means 35 points, and arithmetic would take it for 0.35."""
     percentages = [part for part, operand in zip(node.operands, operands, strict=True) if operand.shape.percent]
-    if resolver.exact or not percentages:
+    if resolver.exact or resolver.scope.is_of_a_cell or not percentages:
         return
     wholes = (term for term, shape in operands if not isinstance(term, Ratio) and not shape.unknown)
     if all(resolver.scope.possible_values(term) == frozenset([0]) for term in wholes):
@@ -105,6 +105,8 @@ def _two_spellings(expression: tree.Expression, node: tree.Linked, percentages: 
     tests = (test for test in expression.root.walk() if isinstance(test, tree.Comparison))
     test = next((test for test in tests if test is node or any(side is node for side in test.operands)), None)
     problem = "a percentage is a fraction of 1, so it does not mix with whole numbers."
+    if all(part in percentages or part == tree.Number(1) for part in node.operands):
+        return f"{problem} In place of 1, write 100% for the whole, or 1% for one point."
     problem += f" Write `{in_points(expression.root if len(expression.text) <= _QUOTED_WHOLE else test or node)}`"
     if test and any(isinstance(side, tree.Dice) for side in test.operands):
         bound = next((side for side in test.operands if not isinstance(side, tree.Dice)), node)
@@ -125,7 +127,7 @@ def _percentages_in(part: tree.Node) -> list[tree.Node]:
 
 
 def _is_simple(text: str) -> bool:
-    return bool(re.fullmatch(r"[\w.]+", text))
+    return bool(re.fullmatch(r"\w+(\([^()]*\))?(\.\w+)?", text))
 
 
 def logic(resolver: Resolver, node: tree.Logic) -> Resolved:

@@ -18,6 +18,7 @@ from dicesweep.language.values import ratios
 from dicesweep.language.values.ratios import Choose, Ratio
 from dicesweep.language.values.rows import KEY, FieldOfRow, by_place, looked_up
 from dicesweep.language.values.shapes import FIXED, UNKNOWN, Resolved, Shape, one_of
+from dicesweep.language.values.words import looks_like_words
 
 TOO_LARGE = "a rule is too large once its definitions and repeats are written out. Nest fewer of them."
 
@@ -163,11 +164,13 @@ class Resolver(ABC):
     def _why_no_number(self, given: Resolved, node: tree.Node) -> str:
         typed = self.expression.text_of(node)
         if isinstance(node, tree.Word):
-            return f"{typed} is a word, and here a number is needed. If it is one, leave out the quotation marks."
+            fix = f"Compare it, as in class == {typed}." if looks_like_words(typed[1:-1]) else "Leave out the quotes."
+            return f"{typed} is a word, and here a number is needed. {fix}"
         if isinstance(term := given.term, FieldOfRow):
             values = self.scope.sheets.grouped(term.rows, term.column).values
             if fault := next((value for value in values if isinstance(value, terms.Refusal)), None):
-                return fault.message
+                problem, newline, pointer = fault.message.partition("\n")
+                return f'{problem} As a word it can only be compared: {typed} == "...".{newline}{pointer}'
         codes = self.scope.possible_values(term)
         example = self.scope.sheets.words.spellings[min(codes)] if codes else "..."
         return f'{quote(typed)} is a word, and here a number is needed. Compare it, as in {typed} == "{example}".'
@@ -178,7 +181,8 @@ class Resolver(ABC):
         if all(sheet.is_axis and sheet.has_whole_labels for sheet in sheets):
             return self._noted(self._field_value(FieldOfRow(row, KEY)))
         typed, kind = self.expression.text_of(node), "profile" if sheets[0].is_axis else "row"
-        example = next((column for column in sheets[0].columns if column not in sheets[0].key), "field")
+        fields = (column for column in sheets[0].columns if column not in sheets[0].key)
+        example = next((column for column in fields if not sheets[0].holds_words(column)), "field")
         raise self.error(f"{quote(typed)} is a {kind}. Use one of its fields, as in {typed}.{example}.", node)
 
     def _field_value(self, field: FieldOfRow) -> Resolved:

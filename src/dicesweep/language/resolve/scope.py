@@ -71,6 +71,7 @@ class Scope:
 
     definitions: Mapping[str, Definition] = field(default_factory=dict)
     symbols: frozenset[str] = frozenset()  # all that the study's faces show
+    is_of_a_cell: bool = False  # so an axis of fractions may be at a whole number, which is no sign of a slip
     sheets: Sheets = field(default_factory=Sheets)
     cells_read: CellsRead = field(default_factory=CellsRead.none_yet)
     meanings: dict[str, tree.Node] = field(default_factory=dict)  # by key, for `possible_values`

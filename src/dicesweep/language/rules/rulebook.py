@@ -64,7 +64,7 @@ class Rulebook:
         )
 
     def _scope(self, settings: AxisValues, cells_read: CellsRead, in_cell: Collection[str] = ()) -> Scope:
-        scope = Scope(self.definitions, self.symbols, self.sheets, cells_read)
+        scope = Scope(self.definitions, self.symbols, bool(in_cell), self.sheets, cells_read)
         unset = self.axes.keys() - settings.keys()
         scope.unseen = {name: f"this uses {quote(name)}, which one of the grids does not set." for name in unset}
         constants = [name for name in self.constants if name not in in_cell]

@@ -78,6 +78,10 @@ def _with_two_readings(text: str, at: int) -> RefusalError | None:
             Fix(times.start(), pattern, r"\1 * (\2)", "to multiply one roll"),
             Fix(times.start(), pattern, r"repeat(\1, \2)", "to add up that many rolls"),
         )
+    if spaced := re.search(r"(?<=[0-9]) +% *$", before):
+        return RefusalError(
+            "a percent sign touches its number.", at, Fix(spaced.start(), " +%", "%", "for a percentage")
+        )
     if re.match(r"x *[0-9(]", text[at:]) and not re.match(r"x[0-9]+[<>=a-z]", text[at:]):
         return RefusalError("x does not multiply here.", at, Fix(len(before.rstrip()), " *x *", " * ", "to multiply"))
     if re.search(r"\{[^{}]*\.\. *-?[0-9]+ +$", before) and re.match(r"[^\W\d]", text[at:]):

@@ -87,6 +87,8 @@ class Sheets:
         self.by_name = {sheet.name: sheet for sheet in sheets if not sheet.is_axis}
         self.by_axis = {sheet.name: sheet for sheet in sheets if sheet.is_axis}
         self._firsts = [0, *accumulate(len(sheet.labels) for sheet in sheets)]
+        # The whole study is resolved before any one cell, so each cell's refusal lists all the rows in use.
+        self._faulty: dict[tuple[Sheet, str], set[int]] = defaultdict(set)
         self._remember()
 
     def _remember(self) -> None:
@@ -144,16 +146,18 @@ class Sheets:
 
     def _grouped(self, rows: frozenset[int], column: str) -> Grouped:
         values: dict[int, tree.Expression | Sheet] = {}  # a cell with no value has its sheet, which will word that
-        faulty: dict[Sheet, list[int]] = defaultdict(list)
         for number in sorted(rows):
             sheet, row = self.place(number)
             value = _value(sheet, column, row)
             values[number] = value or sheet
             if value is None:
-                faulty[sheet].append(row)
+                self._faulty[sheet, column].add(row)
         places = {value: place for place, value in enumerate(dict.fromkeys(values.values()))}
         distinct = [
-            terms.Refusal(value.fault(column, faulty[value])) if isinstance(value, Sheet) else value for value in places
+            terms.Refusal(value.fault(column, sorted(self._faulty[value, column])))
+            if isinstance(value, Sheet)
+            else value
+            for value in places
         ]
         return Grouped(distinct, lookup_rows({number: places[value] for number, value in values.items()}))
 

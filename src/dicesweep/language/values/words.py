@@ -4,7 +4,15 @@ import re
 
 from dicesweep.common.text import as_word, lower
 
-_LIKE_WORDS = re.compile(r"[^\W\d][\w'’]*(?:(?:[ -]|[.,] | & )[\w'’]+)*[.!]?")
+_LIKE_WORDS = re.compile(
+    r"""
+    (?:(?:[0-9]+(?:st|nd|rd|th)|\+[0-9]+)[ ])?  # 3rd Legion, +1 Sword
+    [^\W\d][\w'’]*
+    (?:(?:[ -]|[.,][ ]|[ ]&[ ]|/(?=[^\W\d]))[\w'’]+)*  # Half-Orc, Fire/Ice
+    (?:[.!]|[ ]\+[0-9]+|[ ]\([^\W\d][\w ]*\))?  # Sword +1, Orc (elite)
+    """,
+    re.VERBOSE,
+)
 _DICE = re.compile(r"\b[0-9]*d(?:[0-9]|f\b)")
 
 

@@ -57,6 +57,8 @@ class _Reader:
         self.about_each_die = {id(part) for test in tests_of_each_die(self.root) for part in test.walk()}
         calls = (node for node in self.root.walk() if isinstance(node, tree.Call) and node.function in _EXACT_WITHIN)
         self.exact = {id(part) for call in calls for part in call.walk()}  # where / does not round
+        sums_and_products = (node for node in self.root.walk() if isinstance(node, tree.Arithmetic))
+        self.factors = {id(part) for node in sums_and_products if node.rest[0].symbol == "*" for part in node.operands}
         tests = [node for node in self.root.walk() if isinstance(node, tree.Comparison)]
         self.comparisons = [link.at for test in tests for link in test.rest]
 
@@ -73,6 +75,7 @@ class _Reader:
             elif isinstance(node, tree.Arithmetic):
                 yield from self.signed_remainder(node)
                 yield from () if id(node) in self.exact else self.rounded_factor(node)
+                yield from () if id(node) in self.exact | self.factors else self.rounded_to_nothing(node)
             elif isinstance(node, tree.Call) and node.function in ("max", "min"):
                 yield from () if id(node) in self.about_each_die else self.limited_pool(node)
                 yield from self.best_of_itself(node)
@@ -218,6 +221,13 @@ class _Reader:
                     others = [other for other in factors if other is not factor]
                     if others[0].symbol == "*" and all(other.symbol != "%" for other in others):
                         yield self.fraction_in(product, factor, others)
+
+    def rounded_to_nothing(self, division: tree.Arithmetic) -> Iterator[_Misreading]:
+        """A sheet's 1/2 is a half, so `foe.cr <= 1/2` looks like a test against one."""
+        match division:
+            case tree.Arithmetic(tree.Number(top), (tree.Operation("/", tree.Number(bottom)),)) if 0 < top < bottom:
+                here = f"has {top} / {bottom} as 0, since / rounds down between whole numbers"
+                yield _Misreading(*division.span, here, f"{top / bottom:.4g}", "for the fraction", "0")
 
     def fraction_in(self, product: tree.Node, fraction: tree.Operation, others: list[tree.Operation]) -> _Misreading:
         assert isinstance(fraction.operand, tree.Arithmetic)

@@ -22,7 +22,8 @@ def chance(resolver: Resolver, node: tree.Call) -> Resolved:
     if isinstance(argument, tree.Comparison | tree.Logic | tree.Not):
         fix = "Its chance is what you get by measuring it, so leave out chance(...)."
         raise resolver.error(f"chance takes a percentage, as in chance(35%), and this is a test. {fix}", argument)
-    if not isinstance(term, ratios.Ratio) and not shape.unknown and not _is_0_or_1(resolver, term):
+    is_whole = not (isinstance(term, ratios.Ratio) or shape.unknown or resolver.scope.is_of_a_cell)
+    if is_whole and not _is_0_or_1(resolver, term):
         typed = resolver.expression.text_of(argument)
         share = f"({typed}) / 100" if isinstance(argument, tree.Linked | tree.Conditional) else f"{typed} / 100"
         fix = f"Write chance({f'{typed}%' if isinstance(argument, tree.Number) else share}) if it counts in percent."

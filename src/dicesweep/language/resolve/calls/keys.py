@@ -2,10 +2,12 @@
 
 import math
 from dataclasses import replace
+from difflib import get_close_matches
 from fractions import Fraction
 from typing import NamedTuple
 
 from dicesweep.common.errors import quote
+from dicesweep.common.text import lower
 from dicesweep.common.writing import counted
 from dicesweep.language import terms, tree
 from dicesweep.language.resolve.resolver import Resolver
@@ -13,6 +15,8 @@ from dicesweep.language.values import ratios
 from dicesweep.language.values.rows import KEY, KeyIndex, NoRow, lookup_rows
 from dicesweep.language.values.shapes import Resolved, Shape
 from dicesweep.language.values.sheet import Sheet
+
+_MOST_OFFERED = 20_000  # a misspelt key is compared with no more rows than this
 
 
 class _Key(NamedTuple):
@@ -39,14 +43,23 @@ def row_of(resolver: Resolver, call: tree.Call, sheet: Sheet) -> Resolved:
 
 
 def _key(resolver: Resolver, sheet: Sheet, column: str, node: tree.Node) -> _Key:
-    sheets, given = resolver.scope.sheets, resolver.anything(node)
+    sheets = resolver.scope.sheets
+    if isinstance(node, tree.Name) and node.name not in resolver.names and node.name in map(lower, sheet.labels):
+        typed = resolver.expression.text_of(node)
+        raise resolver.error(f'a word needs quotation marks here: {sheet.name}("{typed}").', node)
+    given = resolver.anything(node)
     holds_words = sheet.holds_words(column)
     if given.shape.unknown:
         return _Key(column, given.term, given.shape, {0: list(sheets.rows_of(sheet))}, NoRow(""))
     if resolver.is_word(given) or (resolver.has_word(given) and _has_text(resolver, sheet, column)):
         term, shape = resolver.as_word(given, node)
         index, naming = sheets.key_index(sheet, column, as_words=True), NoRow("", words=sheets.words.spellings)
-        return _Key(column, term, shape, _reached(resolver, term, index, 1), naming)
+        rows = _reached(resolver, term, index, 1)
+        if isinstance(node, tree.Word) and not rows:
+            texts = [sheet.text(column, row) for row in range(len(sheet.labels))]
+            for nearest in get_close_matches(node.text, texts[:_MOST_OFFERED], n=1):
+                naming = replace(naming, after=f". Did you mean {quote(nearest)}?")
+        return _Key(column, term, shape, rows, naming)
     if holds_words:
         example = f'{sheet.name}("{sheet.text(column, 0)}"{", ..." * (len(sheet.key) > 1)})'
         problem = f"the key {quote(column)} of {sheet.name} holds words, as in {example}, and this is a number."
@@ -79,7 +92,8 @@ def _found(sheet: Sheet, keys: list[_Key], rows: frozenset[int]) -> tree.Node:
     varying = [key for key in keys if not isinstance(key.term, tree.Number)]
     no_row = f"{sheet.name} has no row for {', '.join(known)}"
     if not varying:
-        return tree.Number(min(rows)) if rows else terms.refused(terms.Refusal(f"{no_row}."))
+        ending = max((key.naming.after for key in keys), key=len)
+        return tree.Number(min(rows)) if rows else terms.refused(terms.Refusal(no_row + ending))
     no_row += ", " * bool(known)
     values = [{row: value for value, some in key.rows.items() for row in some if row in rows} for key in varying]
 
