@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from dicesweep.common.arrays import Array, starts_of
+from dicesweep.common.arrays import Array, starts_of, sums_before
 from dicesweep.common.limits import ROUNDING
 from dicesweep.solve.graph.graph import ranges
 
@@ -67,17 +67,24 @@ class Decisions:
         moves, counts = self.moves_from(nodes), self.counts[nodes]
         return RatedOptions(moves, counts, values[self.targets[moves]] * self.mover[nodes].repeat(counts), self.noise)
 
-    def with_shortcuts(self, hops: int) -> Decisions:
-        """The same game, but its moves go straight past up to so many nodes that have one way on and no reward."""
+    def with_shortcuts(self, hops: int) -> tuple[Decisions, Array, Array]:
+        """A smaller game, whose moves go straight past up to so many nodes that have one way on and no reward.
+
+        Also gives the nodes that it keeps, and for each node of this game, the one of its own that has the same value.
+        """
         onward = np.arange(len(self.mover), dtype=np.int32)
-        idle = ((self.counts == 1) & (self.reward == 0) & (self.mover != TURN)).nonzero()[0]
+        if self.turn_values:  # a turn looks up the very nodes that it leads to
+            return self, onward, onward
+        idle = ((self.counts == 1) & (self.reward == 0)).nonzero()[0]
         onward[idle] = self.targets[self.first_moves[idle]]
         for _ in range(hops.bit_length()):
             onward = onward[onward]
-        targets = onward[self.targets]
-        if self.turn_values:  # a turn looks up the very nodes that it leads to, so those must be valued first
-            targets = np.where((self.mover == TURN).repeat(self.counts), self.targets, targets)
-        return replace(self, targets=targets)
+        is_kept = np.zeros(len(onward), bool)
+        is_kept[onward] = True
+        kept, stand_ins = is_kept.nonzero()[0], (is_kept.cumsum(dtype=np.int32) - 1)[onward]
+        moves, first_moves = is_kept.repeat(self.counts), sums_before(self.counts[kept]).astype(np.int32)
+        arrays = first_moves, stand_ins[self.targets[moves]], self.weights[moves], self.mover[kept], self.reward[kept]
+        return Decisions(*arrays, self.noise), kept, stand_ins
 
 
 class RatedOptions:

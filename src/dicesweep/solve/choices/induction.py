@@ -11,7 +11,7 @@ from scipy import sparse
 
 from dicesweep.common.arrays import Array
 from dicesweep.solve.choices.decisions import DICE, TURN, Decisions
-from dicesweep.solve.choices.iteration import PolicyIteration
+from dicesweep.solve.choices.iteration import NoWayOutError, PolicyIteration
 from dicesweep.solve.choices.turns.table import UnsuitedError
 from dicesweep.solve.graph.components import Components
 
@@ -26,9 +26,20 @@ class Play(NamedTuple):
     moves: Array  # per node: the one that is taken, where a player decides
 
 
-def best_play(game: Decisions, given: Array, stalling_counts: bool) -> Play:
+def best_play(game: Decisions, given: Array, stalling_counts: bool, stages: int) -> Play:
     """`given` has the values of the nodes with no moves. If `stalling_counts`, play that never ends is worth 0."""
-    play = Play(given.copy(), game.first_moves[:-1].copy())
+    smaller, kept, stand_ins = game.with_shortcuts(stages)
+    try:
+        play = _worked_back(smaller, given[kept], stalling_counts)
+    except NoWayOutError as error:
+        raise type(error)(int(kept[error.node])) from None
+    moves = game.first_moves[:-1].copy()
+    moves[kept] += play.moves - smaller.first_moves[:-1]
+    return Play(play.values[stand_ins], moves)
+
+
+def _worked_back(game: Decisions, given: Array, stalling_counts: bool) -> Play:
+    play = Play(given, game.first_moves[:-1].copy())
     component, levels = _levels(game)
     if game.turn_values and any(len(looping) for _, looping in levels):
         raise UnsuitedError  # policy iteration needs every move of a loop to be listed

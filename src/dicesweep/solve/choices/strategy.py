@@ -155,7 +155,7 @@ class PolicyFinder:
         given = np.zeros(len(game.mover))
         given[graph.ends], given[graph.unexplored] = self.payoffs.ends, unexplored
         try:
-            return induction.best_play(game.with_shortcuts(len(graph.layers)), given, stalling_counts)
+            return induction.best_play(game, given, stalling_counts, len(graph.layers))
         except StallingError as error:
             raise ConfigError(
                 f"best play need never end: from {self._where(error.node)}, a player does best to go round for ever. "
