@@ -158,6 +158,15 @@ print(*(name for name in sys.modules if name.startswith("dicesweep.")))"""
     assert loaded - {use.module for use in code_of("compute")} == set()
 
 
+def test_planning_does_not_wait_for_the_solvers_libraries(tmp_path):
+    script = """import sys
+from dicesweep.models import MODEL_NAMES, model_class
+from dicesweep.run.plan import plan
+list(map(model_class, MODEL_NAMES))
+print(*sys.modules)"""
+    assert not {"scipy.sparse", "matplotlib", "pandas"} & set(call([sys.executable, "-c", script], tmp_path).split())
+
+
 def test_libraries_count_for_the_tasks_that_import_them():
     libraries = {rule: {use.module.split(".")[0] for use in code_of(rule)} for rule in RULES}
     assert {"numpy", "scipy", "pyarrow"} <= libraries["compute"]

@@ -70,6 +70,17 @@ def test_trials_that_do_not_fit_at_once_are_played_in_batches(monkeypatch, text)
     assert sum(chances(result, "x", "observed").values()) == 5001
 
 
+def test_many_named_pools_share_the_room(monkeypatch):
+    """Each pool fits by itself, and all twenty are held until the measure reads them."""
+    monkeypatch.setattr(tools, "_DICE_AT_ONCE", 4000)
+    sizes, fair = [], DiceCup.roll
+    monkeypatch.setattr(DiceCup, "roll", lambda *arguments: sizes.append(arguments[-1]) or fair(*arguments))
+    let = {f"p{n}": "4d6" for n in range(20)}
+    measure = {"x": " + ".join(f"highest({name})" for name in let)}
+    sweep({"model": "single_roll", "let": let, "measure": measure, "solve": False}, trials=1000)
+    assert 20 * 4 * sizes[-1] <= 4 * 4000
+
+
 def rolled(term, trials=20_000, **numbers):
     return roll_entries([], [tree.Expression(term, "")], numbers, trials, np.random.default_rng(1))[0].astype(np.int64)
 

@@ -19,6 +19,7 @@ from dicesweep.simulate.trials import Trials, Value
 # Works out a term that is not cheap, in trials of which none is idle. It is told whether only the total is wanted.
 Roller = Callable[[tree.Node, Trials, bool], Value]
 
+_FULL_POOLS_HELD = 4  # at once, each of which is as large as one may be
 _LEAST_BITS = 5  # of a bound: sums of a few such numbers still fit in a byte
 
 
@@ -39,8 +40,7 @@ class _BasicBlock:
 
     def __init__(self, own: list[int], instructions: Mapping[int, Instruction], read_later: set[int]) -> None:
         self.own, self.instructions = own, instructions
-        read = {register for place in own for register in (instructions[place].active, *instructions[place].operands)}
-        self.inputs, self.outputs = sorted(read.difference(own)), [place for place in own if place in read_later]
+        self.inputs, self.outputs = sorted(_read_by(own, instructions)), [place for place in own if place in read_later]
         self.typed: _Typed | None = None
 
     def run(self, registers: dict[int, Value], trials: Trials) -> None:
@@ -78,6 +78,12 @@ class _BasicBlock:
         return _Typed(inputs, writer.slots, pruned(writer, [out.slot for out in outputs]), outputs)
 
 
+def _read_by(own: list[int], instructions: Mapping[int, Instruction]) -> set[int]:
+    """The registers that these instructions read, and do not themselves set."""
+    read = {register for place in own for register in (instructions[place].active, *instructions[place].operands)}
+    return read.difference(own)
+
+
 def _fits(number: Integers, allowed: Operand) -> bool:
     return allowed.low <= number.low and number.high <= allowed.high
 
@@ -110,11 +116,15 @@ class Routine:
                 work.append(register)
         runs = groupby(work, lambda register: self.instructions[register].operation in FOR_THE_ROLLER)
         self.parts: list[_BasicBlock | int] = []
+        self.last_read: list[set[int]] = []  # for each part, the registers that no later one needs
         read_later = set(self.results)
         for is_for_the_roller, run in reversed([(kind, list(run)) for kind, run in runs]):
-            self.parts[:0] = run if is_for_the_roller else [_BasicBlock(run, self.instructions, read_later)]
-            for register in run:
-                read_later |= {self.instructions[register].active, *self.instructions[register].operands}
+            for own in reversed([[register] for register in run] if is_for_the_roller else [run]):
+                part = own[0] if is_for_the_roller else _BasicBlock(own, self.instructions, read_later)
+                read = _read_by(own, self.instructions)
+                self.parts.insert(0, part)
+                self.last_read.insert(0, read - read_later)
+                read_later |= read
 
     @property
     def is_all_cheap(self) -> bool:
@@ -125,11 +135,18 @@ class Routine:
         active = integers.constant(1) if trials.active is None else Integers(trials.active.view(np.int8), 0, 1)
         registers: dict[int, Value] = {register: trials.names[name] for register, name in self.names.items()}
         registers[0] = active
-        for part in self.parts:
+        places: dict[int, int] = {}  # of each pool or deck that is being held
+        for part, last_read in zip(self.parts, self.last_read, strict=True):
             if isinstance(part, _BasicBlock):
                 part.run(registers, trials)
             else:
-                registers[part] = self._roll(self.instructions[part], registers, trials)
+                value = registers[part] = self._roll(self.instructions[part], registers, trials)
+                if not isinstance(value, Integers):
+                    places[part] = value.places
+                    trials.tools.make_room(sum(places.values()) * trials.count // _FULL_POOLS_HELD)
+            for register in last_read:
+                del registers[register]
+                places.pop(register, None)
         return [registers[register] for register in self.results]
 
     def totals(self, trials: Trials) -> list[Integers]:

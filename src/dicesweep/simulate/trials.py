@@ -79,7 +79,7 @@ class Trials:
     def _rearranged(self, move: Callable[[Array], Array], count: int) -> Trials:
         def convert(value: Value) -> Value:
             if not isinstance(value, Integers):
-                self.tools.make_room(count * (value.places if isinstance(value, Hands) else len(value.kinds)))
+                self.tools.make_room(count * value.places)
             return value.rearranged(move)
 
         return Trials(_Inherited(self.names, convert), count, self.tools, None, self.expression)
@@ -96,7 +96,7 @@ class Trials:
         value = work(self.at(positions))
         if isinstance(value, Integers):
             return integers.collected([(positions, value)], self.count)
-        self.tools.make_room(self.count * (value.places if isinstance(value, Hands) else len(value.kinds)))
+        self.tools.make_room(self.count * value.places)
         return value.spread(positions, self.count)
 
     def refuse_if(self, is_wrong: Truth, problem: str, node: tree.Node) -> None:

@@ -29,6 +29,11 @@ class Decks:
     def trials(self) -> int:
         return int(self.copies.shape[1])
 
+    @property
+    def places(self) -> int:
+        """The rows of its table, as for `Hands`."""
+        return len(self.kinds)
+
     def rearranged(self, move: Callable[[Array], Array]) -> Decks:
         return replace(self, copies=move(self.copies))
 

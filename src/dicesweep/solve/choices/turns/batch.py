@@ -1,11 +1,13 @@
 """Some states that play the same turn: where each exit lands each of them, and how they should play."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+import scipy  # it loads `sparse` when that is first used, which planning a run never does
 
 from dicesweep.common.arrays import Array, distinct_rows, starts_of, unroll
 from dicesweep.solve.choices.options import NumberStage
@@ -131,9 +133,9 @@ class TurnBatch:
         return np.concatenate(picks)
 
     @cached_property
-    def _to_exits(self) -> sparse.csr_array:
+    def _to_exits(self) -> scipy.sparse.csr_array:
         """The chance of each exit, from each position after each option of the last choice."""
-        return sparse.block_diag([exits.chances for exits in self.exits], "csr")
+        return scipy.sparse.block_diag([exits.chances for exits in self.exits], "csr")
 
     def _options(self, worth: Worth) -> Iterator[tuple[slice, Array]]:
         """A few states at a time, each with the values of option × situation × state at the last choice."""

@@ -4,11 +4,13 @@ Every table here is position × state. A roll multiplies it by a sparse matrix, 
 its rows. Backwards that gives values, and forwards chances.
 """
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+import scipy  # it loads `sparse` when that is first used, which planning a run never does
 
 from dicesweep.common.arrays import Array, distinct_rows, starts_of, sums_before
 from dicesweep.solve.choices.decisions import OPPONENT, PLAYER, tying_margin
@@ -31,7 +33,7 @@ class UnsuitedError(Exception):
 class Exits(NamedTuple):
     """The ways in which a turn ends, after one option of its last choice."""
 
-    chances: sparse.csr_array  # position × exit
+    chances: scipy.sparse.csr_array  # position × exit
     columns: Columns  # each is exit × 1, or a single number if all the exits agree
 
 
@@ -96,7 +98,7 @@ class TurnTable:
 
     def __init__(self, plan: TurnPlan, settings: Mapping[str, int]) -> None:
         self.plan, self._settings = plan, {name: np.array([value]) for name, value in settings.items()}
-        self.steps: list[sparse.csr_array | TurnChoice] = []  # a roll is position × next position
+        self.steps: list[scipy.sparse.csr_array | TurnChoice] = []  # a roll is position × next position
         self.step_of_choice: dict[NumberStage, int] = {}  # the state's own comes after them all
         self._situations: dict[NumberStage, tuple[Numbering, int]] = {}
         self.endless, self.last_mover = False, PLAYER
@@ -135,7 +137,9 @@ class TurnTable:
             told = dict(zip(plan.exit_names, numbering.rows(slice(None))[1:], strict=True))
             columns = with_only_what_matters(plan.landing.results, told)
             examples, exits = distinct_rows(list(columns.values()), numbering.count)
-            merged = sparse.csr_array((chances.data, exits[chances.indices], chances.indptr), (count, len(examples)))
+            merged = scipy.sparse.csr_array(
+                (chances.data, exits[chances.indices], chances.indptr), (count, len(examples))
+            )
             merged.eliminate_zeros()  # an option that is not on offer is worth infinity, and 0 × infinity is no number
             shaped = {name: own[examples, None] if np.ptp(own) else np.array(own[0]) for name, own in columns.items()}
             self._exits[option] = Exits(merged, shaped)
@@ -169,13 +173,15 @@ class TurnTable:
                 chances = self._turned[at] @ chances
         return chances
 
-    def _rolled(self, stage: RoundStage, positions: Positions) -> tuple[sparse.csr_array, Numbering]:
+    def _rolled(self, stage: RoundStage, positions: Positions) -> tuple[scipy.sparse.csr_array, Numbering]:
         numbering, parts = Numbering(1 + len(stage.results)), []
         for part in stage.in_parts(positions, self._settings):
             parts.append((part.counts, numbering.number(part.reached), part.weights))
             self.endless |= part.endless
         counts, targets, weights = map(np.concatenate, zip(*parts, strict=True))
-        return sparse.csr_array((weights, targets, sums_before(counts)), (len(counts), numbering.count)), numbering
+        return scipy.sparse.csr_array(
+            (weights, targets, sums_before(counts)), (len(counts), numbering.count)
+        ), numbering
 
     def _add_choice(self, choice: NumberStage, known: Columns, cells: Array) -> Positions:
         known = known | {name: value.repeat(len(cells)) for name, value in self._settings.items()}
