@@ -14,7 +14,6 @@ from dicesweep.version import __version__
 
 app = typer.Typer(
     no_args_is_help=True,
-    add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -63,13 +62,37 @@ def main(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Exact odds for a whole grid of dice rules, checked by simulation.
+    """Exact odds for your game's dice rules, checked by simulation.
 
-    Start with `dicesweep init`, edit config/config.yaml, then `dicesweep run` or `dicesweep watch`.
+    \b
+    New here? Try these, in order:
+      dicesweep odds 4d6kh3    the odds of one roll
+      dicesweep init           write config/config.yaml, to hold your rules
+      dicesweep watch          open the report, which follows each save
+
+    `dicesweep init --game` starts from a small whole game instead. `dicesweep COMMAND --help` explains a command.
     """
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # on Windows, piped output has no room for a label such as 日本
             stream.reconfigure(errors="backslashreplace")
+
+
+@app.command(context_settings={"ignore_unknown_options": True})  # so that -d6 is dice, not an option
+def odds(expression: Annotated[list[str], _argument("EXPR")]) -> None:
+    """Show the exact odds of one roll, or compare several.
+
+    EXPR is dice, such as 4d6kh3, or 3d6 vs 2d10. Quote anything that the shell would read itself, as in
+    'd20 + 5 >= 15'.
+    """
+    from dicesweep.cli.odds import show_odds
+    from dicesweep.cli.versus import show_comparison, sides_of
+
+    with _plain_errors():
+        text = " ".join(expression)
+        if len(sides := sides_of(text)) > 1:
+            show_comparison(sides)
+        else:
+            show_odds(text)
 
 
 @app.command()
@@ -90,15 +113,19 @@ def init(
 
 
 @app.command()
-def check(config: Annotated[Path | None, _argument("CONFIG")] = None, assignments: _Set = None) -> None:
-    """Validate a config, and list each study's cells, jobs and plots.
+def watch(
+    config: Annotated[Path | None, _argument("CONFIG")] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the report's address.")] = False,
+    assignments: _Set = None,
+) -> None:
+    """Open the report, and bring it up to date at each save.
 
-    CONFIG is config/config.yaml by default or, if there is none here, the standard analyses.
+    CONFIG is config/config.yaml by default. The files and spreadsheets that it names are watched too.
     """
-    from dicesweep.cli.project import describe, plan_for
+    from dicesweep.cli.watch import watch_config
 
     with _plain_errors():
-        describe(plan_for(config, _overrides(assignments)))
+        watch_config(config, not no_browser, _overrides(assignments))
 
 
 @app.command()
@@ -125,19 +152,15 @@ def run(
 
 
 @app.command()
-def watch(
-    config: Annotated[Path | None, _argument("CONFIG")] = None,
-    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the report's address.")] = False,
-    assignments: _Set = None,
-) -> None:
-    """Open the report, and bring it up to date at each save.
+def check(config: Annotated[Path | None, _argument("CONFIG")] = None, assignments: _Set = None) -> None:
+    """Validate a config, and list each study's cells, jobs and plots.
 
-    CONFIG is config/config.yaml by default. The files and spreadsheets that it names are watched too.
+    CONFIG is config/config.yaml by default or, if there is none here, the standard analyses.
     """
-    from dicesweep.cli.watch import watch_config
+    from dicesweep.cli.project import describe, plan_for
 
     with _plain_errors():
-        watch_config(config, not no_browser, _overrides(assignments))
+        describe(plan_for(config, _overrides(assignments)))
 
 
 @app.command()
@@ -157,24 +180,6 @@ def diff(
 
     with _plain_errors():
         show_diff(config, against, _overrides(assignments), out, markdown)
-
-
-@app.command(context_settings={"ignore_unknown_options": True})  # so that -d6 is dice, not an option
-def odds(expression: Annotated[list[str], _argument("EXPR")]) -> None:
-    """Show the exact odds of one roll, or compare several.
-
-    EXPR is dice, such as 4d6kh3, or 3d6 vs 2d10. Quote anything that the shell would read itself, as in
-    'd20 + 5 >= 15'.
-    """
-    from dicesweep.cli.odds import show_odds
-    from dicesweep.cli.versus import show_comparison, sides_of
-
-    with _plain_errors():
-        text = " ".join(expression)
-        if len(sides := sides_of(text)) > 1:
-            show_comparison(sides)
-        else:
-            show_odds(text)
 
 
 @app.command()

@@ -51,6 +51,7 @@ CSV_ROWS = 5_000_000
 PANELS = 144
 COLOURS = 30
 NAMED_MARKS = 200  # bars, or text values along an axis
+SHEET_ROWS_SHOWN = 100  # of each sheet, in the report
 
 
 def afford_sheet(name: str, rows: int, cells: int) -> None:

@@ -106,6 +106,7 @@ def read_study(
             formulas=tuple(answers.formulas),
             formula_constants=constants.values,
             where=setup.where,
+            sheet_extracts=tuple(used.extracts()),
             written=setup.written,
             derived=derived,
             finds=finds,

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from dicesweep.common.errors import Doubt
 from dicesweep.common.writing import sentence_case
@@ -51,6 +51,16 @@ class Recipe:
         return [output for output in self.outputs if output.members]
 
 
+class SheetExtract(NamedTuple):
+    """The cells of a sheet that a study uses, as they were typed. Any other cell of these rows is left empty."""
+
+    name: str
+    key: tuple[str, ...]
+    fields: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]  # the first few, each with its key and then its fields
+    total: int
+
+
 @dataclass(frozen=True)
 class Study:
     name: str
@@ -71,6 +81,7 @@ class Study:
     formulas: tuple[tree.Expression, ...] = ()  # as they were typed
     formula_constants: Mapping[str, ConstantValues] = field(default_factory=dict)  # by the name of each `Constant`
     where: tree.Expression | None = None
+    sheet_extracts: tuple[SheetExtract, ...] = field(default=(), compare=False)  # for the report
     written: WrittenRules = field(default_factory=WrittenRules)  # the model's; a built-in game is given none of it
 
     @property

@@ -11,7 +11,7 @@ from dicesweep.config.study.study import Config, Study
 from dicesweep.config.words import as_heading, metric_title, name_in_words, output_title
 from dicesweep.present.markdown.text import escaped, table
 from dicesweep.present.wording.extremes import extremes_of
-from dicesweep.present.wording.findings import answer_findings
+from dicesweep.present.wording.findings import answer_findings, own_title
 from dicesweep.present.wording.small_tables import about_changes, small_tables
 from dicesweep.results.answers.verdicts import HOLDS, gravity, tally_in_words, verdicts_of
 from dicesweep.results.tables.layout import read_metadata
@@ -24,7 +24,7 @@ _MOST_VALUES = 40  # of a distribution
 
 def markdown_report(config: Config, tables_folder: Path, plot_formats: Sequence[str]) -> str:
     """Its links lead from the folder that holds `tables_folder` and `plots/`."""
-    blocks = [_MARK, f"# {escaped(config.title or 'Dice odds')}", *_paragraphs(config.notes)]
+    blocks = [_MARK, f"# {escaped(config.title or own_title(config.studies))}", *_paragraphs(config.notes)]
     blocks += _verdicts(config.studies, tables_folder)
     for study in config.studies:
         blocks += _section(study, tables_folder / study.name)

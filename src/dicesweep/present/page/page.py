@@ -14,7 +14,7 @@ from dicesweep.present.page.rows import page_table, rows_to_show
 from dicesweep.present.page.saved_sections import SavedSections
 from dicesweep.present.page.section import section
 from dicesweep.present.page.templates import template
-from dicesweep.present.wording.findings import gist
+from dicesweep.present.wording.findings import gist, own_title
 from dicesweep.results.answers.verdicts import HOLDS, gravity, verdicts_of
 from dicesweep.results.tables import layout
 from dicesweep.version import __version__
@@ -88,7 +88,7 @@ def _page(contents: Contents, gists: Mapping[str, str], tables_folder: Path, sec
     judged = [(study, verdict) for study in ready for verdict in verdicts_of(study, tables_folder / study.name)]
     held = [study for study, verdict in judged if verdict.verdict == HOLDS]
     return template("report").generate(
-        title=contents.title or _own_title(studies),
+        title=contents.title or own_title(studies),
         notes=contents.notes,
         studies=studies,
         games=_by_game(studies),
@@ -109,12 +109,6 @@ def _how_many_hold(count: int, of: int) -> str:
     if count == of > 1:
         return f"All {count:,} expectations hold."
     return f"{counted(count, 'expectation holds', 'expectations hold')}." if count else ""
-
-
-def _own_title(studies: Sequence[Study]) -> str:
-    """Names a report whose config has no `title`."""
-    first, others = studies[0].heading, len(studies) - 1
-    return f"{first} (and {counted(others, 'more study', 'more studies')})" if others else first
 
 
 def _by_game(studies: Sequence[Study]) -> dict[str, list[Study]]:

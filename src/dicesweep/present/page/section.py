@@ -15,6 +15,7 @@ from dicesweep.present.page.rows import PageTable
 from dicesweep.present.wording.findings import findings
 from dicesweep.present.wording.rules import rules
 from dicesweep.present.wording.settings import settings
+from dicesweep.present.wording.sheets import sheets
 from dicesweep.results.answers.verdicts import verdicts_of
 
 
@@ -26,6 +27,7 @@ def section(
         "study": study,
         "rules": rules(study),
         "settings": settings(study),
+        "sheets": list(sheets(study)),
         "expectations": verdicts_of(study, folder),
         "findings": findings(study, folder),
         "figures": list(_figures(study, folder)),

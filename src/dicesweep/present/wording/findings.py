@@ -7,22 +7,23 @@ from typing import NamedTuple
 import pyarrow.parquet as pq
 
 from dicesweep.common.limits import ROUNDING
-from dicesweep.common.writing import amount, listed
+from dicesweep.common.writing import amount, counted, listed
 from dicesweep.config.study.answers import nodes_of
 from dicesweep.config.study.plot import band_sets
 from dicesweep.config.study.study import POLICY, Study
 from dicesweep.config.words import as_heading, metric_title, name_in_words
 from dicesweep.language.formulas.terms import Metric
 from dicesweep.language.rules.outputs import Output
-from dicesweep.present.wording.extremes import Extremes, extremes_of
+from dicesweep.present.wording.extremes import FEW_CASES, Extremes, extremes_of
 from dicesweep.present.wording.long_run import about_the_long_run
 from dicesweep.present.wording.pairs import about_a_pair
-from dicesweep.present.wording.small_tables import SmallTable, about_changes, short_title, small_tables
+from dicesweep.present.wording.small_tables import SmallTable, about_changes, pivoted, short_title, small_tables
 from dicesweep.present.wording.trends import Trends, trends_of
 from dicesweep.results.answers.sentences import answers
 from dicesweep.results.tables.layout import read_metadata
 
 _MORE = "The report has more."
+_MOST_IN_A_PIVOT = 72  # cases
 _FULLY_TOLD = 3  # later metrics get only their range
 _LONGEST_GIST = 150  # characters: two lines on a laptop
 _MOST_CELLS_IN_A_GIST = 100_000  # more would keep `watch` waiting
@@ -70,7 +71,7 @@ def gist(study: Study, tables: Path) -> str:
     varying = [metric for metric in told if not metric.is_flat]
     if not varying:
         return as_heading(_as_many_as_fit("", [f"{short_title(m.metric)} {_flat(m)}" for m in told]))
-    first, cases = varying[0], varying[0].cases()
+    first, cases = varying[0], varying[0].cases() if _is_few(varying[0]) else []
     if cases and len(varying) > 2 and all(m.metric.is_chance and m.axes == first.axes for m in varying):
         middle = (len(cases) - 1) // 2  # several chances are read together, so one case shows them all
         chances = [f"{short_title(m.metric)} {m.worded(m.cases()[middle])}" for m in varying]
@@ -78,6 +79,12 @@ def gist(study: Study, tables: Path) -> str:
     title = as_heading(metric_title(first.metric))
     each = f"{title}: {', '.join(f'{first.worded(row)} ({first.case(row)})' for row in cases)}."
     return each if cases and len(each) <= _LONGEST_GIST else f"{title}: {first.span()}."
+
+
+def own_title(studies: Sequence[Study]) -> str:
+    """Names a report whose config has no `title`."""
+    first, others = studies[0].heading, len(studies) - 1
+    return f"{first} (and {counted(others, 'more study', 'more studies')})" if others else first
 
 
 def _as_many_as_fit(opening: str, parts: Sequence[str], others: int = 0) -> str:
@@ -105,16 +112,17 @@ def _about_metrics(study: Study, summary: Path) -> Iterator[Finding]:
     told = _worth_telling(study, summary)
     varying = [metric for metric in told if not metric.is_flat]
     few = sorted(
-        (metric for metric in varying if metric.cases()), key=lambda metric: study.metrics.index(metric.metric)
+        (metric for metric in varying if _is_few(metric)), key=lambda metric: study.metrics.index(metric.metric)
     )
     tables = list(small_tables(few))
     for shown, table in sorted(tables, key=lambda pair: min(map(told.index, pair[0]))):
         title = listed([metric_title(metric.metric) for metric in shown]) if len(shown) <= 2 else "results"
         yield Finding(as_heading(title), list(about_changes(shown)), table=table)
-    many = [metric for metric in varying if not metric.cases()]
+    many = [metric for metric in varying if not _is_few(metric)]
     fully_told = [metric.metric for metric in many if metric.metric not in _implied(study)][:_FULLY_TOLD]
     trends = trends_of(study, summary, fully_told)
-    yield from (_of_many_cases(metric, trends.get(metric.metric.name)) for metric in many)
+    for metric in many:
+        yield _of_many_cases(metric, trends.get(metric.metric.name), may_have_a_table=metric.metric in fully_told)
     for metric in (metric for metric in told if metric.is_flat):
         moves = metric.largest_moves() if metric.axes else ()
         value = _flat(metric) + ("." if metric.axes else _spread(metric))
@@ -127,6 +135,10 @@ def _long_run(study: Study, tables: Path) -> Iterator[Finding]:
             yield Finding(as_heading(f"{name_in_words(output.name)} in the long run"), sentences)
 
 
+def _is_few(metric: Extremes) -> bool:
+    return 0 < len(metric.cases()) <= FEW_CASES
+
+
 def _flat(metric: Extremes) -> str:
     return metric.only_value() if metric.highest.row else "no value" + " in any case" * bool(metric.axes)
 
@@ -137,13 +149,16 @@ def _spread(metric: Extremes) -> str:
     return f", with a standard deviation of {amount(spread)}" if spread else ""
 
 
-def _of_many_cases(metric: Extremes, trends: Trends | None) -> Finding:
+def _of_many_cases(metric: Extremes, trends: Trends | None, may_have_a_table: bool) -> Finding:
     size = metric.words.grid.size
     blanks = [f"It has no value in {metric.blanks:,} of the {size:,} cases."] if metric.blanks else []
     shape = list(trends.sentences()) if trends else []
     threshold, table = trends.threshold() if trends else ([], None)
     sentences = [*shape, f"It runs {metric.span()}.", *metric.largest_moves(), *blanks, *threshold]
-    return Finding(as_heading(metric_title(metric.metric)), sentences, table=table)
+    heading = as_heading(metric_title(metric.metric))
+    if may_have_a_table and not (shape or threshold) and (pivot := pivoted(metric)):
+        return Finding(heading, list(about_changes([metric])), table=pivot)  # where no sentence sums it up
+    return Finding(heading, sentences if sentences[1:] else [f"{metric.span()}."], table=table)
 
 
 def _worth_telling(study: Study, summary: Path) -> list[Extremes]:
@@ -155,7 +170,7 @@ def _worth_telling(study: Study, summary: Path) -> list[Extremes]:
     def rank(metric: Output) -> tuple[bool, ...]:
         return metric.name not in searched, metric.name not in plotted, not metric.derived, metric in implied
 
-    every = list(extremes_of(study, summary, sorted(study.metrics, key=rank)).values())
+    every = list(extremes_of(study, summary, sorted(study.metrics, key=rank), _MOST_IN_A_PIVOT).values())
     return [metric for metric in every if not _says_nothing(metric)] or every
 
 

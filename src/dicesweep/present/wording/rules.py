@@ -9,6 +9,7 @@ from dicesweep.language.rules.listing import spelled_out
 class Paragraph(NamedTuple):
     text: str
     lines: list[str]
+    is_of_definitions: bool = False  # which many studies may share
 
 
 def rules(study: Study) -> list[Paragraph]:
@@ -19,5 +20,5 @@ def rules(study: Study) -> list[Paragraph]:
             paragraphs.append(Paragraph(rule, []))
         else:
             lines = [rule.line(name, expression) for name, expression in rule.entries]
-            paragraphs.append(Paragraph(rule.intro.rstrip(":,") + ":", lines))
+            paragraphs.append(Paragraph(rule.intro.rstrip(":,") + ":", lines, rule.link == "means"))
     return paragraphs + [Paragraph(remark.replace("`", ""), []) for remark in study.recipe.model.remarks]

@@ -3,9 +3,11 @@
 from typing import Any, NamedTuple
 
 from dicesweep.config.grid.grid import Axis, Block
+from dicesweep.config.grid.profile import Profile
 from dicesweep.config.study.idle import is_met
 from dicesweep.config.study.study import Study
 from dicesweep.config.words import Words, as_heading
+from dicesweep.language import tree
 from dicesweep.models.kinds import Compound
 
 _MOST_LISTED = 16
@@ -24,6 +26,8 @@ def settings(study: Study) -> list[ShownSetting]:
         ShownSetting(as_heading(words.title(name) or "cases"), _values(words, name, column))
         for name, column in study.grid.columns.items()
     ]
+    if study.where:
+        found.append(ShownSetting("Only where", [str(study.where)]))
     left_out = {*study.grid.columns, *study.grid.set_by_profiles, *_unused(study)}
     for parameter in model.parameters:
         if parameter.name in left_out:
@@ -55,7 +59,7 @@ def _values(words: Words, name: str, axis: Axis) -> list[str]:
         return [f"{axis.shown[0]:,} to {axis.shown[-1]:,}{steps}".replace("-", "−")]
     some = axis.only(range(min(len(axis), _MOST_LISTED)))
     texts = [
-        _explained(words.tick(name, shown, {}), value, axis.labelled)
+        str(shown) if isinstance(value, Profile) else _explained(words.tick(name, shown, {}), value, axis.labelled)
         for shown, value in zip(some.shown, some.values, strict=True)
     ]
     more = [f"and {len(axis) - len(some):,} more"] if len(axis) > len(some) else []
@@ -66,6 +70,8 @@ def _explained(text: str, value: Any, labelled: bool) -> str:
     """A label or preset, with what it stands for."""
     if isinstance(value, Compound):
         return f"{text} ({value.spelled_out()})"
+    if isinstance(value, tree.Expression) and isinstance(value.root, tree.Word):
+        return text
     meaning = f"from margins {', '.join(map(str, value))}" if isinstance(value, tuple) else str(value)
     if not labelled:
         return meaning if isinstance(value, tuple) else text

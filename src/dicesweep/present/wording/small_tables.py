@@ -35,6 +35,11 @@ def small_tables(
             yield (some := alike[start : start + most_across]), _listed(some)
 
 
+def pivoted(metric: Extremes) -> SmallTable | None:
+    """Gives a metric of two axes with one of them across, if it is small enough for that."""
+    return _pivoted(metric, across) if metric.cases() and (across := _across(metric, _MOST_ACROSS)) else None
+
+
 def about_changes(metrics: Sequence[Extremes]) -> Iterator[str]:
     """Explains the brackets, if the table has any."""
     moved = [metric for metric in metrics if any(row["delta"] for row in metric.cases())]

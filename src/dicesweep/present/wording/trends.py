@@ -69,9 +69,9 @@ class Trends:
         self.numeric = sorted(numeric, key=lambda axis: -values.shape[axis])
 
     def sentences(self) -> Iterator[str]:
-        if np.isnan(self.values).any():  # `where` or a union of grids may leave holes, across which nothing can be said
-            return
         yield from self.directions()
+        if np.isnan(self.values).any():  # `where` or a union of grids may leave holes, among which no more can be said
+            return
         yield from islice(self.setbacks(), 1)
         yield from islice(self.changes_of_leader(), 1)
         if idle := [self.title(axis) for axis in range(self.values.ndim) if self._is_idle(axis)]:
@@ -172,9 +172,10 @@ class Trends:
             yield f"It is highest {', '.join(clauses[:-1])}, and {clauses[-1]}."
 
     def steps(self, axis: int) -> tuple[Array, Array]:
-        """The values with this axis last, and whether each step along it goes up or down."""
+        """The values with this axis last, and whether each step along it goes up or down. A step passes over holes."""
         lines = np.moveaxis(self.values, axis, -1)
-        return lines, signs(lines[..., 1:], lines[..., :-1])
+        latest = np.maximum.accumulate(np.where(np.isnan(lines), 0, np.arange(lines.shape[-1])), axis=-1)
+        return lines, np.nan_to_num(signs(lines[..., 1:], np.take_along_axis(lines, latest, -1)[..., :-1]))
 
     def directions(self) -> Iterator[str]:
         ways = {axis: set(np.unique(self.steps(axis)[1])) - {0} for axis in self.numeric}

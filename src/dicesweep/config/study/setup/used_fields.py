@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from dicesweep.common import limits
 from dicesweep.common.errors import ConfigError, Doubt, quote, unknown
 from dicesweep.common.writing import some_of
 from dicesweep.config.grid.grid import Axis, Block
@@ -12,6 +13,7 @@ from dicesweep.config.sheets.fields import is_left_out
 from dicesweep.config.sheets.sheet import TypedSheet
 from dicesweep.config.sheets.usage import UsedColumn
 from dicesweep.config.study.setup.setup import Setup
+from dicesweep.config.study.study import SheetExtract
 from dicesweep.language import tree
 from dicesweep.language.values.sheet import Sheet
 from dicesweep.models.base import Model
@@ -102,6 +104,21 @@ class UsedFields:
                     yield f"`{axis}.{name}` is left out, and so is 0, for {some_of(without)}."
             if (unused := self._unused(sheet)) and not any(sheet.records[0] is first for first in self._of_sheets):
                 yield f"nothing uses {some_of([f'`{axis}.{name}`' for name in unused])}."
+
+    def extracts(self) -> Iterator[SheetExtract]:
+        for sheet in self.setup.sheets.values():
+            ways = self.as_numbers, self.as_words
+            used = {name: {row for way in ways for row in way.get((sheet, name), ())} for name in sheet.fields}
+            fields = tuple(name for name, rows in used.items() if rows)
+            if rows := sorted(set[int]().union(*used.values())):
+                texts = tuple(
+                    tuple(
+                        str(sheet.records[row].field(name).typed) if name in sheet.key or row in used[name] else ""
+                        for name in (*sheet.key, *fields)
+                    )
+                    for row in rows[: limits.SHEET_ROWS_SHOWN]
+                )
+                yield SheetExtract(sheet.name, tuple(sheet.key), fields, texts, len(rows))
 
     def with_fields(self, axes: Mapping[str, Axis]) -> dict[str, Axis]:
         """The axes, with each profile given all its fields that are used: for formulas, and for the report."""
