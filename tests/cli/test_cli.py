@@ -1,6 +1,9 @@
 """The `dicesweep` command."""
 
 import re
+import shlex
+import shutil
+import sys
 from collections import Counter
 from itertools import product
 
@@ -15,6 +18,26 @@ from support import DICESWEEP, call, forked, run_in_process, say, write_config
 def test_version_and_help():
     assert say("--version") == [f"dicesweep {dicesweep.__version__}"]
     assert {"init", "check", "run", "watch", "odds", "advise"} <= {line.split()[0] for line in say("--help") if line}
+
+
+def test_help_leads_with_commands_that_a_newcomer_can_type():
+    lines = say("--help")
+    first_steps = [line.split()[1:3] for line in lines[: lines.index("Options:")] if line.startswith("dicesweep ")]
+    assert [step[0] for step in first_steps] == ["odds", "init", "watch"]
+    assert say(*first_steps[0])[0].startswith("4d6kh3: mean 12.24")
+    assert [line.split()[0] for line in lines[lines.index("Commands:") + 1 :]][:3] == ["odds", "init", "watch"]
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
+def test_bash_completes_commands_and_options(tmp_path):
+    script = f"""
+        mkdir bin; printf '#!/bin/sh\\nexec "%s" -m dicesweep "$@"' {shlex.quote(sys.executable)} > bin/dicesweep
+        chmod +x bin/dicesweep; PATH=$PWD/bin:$PATH
+        eval "$(_DICESWEEP_COMPLETE=source_bash dicesweep)"
+        COMP_WORDS=(dicesweep wa); COMP_CWORD=1; _dicesweep_completion dicesweep; echo "${{COMPREPLY[@]}}"
+        COMP_WORDS=(dicesweep diff --ag); COMP_CWORD=2; _dicesweep_completion dicesweep; echo "${{COMPREPLY[@]}}"
+    """
+    assert call(["bash", "-c", script], tmp_path).split() == ["watch", "--against"]
 
 
 def test_init_starts_from_the_example_game_and_overwrites_none_of_its_files(tmp_path):

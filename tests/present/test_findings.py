@@ -75,6 +75,18 @@ def said(folder, study):
             "derive: {overall: average(win over foe)}",
             ["hero 1: 47.5%", "hero 2: 86.3%"],
         ),
+        (  # no sentence sums up two axes of names, so the table is given, with the shorter one across
+            "grid: {die: [d4, d6, d8], bonus: {a: 0, b: 1, c: 2, d: 3, e: 4, f: 5, g: 6}}\nmeasure: {t: die + bonus}",
+            ["a: 2.50 (d4), 3.50 (d6), 4.50 (d8)", "g: 8.50 (d4), 9.50 (d6), 10.50 (d8)"],
+        ),
+        (  # a trend passes over the holes that `where` leaves
+            "grid: {a: 1..9, b: 1..9}\nwhere: a != b\nmeasure: {total: d6 + a - b}",
+            ["It rises with a, and falls with b."],
+        ),
+        (
+            "grid: {n: 1..2}\nmeasure: {total: (n)d6}\nderive: {typical: median(total)}",
+            ["n = 2: mean total 7.00, typical 7"],
+        ),
     ],
 )
 def test_what_stands_out(tmp_path, study, sentences):
@@ -89,6 +101,7 @@ def test_what_stands_out(tmp_path, study, sentences):
         ("grid: {a: 0..9, b: 0..3}\nmeasure: {total: d6 + a + b}", "matters"),
         ("grid: {dc: 1..20, a: 0..3, b: 0..3}\nmeasure: {hit: d20 + a + 2 * b >= dc}", "50%"),  # too many to give all
         ("measure: {square: 2d6 + 30, doubles: d6 == d6}", "square"),
+        ("grid: {a: 1..9, b: 1..9}\nwhere: a != 5\nmeasure: {total: a + b - 3 * (a > 5)}", "rises with a"),
     ],
 )
 def test_what_is_beside_the_point_is_not_said(tmp_path, study, unsaid):
@@ -117,8 +130,9 @@ def test_an_axis_that_moves_only_a_rare_chance_still_makes_a_difference(tmp_path
 
 
 def test_no_trend_is_read_into_a_simulations_noise(tmp_path):
-    _, *sentences = " ".join(said(tmp_path, "solve: false\ngrid: {n: 1..19}\nmeasure: {total: d100}")).split("It ")
-    assert [sentence[:15] for sentence in sentences] == ["runs from about"]
+    (line,) = said(tmp_path, "solve: false\ngrid: {n: 1..19}\nmeasure: {total: d100}")
+    assert line.startswith("Mean total: from about")
+    assert "It " not in line
 
 
 @pytest.mark.parametrize(

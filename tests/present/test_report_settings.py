@@ -6,6 +6,7 @@ from dicesweep.config.load import load_config
 from dicesweep.models import MODEL_NAMES, model_class
 from dicesweep.present.wording.rules import rules
 from dicesweep.present.wording.settings import settings
+from dicesweep.present.wording.sheets import sheets
 from support import write_config
 
 DAMAGE, SUPPORT = "Damage method", "Support method"
@@ -66,3 +67,33 @@ def test_each_model_names_its_game_for_the_contents(name):
     title = model_class(name).game_title
     assert title
     assert (title == "10,000") == name.startswith("ten_thousand")
+
+
+def test_sheets_and_profiles_are_tables_of_just_what_the_study_uses(tmp_path):
+    config = """
+model: single_roll
+sheets: {heroes: heroes.csv}
+grid: {class: [Rogue, Monk], foe: {rat: {ac: 12, loot: 3}, ogre: {ac: 15, dodge: 10%}}, level: 1..2}
+where: level == 1 or foe == "ogre"
+measure: {hit: d20 + heroes(class).to_hit >= foe.ac and not chance(foe.dodge)}"""
+    path = write_config(tmp_path, config)
+    path.with_name("heroes.csv").write_text("Class,To Hit,Secret\nRogue,+5,spy\nBard,+1,spy\nMonk,+4,spy\n")
+    (study,) = load_config(path).studies
+    assert [(sheet.title, sheet.table.headings, sheet.table.rows) for sheet in sheets(study)] == [
+        ("Each foe", ["Foe", "AC", "Dodge"], [["rat", "12", ""], ["ogre", "15", "10%"]]),
+        ("The sheet heroes", ["Class", "To hit"], [["Rogue", "+5"], ["Monk", "+4"]]),
+    ]
+    assert {setting.title: setting.lines for setting in settings(study)} == {
+        "Class": ["Rogue; Monk"],
+        "Foe": ["rat; ogre"],
+        "Level": ["1; 2"],
+        "Only where": ['level == 1 or foe == "ogre"'],
+    }
+
+
+def test_a_wide_sheet_is_cut_into_parts_that_fit_on_paper(tmp_path):
+    fields = ", ".join(f"f{number}: {number}" for number in range(12))
+    total = " + ".join(f"foe.f{number}" for number in range(12))
+    config = f"model: single_roll\ngrid: {{foe: {{rat: {{{fields}}}}}}}\nmeasure: {{total: {total}}}"
+    (sheet,) = sheets(load_config(write_config(tmp_path, config)).studies[0])
+    assert [part.rows for part in sheet.parts] == [[["rat", *map(str, range(10))]], [["rat", "10", "11"]]]

@@ -4,6 +4,8 @@ import doctest
 import re
 import runpy
 import shlex
+import shutil
+from contextlib import chdir
 
 import jsonschema
 import pytest
@@ -25,10 +27,10 @@ CONFIGS = [
 NOTATION = (ROOT / "docs" / "notation.md").read_text(encoding="utf-8")
 
 
-def blocks(language):
+def blocks(language, pages=PAGES):
     return [
         block
-        for page in PAGES
+        for page in pages
         for block in re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
     ]
 
@@ -76,9 +78,13 @@ def test_terminal_examples_print_what_they_show(block):
     assert [line.rstrip() for line in printed.splitlines()] == shown
 
 
-@pytest.mark.parametrize("block", blocks("pycon"), ids=lambda block: "")
-def test_python_examples(block):
-    results = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(block, {}, "docs", None, 0))
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks("pycon", [page])], ids=lambda page: page.name)
+def test_python_examples(page, tmp_path):
+    """A page's examples follow on from each other, as if they were typed in a clone."""
+    shutil.copytree(ROOT / "config" / "examples", tmp_path / "config" / "examples")
+    session = doctest.DocTestParser().get_doctest("\n".join(blocks("pycon", [page])), {}, page.name, None, 0)
+    with chdir(tmp_path):
+        results = doctest.DocTestRunner().run(session)
     assert results.attempted
     assert not results.failed
 

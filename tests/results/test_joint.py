@@ -112,7 +112,7 @@ def test_a_run_writes_draws_and_words_it(tmp_path):
     # The correlation of two counts of a multinomial is -sqrt(pq / (1 - p)(1 - q)).
     assert findings(one, tables / "one")[0].sentences == [
         "Of 3 pairs that are likeliest, one is 1 hit with 1 one: 13.9%.",
-        "As hits rises, ones tends to fall: the correlation is −0.32.",
+        "As one rises, the other tends to fall: the correlation is −0.32.",
     ]
     assert "total tends to rise" in findings(many, tables / "many")[0].sentences[0]
     (plot,) = one.plots

@@ -114,6 +114,20 @@ class Sweep(_TwoTables):
         return pd.concat([names, nothing[self._axes], verdicts, nothing["exact"].rename("value")], axis="columns")
 
     @cached_property
+    def joint(self) -> pd.DataFrame:
+        """The chance of each pair of values, for a study that has `joint`.
+
+        >>> from dicesweep import sweep
+        >>> study = {"model": "single_roll", "let": {"p": "2d2"}, "measure": {"low": "lowest(p)", "high": "highest(p)"}}
+        >>> sweep(study | {"joint": {"both": ["low", "high"]}}).joint[["first_value", "second_value", "exact"]]
+           first_value  second_value  exact
+        0            1             1   0.25
+        1            1             2   0.50
+        2            2             2   0.25
+        """
+        raise AttributeError("this study has no joint table. Name two measures in it: `joint: {both: [hits, ones]}`.")
+
+    @cached_property
     def policy(self) -> pd.DataFrame:
         """The best option in every situation, for a study with `policy: true`.
 

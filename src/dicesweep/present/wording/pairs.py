@@ -28,7 +28,7 @@ def about_a_pair(study: Study, joint: Output, tables: Path) -> list[str]:
     levels = [levels_among(table[name], layout.levels_of(study.grid, name)) for name in study.grid.varying]
     cells = distinct_rows(levels, len(table))[1]
     chances = table["exact" if study.recipe.solve else "simulated"].to_numpy()
-    together = _how_they_go_together(study, joint, _correlations(table, cells, chances))
+    together = _how_they_go_together(study, _correlations(table, cells, chances))
     return [together] if cells.any() else [_likeliest(study, joint, table, chances), together]
 
 
@@ -57,15 +57,15 @@ def _likeliest(study: Study, joint: Output, table: pa.Table, chances: Array) -> 
     return f"{opening} {first} with {second}: {share}."
 
 
-def _how_they_go_together(study: Study, joint: Output, correlations: Array) -> str:
-    first, second = (name_in_words(member.name) for member in joint.members)
+def _how_they_go_together(study: Study, correlations: Array) -> str:
     noise = 0 if study.recipe.solve else _STANDARD_ERRORS / study.recipe.trials**0.5
     rises, falls = (correlations * sign > max(_NOTICEABLE, noise) for sign in (1, -1))
     if not (rises | falls).any():
-        return f"As {first} rises, {second} has no clear tendency to rise or fall."
+        return "The two have no clear tendency to rise and fall together."
     ends = (f"{round(end, 2) + 0:.2f}".replace("-", "−") for end in (correlations.min(), correlations.max()))
     size = f"the correlation is {'' if study.recipe.solve else 'about '}{' to '.join(dict.fromkeys(ends))}"
     if rises.any() and falls.any():
-        return f"As {first} rises, {second} tends to rise in some cases, and to fall in others: {size}."
+        return f"The two tend to rise together in some cases, and to go opposite ways in others: {size}."
     where = "" if (rises | falls).all() else " in some cases"
-    return f"As {first} rises, {second} tends to {'rise' if rises.any() else 'fall'}{where}: {size}."
+    way = "The two tend to rise together" if rises.any() else "As one rises, the other tends to fall"
+    return f"{way}{where}: {size}."

@@ -36,8 +36,16 @@ def small_tables(
 
 
 def pivoted(metric: Extremes) -> SmallTable | None:
-    """Gives a metric of two axes with one of them across, if it is small enough for that."""
-    return _pivoted(metric, across) if metric.cases() and (across := _across(metric, _MOST_ACROSS)) else None
+    """Gives a metric of two axes with the shorter across, if it is small enough. As text it has a line for each row."""
+    across = next(filter(None, (_across(metric, most) for most in range(2, _MOST_ACROSS + 1))), "")
+    if not across:
+        return None
+    table, words, (down,) = _pivoted(metric, across), metric.words, (name for name in metric.axes if name != across)
+    entries: dict[str, list[str]] = {}
+    for row in metric.cases():
+        entry = f"{_entry(metric, row)} ({words.phrase(across, row[across], {})})"
+        entries.setdefault(words.phrase(down, row[down], {}), []).append(entry)
+    return table._replace(lines=[f"{side}: {', '.join(some)}" for side, some in entries.items()])
 
 
 def about_changes(metrics: Sequence[Extremes]) -> Iterator[str]:
