@@ -129,7 +129,7 @@ def test_a_finger_or_a_pointer_reads_any_point_and_all_are_listed(browser, pools
     page.locator("#plot-lines summary").click()
     page.wait_for_selector("#plot-lines td")
     assert cells(page.locator("#plot-lines")) == [
-        [f"pool size = {n}, target = {target}", percent(1 - ((target - 1) / 6) ** n)]
+        [f"pool size {n}, target {target}", percent(1 - ((target - 1) / 6) ** n)]
         for target in (4, 5, 6)
         for n in (1, 2, 3, 4)
     ]

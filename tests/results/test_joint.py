@@ -114,7 +114,7 @@ def test_a_run_writes_draws_and_words_it(tmp_path):
         "Of 3 pairs that are likeliest, one is 1 hit with 1 one: 13.9%.",
         "As one rises, the other tends to fall: the correlation is −0.32.",
     ]
-    assert "total tends to rise" in findings(many, tables / "many")[0].sentences[0]
+    assert "The two tend to rise" in findings(many, tables / "many")[0].sentences[0]
     (plot,) = one.plots
     ((panel,),) = describe(one, plot, tables / "one").rows
     assert (panel.x.title, panel.y.title, panel.marks[0].labels[3][0]) == ("Hits", "Ones", "1.2%")
