@@ -258,7 +258,7 @@ def test_a_report_of_the_first_release_is_found_past_a_typo_and_marked(browser, 
     elsewhere = first_status(
         write_config(tmp_path, "output: other"), set_as_overrides([f"output={report.parent}", "x=1"])
     )
-    assert elsewhere.report == board.status.report
+    assert elsewhere.report.html == board.status.report.html != ShownReport().html
     with serving(board) as address:
         at_once, _ = first_paint(browser, address)
     assert len(at_once) == 9
