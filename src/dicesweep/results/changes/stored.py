@@ -84,6 +84,8 @@ class StudyTables:
             return pa.table({"row": [0]}).select([])
         if not self.metrics:
             return self.read("distribution", self.axes).group_by(self.axes, use_threads=False).aggregate([])
+        if len(self.metrics) == 1:
+            return self.read("summary", self.axes)
         firsts = np.arange(0, sum(self.part_sizes("summary")), len(self.metrics))
         return pa.table({axis: self.read("summary", [axis])[axis].take(firsts) for axis in self.axes})
 
