@@ -101,7 +101,8 @@ class _Reading:
     ) -> None:
         self.written, self.book, self.axes = written, book, axes
         own_names = {*axes.names, *(lower(name) for name, _ in (*written.start, *written.let))}
-        is_read = any(ROUNDS in expression.names for expression in written.expressions)
+        in_play = replace(written, goals=()).expressions  # to play for the fewest rounds, no rule need count them
+        is_read = any(ROUNDS in expression.names for expression in in_play)
         self.counts_rounds = is_read and ROUNDS not in own_names  # only then are they part of the state
         self.decks = {deck.name: deck.resolved(axes, kinds.get(deck.name, lambda face: face)) for deck in book.decks}
         self.stored = stored  # the names of the state that hold the total of a pool
