@@ -73,6 +73,7 @@ WORKED_OUT = [
     ("c == 'Rogue 2'", "grid: {c: classes}", "0 0 0 1"),
     ("ranked(d3) == ranked(d3)", "", "1/3"),
     ("a.hp > b.hp", "grid: {a: named, b: named}, where: a != b", "0 0 1 0 1 1"),
+    ("is_orc(named('Orc'))", "define: {is_orc(m): m == named('Orc')}", "1"),
     # A column as an axis
     ("classes(c, 1).hp", "grid: {c: classes.class}", "12 10"),
     ("d", "grid: {d: classes.dice}", "9/2 7/2 7"),
@@ -206,7 +207,7 @@ def test_an_edit_reaches_just_the_studies_that_use_it(game, before, name, old, n
 @pytest.mark.parametrize(
     ("name", "old", "new", "place"),
     [
-        ("rules.yaml", "crit_on or", "crit_in or", r"rules.yaml:\d+: .*'crit_in'"),
+        ("rules.yaml", "crit_on or", "crit_in or", r"rules.yaml:\d+: .*'crit_in'. Did you mean 'crit_on'"),
         ("heroes.csv", "Warden,3,16,16,+5", "Warden,3,16,16,five", r"heroes.csv, row 4, column E \(To Hit\): 'five'"),
         ("heroes.csv", "Warden,3", "Warden,2", r"heroes.csv, row 4, column B \(Level\): the key 'Warden 2' repeats"),
     ],

@@ -8,7 +8,7 @@ from hypothesis import settings
 
 import naive
 from dicesweep import ConfigError, sweep
-from language import random_rules
+from language import random_games, random_rules
 from language.naive_comparison import assert_same_results
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # such rules are often not what a person would mean
@@ -40,15 +40,20 @@ def compare(study, trials):
         (random_rules.choices, 0.125),
         (random_rules.chain, 0.125),
         (random_rules.chain_with_choices, 0.1),
+        (random_games.single_roll, 0.15),
+        (random_games.chain, 0.05),
     ],
 )
-def test_random_studies(write, share):
+def test_random_studies(write, share, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, text in random_games.FILES.items():
+        (tmp_path / name).write_text(text)
     kinds = Counter()
     for seed in range(max(20, round(share * settings().max_examples))):
         study = write(seed)
         try:
             kinds[compare(study, trials=1000 if seed % 3 == 0 else 0)] += 1
         except BaseException as error:
-            error.add_note(f"random_rules.{write.__name__}({seed}) is {json.dumps(study, indent=2)}")
+            error.add_note(f"{write.__module__}.{write.__name__}({seed}) is {json.dumps(study, indent=2)}")
             raise
     assert kinds["varied"] > kinds.total() / 2, kinds

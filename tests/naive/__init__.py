@@ -7,7 +7,8 @@ Read it in this order:
 
     chance      lists every way that a function which rolls dice can turn out
     syntax      turns an expression's text into a tree
-    study       reads a study's cells: their axes, definitions and decks
+    sheets      rows, profiles and their fields
+    study       reads a study's cells: their axes, constants, definitions and decks
     pools       dice, cards, and the functions of pools
     die_tests   which parts of a test such as `count(p >= 5)` are about each die
     evaluate    what an expression means

@@ -1,13 +1,16 @@
 """What an expression means. These functions are experiments: each plays out one way that the dice can fall."""
 
+import math
 import operator
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from itertools import combinations, pairwise
 
 from naive import pools
 from naive.chance import RefusedError, give_up, odds_of, pick, pick_evenly, remembered
 from naive.die_tests import DIE, POOL, split_test
 from naive.pools import Die, Kind, as_one_die, dice_of, hand, how_many, total
+from naive.sheets import Row
 from naive.study import Cell, Function, Table
 from naive.syntax import Node
 
@@ -27,6 +30,7 @@ KEEP = {
     "dh": lambda dice, count: pools.less(dice, pools.top(dice, count)),
     "dl": lambda dice, count: pools.less(dice, pools.bottom(dice, count)),
 }
+ROUNDINGS = {"floor": math.floor, "ceil": math.ceil, "round": lambda value: math.floor(value + Fraction(1, 2))}
 RAREST_EXPLOSION = 1e-7  # a longer run of explosions than this is left out of the odds
 
 
@@ -40,6 +44,7 @@ class Scope:
     variables: dict = field(default_factory=dict)  # a definition's arguments, and the die of each `each` around
     arguments: dict = field(default_factory=dict)  # in a definition's body, the rule of each argument
     caller: "Scope | None" = None  # and the scope of those rules
+    exact: bool = False  # inside chance, floor, ceil or round, where / does not round
 
     def visible(self):
         return YES_AND_NO | self.values | self.variables
@@ -48,6 +53,10 @@ class Scope:
         """List all that a value could depend on, as pairs of a name and what it holds."""
         call = self.caller and (tuple(self.arguments.values()), self.caller.contents())
         return (*self.values.items(), *self.variables.items(), ("the call", call))
+
+    def rounding(self):
+        """Give the scope of a count or a key, where / always rounds down."""
+        return replace(self, exact=False)
 
     def adding(self, variables):
         return replace(self, variables=self.variables | variables)
@@ -66,7 +75,9 @@ class Choice:
 
 def evaluate(node, scope):
     """Give the expression's value. To save time, its odds are listed once for each setting of the names it uses."""
-    if node.kind in ("number", "name") or "draw" in node.names:  # a draw changes the deck, so it must really be made
+    if (
+        node.kind in ("number", "word", "row", "name") or "draw" in node.names
+    ):  # a draw changes the deck, so it must really be made
         return _meaning(node, scope)
     used = remembered(("names", node), _names_behind, node, scope.cell)
     seen = tuple((name, value) for name, value in scope.contents() if name in used or "repeat" in used)
@@ -74,7 +85,41 @@ def evaluate(node, scope):
 
 
 def number(node, scope):
-    return total(evaluate(node, scope))
+    value = evaluate(node, scope)
+    return int(value.label) if isinstance(value, Row) else total(value)  # a profile may have a number for its label
+
+
+def _with_its_word(node, scope):
+    """Give an expression's value, and what it is beside a word: a cell's text, a row's key or an axis's label."""
+    if node.kind == "dot":
+        owner, word = evaluate(node.parts[0], scope), node.parts[1]
+        return _dotted(node, owner, scope), owner.texts.get(word, "") if isinstance(owner, Row) else None
+    value = evaluate(node, scope)
+    if isinstance(value, Row | str):
+        return value, value.label if isinstance(value, Row) else value
+    return value, scope.cell.label_words.get(node.parts[0]) if node.kind == "name" else None
+
+
+def _dotted(node, row, scope):
+    """Count a pool's symbol, or read a row's field. Its dice are one roll only if it is read straight from an axis."""
+    owner, column = node.parts
+    if not isinstance(row, Row):
+        return as_one_die(row).symbols.count(column)
+    name = owner.parts[0] if owner.kind == "name" else None
+    if f"{name}.{column}" in scope.values and name not in scope.variables:
+        return scope.values[f"{name}.{column}"]
+    return evaluate(row.rules[column], Scope(scope.cell, scope.values, scope.rules)) if column in row.rules else 0
+
+
+def _compared(signs, sides, scope):
+    values, words = zip(*(_with_its_word(side, scope) for side in sides), strict=True)
+    if not any(isinstance(value, Row | str) for value in values) or None in words:
+        words = [int(value.label) if isinstance(value, Row) else total(value) for value in values]
+    return int(all(COMPARE[sign](a, b) for sign, (a, b) in zip(signs, pairwise(words), strict=True)))
+
+
+def _key(node, scope, is_a_word):
+    return _with_its_word(node, scope.rounding())[1] if is_a_word else number(node, scope.rounding())
 
 
 def _names_behind(node, cell):
@@ -91,24 +136,23 @@ def _names_behind(node, cell):
 
 def _meaning(node, scope):
     match node:
-        case Node("number", [value]):
+        case Node("number" | "word" | "row", [value]):
             return value
         case Node("name", [name]):
             return scope.visible()[name]
-        case Node("dot", [Node("name", [profile]), name]) if f"{profile}.{name}" in scope.values:
-            return scope.values[f"{profile}.{name}"]
-        case Node("dot", [pool, symbol]):
-            return as_one_die(evaluate(pool, scope)).symbols.count(symbol)
+        case Node("dot", [owner, _]):
+            return _dotted(node, evaluate(owner, scope), scope)
         case Node("dice"):
-            return _dice(node, scope)
+            return _dice(node, scope.rounding())
         case Node("arithmetic", [sign, left, right]):
             a, b = number(left, scope), number(right, scope)
             if sign in "/%" and b == 0:
                 raise RefusedError("a division by zero")
+            if sign == "/" and (scope.exact or Fraction in (type(a), type(b))):
+                return Fraction(a) / b
             return ARITHMETIC[sign](a, b)
         case Node("compare", [signs, *sides]):
-            pairs = pairwise([number(side, scope) for side in sides])
-            return int(all(COMPARE[sign](a, b) for sign, (a, b) in zip(signs, pairs, strict=True)))
+            return _compared(signs, sides, scope)
         case Node("not", [test]):
             return int(not number(test, scope))
         case Node("and", [left, right]):
@@ -121,7 +165,14 @@ def _meaning(node, scope):
             return number(measure, scope) if number(condition, scope) else None
         case Node("call", [name, *arguments]) if name in scope.cell.definitions:
             return _call(scope.cell.definitions[name], arguments, scope)
+        case Node("call", [name, *arguments]) if name in scope.cell.sheets:
+            sheet = scope.cell.sheets[name]
+            words = [sheet.rows[0].rules[column].kind == "word" for column in sheet.key]
+            return sheet.find([_key(key, scope, is_a_word) for key, is_a_word in zip(arguments, words, strict=True)])
+        case Node("call", [name, argument]) if name in ROUNDINGS:
+            return ROUNDINGS[name](number(argument, replace(scope, exact=True)))
         case Node("call", [name, *arguments]) if name in pools.FUNCTIONS:
+            scope = scope if name in pools.OF_NUMBERS else scope.rounding()
             return pools.FUNCTIONS[name](*[evaluate(argument, scope) for argument in arguments])
         case Node("call", [name, *arguments]):
             return _FORMS[name](scope, *arguments)
@@ -132,8 +183,10 @@ def _call(definition, arguments, scope):
     if isinstance(definition, Function):
         rules = dict(zip(definition.parameters, arguments, strict=True))
         variables = {name: evaluate(rule, scope) for name, rule in rules.items()}
-        return evaluate(definition.body, replace(scope, variables=variables, arguments=rules, caller=scope))
-    key = number(*arguments, scope)
+        return evaluate(
+            definition.body, replace(scope, variables=variables, arguments=rules, caller=scope, exact=False)
+        )
+    key = _key(*arguments, scope, is_a_word=isinstance(definition.rows[0][0], str))
     rule = next((rule for low, high, rule in definition.rows if low <= key <= high), definition.otherwise)
     if rule is None:
         raise RefusedError(f"a table has no row for {key}")
@@ -206,6 +259,7 @@ def _dice(node, scope):
 
 def _rolled_afresh(scope, names, shared):
     """Give the scope once these names, and all that they are made from, are rolled again, except for the shared."""
+    shared = shared | {name for name, value in scope.visible().items() if isinstance(value, Row)}
     afresh = names - shared - scope.variables.keys()
     if scope.caller:
         rules = {name: rule for name, rule in scope.arguments.items() if name in names - shared}
@@ -228,7 +282,7 @@ def _repeat(scope, count, body, same=None):
         afresh = _rolled_afresh(scope, _names_behind(body, scope.cell), same.names if same else set())
         return as_one_die(evaluate(body, afresh))
 
-    times = how_many(evaluate(count, scope))
+    times = how_many(evaluate(count, scope.rounding()))
     if not times:
         return ()
     return pools.roll([remembered(("repeat", body, scope.contents()), Kind, once, body.written)] * times)
@@ -262,12 +316,17 @@ def _reroll(scope, test, most=None):
     return pools.roll_again(dice, pools.bottom(passing, evaluate(most, scope)) if most else passing)
 
 
+def _chance(scope, argument):
+    chance = min(1, max(0, number(argument, replace(scope, exact=True))))
+    return pick({result: Fraction(odds) for result, odds in ((1, chance), (0, 1 - chance)) if odds})
+
+
 # Cards
 
 
 def _draw(scope, count, deck):
     (name,) = deck.parts
-    count = how_many(evaluate(count, scope))
+    count = how_many(evaluate(count, scope.rounding()))
     cards = scope.values[name]
     drawn = pick(remembered(("draw", count, cards), odds_of, pools.draw, count, cards))
     scope.values[name] = pools.less(cards, drawn)
@@ -308,6 +367,7 @@ def _choose_reroll(scope, pool, most=None):
 
 # These functions decide for themselves when their arguments are worked out.
 _FORMS = {
+    "chance": _chance,
     "repeat": _repeat,
     "each": _each,
     "count": lambda scope, test: len(_tested(scope, test)[1]),

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from naive.chance import RefusedError, odds_of
 from naive.evaluate import Choice, Scope, evaluate, faces_of, number
 from naive.pools import hand, total
+from naive.syntax import parse
 
 
 class Arrival(NamedTuple):
@@ -50,6 +51,9 @@ class _Game:
         for name, rule in entries.items():
             scope.values[name] = evaluate(rule, scope)
         return scope
+
+    def passes_where(self):
+        return int(number(parse(self.cell.study["where"]), self.play_out(self.cell.axes, {}, {})) != 0)
 
     def full_decks(self):
         axes = self.play_out(self.cell.axes, {}, {})

@@ -1,4 +1,7 @@
-"""Dice and cards, and the functions of pools. A value is a whole number, or a pool: a tuple of dice, highest first."""
+"""Dice and cards, and the functions of pools.
+
+A value is a whole number, a Fraction, a word in lower case, a Row, or a pool: a tuple of dice, highest first.
+"""
 
 from collections import Counter
 from typing import NamedTuple

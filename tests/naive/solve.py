@@ -29,7 +29,8 @@ class Answer(NamedTuple):
 def solve(study, most_work=1_000_000):
     """Give an Answer for each cell. Where there are choices, the game must end however it is played."""
     begin(most_work)
-    return [_answer(MODELS[study["model"]](cell)) for cell in cells_of(study)]
+    games = [MODELS[study["model"]](cell) for cell in cells_of(study)]
+    return [_answer(game) for game in games if "where" not in study or 1 in odds_of(game.passes_where)]
 
 
 def _answer(game):

@@ -1,11 +1,14 @@
 """Turns an expression's text into a tree, by recursive descent. The precedence is Python's."""
 
 import re
+from fractions import Fraction
 from functools import cached_property
 from itertools import count
 
 WORD = r"[a-z_]\w*"
 SIDES = r"d(?=\d|[%{(]|f\b|f(?:k[hl]|d[hl]|r[or]|cs))"  # the `d` of a dice term, as against that of `damage`
+# It touches its number, and no divisor follows.
+PERCENTAGE = r"\d+(?:\.\d+)?%(?!-\d|\s*(?!(?:if|else|and|or|for|by|given)\b)[\w(])"
 _serial_numbers = count()
 
 
@@ -139,6 +142,13 @@ class _Reader:
     def term(self):
         if self.take(SIDES):
             return self.dice(Node("number", 1))
+        if word := self.take(r""""[^"]*"|'[^']*'"""):
+            return Node("word", word[1:-1])
+        if percentage := self.take(PERCENTAGE):
+            return Node("number", Fraction(percentage[:-1]) / 100)
+        if decimal := self.take(r"\d+\.\d+"):
+            value = Fraction(decimal)
+            return Node("number", value if value.denominator > 1 else int(value))
         if name := self.take(WORD):
             if self.touching(r"\("):
                 return Node("call", name, *self.listed(self.argument, r"\)"))

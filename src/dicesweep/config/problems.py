@@ -14,7 +14,7 @@ from dicesweep.config.source.place import Place
 from dicesweep.models.kinds import Typed, scalar
 
 _MOST_SHOWN = 50
-_CELL = re.compile(r"^in the cell .*?: ")
+_OF_ONE_STUDY = re.compile(r"^in the cell .*?: | Choose from: .*")  # of a message about a shared rule
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class Problems:
         """One error with every message, in the order of their lines. One that several studies share is said once."""
         alike: dict[tuple[Place, str], dict[str, str]] = {}  # each study's message, for one problem
         for place, message in sorted(self.found, key=lambda problem: problem[0].line or Line("", 0)):
-            problem = replace(place, study=""), _CELL.sub("", message)
+            problem = replace(place, study=""), _OF_ONE_STUDY.sub("", message)
             alike.setdefault(problem, {}).setdefault(place.study, message)
         messages = [
             replace(place, study=first).locate(ConfigError(said[first]), len(others))

@@ -26,8 +26,8 @@ def with_shared_offer(message: str, shared: Sequence[SharedEntry]) -> str:
         names = [name_in(entry.heading) for entry in shared if entry.section in sections]
         offered = re.findall(r"Did you mean '(\w+)'", said[0])
         nearest = get_close_matches(typed, [*offered, *names], n=1, cutoff=0.7)
-        if typed in names or not nearest or not said["offer"]:
+        if typed in names or not nearest:
             return said[0]
-        return f"{said[0].removesuffix(said['offer'])} Did you mean {quote(nearest[0])}?"
+        return f"{said[0].removesuffix(said['offer'] or '')} Did you mean {quote(nearest[0])}?"
 
     return UNKNOWN.sub(offering, message, count=1) if shared else message

@@ -1,9 +1,9 @@
 """Resolves a name, and what follows a dot: a row's field, or a pool's symbol."""
 
 from dataclasses import replace
+from difflib import get_close_matches
 
 from dicesweep.common.errors import quote, unknown
-from dicesweep.common.writing import listed
 from dicesweep.language import terms, tree
 from dicesweep.language.resolve.resolver import Resolver
 from dicesweep.language.resolve.scope import TRUTHS
@@ -25,9 +25,9 @@ def _why_unknown(resolver: Resolver, name: str) -> str:
     if sheet := scope.sheets.by_name.get(name):
         return f"{quote(name)} is a sheet. Name one of its rows by its key, as in {name}({', '.join(sheet.key)})."
     if resolver.depth and not fields and name not in {*scope.symbols, *resolver.definitions}:
-        seen = f": {listed(own_names)}" if own_names else ""
-        sight = f"A definition sees only its arguments, the axes and the constants{seen}."
-        return f"unknown name {quote(name)}. {sight} Pass anything else to it as an argument."
+        offer = "".join(f" Did you mean {quote(near)}?" for near in get_close_matches(name, own_names, 1, 0.7))
+        sight = "A definition sees only its arguments, the axes and the constants."
+        return f"unknown name {quote(name)}.{offer} {sight} Pass anything else to it as an argument."
     if name in scope.unseen:
         return scope.unseen[name]
     if fields:

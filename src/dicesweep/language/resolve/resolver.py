@@ -146,7 +146,8 @@ class Resolver(ABC):
     def has_word(self, given: Resolved) -> bool:
         """Whether it can stand beside a word."""
         shape = given.shape
-        return shape.word or shape.rows is not None or bool(shape.label) or isinstance(given.term, FieldOfRow)
+        is_named = shape.word or shape.rows is not None or bool(shape.label)
+        return is_named or shape.unknown or isinstance(given.term, FieldOfRow)
 
     def as_word(self, given: Resolved, node: tree.Node) -> Resolved:
         if (given.shape.word and not given.shape.label) or given.shape.unknown:

@@ -59,7 +59,7 @@ def table(resolver: Resolver, node: tree.Call, defined: LookupTable) -> Resolved
         raise resolver.error(f"{quote(node.function)} is a table, so it takes one key: {node.function}(2d6).", node)
     whole, (argument,) = replace(resolver, exact=False), node.arguments
     given, refusal = whole.anything(argument), faults.no_row(node.function)
-    if whole.is_word(given) or (defined.has_words and (whole.has_word(given) or given.shape.unknown)):
+    if whole.is_word(given) or (defined.has_words and whole.has_word(given)):
         key, keys = whole.as_word(given, argument), [_codes(resolver, row) for row in defined.rows]
         before, _, after = refusal.partition("{}")
         if_none: str | NoRow = NoRow(before, after, resolver.scope.sheets.words.spellings)
