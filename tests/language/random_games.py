@@ -109,7 +109,7 @@ class GameWriter(Writer):
 
     def field(self, depth):
         row = self.row(depth)
-        return self.one_of(f"({row}.guard + 0)", f"({row}.bite - {row}.bite)", f"highest({row}.bite)")
+        return self.one_of(f"({row}.guard + 0)", f"({row}.bite - {row}.bite)", f"max(1, {row}.bite)")
 
     def passed(self, depth):
         names = {"rows": ("who",), "fractions": ("third", "part"), "kinds": ("sort",), "may_share": ("part", "sort")}

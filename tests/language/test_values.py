@@ -68,6 +68,7 @@ WORKED_OUT = [
     # Cells that are left out
     ("6 / n", "grid: {n: 0..2}, where: n > 0", "6 3"),
     ("n", "grid: {n: 1..3, c: [Bard, Rogue]}, constants: {top: 1}, where: n <= top or c == 'Rogue'", "1 1 2 3"),
+    ("hits(p)", "grid: {n: 1..2}, where: n > 1, let: {p: '2d{hit, miss}'}, define: {hits(q): q.hit}", "1"),
     ("w", f"{WEAPONS}, where: w == 'axe'", "7/2"),
 ]
 

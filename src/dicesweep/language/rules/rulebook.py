@@ -44,12 +44,16 @@ class Rulebook:
             raise ConfigError(f"{len(self.symbols):,} symbols are past the limit of {limits.SYMBOLS} a study.")
         self._numbers = {name: any_number_among(values) for name, values in self.axes.items()}
 
-    def scope_of_study(self) -> Scope:
-        """For checking the rules once: each axis stands for any of its values, or for the constant of its name."""
+    def scope_of_settings(self) -> Scope:
+        """Each axis stands for any of its values, or for the constant of its name."""
         options = {name: list(values) for name, values in self.axes.items()}
         for name, value in self.constants.items():
             options.setdefault(name, []).append(value)
-        scope = self._scope(options, self.cells_read)
+        return self._scope(options, self.cells_read)
+
+    def scope_of_study(self) -> Scope:
+        """For checking the rules once, whatever the cell."""
+        scope = self.scope_of_settings()
         for name, definition in self.definitions.items():  # so that one which nothing calls is checked too
             count = len(definition.parameters) if isinstance(definition, UserFunction) else 1
             trial = replace(scope.part(), repeats={}, cells_read=CellsRead.none_yet())
