@@ -81,6 +81,7 @@ def test_a_dozen_studies_open_on_one_screen(opened, dozen):
     assert tab.evaluate("document.title") == tab.texts("h1")[0] == "Ember and Ash"
     assert tab.texts("header .broken a") == ["Fair"]
     assert "“Never hopeless” is broken in 1 of 64 cases." in tab.texts("header .broken")[0]
+    assert tab.each("header .holds a", "[node.textContent, node.hash]") == [["Easier with a bonus", "#study-fair"]]
     gists = tab.texts("nav .gist")
     assert gists[0].startswith("Even up to DC 11 (bonus 0), DC 12 (bonus 1)")
     assert gists[1] == (

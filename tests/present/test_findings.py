@@ -4,6 +4,7 @@ import pyarrow as pa
 import pytest
 
 from dicesweep.config.load import load_config
+from dicesweep.present.page.rows import page_table
 from dicesweep.present.wording.extremes import Extreme
 from dicesweep.present.wording.findings import findings, headline
 from support import tables_of, write_config
@@ -206,3 +207,11 @@ def test_totals_and_the_long_run(study, lines, tmp_path):
     tables_of(config, tmp_path / "out", "trials=10")
     told = headline(load_config(config).studies[0], tmp_path / "out/tables/config")
     assert [line.strip() for line in told][-len(lines) :] == lines
+
+
+def test_a_gain_in_a_chance_is_in_points(tmp_path):
+    rules = 'let: {first: d4, again: "choose(no, yes)"}\nmeasure: {hit: (d4 if again else first) >= 4}\n'
+    said(tmp_path, rules + "maximise: hit\npolicy: true")
+    (study,) = load_config(tmp_path / "config/config.yaml").studies
+    gains = page_table(study, tmp_path / "out/tables/config/policy.parquet", 4).columns[-1]
+    assert gains.texts == ["25.0 points", "75.0 points"]

@@ -28,6 +28,8 @@ from dicesweep.results.compute.compute import compute
 if TYPE_CHECKING:
     from dicesweep.present.paper.notebook import Figure
 
+_MOST_ROWS = 30  # of `wide`, in a notebook
+
 
 class SweptStudy(NamedTuple):
     """A study with its tables, as they were before any caller could change them."""
@@ -209,7 +211,7 @@ class Sweep(_TwoTables):
 
         with self._computed.in_a_folder() as folder:
             picture = self.plot()._repr_png_() if self._plots else b""
-            rows = self.wide.to_html(max_rows=30, show_dimensions="truncate")
+            rows = self.wide.to_html(max_rows=_MOST_ROWS, show_dimensions=len(self.wide) > _MOST_ROWS)
             return study_html(self._computed.study, folder, picture, rows)
 
 

@@ -88,9 +88,10 @@ def spelled_out(goal: Goal | None, written: WrittenRules) -> list[str | Listing]
     """For the report."""
     if goal is None:
         return []
-    what = f"the {'chance' if goal.output.is_chance else 'mean'} of {goal.output.name}"
+    name = f"“{goal.output.title}”"
+    what, more, less = (name, "likely", "unlikely") if goal.output.is_chance else (f"the mean {name}", "high", "low")
     return [
         f"Each choice sees all that comes before it, and is made so that {what} is as "
-        f"{'high' if goal.sign > 0 else 'low'} as it can be. Of equally good options, the first is taken.",
+        f"{more if goal.sign > 0 else less} as it can be. Of equally good options, the first is taken.",
         *listing.spelled_out("An opponent, who wants the opposite, chooses", written.opponent_chooses, "if"),
     ]

@@ -6,9 +6,9 @@ from pathlib import Path
 from markupsafe import Markup
 
 from dicesweep.config.study.study import Study
-from dicesweep.present.page.section import verdicts_of
 from dicesweep.present.page.templates import template
 from dicesweep.present.wording.findings import answer_findings
+from dicesweep.results.answers.verdicts import verdicts_of
 
 
 def study_html(study: Study, folder: Path, picture: bytes, table: str) -> str:

@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from dicesweep.common.writing import counted
 from dicesweep.config.study.study import Study
+from dicesweep.config.words import as_heading, name_in_words
 from dicesweep.present.page.rows import page_table, rows_to_show
 from dicesweep.present.page.saved_sections import SavedSections
 from dicesweep.present.page.section import section
@@ -86,7 +87,7 @@ def _page(contents: Contents, gists: Mapping[str, str], tables_folder: Path, sec
     ready = [study for study in studies if study.name in gists]
     about = {study.name: _about(study, tables_folder) for study in ready}
     judged = [(study, verdict) for study in ready for verdict in verdicts_of(study, tables_folder / study.name)]
-    held = [study for study, verdict in judged if verdict.verdict == HOLDS]
+    held = [(study, as_heading(name_in_words(verdict.name))) for study, verdict in judged if verdict.verdict == HOLDS]
     return template("report").generate(
         title=contents.title or own_title(studies),
         notes=contents.notes,
@@ -96,7 +97,7 @@ def _page(contents: Contents, gists: Mapping[str, str], tables_folder: Path, sec
         sections=map(Markup, sections),
         troubled=sorted((pair for pair in judged if pair[1].verdict != HOLDS), key=lambda pair: gravity(pair[1])),
         holding=_how_many_hold(len(held), len(judged)),
-        held_in={study.name: study for study in held}.values(),
+        held=held,
         failed=[study for study in ready if about[study.name]["check"]["disagreement"]],
         doubted=[study for study in ready if study.warnings or about[study.name]["warnings"]],
         checked=sum(bool(about[study.name]["check"]["tests"]) for study in ready),

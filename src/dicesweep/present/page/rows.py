@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dicesweep.common.arrays import Array, distinct_rows
-from dicesweep.common.writing import amount, estimate, estimated_interval, percent, rough_margin
+from dicesweep.common.writing import amount, estimate, estimated_interval, percent, points, rough_margin
 from dicesweep.config.study.answers import EXPECT_COLUMN, EXPECTED, FIND_COLUMN, FOUND, VERDICT_COLUMN
 from dicesweep.config.study.study import JOINT, POLICY, Study
 from dicesweep.config.words import (
@@ -24,6 +24,7 @@ from dicesweep.config.words import (
     signed_change,
 )
 from dicesweep.language.rules.outputs import Output
+from dicesweep.models.custom.base import OwnRules
 from dicesweep.present.charts.points import levels_among, levels_in_order
 from dicesweep.results.answers.formula_words import is_in_percent, number_in_words
 from dicesweep.results.answers.rerolls import RerollRows, best_in_words
@@ -276,13 +277,15 @@ def _policy_columns(study: Study, table: pa.Table, rerolls: Sequence[RerollRows]
             column = _plain_column(table, name, as_heading(name_in_words(name)))
             yield column._replace(blank_is_any=name != CHOICE)
     yield _plain_column(pa.table({BEST: best_in_words(table, rerolls)}), BEST, "Best")._replace(is_axis=False)
-    yield _gains(table[GAIN].to_numpy())
+    model = study.recipe.model
+    is_chance = isinstance(model, OwnRules) and model.chooser is not None and model.chooser.goal.output.is_chance
+    yield _gains(table[GAIN].to_numpy(), (lambda gain: f"{points(gain)} points") if is_chance else amount)
 
 
-def _gains(gains: Array) -> PageColumn:
+def _gains(gains: Array, worded: Callable[[float], str]) -> PageColumn:
     """Gains that read alike share a code, which keeps a long policy small."""
     column = _column(
-        GAIN, "Gain over the next best", [gains], lambda row: amount(gains[row]) if gains[row] else "a tie"
+        GAIN, "Gain over the next best", [gains], lambda row: worded(gains[row]) if gains[row] else "a tie"
     )
     codes = {text: code for code, text in enumerate(dict.fromkeys(column.texts))}
     return column._replace(texts=list(codes), codes=np.array([*map(codes.get, column.texts), -1])[column.codes])
