@@ -39,6 +39,13 @@ derive: {twice: 2 * total}"""
     assert wide["high"].tolist() == pytest.approx([6.5, np.nan, 6.5, np.nan, 6.5], nan_ok=True)
 
 
+def test_an_axis_may_come_from_numpy():
+    rates = np.linspace(0, 0.4, 5)
+    wide = sweep({"model": "single_roll", "grid": {"p": [*rates, 1 / 3]}, "measure": {"hit": "chance(p)"}}).wide
+    assert wide["p"].tolist()[:5] == [0, 0.1, 0.2, 0.3, 0.4] != rates.tolist()
+    assert wide["hit"].tolist() == pytest.approx([*rates, 1 / 3], rel=1e-12)
+
+
 def test_wide_is_simulated_where_it_is_not_solved():
     swept = sweep({"model": "single_roll", "measure": {"total": "d100"}, "solve": False}, trials=50)
     assert swept.wide["total"].tolist() == [metric(swept, "total", "simulated")]

@@ -54,6 +54,7 @@ def test_fractions_are_spaced_by_their_size_and_ticked_as_typed(figures):
     line = marks_in(chart, marks.Curve)[0]
     assert line.x.tolist() == [0.1, 0.15, 0.2, 0.25, 0.3, 0.5] == pytest.approx(line.y.tolist())
     assert chart.panels[0].readings[1][2:] == ("rate 15%, 1 try", "15.0%")
+    assert (chart.legend_title, [swatch.label for swatch in chart.legend]) == ("", ["1 try", "2 tries", "3 tries"])
     assert {"1", "8"} <= figures["long"].texts
 
 

@@ -112,8 +112,8 @@ def load(
     if isinstance(config, Mapping):
         return Game(config_from_python(with_frames_as_tables(config), overrides, given))
     if not isinstance(config, str | os.PathLike):
-        raise ConfigError(f"a config is a path or a mapping, not a {type(config).__name__}.")
-    return Game(load_config(Path(config), overrides, sheets=given))
+        raise ConfigError("a config is a path or a mapping.")
+    return Game(load_config(Path(config).expanduser(), overrides, sheets=given))
 
 
 def _typed(argument: str, entries: Mapping[str, Any] | None) -> dict[str, Typed]:

@@ -271,6 +271,9 @@ def from_python(value: Any, depth: int = 1) -> Typed:
         if abs(value) > limits.NUMBER:
             raise ConfigError("a number is past the limit of ±2^53.")
         return str(value)
+    if isinstance(value, float) and 1e-3 <= abs(value) < 1e15:
+        # np.linspace gives 0.30000000000000004, whose last digits are noise, and too many for an exact fraction.
+        return str(round(float(f"{value:.15g}"), 15))
     if isinstance(value, Mapping):
         entries = {well_formed(str(key), None): from_python(item, depth + 1) for key, item in value.items()}
         if len(entries) < len(value):

@@ -142,9 +142,8 @@ class Slots:
         name, title = self.plot.slots.get("color", OUTPUT), self.axis_title("color")
         if not title or self.study.recipe.model.parameter(name) or not self.levels("color"):
             return ""
-        return (
-            "" if self.phrase("color", self.levels("color")[0], self.fixed).lower().startswith(title.lower()) else title
-        )
+        labels = (self.phrase("color", level, self.fixed).lower() for level in self.levels("color"))
+        return "" if any(re.match(rf"([\d,]+ )?{re.escape(title.lower())}", label) for label in labels) else title
 
     def _subject(self) -> str:
         plot = self.plot

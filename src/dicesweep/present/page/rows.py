@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dicesweep.common.arrays import Array, distinct_rows
-from dicesweep.common.writing import amount, estimate, estimated_interval, percent, points, rough_margin
+from dicesweep.common.arrays import Array
+from dicesweep.common.writing import estimate, estimated_interval, percent, rough_margin
 from dicesweep.config.study.answers import EXPECT_COLUMN, EXPECTED, FIND_COLUMN, FOUND, VERDICT_COLUMN
 from dicesweep.config.study.study import JOINT, POLICY, Study
 from dicesweep.config.words import (
@@ -24,12 +24,10 @@ from dicesweep.config.words import (
     signed_change,
 )
 from dicesweep.language.rules.outputs import Output
-from dicesweep.models.custom.base import OwnRules
-from dicesweep.present.charts.points import levels_among, levels_in_order
+from dicesweep.present.charts.points import levels_among
+from dicesweep.present.page.best_play import policy_columns
+from dicesweep.present.page.columns import PageColumn, axis_column, or_blank, plain_column, worded_column
 from dicesweep.results.answers.formula_words import is_in_percent, number_in_words
-from dicesweep.results.answers.rerolls import RerollRows, best_in_words
-from dicesweep.results.tables.layout import read_metadata
-from dicesweep.results.tables.policy import BEST, CHOICE, GAIN
 
 MOST_ROWS = 50_000  # of one table
 PAGE_ROWS = 300_000  # of all the page's tables together
@@ -46,16 +44,6 @@ _HEADINGS = {
     "simulated": "Simulated",
     "ci_low": "95% interval",
 }
-
-
-class PageColumn(NamedTuple):
-    name: str
-    heading: str
-    is_axis: bool  # it tells rows apart, so it can be filtered and pivoted
-    is_number: bool
-    texts: list[str]  # one for each distinct value, in the values' order, so the page sorts by code and not by text
-    codes: Array  # each row's text, or -1 for none
-    blank_is_any: bool = False  # a row with no text here suits any filter
 
 
 class PageTable(NamedTuple):
@@ -103,7 +91,7 @@ def page_table(study: Study, path: Path, rows: int) -> PageTable:
             else pa.table(next(file.iter_batches(rows, use_threads=False)))
         )
     if path.stem == POLICY:
-        caption, columns = "best play in each situation", _policy_columns(study, table, _rerolls(path))
+        caption, columns = "best play in each situation", policy_columns(study, table, path)
     elif path.stem == EXPECTED:
         caption, columns = "each expectation, case by case", _verdict_columns(study, table)
     elif path.stem == JOINT:
@@ -112,24 +100,6 @@ def page_table(study: Study, path: Path, rows: int) -> PageTable:
         wording = _Wording(study, table, of_metrics=path.stem != "distribution")
         caption, columns = "the cases that were found" if path.stem == FOUND else wording.caption, wording.columns()
     return PageTable(path.stem, as_heading(caption), total, len(table), list(columns) if total else [])
-
-
-def _column(
-    name: str,
-    heading: str,
-    keys: Sequence[Array],
-    text: Callable[[int], str],
-    *,
-    is_axis: bool = False,
-    is_number: bool = True,
-) -> PageColumn:
-    """Rows that agree in the `keys` share a text, which is worked out once. A first key of NaN is a blank."""
-    known = (~np.isnan(keys[0])).nonzero()[0]
-    ranks = [np.unique(key[known], return_inverse=True)[1] for key in keys]
-    examples, kinds = distinct_rows(ranks, len(known))
-    codes = np.full(len(keys[0]), -1)
-    codes[known] = kinds
-    return PageColumn(name, heading, is_axis, is_number, list(map(text, known[examples].tolist())), codes)
 
 
 class _Wording:
@@ -148,20 +118,20 @@ class _Wording:
 
     def columns(self) -> Iterator[PageColumn]:
         if FIND_COLUMN in self.table.column_names and FIND_COLUMN not in self.study.grid.columns:
-            yield _plain_column(self.table, FIND_COLUMN, "Question", name_in_words)
-        yield from (_axis_column(self.words, self.table, name) for name in self.words.telling_axes)
+            yield plain_column(self.table, FIND_COLUMN, "Question", name_in_words)
+        yield from (axis_column(self.words, self.table, name) for name in self.words.telling_axes)
         if len(self.titles) > 1:
             results = self.output_of_row
-            yield _column(
+            yield worded_column(
                 "metric",
                 "Result",
-                [_or_blank(results)],
+                [or_blank(results)],
                 lambda row: self.titles[results[row]],
                 is_axis=True,
                 is_number=False,
             )
         if not self.of_metrics:
-            yield _plain_column(self.table, "value", "Value")
+            yield plain_column(self.table, "value", "Value")
         yield from self.number_columns()
 
     def number_columns(self) -> Iterator[PageColumn]:
@@ -183,7 +153,7 @@ class _Wording:
             metric = self.outputs[self.output_of_row[row]]
             return metric_estimate(metric, values[row], low[row], high[row], self.study.recipe.trials)
 
-        return _column("simulated", _HEADINGS["simulated"], [values, high, self.output_of_row], text)
+        return worded_column("simulated", _HEADINGS["simulated"], [values, high, self.output_of_row], text)
 
     def _shares_of_trials(self) -> PageColumn:
         shares, observed = (self.table[name].to_numpy() for name in ("simulated", "observed"))
@@ -194,13 +164,13 @@ class _Wording:
             trials = round(observed[row] / share) if share else self.study.recipe.trials
             return estimate(share, rough_margin(share, trials, is_chance=True), is_chance=True)
 
-        return _column("simulated", _HEADINGS["simulated"], [shares, observed], text)
+        return worded_column("simulated", _HEADINGS["simulated"], [shares, observed], text)
 
     def _fractions(self) -> PageColumn:
         fractions, exact = self.table["fraction"], self.table["exact"].to_numpy()
         texts = fractions.to_pylist()
         keys = [np.where(fractions.is_valid().to_numpy(), exact, np.nan), levels_among(fractions, fractions.unique())]
-        return _column(
+        return worded_column(
             "fraction", "Fraction", keys, lambda row: texts[row] if len(texts[row]) <= _LONGEST_FRACTION else "(long)"
         )
 
@@ -212,7 +182,7 @@ class _Wording:
         def text(row: int) -> str:
             return word(self.outputs[results[row]], *[column[row] for column in numbers])
 
-        return _column(name, _HEADINGS[name], [*keys, self.output_of_row], text)
+        return worded_column(name, _HEADINGS[name], [*keys, self.output_of_row], text)
 
 
 class _PairWording(_Wording):
@@ -224,79 +194,23 @@ class _PairWording(_Wording):
         self.output_of_row = levels_among(table[JOINT], pa.array([output.name for output in self.outputs]))
 
     def columns(self) -> Iterator[PageColumn]:
-        yield from (_axis_column(self.words, self.table, name) for name in self.words.telling_axes)
+        yield from (axis_column(self.words, self.table, name) for name in self.words.telling_axes)
         headings = [name_in_words(member.name) for member in self.outputs[0].members]
         if len(self.outputs) > 1:
             titles = {joint.name: " and ".join(map(output_title, joint.members)) for joint in self.outputs}
-            yield _plain_column(self.table, JOINT, "Results", titles.__getitem__)
+            yield plain_column(self.table, JOINT, "Results", titles.__getitem__)
             headings = ["the first", "the second"]
         for name, heading in zip(("first_value", "second_value"), headings, strict=True):
-            yield _plain_column(self.table, name, as_heading(heading))
+            yield plain_column(self.table, name, as_heading(heading))
         yield from self.number_columns()
-
-
-def _axis_column(words: Words, table: pa.Table, name: str) -> PageColumn:
-    grid = words.grid
-    known = levels_in_order(grid, name)
-    levels = levels_among(table[name], known)
-
-    def text(row: int) -> str:
-        return words.tick(name, known[levels[row]].as_py(), {})
-
-    return _column(
-        name,
-        as_heading(words.title(name) or "case"),
-        [_or_blank(levels)],
-        text,
-        is_axis=True,
-        is_number=grid.is_number(name),
-    )
-
-
-def _plain_column(table: pa.Table, name: str, heading: str, worded: Callable[[str], str] = str) -> PageColumn:
-    """Whole numbers or texts that tell rows apart."""
-    known = table[name].unique().drop_null().sort()
-    levels, is_number = levels_among(table[name], known), pa.types.is_integer(known.type)
-    texts = [f"{value:,}".replace("-", "−") if is_number else worded(value) for value in known.to_pylist()]
-    return PageColumn(name, heading, True, is_number, texts, levels)
-
-
-def _or_blank(levels: Array) -> Array:
-    return np.where(levels < 0, np.nan, levels)
-
-
-def _rerolls(path: Path) -> list[RerollRows]:
-    return [RerollRows(*fields) for fields in read_metadata(pq.read_schema(path)).get("rerolls", ())]
-
-
-def _policy_columns(study: Study, table: pa.Table, rerolls: Sequence[RerollRows]) -> Iterator[PageColumn]:
-    words = Words(study)
-    yield from (_axis_column(words, table, name) for name in words.telling_axes)
-    for name in table.column_names:
-        if name not in (*study.grid.columns, BEST, GAIN):
-            column = _plain_column(table, name, as_heading(name_in_words(name)))
-            yield column._replace(blank_is_any=name != CHOICE)
-    yield _plain_column(pa.table({BEST: best_in_words(table, rerolls)}), BEST, "Best")._replace(is_axis=False)
-    model = study.recipe.model
-    is_chance = isinstance(model, OwnRules) and model.chooser is not None and model.chooser.goal.output.is_chance
-    yield _gains(table[GAIN].to_numpy(), (lambda gain: f"{points(gain)} points") if is_chance else amount)
-
-
-def _gains(gains: Array, worded: Callable[[float], str]) -> PageColumn:
-    """Gains that read alike share a code, which keeps a long policy small."""
-    column = _column(
-        GAIN, "Gain over the next best", [gains], lambda row: worded(gains[row]) if gains[row] else "a tie"
-    )
-    codes = {text: code for code, text in enumerate(dict.fromkeys(column.texts))}
-    return column._replace(texts=list(codes), codes=np.array([*map(codes.get, column.texts), -1])[column.codes])
 
 
 def _verdict_columns(study: Study, table: pa.Table) -> Iterator[PageColumn]:
     words, values = Words(study), table["value"].to_numpy()
-    yield _plain_column(table, EXPECT_COLUMN, "Expectation", name_in_words)
+    yield plain_column(table, EXPECT_COLUMN, "Expectation", name_in_words)
     axes = [name for name in study.grid.varying if table[name].null_count < len(table)]
-    yield from (_axis_column(words, table, name) for name in axes)
-    yield _plain_column(table, VERDICT_COLUMN, "Verdict")
+    yield from (axis_column(words, table, name) for name in axes)
+    yield plain_column(table, VERDICT_COLUMN, "Verdict")
     owners = levels_among(table[EXPECT_COLUMN], pa.array([one.name for one in study.expectations]))
     in_percent = [bool(one.quantity and is_in_percent(one.quantity)) for one in study.expectations]
 
@@ -306,7 +220,7 @@ def _verdict_columns(study: Study, table: pa.Table) -> Iterator[PageColumn]:
         return number_in_words(value, is_percent, margin)
 
     if not np.isnan(values).all():
-        yield _column("value", "Value", [values, owners], text)
+        yield worded_column("value", "Value", [values, owners], text)
 
 
 def _change(metric: Output, delta: float) -> str:

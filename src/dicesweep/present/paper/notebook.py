@@ -19,7 +19,9 @@ class Figure(matplotlib.figure.Figure):
 
     def _repr_png_(self) -> bytes:
         file = io.BytesIO()
-        self.savefig(file, format="png", dpi=min(_SCREEN_DPI, self.dpi))
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # `figure_of` has said so
+            self.savefig(file, format="png", dpi=min(_SCREEN_DPI, self.dpi))
         return file.getvalue()
 
 
