@@ -81,7 +81,9 @@ class Chain(OwnRules):
 
     def _check_with_choices(self, cell: Cell) -> None:
         """Cutting the round at its choices compiles it, and so checks it."""
-        chain_checks.check_rule(self.choosing_rule(cell).rule._replace(round=[]))
+        choosing = self.choosing_rule(cell)
+        rule = choosing.rule.starting_at([0] * len(choosing.rule.state.names)) if choosing.setup else choosing.rule
+        chain_checks.check_rule(rule._replace(round=[]))
 
     def _try_many(self, cells: Cells) -> None:
         chain_checks.play_first_rounds(self.rule_of(cells.cell(0)), columns.number_columns(cells), len(cells))

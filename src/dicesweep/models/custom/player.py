@@ -21,8 +21,11 @@ class PolicyPlayer:
     def __init__(self, rule: ChoosingRule, policy: Policy) -> None:
         self.rule, self.roll, self.policy = rule.rule, rule.roll, policy
         self.stages = {id(stage.offer.term): stage for stage in rule.choices}
+        self.in_setup = PolicyPlayer(rule.setup, policy) if rule.setup else None
 
     def pick(self, choice: terms.Choose, seen: Callable[[str], Hands], trials: int, tools: Tools) -> Array | Hands:
+        if self.in_setup and id(choice) in self.in_setup.stages:
+            return self.in_setup.pick(choice, seen, trials, tools)
         stage = self.stages[id(choice)]
         columns = [self._column(value, seen(value.key), tools) for value in stage.offer.situation]
         picks = self.policy.picks(stage, [np.zeros(trials, np.int64), *columns])

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dicesweep.common.arrays import Array
+from dicesweep.common.arrays import Array, merge_rows
 from dicesweep.language import tree
 from dicesweep.language.rules.chain import Rule
+from dicesweep.language.rules.goal import choices_in
 from dicesweep.language.rules.state import StateLayout, StateNumber
 from dicesweep.language.statements import Statement, Update
 from dicesweep.solve.choices.options import NumberStage, stage_of
@@ -34,12 +35,24 @@ class ChoosingRule:
     parts: list[RollPart]  # one before each choice, and one that gives the next state and then the totals
     choices: list[NumberStage]
     measures: Mapping[str, RollPart]  # of a single roll, whose measures go on from its last choice
+    setup: ChoosingRule | None = None  # where choices are made before the first round: a roll that gives the state
 
     @classmethod
     def of_chain(cls, rule: Rule) -> ChoosingRule:
         roll = RollWithChoices(rule.round, rule.numbers, rule.state.names)
         parts, offers = roll.split(list(map(roll.result, [*rule.state.values, *rule.totals.values()])))
-        return cls(rule, roll, parts, [stage_of(offer, roll.hands) for offer in offers], {})
+        return cls(rule, roll, parts, [stage_of(offer, roll.hands) for offer in offers], {}, cls._of_setup(rule))
+
+    @classmethod
+    def _of_setup(cls, rule: Rule) -> ChoosingRule | None:
+        if not choices_in(rule.start):
+            return None
+        roll = RollWithChoices(rule.start, rule.numbers)
+        (first, *parts, last), offers = roll.split(list(map(roll.result, rule.state.values)))
+        state = [_PLAYED, *rule.state.names]
+        parts = [first._replace(columns=state), *parts, last._replace(results=[1, *last.results])]
+        choices = [stage_of(offer, roll.hands) for offer in offers]
+        return cls(_one_round(rule.start, state, rule.numbers, {}), roll, parts, choices, {})
 
     @classmethod
     def of_roll(
@@ -48,17 +61,7 @@ class ChoosingRule:
         roll = RollWithChoices(entries, numbers)
         (first, *parts, last), offers = roll.split([roll.result(result) for result in results.values()])
         state = [_PLAYED, *last.columns]
-        rule = Rule(
-            numbers,
-            dice=[],
-            state=StateLayout(tuple(map(StateNumber, state))),
-            start=[Update(dict.fromkeys(state, tree.constant(0)))],
-            round=list(entries),
-            until=[tree.Expression(tree.Name(_PLAYED), _PLAYED)],
-            ending=[],
-            measure=dict(results),
-            is_one_roll=True,
-        )
+        rule = _one_round(entries, state, numbers, results)
         parts = [first._replace(columns=state), *parts, RollPart(last.columns, [1, *map(roll.column, last.columns)])]
         measures = {name: RollPart(state, [result]) for name, result in zip(results, last.results, strict=True)}
         return cls(rule, roll, parts, [stage_of(offer, roll.hands) for offer in offers], measures)
@@ -69,6 +72,22 @@ class ChoosingRule:
             return len(self.parts[part].results), {}
         width = len(self.rule.state.names)
         return width, {name: place for place, name in enumerate(self.rule.totals, width) if name in wanted}
+
+
+def _one_round(
+    entries: Sequence[Statement], state: Sequence[str], numbers: dict[str, int], measure: Mapping[str, tree.Expression]
+) -> Rule:
+    return Rule(
+        numbers,
+        dice=[],
+        state=StateLayout(tuple(map(StateNumber, state))),
+        start=[Update(dict.fromkeys(state, tree.constant(0)))],
+        round=list(entries),
+        until=[tree.Expression(tree.Name(_PLAYED), _PLAYED)],
+        ending=[],
+        measure=dict(measure),
+        is_one_roll=True,
+    )
 
 
 class ChoosingGame(CompiledChain):
@@ -87,8 +106,13 @@ class ChoosingGame(CompiledChain):
     ) -> None:
         self.choosing, self.picker, self.turn = choosing, picker, turn
         super().__init__(choosing.rule, [], wanted, fractions)
-        if choosing.measures:
+        if choosing.rule.is_one_roll:
             self.measured_columns = list(range(1 + len(choosing.rule.state.names)))
+
+    def _opening(self) -> RoundStage:
+        if setup := self.choosing.setup:
+            return _Setup(ChoosingGame(setup, [], self.fractions, self.picker))
+        return super()._opening()
 
     def _measure(self, name: str) -> RoundStage:
         if part := self.choosing.measures.get(name):
@@ -110,6 +134,25 @@ class ChoosingGame(CompiledChain):
                 amounts = {name: part.results[at] for name, at in totals.items()}
                 stages += staged(part.columns, part.results[:width], self.fractions, amounts)
         return _with_sure_stages_joined(stages) if self.picker else stages
+
+
+class _Setup(RoundStage):
+    """A setup with choices, played through for one cell. With no picker, it gives all that any play can lead to."""
+
+    def __init__(self, game: ChoosingGame) -> None:
+        super().__init__([], [], game.fractions)
+        self.game = game
+
+    def outcomes(self, positions: Positions, axes: Axes) -> Outcomes:
+        so_far = self.game.opening.outcomes(positions, axes)
+        for stage in self.game.stages:
+            more = stage.outcomes(so_far.reached, axes)
+            rows, weights = merge_rows(more.reached, so_far.weights.repeat(more.counts) * more.weights)
+            reached, denominator = [column[rows] for column in more.reached], so_far.denominator * more.denominator
+            so_far = Outcomes(np.array([len(rows)]), reached, weights, denominator, so_far.endless or more.endless)
+        cells, _played, *state = so_far.reached
+        weights = so_far.weights if self.game.picker else so_far.weights / so_far.weights.sum()
+        return so_far._replace(reached=[cells, *state], weights=weights)
 
 
 class _Picked(RoundStage):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,18 +18,20 @@ from dicesweep.solve.choices.decisions import DICE, OPPONENT, PLAYER, TURN, Deci
 from dicesweep.solve.choices.game import ChoosingGame
 from dicesweep.solve.choices.iteration import NoWayOutError, StallingError
 from dicesweep.solve.choices.options import NumberStage
-from dicesweep.solve.choices.payoffs import payoffs_of
+from dicesweep.solve.choices.payoffs import Payoffs, payoffs_of
 from dicesweep.solve.choices.ties import Ties
 from dicesweep.solve.choices.turns.batch import Worth
 from dicesweep.solve.choices.turns.stage import BestTurns, TurnStage
 from dicesweep.solve.explore import refusals
-from dicesweep.solve.explore.explorer import Explorer
+from dicesweep.solve.explore.explorer import NO_LIMIT, Explorer
 from dicesweep.solve.graph.graph import Graph
 from dicesweep.solve.graph.numbering import Numbering
 from dicesweep.solve.rounds.stage import Positions
 
 _AT_ONCE = 100_000
 _ALL_BUT_SURE = 0.99
+
+PayoffsOf = Callable[[Graph], Payoffs]
 
 
 class Strategy(NamedTuple):
@@ -93,11 +95,12 @@ class _Turns:
 class PolicyFinder:
     """Turns all that has been explored into a game of `Decisions`, solves that, and reads off the policy."""
 
-    def __init__(self, game: ChoosingGame, explorer: Explorer, goal: Goal) -> None:
-        self.game = game
+    def __init__(self, game: ChoosingGame, explorer: Explorer, goal: Goal, after: PayoffsOf | None = None) -> None:
+        """A game that is only the setup of another takes its payoffs from what comes `after` it."""
+        self.game, self.is_setup = game, after is not None
         self.explorer, self.goal, self.graph = explorer, goal, explorer.graph()
         self.choices = {at: stage for at, stage in enumerate(game.stages) if isinstance(stage, NumberStage)}
-        self.payoffs = payoffs_of(game, self.graph, goal)
+        self.payoffs = after(self.graph) if after else payoffs_of(game, self.graph, goal)
         self.turns = _Turns(game.turn, explorer, self.graph, goal) if isinstance(game.turn, TurnStage) else None
         self.decisions = self._decisions()
 
@@ -110,7 +113,7 @@ class PolicyFinder:
         play, is_settled = self._played(stalling_counts)
         if not is_settled[graph.start > 0].all():
             return None
-        if goal.output.is_chance and abs(graph.start @ play.values) > _ALL_BUT_SURE:
+        if goal.output.is_chance and not self.is_setup and abs(graph.start @ play.values) > _ALL_BUT_SURE:
             self.payoffs = payoffs_of(self.game, graph, goal, by_failure=True)
             play = self._play(self.payoffs.least_beyond, stalling_counts=False)
         ties = Ties(self.decisions, play)
@@ -121,7 +124,24 @@ class PolicyFinder:
         strategies = {choice: self._strategy(at, play, is_settled, ties) for at, choice in self.choices.items()}
         value = goal.sign * (float(graph.start @ play.values) + self.payoffs.origin)
         turns = self.turns.best(play.values, self.payoffs.noise) if self.turns else None
+        if setup := self._best_setup(play):
+            strategies, value = setup.strategies | strategies, setup.value
         return Policy(strategies, value, self.payoffs.noise, turns)
+
+    def _best_setup(self, play: induction.Play) -> Policy | None:
+        """The best choices before the first round, if there are any. Each state is worth what best play makes of it."""
+        if not (setup := self.game.choosing.setup):
+            return None
+
+        def payoffs(graph: Graph) -> Payoffs:
+            cells, _played, *state = graph.end_states
+            ends = play.values[self.explorer.node_of_state[self.explorer.states.find([cells, *state])]]
+            return self.payoffs._replace(ends=ends, rewards=np.zeros(len(graph.cell), np.int8))
+
+        game = ChoosingGame(setup, [], fractions=False)
+        explorer = Explorer(game, {}, 1, NO_LIMIT)
+        explorer.explore(NO_LIMIT)
+        return PolicyFinder(game, explorer, self.goal, payoffs).policy()
 
     def _played(self, stalling_counts: bool) -> tuple[induction.Play, Array]:
         """Best play if all that is unexplored is bad, and the nodes whose values would be the same if it were good."""

@@ -28,8 +28,7 @@ class CompiledChain:
         self.totals = [name for name in wanted if name in rule.totals]
         measures = [name for name in wanted if name not in rule.totals]
         self.rule, self.axis_names, self.fractions = rule, list(axes), fractions
-        starter = Compiler(rule.numbers, axes).define(rule.start)
-        self.opening = RoundStage([], list(map(starter.result, rule.state.values)), fractions)
+        self.opening = self._opening()
         self.until = RoundStage(
             rule.state.names, [self._compiler(rule.dice).first_that_holds(rule.until, GOING_ON)], False
         )
@@ -51,6 +50,10 @@ class CompiledChain:
 
     def _compiler(self, statements: Sequence[Statement]) -> Compiler:
         return Compiler(self.rule.numbers, [*self.rule.state.names, *self.axis_names]).define(statements)
+
+    def _opening(self) -> RoundStage:
+        starter = Compiler(self.rule.numbers, self.axis_names).define(self.rule.start)
+        return RoundStage([], list(map(starter.result, self.rule.state.values)), self.fractions)
 
     def _measure(self, name: str) -> RoundStage:
         rule = self.rule
