@@ -10,7 +10,7 @@ is a step of its own: `6 / x if x > 1 else 0` has a `Refuse` of "x > 1 and x == 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
@@ -87,6 +87,7 @@ class Step:
     inputs: tuple[Operand, ...]
     site: Site
     depth: int = field(default=0, kw_only=True)  # how many bodies of `repeat` or `each` it belongs to
+    is_stored: bool = field(default=False, kw_only=True)  # some statement puts it in the state
     order: int = field(init=False)  # steps only ever use steps of a lower order
     last_roll: int = field(init=False)  # the order of the latest dice that it depends on, or 0
     states: frozenset[str] = field(init=False)  # the names of the state that it depends on
@@ -194,14 +195,29 @@ class Checked(Computed):
         return np.asarray(inputs[-1], np.int64)
 
 
-def needed_by(targets: Sequence[Step]) -> list[Step]:
-    """The targets and every step that they depend on, in an order in which inputs come first."""
+def needed_by(targets: Sequence[Step], given: Container[Step] = ()) -> list[Step]:
+    """The targets and every step that they depend on, with inputs first. It looks no further back than the `given`."""
     seen, pending = set(targets), list(targets)
     while pending:
-        fresh = set(steps_in(pending.pop().inputs)) - seen
-        seen |= fresh
-        pending.extend(fresh)
+        if (step := pending.pop()) not in given:
+            fresh = set(steps_in(step.inputs)) - seen
+            seen |= fresh
+            pending.extend(fresh)
     return sorted(seen, key=lambda step: step.order)
+
+
+def needed_from(targets: Sequence[Step], settled: Container[Step]) -> list[Step]:
+    """The settled steps that the targets still need."""
+    carried, seen, pending = [], set(), list(targets)
+    while pending:
+        if (step := pending.pop()) in seen:
+            continue
+        seen.add(step)
+        if step in settled:
+            carried.append(step)
+        else:
+            pending += steps_in(step.inputs)
+    return carried
 
 
 def is_test(step: Step) -> bool:
@@ -216,7 +232,7 @@ def restated(results: Sequence[Operand], given: Mapping[Step, str]) -> list[Oper
     def copy_of(operand: Operand) -> Operand:
         return copies[operand] if isinstance(operand, Step) else operand
 
-    for step in needed_by(steps_in(results)):
+    for step in needed_by(steps_in(results), given):
         if step in given:
             copies[step] = State((), step.site, given[step])
         else:

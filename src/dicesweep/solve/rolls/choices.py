@@ -208,19 +208,10 @@ class RollWithChoices(Compiler):
                 number = self.asker.asked.get(Total((value,))) if isinstance(value, Pool) else value
                 if isinstance(number, Step) and number.order < self._cuts[place].first_step:
                     named[number] = key
-        for step in _needed_short_of(results, named):
-            if step.order < self._cuts[place].first_step and _looks_at_a_roll(step):
+        for step in needed_by(steps_in(results), named):
+            if step not in named and step.order < self._cuts[place].first_step and _looks_at_a_roll(step):
                 raise step.site.error(_UNNAMED)
         return restated(results, named)
-
-
-def _needed_short_of(results: Sequence[Operand], known: Mapping[Step, str]) -> Iterable[Step]:
-    seen, pending = set(known), steps_in(results)
-    while pending:
-        if (step := pending.pop()) not in seen:
-            seen.add(step)
-            yield step
-            pending += steps_in(step.inputs)
 
 
 def _looks_at_a_roll(step: Step) -> bool:

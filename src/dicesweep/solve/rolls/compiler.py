@@ -29,6 +29,7 @@ from dicesweep.solve.steps import (
     Operator,
     Refuse,
     State,
+    Step,
 )
 
 _FEW_SIDES = 100
@@ -56,6 +57,9 @@ class Compiler:
                 case Update(changes):
                     self.names |= {name: self.result(value) for name, value in changes.items()}
                     self.refusals_of |= {name: [] for name in changes}  # each result has ruled out its own
+                    for step in (self.names[name] for name in changes):
+                        if isinstance(step, Step):
+                            step.is_stored = True
         return self
 
     def result(self, expression: tree.Expression) -> Operand:

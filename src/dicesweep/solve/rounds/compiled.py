@@ -14,10 +14,10 @@ from dicesweep.language.statements import Statement
 from dicesweep.solve.distribution import on_common_denominator
 from dicesweep.solve.graph.graph import GOING_ON
 from dicesweep.solve.rolls.compiler import Compiler
-from dicesweep.solve.rounds.cuts import cuts, needed_from
+from dicesweep.solve.rounds.cuts import cuts
 from dicesweep.solve.rounds.overkill import Overkill, overkills
 from dicesweep.solve.rounds.stage import Axes, Outcomes, Positions, RoundStage
-from dicesweep.solve.steps import Operand, State, Step, needed_by, restated, steps_in
+from dicesweep.solve.steps import Operand, State, Step, needed_by, needed_from, restated, steps_in
 
 
 class CompiledChain:

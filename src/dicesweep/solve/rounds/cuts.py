@@ -2,67 +2,82 @@
 
 In a duel, `a` and `b` each lose one of 9 amounts, which is 81 moves from every state. But if `a` is settled first,
 all the states that come to the same (new a, old b) share what is left of the round: 9 moves each, and then 9 more.
+
+So the round may be cut wherever a roll has changed the state. Only what is still needed is carried across a cut, and
+positions that agree in that become one.
 """
 
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
 
 from dicesweep.solve.pools.base import own_dice
-from dicesweep.solve.steps import Operand, Step, is_test, needed_by, steps_in
+from dicesweep.solve.steps import Computed, Operand, Refuse, Step, is_test, needed_by, needed_from, steps_in
 
-SomeDice = frozenset[Hashable]
+SomeDice = int  # a set of rolled pools, with one bit for each
+
+_LONG_LIVED = 3  # places to cut
 
 
 def cuts(results: Sequence[Operand]) -> list[list[Step]]:
     """For each place at which the round is worth cutting, the values that must be carried across it."""
     steps, targets = needed_by(steps_in(results)), steps_in(results)
-    behind = _dice_behind(steps)
-    narrow = _narrow(steps, targets)
-    found: list[list[Step]] = []
-    rolled: SomeDice = frozenset()
-    while missing := [behind[target] - rolled for target in targets if behind[target] - rolled]:
-        if rolled:
-            carried = needed_from(targets, {step for step in steps if behind[step] <= rolled})
-            if all(step in narrow for step in carried):
-                found.append(carried)
-        rolled = _with_linked_dice(rolled | min(missing, key=len), behind)
-    return found
+    own, behind = _dice_of(steps)
+    narrow = _narrow(steps, targets, own)
+    places = list(_places([*targets, *(step for step in steps if step.is_stored)], own, behind))
+    carried = [needed_from(targets, {step for step in steps if not behind[step] & ~rolled}) for rolled in places]
+
+    def first_place(step: Step) -> int:
+        return next(place for place, rolled in enumerate(places) if not behind[step] & ~rolled)
+
+    # A roll that much of the round reads, such as the order of play, is carried, or there could be no cut at all.
+    wide = [{first_place(step) for step in values if step not in narrow} for values in carried]
+    lives = Counter(place for firsts in wide for place in firsts)
+    is_worth_it = (all(lives[place] >= _LONG_LIVED for place in firsts) for firsts in wide)
+    return [_without_what_follows(values, steps) for values, cut in zip(carried, is_worth_it, strict=True) if cut]
 
 
-def _dice_behind(steps: Sequence[Step]) -> dict[Step, SomeDice]:
-    behind: dict[Step, SomeDice] = {}
+def _dice_of(steps: Sequence[Step]) -> tuple[dict[Step, SomeDice], dict[Step, SomeDice]]:
+    """For each step: the dice that it reads itself, and all those that it depends on."""
+    bits: dict[Hashable, int] = {}
+    own = {step: sum(1 << bits.setdefault(dice, len(bits)) for dice in own_dice(step)) for step in steps}
+    behind = dict(own)
     for step in steps:
-        behind[step] = own_dice(step).union(*(behind[used] for used in steps_in(step.inputs)))
-    return behind
+        for used in steps_in(step.inputs):
+            behind[step] |= behind[used]
+    return own, behind
 
 
-def _narrow(steps: Sequence[Step], targets: Sequence[Step]) -> set[Step]:
+def _places(values: Sequence[Step], own: dict[Step, SomeDice], behind: dict[Step, SomeDice]) -> Iterator[SomeDice]:
+    """The dice that have been rolled at each place to cut. The value that needs the fewest more is settled next."""
+    needs, rolled = list(dict.fromkeys(behind[value] for value in values)), 0
+    questions = [(dice, behind[step]) for step, dice in own.items() if dice]
+    while needs := [dice & ~rolled for dice in needs if dice & ~rolled]:
+        if rolled:
+            yield rolled
+        rolled |= min(needs, key=int.bit_count)
+        # Dice are rolled once, so every question about them must be answered in one stage, with all that it needs.
+        while linked := next((needed for dice, needed in questions if dice & rolled and needed & ~rolled), 0):
+            rolled |= linked
+
+
+def _narrow(steps: Sequence[Step], targets: Sequence[Step], own: dict[Step, SomeDice]) -> set[Step]:
     """The steps that say little beyond the old and the new state.
 
     To carry any other, such as a d20 that still awaits its bonus die, would keep apart outcomes that later merge.
     """
     narrow = set(targets)
     for step in steps:
-        if is_test(step) or (not own_dice(step) and narrow.issuperset(steps_in(step.inputs))):
+        says_little = step.is_stored or is_test(step) or isinstance(step, Refuse)
+        if says_little or (not own[step] and narrow.issuperset(steps_in(step.inputs))):
             narrow.add(step)
     return narrow
 
 
-def _with_linked_dice(dice: SomeDice, behind: dict[Step, SomeDice]) -> SomeDice:
-    """Dice are rolled once, so every question about them must be answered in one stage, with all that it needs."""
-    while more := frozenset().union(*(behind[step] for step in behind if own_dice(step) & dice)) - dice:
-        dice |= more
-    return dice
-
-
-def needed_from(targets: Sequence[Step], settled: set[Step]) -> list[Step]:
-    """The settled steps that the targets still need."""
-    carried, seen, pending = [], set(), list(targets)
-    while pending:
-        if (step := pending.pop()) in seen:
-            continue
-        seen.add(step)
-        if step in settled:
-            carried.append(step)
-        else:
-            pending += steps_in(step.inputs)
-    return carried
+def _without_what_follows(carried: Sequence[Step], steps: Sequence[Step]) -> list[Step]:
+    """What arithmetic can work out again from the other values need not be a column."""
+    known, follows = set(carried), set()
+    for step in steps:
+        if isinstance(step, Computed) and known.issuperset(steps_in(step.inputs)):
+            known.add(step)
+            follows.add(step)
+    return [step for step in carried if step not in follows]

@@ -13,8 +13,7 @@ from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.common.errors import ConfigError
 from dicesweep.solve.graph.graph import GOING_ON
 from dicesweep.solve.rolls.runner import Program
-from dicesweep.solve.rounds.cuts import needed_from
-from dicesweep.solve.steps import Operand, Step, is_test, needed_by, restated, steps_in
+from dicesweep.solve.steps import Operand, Step, is_test, needed_by, needed_from, restated, steps_in
 
 _MOST_TESTS = 12  # every way to answer them is tried
 

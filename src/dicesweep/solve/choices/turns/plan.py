@@ -23,10 +23,9 @@ from dicesweep.solve.pools.base import own_dice
 from dicesweep.solve.pools.hands import HandList
 from dicesweep.solve.rolls.choices import Aspect, CarriedValue, RollPart
 from dicesweep.solve.rounds.compiled import staged
-from dicesweep.solve.rounds.cuts import needed_from
 from dicesweep.solve.rounds.stage import RoundStage
 from dicesweep.solve.rounds.sure import SureResults
-from dicesweep.solve.steps import Operand, State, Step, needed_by, restated, steps_in
+from dicesweep.solve.steps import Operand, State, Step, needed_by, needed_from, restated, steps_in
 
 Columns = dict[str, Array]
 
