@@ -11,7 +11,7 @@ from dicesweep.config.plots.plot_keys import PLOT
 from dicesweep.config.sharing.entries import SECTIONS
 from dicesweep.config.study.answers import WAYS
 from dicesweep.config.study.read_study import study_keys
-from dicesweep.language.rules.written import GOAL_KEYS
+from dicesweep.language.rules.written import GOAL_KEYS, LINE_KEYS
 from dicesweep.models import MODEL_NAMES, model_class
 from dicesweep.models.base import Model
 from dicesweep.models.kinds import Choice, Flag, Kind
@@ -69,6 +69,13 @@ def _section(key: str) -> Schema:
         return _named({"$ref": "#/definitions/sheet"})
     if key == "joint":
         return _named({"type": "array", "items": _SCALAR, "minItems": 2, "maxItems": 2})
+    if key in LINE_KEYS:
+        return _TEXT
+    if key == "piles":
+        return _one_or_list(_TEXT)
+    if key == "teams":
+        member = {"anyOf": [_TEXT, _named(_SCALAR), {"type": "null"}]}
+        return _named({"anyOf": [_TEXT, _named(member)]})
     if key in GOAL_KEYS:
         return _SCALAR
     rows = {"anyOf": [*_one_or_list(_SCALAR)["anyOf"], _named(_SCALAR)]}

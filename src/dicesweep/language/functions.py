@@ -150,5 +150,18 @@ SIGNATURES: dict[Function | Form | Choosing, Signature] = {
     Choosing.CHOOSE_REROLL: Signature((_POOL, _OWN), Gives.OWN, "choose_reroll(p) or choose_reroll(p, 2)",
         "the pool, once the player has rolled any of its dice again, or at most two", "", optional=1),
 }
+# These are written with a `for`. Without one, their names are free for a user's own definitions.
+GENERATORS = {
+    "any": Signature((_OWN,), Gives.OWN, "any(m.hp > 0 for m in party)",
+        "yes if the test holds for at least one", "any(x == 6 for x in 3d6)"),
+    "all": Signature((_OWN,), Gives.OWN, "all(m.hp > 0 for m in party)",
+        "yes if the test holds for every one, or there are none", "all(x >= 3 for x in 3d6)"),
+    "sum": Signature((_OWN,), Gives.OWN, "sum(m.hp for m in party)",
+        "the results, added up. `min` and `max` take a `for` too. Of none, each gives 0", "sum(d(i) for i in 2..4)"),
+    "first": Signature((_OWN,), Gives.OWN, "first(m for m in foes if m.hp > 0 by m.hp)",
+        "the first that passes, or the one with the lowest key; else 0, or nobody", "first(x for x in 4d6 if x >= 4)"),
+    "pick": Signature((_OWN,), Gives.OWN, "pick(m for m in party if m.hp > 0)",
+        "one of those that pass, at random; else 0, or nobody", "pick(x for x in 1..9 if x % 2)"),
+}
 # fmt: on
 BY_NAME = {str(function): function for function in SIGNATURES}

@@ -216,6 +216,7 @@ class Choose(Node):
     is_made: Node  # where this fails, nobody is asked, and it gives 0 or picks no dice
     is_theirs: Node  # where this holds, the opponent picks
     yes_no: bool = False
+    members: tuple[str, ...] = ()  # if the options are members' numbers: every member's label, after that of nobody
 
 
 Term = (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Any, Self
@@ -61,6 +61,16 @@ class Node:
             yield node, depth
             pending.extend((child, depth if isinstance(child, Operation) else depth + 1) for child in node.children())
 
+    def copied(self) -> Self:
+        """An equal tree of new nodes. Dice are told apart by which node rolled them."""
+        parts: dict[str, Any] = {}
+        for name in (own.name for own in fields(self)):
+            if isinstance(value := getattr(self, name), Node):
+                parts[name] = value.copied()
+            elif type(value) is tuple:
+                parts[name] = tuple(item.copied() if isinstance(item, Node) else item for item in value)
+        return replace(self, **parts)
+
     def free_names(self) -> set[str]:
         """The names that it uses and does not itself bind."""
         return {name for child in self.children() for name in child.free_names()}
@@ -84,6 +94,13 @@ class ProfileNumber(Number):
 
     value: int = field(compare=False)
     label: str
+
+
+@dataclass(frozen=True)
+class RuleSize(Node):
+    """A setting of a cell that shapes its resolved rule, such as the number of goblins. See `values.sizes`."""
+
+    value: int
 
 
 @dataclass(frozen=True)
@@ -184,7 +201,7 @@ class Given(Node):
 
 @dataclass(frozen=True)
 class Interval(Node):
-    """`1..n`, which only a choice can take."""
+    """`1..n`, which only a choice or a `for` can take."""
 
     low: Node
     high: Node
@@ -205,8 +222,28 @@ class Call(Node):
 
 
 @dataclass(frozen=True)
+class Generator(Node):
+    """`function(body for variable in source if test by key)`. As the head of a loop, its function is `for`."""
+
+    function: str
+    body: Node
+    variable: str
+    source: Node
+    test: Node | None
+    key: Node | None
+
+    def free_names(self) -> set[str]:
+        inside = {name for part in (self.body, self.test, self.key) if part for name in part.free_names()}
+        return self.source.free_names() | (inside - {self.variable})
+
+    @property
+    def gives_its_variable(self) -> bool:
+        return self.body == Name(self.variable)
+
+
+@dataclass(frozen=True)
 class Each(Node):
-    """`each(body for variable in pool if test)`."""
+    """A generator over a pool, once it is resolved: a pool with a result for each die that passes."""
 
     pool: Node
     variable: str
@@ -256,6 +293,13 @@ class Faces(Node):
     def of_numbers(cls, sides: Mapping[int, int]) -> Faces:
         """From each number, and how many sides show it."""
         return cls(tuple(Listed(Number(face), None, (), Number(sides[face])) for face in sorted(sides) if sides[face]))
+
+
+@dataclass(frozen=True)
+class ListedPool(Node):
+    """`{copper:7, estate:3}`: a pool of exactly these."""
+
+    listed: tuple[Listed, ...]
 
 
 @dataclass(frozen=True)

@@ -101,8 +101,10 @@ def _roll(term: tree.Node, trials: Trials, as_total: bool) -> Value:
             return hands.only(passes)
         case terms.Lookup():
             return _lookup(node, trials, as_total)
-        case terms.Copies(deck, face):
-            return _decks_of(deck, trials).copies_of(face)
+        case terms.Copies(cards, face):
+            if isinstance(held := value_of(cards, trials), Decks):
+                return held.copies_of(face)
+            return trials.tools.labels.count_face(trials.as_hands(held), face)
         case terms.SymbolCount(pool, symbol):
             return trials.tools.labels.count_symbol(_hands_of(pool, trials), symbol)
         case tree.Each():

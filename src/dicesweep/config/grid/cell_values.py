@@ -45,7 +45,7 @@ class CellValues:
         given = values_by_axis({name: column.values for name, column in first.items()} for first in firsts)
         seen = WrittenRules(constants=written.constants, sheets=written.sheets, define=written.define)
         self.book = Rulebook(seen, given)
-        self._scope = self.book.scope_of_settings()
+        self._scope = self.book.scope_of_study()
         self._scope.raise_errors()
 
     def examined(self, expression: tree.Expression) -> Examined:

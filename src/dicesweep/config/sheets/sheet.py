@@ -92,6 +92,7 @@ class TypedSheet(Sheet):
     typed: Typed = ""  # as the config gave it
     where: tree.Expression | None = None  # the test that its rows have passed
     is_axis: bool = False
+    is_team: bool = False
     _values: dict[Field, tree.Expression | ConfigError] = field(default_factory=dict, init=False)
     _holds_words: dict[str, bool] = field(default_factory=dict, init=False)
 
@@ -120,7 +121,7 @@ class TypedSheet(Sheet):
             return self._values[given]
         value: tree.Expression | ConfigError
         try:
-            value = read_value(given, self.names, divides_exactly=given.is_in_a_file)
+            value = read_value(given, self.names, divides_exactly=given.is_in_a_file or self.is_team)
         except ConfigError as error:
             value = error.with_traceback(None)
         if is_plain_text:

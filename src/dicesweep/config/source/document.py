@@ -37,6 +37,7 @@ class NotYamlError(ConfigError):
 
 class Scalar(str):
     line: Line | None = None
+    style = ""  # `|` or `>` if it is a block, or `folded` if it otherwise runs on over several lines
 
     @classmethod
     def at(cls, text: str, line: Line | None) -> Self:
@@ -203,6 +204,8 @@ class _Composer:
         self.count(1, depth, line)
         if isinstance(event, events.ScalarEvent):
             node = Scalar.at(well_formed(event.value, line), line)
+            if event.style in ("|", ">") or (not event.style and event.end_mark.line > event.start_mark.line):
+                node.style = event.style or "folded"
         elif isinstance(event, events.SequenceStartEvent):
             node = self.items(depth, line)
         else:

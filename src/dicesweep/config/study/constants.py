@@ -32,7 +32,8 @@ def rolls_nothing(output: Output, study: Study) -> bool:
 
 
 def _rolls(part: tree.Node) -> bool:
-    return isinstance(part, tree.Dice) or (isinstance(part, tree.Call) and part.function == Form.CHANCE)
+    is_random_call = isinstance(part, tree.Call | tree.Generator) and part.function in (Form.CHANCE, "pick")
+    return isinstance(part, tree.Dice) or is_random_call
 
 
 def _rules_behind(output: Output, study: Study) -> set[tree.Expression] | None:

@@ -25,7 +25,7 @@ from dicesweep.config.study.answers import (
 )
 from dicesweep.config.study.variation import Variation
 from dicesweep.language import tree
-from dicesweep.language.formulas.resolver import FormulaScope, Rules
+from dicesweep.language.formulas.resolver import FormulaScope, RulesOfStudy
 from dicesweep.language.formulas.terms import Across, Constant, Metric, Setting, is_constant, is_test, uses_results
 from dicesweep.language.rules.outputs import Output, in_words
 from dicesweep.language.syntax.parser import check_name, parse_formula
@@ -85,7 +85,7 @@ class AnswerReader:
         of_finds = (formula for find, _ in self.find for formula in find.formulas)
         return [*self.derive.values(), *of_finds, *self.expect.values()]
 
-    def resolved(self, model: Model, grid: Grid, baseline: Collection[str], rules: Rules) -> Questions:
+    def resolved(self, model: Model, grid: Grid, baseline: Collection[str], rules: RulesOfStudy) -> Questions:
         axes = {lower(name): _with_what_labels_settle([name], grid) for name in grid.columns}
         scope = FormulaScope(model.outputs, *self._settings(model, grid), axes, bool(baseline), rules)
         variation = Variation(grid, model, baseline)

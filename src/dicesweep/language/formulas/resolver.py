@@ -45,7 +45,7 @@ FUNCTION_NAMES = frozenset(_FUNCTIONS | _ACROSS)
 _WORDS_ONLY = 'a word can only be compared with an axis, a constant or a field, as in class == "Rogue".'
 
 
-class Rules(Protocol):
+class RulesOfStudy(Protocol):
     """Answers for the parts of a formula that mean what they do in a rule, and use no result."""
 
     constants: set[str]
@@ -66,7 +66,7 @@ class FormulaScope:
         unseen: Mapping[str, str],
         axes: Mapping[str, Sequence[str]],
         has_baseline: bool,
-        rules: Rules,
+        rules: RulesOfStudy,
     ) -> None:
         self.rules = rules
         self.axes = axes  # to the columns that go over their values together

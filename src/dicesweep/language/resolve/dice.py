@@ -52,8 +52,12 @@ def _listed_face(resolver: Resolver, item: tree.Listed) -> tree.Listed:
             raise resolver.error(f"a face, or its number of copies, cannot be rolled. {fix}", part)
         return term
 
+    refuse_named_symbols(resolver, item)
+    low, high = (end and unrolled(end) for end in (item.low, item.high))
+    return replace(item, low=low, high=high, copies=unrolled(item.copies))
+
+
+def refuse_named_symbols(resolver: Resolver, item: tree.Listed) -> None:
     for symbol in sorted(set(item.symbols) & resolver.names.keys()):
         problem = f"{quote(symbol)} is a name, so it cannot also be a symbol."
         resolver.note(f"{problem} Write ({symbol}) for its value, or rename one of them.", item)
-    low, high = (end and unrolled(end) for end in (item.low, item.high))
-    return replace(item, low=low, high=high, copies=unrolled(item.copies))

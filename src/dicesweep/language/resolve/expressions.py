@@ -7,14 +7,15 @@ from dicesweep.common import limits
 from dicesweep.common.errors import ConfigError
 from dicesweep.common.text import QUOTES
 from dicesweep.language import tree
-from dicesweep.language.functions import Form
 from dicesweep.language.resolve import calls, names, operators
+from dicesweep.language.resolve.calls import generators
 from dicesweep.language.resolve.dice import dice
+from dicesweep.language.resolve.listed_pools import listed_pool
 from dicesweep.language.resolve.resolver import TOO_LARGE, LetEntry, Resolver
-from dicesweep.language.resolve.scope import Known, Scope
+from dicesweep.language.resolve.scope import Scope
 from dicesweep.language.values import ratios
 from dicesweep.language.values.rows import by_place
-from dicesweep.language.values.shapes import FIXED, UNKNOWN, Resolved, Shape, number_from, pool_from
+from dicesweep.language.values.shapes import FIXED, UNKNOWN, Resolved, Shape, number_from
 
 
 def resolve(
@@ -24,11 +25,16 @@ def resolve(
     resolver = _Walker(scope, expression, scope.names, scope.definitions, entry)
     try:
         term, shape = resolver.number(expression.root) if as_number else resolver.held(expression.root)
-        _check_size(term, expression)
+        check_size(term, expression)
     except ConfigError as error:
         scope.errors.append(error)
         term, shape = tree.Number(0), UNKNOWN
     return replace(expression, root=term), shape
+
+
+def resolver_of(expression: tree.Expression, scope: Scope) -> Resolver:
+    """For a caller that resolves the parts of an expression itself, and notes their errors."""
+    return _Walker(scope, expression, scope.names, scope.definitions)
 
 
 def resolve_any(name: str, options: Sequence[tree.Expression], scope: Scope) -> tuple[tree.Expression, Shape]:
@@ -46,7 +52,7 @@ def resolve_any(name: str, options: Sequence[tree.Expression], scope: Scope) -> 
     return replace(options[0], root=term), shape
 
 
-def _check_size(term: tree.Node, expression: tree.Expression) -> None:
+def check_size(term: tree.Node, expression: tree.Expression) -> None:
     for parts, (_, depth) in enumerate(term.walk_with_depths(), 1):
         if parts > limits.RESOLVED_PARTS or depth > limits.RESOLVED_DEPTH:
             raise expression.error(TOO_LARGE, 0)
@@ -79,14 +85,16 @@ class _Walker(Resolver):
                 return operators.conditional(self, node)
             case tree.Dice():
                 return dice(self, node)
-            case tree.Each():
-                return self._each(node)
+            case tree.Generator():
+                return generators.generated(self, node)
+            case tree.ListedPool():
+                return listed_pool(self, node)
             case tree.Call():
                 return calls.call(self, node)
             case tree.Given():
                 raise self.error("`given` can end only a measure, as in `on_a_hit: attack given hit`.", node)
             case tree.Interval():
-                raise self.error("a range belongs in a choice or a die, as in choose(1..n) or d{1..6}.", node)
+                raise self.error("a range belongs in a choice, a die or a `for`, as in choose(1..n) or d{1..6}.", node)
         raise TypeError(f"the grammar gives no {type(node).__name__} here")
 
     def _quantity(self, node: tree.Quantity) -> Resolved:
@@ -94,14 +102,3 @@ class _Walker(Resolver):
             return Resolved(tree.Number(node.value.numerator, at=node.at), FIXED)
         operators.check_size(self, ratio := ratios.of_fraction(node.value), node)
         return Resolved(ratio, Shape(percent=node.is_percent))
-
-    def _each(self, node: tree.Each) -> Resolved:
-        pool, dice = self.value(node.pool)
-        self.need_pool(Form.EACH, dice, node.pool)
-        die = Known(self.scope.new_key(node.variable), Shape(numberless=dice.numberless, rerollable=dice.rerollable))
-        inner = replace(self, names={**self.names, node.variable: die}, inside=self.inside or "each")
-        test, tested = inner.truth(node.test) if node.test else (None, FIXED)
-        (body, result), denominator = inner.for_each_die(node.body)
-        each = tree.Each(pool, die.key, body, test, at=node.at)
-        result = result._replace(rerollable=dice.rerollable and each.only_filters)
-        return ratios.pool_over(Resolved(each, pool_from(result, [dice, tested])), denominator)

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 
 from dicesweep.common.errors import quote, unknown
 from dicesweep.language import terms, tree
+from dicesweep.language.resolve import members
 from dicesweep.language.resolve.resolver import Resolver
 from dicesweep.language.resolve.scope import TRUTHS
 from dicesweep.language.values.rows import FieldOfRow
@@ -13,7 +14,11 @@ from dicesweep.language.values.shapes import UNKNOWN, Resolved, Shape, number_fr
 
 def name(resolver: Resolver, node: tree.Name) -> Resolved:
     if known := resolver.names.get(node.name):
-        return Resolved(replace(known.stands_for or tree.Name(known.key), at=node.at, span=node.span), known.shape)
+        term = replace(known.stands_for or tree.Name(known.key), at=node.at, span=node.span)
+        return Resolved(term.copied() if known.is_rolled_when_read else term, known.shape)
+    if resolver.scope.decks_are_pools and node.name in resolver.scope.decks and not resolver.depth:
+        cards, shape = resolver.scope.decks[node.name]
+        return Resolved(replace(cards, at=node.at), shape)
     if node.name in TRUTHS and node.name not in resolver.scope.unseen:
         return Resolved(tree.Number(TRUTHS[node.name], at=node.at), Shape(yes_no=True))
     return resolver.note(_why_unknown(resolver, node.name), node)
@@ -65,6 +70,8 @@ def dotted(resolver: Resolver, node: tree.Dotted) -> Resolved:
     held = resolver.held(node.owner)
     if len(scope.errors) > errors_before:  # what follows the dot may be no symbol at all
         return Resolved(held.term, UNKNOWN)
+    if held.shape.members is not None:
+        return members.field_of(resolver, held, node)
     if held.shape.rows is not None:
         is_the_axis = known is scope.axes.get(owner) and in_axis.name in resolver.names
         return _field(resolver, node, held, name(resolver, in_axis) if is_the_axis else None)

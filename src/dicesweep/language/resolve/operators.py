@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from dicesweep.common import limits
 from dicesweep.language import faults, tree
+from dicesweep.language.resolve import members
 from dicesweep.language.resolve.resolver import Resolver
 from dicesweep.language.values import ratios
 from dicesweep.language.values.ratios import Ratio
@@ -16,7 +17,10 @@ _BOUND_OF_WHOLE = {">=": ratios.ceil, ">": ratios.floor, "<=": ratios.floor, "<"
 
 
 def arithmetic(resolver: Resolver, node: tree.Arithmetic) -> Resolved:
-    operands = [resolver.amount(operand) for operand in node.operands]
+    given = [resolver.anything(operand) for operand in node.operands]
+    if any(operand.shape.teams for operand in given):
+        return members.teams_joined(resolver, node, given)
+    operands = [resolver.as_amount(*pair) for pair in zip(given, node.operands, strict=True)]
     shape = number_from(operand.shape for operand in operands)
     divides_exactly = resolver.exact and any(link.symbol == "/" for link in node.rest)
     if not divides_exactly and not any(isinstance(operand.term, Ratio) for operand in operands):
@@ -47,7 +51,12 @@ def comparison(resolver: Resolver, node: tree.Comparison) -> Resolved:
     sides = list(zip(given, node.operands, strict=True))
     is_equality = all(link.symbol in ("==", "!=") for link in node.rest)
     has_row = any(side.shape.rows is not None for side in given)
-    if any(map(resolver.is_word, given)) or (is_equality and has_row and all(map(resolver.has_word, given))):
+    has_member = any(side.shape.members is not None for side in given)
+    if is_equality and has_member and all(side.shape.members is not None or side.shape.unknown for side in given):
+        operands = given
+    elif any(map(resolver.is_word, given)) or (
+        is_equality and (has_row or has_member) and all(map(resolver.has_word, given))
+    ):
         if not is_equality:
             raise resolver.error("words have no order, so they are compared only by == and !=.", node.rest[0])
         operands = [resolver.as_word(*side) for side in sides]

@@ -16,8 +16,9 @@ from dicesweep.language.resolve.scope import Known, Scope
 from dicesweep.language.statements import Let
 from dicesweep.language.values import ratios
 from dicesweep.language.values.ratios import Choose, Ratio
-from dicesweep.language.values.rows import KEY, FieldOfRow, by_place, looked_up
+from dicesweep.language.values.rows import KEY, FieldOfRow, by_place, looked_up, lookup_rows
 from dicesweep.language.values.shapes import FIXED, UNKNOWN, Resolved, Shape, one_of
+from dicesweep.language.values.teams import NOBODY
 from dicesweep.language.values.words import looks_like_words
 
 TOO_LARGE = "a rule is too large once its definitions and repeats are written out. Nest fewer of them."
@@ -26,6 +27,10 @@ TOO_LARGE = "a rule is too large once its definitions and repeats are written ou
 class LetEntry(NamedTuple):
     name: str
     opponent: tree.Expression | None  # the test under which its choice is the opponent's
+
+
+def _is_member_or_0(given: Resolved) -> bool:
+    return given.shape.members is not None or (given.term == tree.Number(0) and not given.shape.word)
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,7 @@ class Resolver(ABC):
     inside: str = ""  # the repeat, each or definition that this is the body of, in words
     guard: tree.Node | None = None  # holds where this branch is taken; only draws and choices need it
     depth: int = 0  # of definitions within definitions
+    turns: int = 1  # of all the loops around it
     exact: bool = False  # inside chance, floor, ceil or round, where / does not round
     seen: dict[int, Resolved] = field(default_factory=dict)  # by the id of each term
 
@@ -81,7 +87,10 @@ class Resolver(ABC):
 
     def truth(self, node: tree.Node) -> Resolved:
         """A whole number that is 0 for no."""
-        term, shape = self.amount(node)
+        given = self.anything(node)
+        if given.shape.members is not None:  # nobody is 0
+            return Resolved(given.term, Shape(rolled=given.shape.rolled))
+        term, shape = self.as_amount(given, node)
         return Resolved(term.enclosing(term.numerator) if isinstance(term, Ratio) else term, shape)
 
     def value(self, node: tree.Node) -> Resolved:
@@ -112,6 +121,8 @@ class Resolver(ABC):
         """A number, a pool or a fraction."""
         if given.shape.rows is not None:
             return self._label_as_number(given, node)
+        if given.shape.members is not None or given.shape.teams is not None:
+            raise self.error(self._why_members_are_no_number(given, node), node)
         if self.is_word(given):
             raise self.error(self._why_no_number(given, node), node)
         return self.as_held(given, node)
@@ -146,12 +157,21 @@ class Resolver(ABC):
     def has_word(self, given: Resolved) -> bool:
         """Whether it can stand beside a word."""
         shape = given.shape
-        is_named = shape.word or shape.rows is not None or bool(shape.label)
-        return is_named or shape.unknown or isinstance(given.term, FieldOfRow)
+        is_named = shape.rows is not None or shape.members is not None
+        return shape.word or is_named or bool(shape.label) or shape.unknown or isinstance(given.term, FieldOfRow)
+
+    def word_of_member(self, member: Resolved, field: str) -> Resolved:
+        """Its `name` or its `team`."""
+        roster, numbers = self.scope.roster, member.shape.members or frozenset()
+        texts = {number: getattr(roster.member(number), field) if number else "" for number in sorted(numbers)}
+        codes = lookup_rows({number: self.scope.sheets.words.code(text) for number, text in texts.items()})
+        return Resolved(looked_up(member.term, codes), Shape(rolled=member.shape.rolled, word=True))
 
     def as_word(self, given: Resolved, node: tree.Node) -> Resolved:
         if (given.shape.word and not given.shape.label) or given.shape.unknown:
             return given
+        if given.shape.members is not None:
+            return self.word_of_member(given, "name")
         term = FieldOfRow(given, KEY) if given.shape.rows is not None else given.shape.label or given.term
         if isinstance(term, FieldOfRow):
             self.scope.cells_read.as_words[term.column] |= term.rows
@@ -175,6 +195,14 @@ class Resolver(ABC):
         codes = self.scope.possible_values(term)
         example = self.scope.sheets.words.spellings[min(codes)] if codes else "..."
         return f'{quote(typed)} is a word, and here a number is needed. Compare it, as in {typed} == "{example}".'
+
+    def _why_members_are_no_number(self, given: Resolved, node: tree.Node) -> str:
+        typed = self.expression.text_of(node)
+        field = next(iter([*self.scope.roster.set_fields, *sorted(self.scope.roster.fields)]), "hp")
+        if given.shape.teams is None:
+            return f"{quote(typed)} is a member. Use one of its fields, as in {typed}.{field}."
+        examples = f"sum(m.{field} for m in {typed}), or sum(1 for m in {typed}) to count them"
+        return f"{quote(typed)} is a team. Go through its members, as in {examples}."
 
     def _label_as_number(self, row: Resolved, node: tree.Node) -> Resolved:
         """A profile whose label is a whole number counts as that number."""
@@ -210,12 +238,15 @@ class Resolver(ABC):
         return Resolved(ratios.quoted(term, value), shape)
 
     def one_of(self, decider: Resolved, ways: Sequence[tuple[Resolved, tree.Node]], choose: Choose) -> Resolved:
-        """The result of an `if` or a lookup. Its ways are made alike: all words, all rows or all numbers."""
+        """The result of an `if` or a lookup. Its ways are made alike: all words, rows, members, teams or numbers."""
         known = [given for given, _ in ways if not given.shape.unknown]
         if any(map(self.is_word, known)):
             results = [self.as_word(*way) for way in ways]
-        elif all(given.shape.rows is not None for given in known):
+        elif all(given.shape.rows is not None for given in known) or all(given.shape.teams for given in known):
             results = [given for given, _ in ways]
+        elif any(given.shape.members for given in known) and all(map(_is_member_or_0, known)):
+            nobody = Shape(members=frozenset([NOBODY]))
+            results = [given if given.shape.members else Resolved(given.term, nobody) for given, _ in ways]
         else:
             results = [self.as_addable(*way) for way in ways]
         term = ratios.chosen(decider.term, [result.term for result in results], choose, self.scope.new_key)
@@ -234,7 +265,8 @@ class Resolver(ABC):
         if shape.stored:
             raise self.error(
                 f"{function} looks at single dice, but a chain's state holds whole numbers, so this pool has become "
-                f"its total. Ask while it is still dice, and keep the answer: `start: {{best: highest(5d6)}}`.",
+                f"its total. Ask while it is still dice, and keep the answer: `start: {{best: highest(5d6)}}`. To "
+                "keep the dice themselves from round to round, list a name under `piles`, and set it in `round`.",
                 node,
             )
         if shape.total:
@@ -251,7 +283,8 @@ class Resolver(ABC):
         hoisted = {*([Form.DRAW] if self.scope.decks else []), *(Choosing if self.entry else [])}
         if self.inside or not (hoisted := hoisted - self.definitions.keys()):
             return False
-        return any(isinstance(part, tree.Call) and part.function in hoisted for node in nodes for part in node.walk())
+        parts = (part for node in nodes for part in node.walk())
+        return any(isinstance(part, tree.Call | tree.Generator) and part.function in hoisted for part in parts)
 
     def settled_first(self, condition: tree.Node, shape: Shape) -> tree.Node:
         return self.hoisted("", self.where_taken(condition), shape)

@@ -16,6 +16,8 @@ from dicesweep.language.values import ratios
 from dicesweep.language.values.possible import PossibleValues, Values
 from dicesweep.language.values.rows import CellsRead, Sheets
 from dicesweep.language.values.shapes import FIXED, Resolved, Shape
+from dicesweep.language.values.sizes import Sizes
+from dicesweep.language.values.teams import Roster
 
 TRUTHS = {"yes": 1, "on": 1, "true": 1, "no": 0, "off": 0, "false": 0}
 
@@ -26,6 +28,7 @@ class Known(NamedTuple):
     key: str
     shape: Shape
     stands_for: tree.Node | None = None  # if not just its key: a fraction, or a term that rolls nothing
+    is_rolled_when_read: bool = False  # as dice are that a round's lines read from an axis or a constant
 
 
 class NamedRoll(NamedTuple):
@@ -71,13 +74,16 @@ class Scope:
 
     definitions: Mapping[str, Definition] = field(default_factory=dict)
     symbols: frozenset[str] = frozenset()  # all that the study's faces show
-    is_of_a_cell: bool = False  # so an axis of fractions may be at a whole number, which is no sign of a slip
+    is_of_a_cell: bool = False  # else each axis stands for all its values, and the rule is only checked for slips
     sheets: Sheets = field(default_factory=Sheets)
     cells_read: CellsRead = field(default_factory=CellsRead.none_yet)
     meanings: dict[str, tree.Node] = field(default_factory=dict)  # by key, for `possible_values`
+    sizes: Sizes = field(default_factory=Sizes)
+    roster: Roster = field(default_factory=Roster)
     names: dict[str, Known] = field(default_factory=dict)
     axes: dict[str, Known] = field(default_factory=dict)  # with the constants: the names that a definition sees
     decks: dict[str, Resolved] = field(default_factory=dict)  # the cards that are left in each
+    decks_are_pools: bool = False  # a deck's name alone is the cards in it, as in a chain with `round`
     unseen: dict[str, str] = field(default_factory=dict)  # names that exist but cannot be used here, and why
     rolls: dict[str, NamedRoll] = field(default_factory=dict)  # by key, in the order that they are rolled
     entries: list[Let] = field(default_factory=list)  # for an evaluator to roll in order
@@ -105,6 +111,13 @@ class Scope:
     def possible_values(self, term: tree.Node) -> Values:
         return PossibleValues(self.meanings).of(term)
 
+    def possible_sizes(self, term: tree.Node) -> Values:
+        """The possible values of a term that shapes the rule, so that each cell must be told the axes behind it."""
+        values = PossibleValues(self.meanings)
+        found = values.of(term)
+        self.sizes.names.update(values.names)
+        return found
+
     def declare(self, name: str, shape: Shape = FIXED) -> None:
         """A name whose value comes from outside: an axis, or a chain's state."""
         self.names[name] = Known(name, shape)
@@ -122,11 +135,18 @@ class Scope:
     def add_entry(self, entry: Let, shape: Shape, name: str = "") -> None:
         self.entries.append(entry)
         self.meanings[entry.key] = root = entry.value.root
-        if shape.rolled and shape.rows is None:  # `repeat` never rolls a row again
+        if shape.is_repeatable:
             binding = terms.Binding(entry.key, terms.Quoted(root, entry.value))
             self.rolls[entry.key] = NamedRoll(
                 name, binding, isinstance(root, terms.Draw), isinstance(root, terms.Choose)
             )
+
+    def add_step(self, key: str, value: tree.Expression, guard: tree.Node | None, label: str = "") -> None:
+        """An entry that `repeat` never rolls again. It is worked out where the guard holds, and read only there."""
+        self.meanings[key] = root = value.root
+        if guard and not isinstance(root, tree.Number | tree.Name):
+            value = replace(value, root=tree.Conditional(guard, root, tree.Number(0), at=root.at))
+        self.entries.append(Let(key, value, label))
 
     def named_cards(self, deck: str) -> tree.Node:
         """What is left of a deck, as an entry: several terms may then share the one pack."""
@@ -134,6 +154,7 @@ class Scope:
         if isinstance(cards, terms.Quoted):
             name = tree.Name(self.new_key(deck))
             self.entries.append(Let(name.name, replace(cards.source, root=cards.term), deck))
+            self.meanings[name.name] = cards.term
             self.decks[deck] = Resolved(name, shape)
         return self.decks[deck].term
 

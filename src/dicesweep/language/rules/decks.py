@@ -14,7 +14,9 @@ from dicesweep.language import faults, terms, tree
 from dicesweep.language.faces import Face
 from dicesweep.language.resolve.expressions import resolve
 from dicesweep.language.resolve.scope import Scope
+from dicesweep.language.rounds.piles import NOTHING_ADDED, Added
 from dicesweep.language.syntax.parser import parse
+from dicesweep.language.values.cards import NO_CARDS
 from dicesweep.language.values.shapes import Resolved, Shape
 
 
@@ -52,10 +54,16 @@ class DeckList(NamedTuple):
                 scope.errors.append(row.copies.error(problem, 0))
             for face in row.faces:
                 copies[seen(face)].append(terms.Quoted(count.root, count))
+        if not copies:  # a pile that nothing is put into
+            return NO_CARDS
         return terms.Deck(tuple(copies), tuple(map(_added_up, copies.values())), whole=True)
 
-    def put_in(self, scope: Scope, deck: terms.Deck) -> None:
-        shape = Shape(numberless=self.numberless, pool=True, several=True)
+    def is_numberless_with(self, added: Added) -> bool:
+        return bool(self.rows or added.faces) and self.numberless and not added.has_numbers
+
+    def put_in(self, scope: Scope, deck: terms.Deck, added: Added = NOTHING_ADDED) -> None:
+        is_empty = not (self.rows or added.faces or added.any_number)
+        shape = Shape(numberless=self.is_numberless_with(added), pool=True, several=True, cards=True, empty=is_empty)
         scope.decks[self.name] = Resolved(terms.Quoted(deck, self.written), shape)
 
 
@@ -75,6 +83,10 @@ def read_deck(name: str, typed: Sequence[tree.Entry]) -> DeckList:
     text = f"{name}: {{{', '.join(f'{face}: {copies}' for face, copies in typed)}}}"
     numberless = all(item.low is None for item, _ in listed)
     return DeckList(lower(name), cards, numberless, tree.Expression(tree.Number(0), text, line), name, tuple(typed))
+
+
+def empty_pile(name: str, line: Line | None) -> DeckList:
+    return DeckList(lower(name), (), True, tree.Expression(tree.Number(0), name, line), name, ())
 
 
 def _listed(face: str, line: Line | None) -> tuple[tree.Listed, ...]:

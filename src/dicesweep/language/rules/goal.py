@@ -18,8 +18,8 @@ SECTIONS = {
     "minimise": "Likewise, what they aim to make least.",
     "maximize": "The same as `maximise`.",
     "minimize": "The same as `minimise`.",
-    "opponent_chooses": "Entry of `let` → a test. Where it holds, that choice is made by an opponent, who wants the "
-    "opposite.",
+    "opponent_chooses": "The name that a choice sets → a test. Where it holds, that choice is made by an "
+    "opponent, who wants the opposite.",
 }
 
 
@@ -51,7 +51,12 @@ def read_goal(written: WrittenRules, resolved: Sequence[Statement], outputs: Seq
         fix = "Keep one. To weigh two things against each other, make a measure of them, and name that."
         raise ConfigError(f"there can be only one goal, but this has `{given[0][0]}` and `{key}`. {fix}", named.line)
     if not choices:
-        fix = f"Add one under `let`, as in `hold: choose(no, yes)`, or leave `{key}` out."
+        example = (
+            "to `round`, as in `hold = choose(no, yes)`"
+            if written.round
+            else "under `let`, as in `hold: choose(no, yes)`"
+        )
+        fix = f"Add one {example}, or leave `{key}` out."
         raise ConfigError(f"`{key}` names a goal, but the player has no choice to make. {fix}", named.line)
     output, endings = _output_named(key, named, outputs), [name for name, _ in written.until]
     ending = endings.index(output.name) if output.name in endings else -1
@@ -77,7 +82,7 @@ def _check_opponent(tests: Sequence[tree.Entry], choices: Sequence[str]) -> None
     for name, test in tests:
         if lower(name) not in map(lower, choices):
             problem = unknown("choice", name, choices)
-            raise ConfigError(f"opponent_chooses: {problem} It names entries of `let` that choose.", test.line)
+            raise ConfigError(f"opponent_chooses: {problem} It takes the names that choices set.", test.line)
 
 
 def names_of_choices(resolved: Sequence[Statement]) -> tuple[str, ...]:

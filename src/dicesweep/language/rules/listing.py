@@ -5,14 +5,17 @@ from typing import NamedTuple
 
 from dicesweep.language import tree
 from dicesweep.language.resolve.definitions import OTHERWISE
+from dicesweep.language.rounds.lines import Lines, as_text
 
 
 class Listing(NamedTuple):
     intro: str  # "Each round rolls"
     entries: Sequence[tree.Entry]
-    link: str = "="  # between a name and its expression
+    link: str = "="  # between a name and its expression; none for a round's lines, which are whole already
 
     def line(self, name: str, expression: tree.Expression) -> str:
+        if not self.link:
+            return name
         if self.link == "if" and expression.root == tree.Name(OTHERWISE):
             return f"{name} {OTHERWISE}"
         return f"{name} {self.link} {expression}"
@@ -20,3 +23,7 @@ class Listing(NamedTuple):
 
 def spelled_out(intro: str, entries: Sequence[tree.Entry], link: str = "=") -> list[Listing]:
     return [Listing(intro, entries, link)] if entries else []
+
+
+def of_lines(intro: str, lines: Lines) -> list[Listing]:
+    return spelled_out(intro, [(text, tree.constant(0)) for text in as_text(lines)], link="")

@@ -60,7 +60,7 @@ def read_measures(
         if isinstance(expression.root, tree.Given):
             found.append(_conditional(scope, name, expression, expression.root))
             continue
-        key, shape, _ = name_roll(scope, name, expression, as_number=True)
+        key, shape, *_ = name_roll(scope, name, expression, as_number=True)
         output = Output(name, "chance" if shape.yes_no else "number", in_words(name))
         found.append(Measure(output, {name: reference(key, expression)}))
     if outcomes:

@@ -31,7 +31,7 @@ class RollReader:
         self.written_measures = written.measure or self._total_of_the_dice()
         if not self.written_measures and not self.outcomes:
             raise ConfigError("there is nothing to measure. Add `measure`, or an axis such as `grid: {dice: 3d6}`.")
-        scope = self.book.scope_of_study()
+        self.book.check_definitions(scope := self.book.scope_of_study())
         self.measures = self.read_into(scope)
         self.outputs = [measure.output for measure in self.measures]
         self.remarks = scope.remarks

@@ -11,12 +11,15 @@ from dicesweep.language.resolve.definitions import LookupTable, UserFunction
 from dicesweep.language.resolve.expressions import resolve
 from dicesweep.language.resolve.resolver import LetEntry
 from dicesweep.language.resolve.scope import Known, Scope, symbols_in
+from dicesweep.language.rounds.lines import fields_set_in
 from dicesweep.language.rules import listing
 from dicesweep.language.rules.listing import Listing
 from dicesweep.language.rules.settings import add_settings, any_number_among
+from dicesweep.language.rules.teams import Team, sheets_of
 from dicesweep.language.rules.written import WrittenRules
 from dicesweep.language.values.rows import CellsRead, Sheets
 from dicesweep.language.values.shapes import UNKNOWN
+from dicesweep.language.values.sizes import SIZE, Sizes
 
 SECTIONS = {
     "define": "Functions, such as `swing(natural): ...`, and lookup tables, such as `chart: {..6: 0, 7..: d4}`. Each "
@@ -33,10 +36,12 @@ class Rulebook:
         self.axes = {lower(name): values for name, values in axes.items()}
         self.constants = {lower(name): value for name, value in written.constants}
         self.definitions = {definition.name: definition for definition in written.define}
-        self.decks, self.sheets = written.decks, Sheets(written.sheets)
+        self.decks, self.sheets = (*written.decks, *written.piles), Sheets([*written.sheets, *sheets_of(written.teams)])
+        self.teams, self.set_fields = written.teams, fields_set_in(written.setup + written.round)
+        self._sizing_names: set[str] = set()
         self.cells_read = CellsRead.none_yet()  # filled in as the study's rules are resolved
         parts = (part for rule in written.expressions if self.sheets.listed for part in rule.root.walk())
-        in_sheets = self.sheets.dice_in({part.word for part in parts if isinstance(part, tree.Dotted)})
+        in_sheets = self.sheets.dice_in({*self.set_fields, *(p.word for p in parts if isinstance(p, tree.Dotted))})
         on_axes = (value for values in axes.values() for value in values if value.number is None)
         self.expressions = [*written.expressions, *on_axes, *in_sheets]  # all that the rules may come to roll
         self.symbols = symbols_in(self.expressions).union(*(deck.symbols for deck in self.decks))
@@ -44,35 +49,41 @@ class Rulebook:
             raise ConfigError(f"{len(self.symbols):,} symbols are past the limit of {limits.SYMBOLS} a study.")
         self._numbers = {name: any_number_among(values) for name, values in self.axes.items()}
 
-    def scope_of_settings(self) -> Scope:
-        """Each axis stands for any of its values, or for the constant of its name."""
+    @property
+    def sizing_axes(self) -> set[str]:
+        """Those on which the shape of the resolved rule depends, such as a number of goblins. See `values.sizes`."""
+        return self._sizing_names & self.axes.keys()
+
+    def scope_of_study(self) -> Scope:
+        """For checking the rules once: each axis stands for any of its values, or for the constant of its name."""
         options = {name: list(values) for name, values in self.axes.items()}
         for name, value in self.constants.items():
             options.setdefault(name, []).append(value)
-        return self._scope(options, self.cells_read)
+        return self._scope(options, self.cells_read, Sizes(names=self._sizing_names))
 
-    def scope_of_study(self) -> Scope:
-        """For checking the rules once, whatever the cell."""
-        scope = self.scope_of_settings()
-        for name, definition in self.definitions.items():  # so that one which nothing calls is checked too
+    def check_definitions(self, scope: Scope) -> None:
+        """So that one which nothing calls is checked too."""
+        for name, definition in self.definitions.items():
             count = len(definition.parameters) if isinstance(definition, UserFunction) else 1
-            trial = replace(scope.part(), repeats={}, cells_read=CellsRead.none_yet())
+            trial = replace(scope.part(), repeats={}, cells_read=CellsRead.none_yet(), sizes=Sizes())
             trial.declare("", UNKNOWN)
             resolve(tree.Expression(tree.Call(name, (tree.Name(""),) * count), name), trial, as_number=False)
-        return scope
 
     def scope_of_cell(self, dice: CellDice) -> Scope:
-        given = {name: [value or tree.constant(0)] for name, value in dice}
-        return self._scope(
-            {name: [value] for name, value in self.constants.items()} | given, CellsRead.none_yet(), given
-        )
+        sizes = {name: value.root.value for name, value in dice if value and isinstance(value.root, tree.RuleSize)}
+        given = {name: [value or tree.constant(0)] for name, value in dice if name not in sizes}
+        settings = {name: [value] for name, value in self.constants.items()} | given
+        return self._scope(settings, CellsRead.none_yet(), Sizes(sizes), given)
 
-    def _scope(self, settings: AxisValues, cells_read: CellsRead, in_cell: Collection[str] = ()) -> Scope:
-        scope = Scope(self.definitions, self.symbols, bool(in_cell), self.sheets, cells_read)
+    def _scope(
+        self, settings: AxisValues, cells_read: CellsRead, sizes: Sizes, in_cell: Collection[str] | None = None
+    ) -> Scope:
+        scope = Scope(self.definitions, self.symbols, in_cell is not None, self.sheets, cells_read, sizes=sizes)
+        exact = {name: tree.Number(sizes.given[name + SIZE]) for name in self.axes if name + SIZE in sizes.given}
         unset = self.axes.keys() - settings.keys()
         scope.unseen = {name: f"this uses {quote(name)}, which one of the grids does not set." for name in unset}
-        constants = [name for name in self.constants if name not in in_cell]
-        add_settings(scope, settings, constants, self._numbers)
+        constants = [name for name in self.constants if name not in (in_cell or ())]
+        add_settings(scope, settings, constants, self._numbers | exact)
         return scope
 
     def add_whole_decks(self, scope: Scope) -> None:
@@ -126,7 +137,18 @@ def spelled_out(written: WrittenRules) -> list[str | Listing]:
     for deck in written.decks:
         listed = "; ".join(_cards_in_words(face, copies) for face, copies in deck.typed_rows)
         sentences.append(f"The deck {deck.heading} holds: {listed}. Cards are drawn at random, and are not put back.")
-    return sentences
+    if written.piles:
+        sentences.append(f"Piles that start empty: {', '.join(pile.heading for pile in written.piles)}.")
+    return [*sentences, *(_team_in_words(team) for team in written.teams)]
+
+
+def _team_in_words(team: Team) -> str:
+    members = []
+    for entry in team.entries:
+        copies = f" × {entry.copies}" if entry.copies else ""
+        parts = [*map(str, filter(None, [entry.start_from])), *(f"{name} {value}" for name, value in entry.fields)]
+        members.append(f"{entry.name}{copies}" + (f" ({', '.join(parts)})" if parts else ""))
+    return f"The team {team.name}: {'; '.join(members) or f'one for each row of {team.sheet.name}'}."
 
 
 def _cards_in_words(face: str, copies: tree.Expression) -> str:

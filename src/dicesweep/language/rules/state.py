@@ -29,7 +29,16 @@ class CardCount:
         return f"copies of {kind or 'other cards'} left in {self.deck}"
 
 
-StateVariable = StateNumber | CardCount
+@dataclass(frozen=True)
+class MemberField:
+    """A field that some line sets, of one member of a team."""
+
+    name: str  # as messages and the policy table show it: Goblin 2's hp
+    member: int
+    field: str
+
+
+StateVariable = StateNumber | CardCount | MemberField
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,13 @@ from typing import Any
 
 from dicesweep.language import tree
 from dicesweep.language.resolve.definitions import Definition, LookupTable
+from dicesweep.language.rounds.lines import Lines, as_text, captioned
 from dicesweep.language.rules.decks import DeckList
+from dicesweep.language.rules.teams import Team
 from dicesweep.language.values.sheet import Sheet
 
 GOAL_KEYS = ("maximise", "minimise", "maximize", "minimize")
+LINE_KEYS = ("setup", "round")
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,11 @@ class WrittenRules:
     sheets: tuple[Sheet, ...] = ()  # with those of the axes that hold profiles
     define: tuple[Definition, ...] = ()
     decks: tuple[DeckList, ...] = ()
+    piles: tuple[DeckList, ...] = ()  # decks that list no cards
+    teams: tuple[Team, ...] = ()
     start: tuple[tree.Entry, ...] = ()
+    setup: Lines = ()
+    round: Lines = ()
     let: tuple[tree.Entry, ...] = ()
     step: tuple[tree.Entry, ...] = ()
     until: tuple[tree.Entry, ...] = ()
@@ -48,6 +55,8 @@ class WrittenRules:
         for key in (field.name for field in fields(self)):
             if key == "goals":
                 found |= {goal: [("", named)] for goal, named in self.goals}
+            elif key in LINE_KEYS and (lines := getattr(self, key)):
+                found[key] = list(captioned(lines))
             elif key != "sheets" and (items := getattr(self, key)):
                 found[key] = [entry for item in items for entry in _captioned(item)]
         return found
@@ -60,7 +69,9 @@ class WrittenRules:
     def has_words(self) -> bool:
         """Whether any word is written in them."""
         in_tables = any(isinstance(item, LookupTable) and item.has_words for item in self.define)
-        return in_tables or any(tree.Word in expression.node_types for expression in self.expressions)
+        return (
+            in_tables or bool(self.teams) or any(tree.Word in expression.node_types for expression in self.expressions)
+        )
 
     def as_typed(self) -> dict[str, Any]:
         """The keys that are in use, as a config would hold them."""
@@ -74,6 +85,11 @@ class WrittenRules:
             }
         if self.decks:
             typed["decks"] = {deck.heading: _as_text(deck.typed_rows) for deck in self.decks}
+        if self.piles:
+            typed["piles"] = [pile.heading for pile in self.piles]
+        if self.teams:
+            typed["teams"] = {team.name: team.typed for team in self.teams}
+        typed |= {key: "\n".join(as_text(getattr(self, key))) + "\n" for key in LINE_KEYS if key in typed}
         if self.joint:
             typed["joint"] = {pair.heading: list(map(str, pair.members)) for pair in self.joint}
         return typed | _as_text(self.goals)
@@ -83,7 +99,9 @@ def _rows_of(item: LookupTable | DeckList) -> Sequence[tree.Entry]:
     return item.typed_rows if isinstance(item, DeckList) else [(row.key, row.result) for row in item.rows]
 
 
-def _captioned(item: Pair | Definition | DeckList | tree.Entry) -> list[tree.Entry]:
+def _captioned(item: Team | Pair | Definition | DeckList | tree.Entry) -> list[tree.Entry]:
+    if isinstance(item, Team):
+        return list(item.captioned)
     if isinstance(item, Pair):
         return [(item.heading, member) for member in item.members]
     if isinstance(item, LookupTable | DeckList):

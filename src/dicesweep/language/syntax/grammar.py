@@ -139,14 +139,21 @@ class _Builder:
         arguments = tuple(item.node for item in items[2:-1])
         return _spanning(tree.Call(function, arguments, at=start), start, _token(items[-1]).end)
 
-    def each(self, items: list[Any]) -> _Part:
-        name, _, body, variable, pool, test, close = items
+    def loop(self, items: list[Any]) -> _Part:
+        variable, (source, test, key) = self.name(items[:1]), items[1:]
+        node = tree.Generator(
+            "for", variable.node, variable.node.name, source.node, test and test.node, key and key.node
+        )
+        return _spanning(node, 0, (key or test or source).end)
+
+    def generator(self, items: list[Any]) -> _Part:
+        name, _, body, loop, close = items
         function, start, _ = _token(name)
-        if function != "each":
-            of_a_pool = {"max": "highest", "min": "lowest"}.get(function, "size")
-            raise RefusalError(f"`for` belongs in each, as in `{of_a_pool}(each(x + 1 for x in 3d6))`.", start)
-        node = tree.Each(pool.node, str(variable), body.node, test and test.node, at=start)
-        return _spanning(node, start, _token(close).end)
+        return _spanning(replace(loop.node, function=function, body=body.node, at=start), start, _token(close).end)
+
+    def listed_pool(self, items: list[Any]) -> _Part:
+        start = _token(items[0]).start
+        return _spanning(tree.ListedPool(tuple(items[1:-1]), at=start), start, _token(items[-1]).end)
 
     def dotted(self, items: list[Any]) -> _Part:
         owner, (word, at, end) = items[0], _token(items[1])
@@ -255,16 +262,16 @@ def _parser() -> Lark:
     rules = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
 
     def tables() -> bytes:
-        Lark(rules, parser="lalr", transformer=_Builder()).save(saved := BytesIO())
+        Lark(rules, parser="lalr", start=["start", "loop"], transformer=_Builder()).save(saved := BytesIO())
         return saved.getvalue()
 
     return Lark.load(BytesIO(kept("grammar", f"{lark.__version__} {sys.version} {rules}", tables)))
 
 
-def _read(text: str, explain: Callable[[int], RefusalError]) -> tree.Node:
+def _read(text: str, explain: Callable[[int], RefusalError], start: str = "start") -> tree.Node:
     """`explain` is given the column at which the text stops making sense, which is its length if it ends too soon."""
     try:
-        root: tree.Node = _parser().parse(text).node  # type: ignore[attr-defined]
+        root: tree.Node = _parser().parse(text, start).node  # type: ignore[attr-defined]
     except UnexpectedInput as error:
         ended = isinstance(error, UnexpectedToken) and error.token.type == "$END"
         raise explain(len(text) if ended else error.pos_in_stream or 0) from None
@@ -272,12 +279,12 @@ def _read(text: str, explain: Callable[[int], RefusalError]) -> tree.Node:
     return root
 
 
-def build_tree(text: str) -> tree.Node:
+def build_tree(text: str, start: str = "start") -> tree.Node:
     """The tree of a rule in lower case, or a RefusalError."""
     bare = without_words(text)
     refusals.check_faces(bare)
     refusals.check_percentages(bare)
-    root = _read(marked_in_rule(text), partial(unreadable.in_rule, bare))
+    root = _read(marked_in_rule(text), partial(unreadable.in_rule, bare), start)
     refusals.check_over(root)
     refusals.check_thousands(bare)
     refusals.check_comparisons(root, bare)

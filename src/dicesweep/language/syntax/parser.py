@@ -42,6 +42,17 @@ def parse(typed: str, line: Line | None = None) -> tree.Expression:
     return tree.Expression(root, tidy, line) if len(tidy) == len(text) else parse(tidy, line)
 
 
+def parse_loop(typed: str, line: Line | None) -> tree.Expression:
+    """The same for the head of a loop, such as `for m in party if m.hp > 0`."""
+    if len(typed) > limits.EXPRESSION_LENGTH:
+        raise ConfigError(f"a line is limited to {limits.EXPRESSION_LENGTH:,} characters.", line)
+    text = plain(typed)
+    try:
+        return tree.Expression(build_tree(lower(text), "loop"), text, line)
+    except RefusalError as refusal:
+        raise ConfigError(tree.point_at(text, refusal.at, refusal.problem), line) from None
+
+
 def parse_formula(typed: str, line: Line | None) -> tree.Expression:
     """The same for a formula of `derive`, `find` or `expect`, which is worked out from results and not rolled."""
     if len(typed) > limits.EXPRESSION_LENGTH:

@@ -17,6 +17,7 @@ from dicesweep.language.syntax.percent import percent_signs_on_dice
 _TESTING_EACH_DIE = ("count", "only", "reroll")
 _THOUSANDS = re.compile(r"(?<!\w)([0-9]+),(0[0-9]{2})(?![0-9])")
 _LISTED_FACES = re.compile(r"([0-9]*)d\{([^{}]*)\}")
+_LISTED_POOL = re.compile(r"(?<!d)\{([^{}]*)\}")
 _DICE_AS_FACES = re.compile(r"\b([0-9]*)d\{([0-9]*d[0-9]+)\}")
 _BOUND = rf"((?:[^(),<>]|{BRACKETED})+?)(?= +(?:if|else|and|or|for|given)\b| *(?:[),<>]|$))"
 
@@ -154,7 +155,10 @@ def check_percentages(text: str) -> None:
 
 
 def check_faces(text: str) -> None:
-    """2d{2d6} would be a die that shows the symbol d6 twice."""
+    """2d{2d6} would be a die that shows the symbol d6 twice, and {2d6} a card that does."""
+    for listed in _LISTED_POOL.finditer(text):
+        if re.search(r"\b[0-9]*d[0-9]+", re.sub(BRACKETED, "", listed[1])):
+            raise NonsenseError("{...} lists cards, not dice. Join dice with pool(a, b).", listed.start())
     for listed in _LISTED_FACES.finditer(text):
         if re.search(r"\b[0-9]*d[0-9]+\b", re.sub(BRACKETED, "", listed[2])):
             roll = rf"repeat({listed[1] or 1}, \2)"

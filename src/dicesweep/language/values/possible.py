@@ -4,7 +4,7 @@ This says which rows of a sheet a study can reach, so that an edit to any other 
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from itertools import product
+from itertools import pairwise, product
 
 from dicesweep.language import terms, tree
 from dicesweep.language.functions import Function
@@ -12,6 +12,7 @@ from dicesweep.language.functions import Function
 Values = frozenset[int] | None  # None for any. It may hold values that never occur, but never lacks one that does.
 
 _MOST = 200_000
+_EITHER = frozenset([0, 1])
 _WHOLE_ARITHMETIC = tree.ARITHMETIC | {"/": int.__floordiv__}
 
 
@@ -20,6 +21,11 @@ class PossibleValues:
         """`meanings` has what some names stand for. Any other, such as a chain's state, can have any value."""
         self.meanings = meanings
         self._of_names: dict[str, Values] = {}
+
+    @property
+    def names(self) -> set[str]:
+        """Those that the answers so far depended on."""
+        return set(self._of_names)
 
     def of(self, term: tree.Node) -> Values:
         match term:
@@ -33,8 +39,12 @@ class PossibleValues:
                 return self._of_names[name]
             case terms.Quoted(inner) | terms.Bind(_, inner):
                 return self.of(inner)
-            case tree.Comparison() | tree.Logic() | tree.Not() | terms.Chance():
-                return frozenset([0, 1])
+            case tree.Comparison() | tree.Logic() | tree.Not():
+                return self._of_test(term)
+            case terms.Chance():
+                return _EITHER
+            case terms.Apply(Function.ABS, (operand,)):
+                return (values := self.of(operand)) and frozenset(map(abs, values))
             case tree.Arithmetic(first, rest):
                 values = self.of(first)
                 for link in rest:
@@ -48,13 +58,31 @@ class PossibleValues:
                 for other in others:
                     values = _combined(min if term.function is Function.MIN else max, values, self.of(other))
                 return values
-            case tree.Conditional(_, yes, no):
-                return self._any_of([yes, no])
+            case tree.Conditional(condition, yes, no):
+                return self._any_of(yes if holds else no for holds in self._truths(condition))
             case terms.Lookup():
                 return self._looked_up(term)
             case tree.Dice(tree.Number(count), tree.Number(sides), explode=None):
                 return _if_few(range(0 if term.keeps else count, count * sides + 1))
         return None
+
+    def _truths(self, term: tree.Node) -> frozenset[int]:
+        values = self.of(term)
+        return _EITHER if values is None else frozenset(int(value != 0) for value in values)
+
+    def _of_test(self, test: tree.Comparison | tree.Logic | tree.Not) -> Values:
+        if isinstance(test, tree.Not):
+            return frozenset(1 - truth for truth in self._truths(test.operand))
+        if isinstance(test, tree.Logic):
+            truths, decides = [self._truths(operand) for operand in test.operands], int(test.word == "or")
+            return frozenset([decides] * any(decides in own for own in truths)) | frozenset(
+                [1 - decides] * all(1 - decides in own for own in truths)
+            )
+        sides = [self.of(operand) for operand in test.operands]
+        if not all(side and len(side) == 1 for side in sides):
+            return _EITHER
+        links = zip(test.rest, pairwise(min(side or ()) for side in sides), strict=True)
+        return frozenset([int(all(tree.COMPARISONS[link.symbol](*pair) for link, pair in links))])
 
     def _any_of(self, options: Iterable[tree.Node]) -> Values:
         found: set[int] = set()
@@ -66,6 +94,8 @@ class PossibleValues:
 
     def _looked_up(self, lookup: terms.Lookup) -> Values:
         keys = self.of(lookup.key)
+        if keys and len(keys) == 1:  # the first row that holds it
+            return self._any_of([row.term for row in lookup.rows if row.low <= min(keys) <= row.high][:1])
         return self._any_of(row.term for row in lookup.rows if keys is None or row.low < row.high or row.low in keys)
 
 

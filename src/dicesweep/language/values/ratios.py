@@ -55,7 +55,7 @@ def _times(left: Node, right: Node, at: int = 0) -> Node:
     return right if left == ONE else left if right == ONE else tree.operation(left, "*", right, at)
 
 
-def _common_denominator(ratios: Sequence[Ratio], at: int) -> tuple[list[Node], Node]:
+def common_denominator(ratios: Sequence[Ratio], at: int) -> tuple[list[Node], Node]:
     """Each numerator over one denominator, and that denominator."""
     denominators = [ratio.denominator for ratio in ratios]
     multiple = math.lcm(*(known.value for known in denominators if isinstance(known, Number)))
@@ -70,7 +70,7 @@ def _common_denominator(ratios: Sequence[Ratio], at: int) -> tuple[list[Node], N
 
 def over_one_denominator(ratios: Sequence[Ratio], combine: Callable[[list[Node]], Node], at: int) -> Ratio:
     """For whatever can be done to the numerators alone, such as adding, comparing or taking the least."""
-    numerators, denominator = _common_denominator(ratios, at)
+    numerators, denominator = common_denominator(ratios, at)
     return Ratio(combine(numerators), denominator, tuple(each for ratio in ratios for each in ratio.bindings))
 
 

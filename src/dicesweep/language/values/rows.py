@@ -4,12 +4,13 @@ import math
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from dicesweep.common import limits
 from dicesweep.language import terms, tree
 from dicesweep.language.values.shapes import Resolved
 from dicesweep.language.values.sheet import Sheet
@@ -84,7 +85,7 @@ class Sheets:
 
     def __init__(self, sheets: Sequence[Sheet] = ()) -> None:
         self.listed, self.words = sheets, Vocabulary()
-        self.by_name = {sheet.name: sheet for sheet in sheets if not sheet.is_axis}
+        self.by_name = {sheet.name: sheet for sheet in sheets if not sheet.is_axis and not sheet.is_team}
         self.by_axis = {sheet.name: sheet for sheet in sheets if sheet.is_axis}
         self._firsts = [0, *accumulate(len(sheet.labels) for sheet in sheets)]
         # The whole study is resolved before any one cell, so each cell's refusal lists all the rows in use.
@@ -208,7 +209,13 @@ def looked_up(row: tree.Node, rows: Iterable[terms.Row]) -> tree.Node:
     """What a lookup of some row gives. It has an entry for every row that this one may be."""
     if isinstance(row, tree.Number):
         return next(entry.term for entry in rows if entry.low == row.value)
-    return terms.Lookup(row, tuple(rows), _EVERY_ROW_IS_THERE, at=row.at)
+    rows = tuple(rows)
+    if isinstance(row, terms.Lookup) and row.if_none == _EVERY_ROW_IS_THERE and len(rows) <= limits.MEMBERS:
+        numbers = (entry for entry in rows if isinstance(entry.term, tree.Number))
+        results: dict[tree.Node, tree.Node] = {tree.Number(entry.low): entry.term for entry in numbers}
+        if all(entry.term in results for entry in row.rows):  # one lookup does the work of two
+            return replace(row, rows=tuple(replace(entry, term=results[entry.term]) for entry in row.rows))
+    return terms.Lookup(row, rows, _EVERY_ROW_IS_THERE, at=row.at)
 
 
 def by_place(place: tree.Node, options: Sequence[tree.Node]) -> tree.Node:

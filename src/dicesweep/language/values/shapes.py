@@ -1,4 +1,4 @@
-"""What an expression gives (a number, yes or no, a pool of dice, a word, a row), known without rolling it."""
+"""What an expression gives (a number, yes or no, a pool of dice, a word, a row, a member), known unrolled."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -22,7 +22,16 @@ class Shape(NamedTuple):
     percent: bool = False  # a percentage that is not yet a share of anything
     word: bool = False
     rows: frozenset[int] | None = None  # for a row of a sheet: the numbers of the rows that it may be
+    members: frozenset[int] | None = None  # for a member of a team: the numbers of those that it may be
+    teams: tuple[str, ...] | None = None  # for some teams: those that may be among them, in order
+    cards: bool = False  # it comes from a deck, or is written out as one
+    empty: bool = False  # a pool that never holds anything, so that it goes with any other
     label: tree.Node | None = None  # what a number is beside a word: an axis's label, or a cell's text
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether `repeat` rolls a name for it again. It never does a row, a member or a team."""
+        return self.rolled and self.rows is None and self.members is None and self.teams is None
 
 
 class Resolved(NamedTuple):
@@ -39,10 +48,17 @@ def either(shapes: Iterable[Shape]) -> Shape:
     options = list(shapes)
     some = Shape(*map(any, zip(*options, strict=True)))  # type: ignore[arg-type]
     rows = [shape.rows for shape in options if shape.rows is not None]
+    members = [shape.members for shape in options if shape.members is not None]
+    teams = [team for shape in options for team in shape.teams or ()]
+    filled = [shape for shape in options if not shape.empty] or options
     return some._replace(
         yes_no=all(shape.yes_no for shape in options),
-        numberless=all(shape.numberless for shape in options),
-        rerollable=all(shape.rerollable for shape in options),
+        numberless=all(shape.numberless for shape in filled),
+        rerollable=all(shape.rerollable for shape in filled),
+        cards=any(shape.cards for shape in filled),
+        empty=all(shape.empty for shape in options),
+        members=members[0].union(*members[1:]) if members else None,
+        teams=tuple(dict.fromkeys(teams)) or None,
         rows=rows[0].union(*rows[1:]) if rows else None,
         label=None,
     )
@@ -62,7 +78,8 @@ def number_from(shapes: Iterable[Shape], yes_no: bool = False) -> Shape:
 def pool_from(dice: Shape, settings: Iterable[Shape] = ()) -> Shape:
     """The shape of a new pool of such dice, which the settings have a say in."""
     rolled = dice.rolled or any(shape.rolled for shape in settings)
-    return Shape(numberless=dice.numberless, rolled=rolled, pool=True, several=True, rerollable=dice.rerollable)
+    kept = Shape(numberless=dice.numberless, rerollable=dice.rerollable, cards=dice.cards, empty=dice.empty)
+    return kept._replace(rolled=rolled, pool=True, several=True)
 
 
 def one_of(results: Iterable[Shape], decider: Shape) -> Shape:

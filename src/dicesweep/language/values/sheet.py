@@ -19,6 +19,7 @@ class Sheet(ABC):
     labels: Sequence[str]  # each row's key, as text
     typed: object  # as the config gave it
     is_axis: bool = False  # it holds the profiles of the axis of its name
+    is_team: bool = False  # it holds the fields that a team's entries are given in the config
 
     @cached_property
     def has_whole_labels(self) -> bool:

@@ -53,7 +53,7 @@ class _Reader:
     def __init__(self, expression: tree.Expression, entries: Sequence[tree.Entry]) -> None:
         self.root, self.text, self.entries = expression.root, expression.text, entries
         self.lowered = lower(self.text)
-        self.dice_of_each = {node.variable for node in self.root.walk() if isinstance(node, tree.Each)}
+        self.dice_of_each = {node.variable for node in self.root.walk() if isinstance(node, tree.Generator)}
         self.about_each_die = {id(part) for test in tests_of_each_die(self.root) for part in test.walk()}
         calls = (node for node in self.root.walk() if isinstance(node, tree.Call) and node.function in _EXACT_WITHIN)
         self.exact = {id(part) for call in calls for part in call.walk()}  # where / does not round

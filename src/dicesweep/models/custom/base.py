@@ -1,22 +1,28 @@
 """A model whose rules the user writes, and in which a player may have choices."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, TypeVar
+
+import numpy as np
 
 from dicesweep.common.arrays import Array
 from dicesweep.language import tree
+from dicesweep.language.rounds.lines import names_set_in
 from dicesweep.language.rules.goal import Goal
 from dicesweep.language.rules.measures import Measure, columns_of_all
 from dicesweep.language.rules.written import WrittenRules
-from dicesweep.models.base import Model
+from dicesweep.language.values.sizes import OutgrownError
+from dicesweep.models.base import Check, Model
 from dicesweep.models.cells import Cell, Cells
-from dicesweep.models.custom import conditions
+from dicesweep.models.custom import conditions, sizing
 from dicesweep.models.custom.chooser import Chooser
 from dicesweep.solve.choices.game import ChoosingRule
 from dicesweep.solve.choices.table import PolicyRows, free_heading
 from dicesweep.solve.stack import Stack
+
+T = TypeVar("T")
 
 
 class OwnRules(Model):
@@ -36,7 +42,22 @@ class OwnRules(Model):
         self.chooser = Chooser(goal, self.choosing_rule)
         written = self.written
         names = [*(name for name, _ in (*written.start, *written.let)), *(deck.heading for deck in written.decks)]
-        self.choice_names, self.situation_names = choice_names, tuple(map(free_heading, names))
+        names += [*(pile.heading for pile in written.piles), *names_set_in(written.setup + written.round)]
+        self.choice_names, self.situation_names = choice_names, tuple(dict.fromkeys(map(free_heading, names)))
+
+    # The cells that these are given have their sizes.
+
+    @abstractmethod
+    def check_of_rule(self) -> Check:
+        """Like `checks`."""
+
+    @abstractmethod
+    def simulate_rule(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
+        """Like `simulate`."""
+
+    @abstractmethod
+    def seconds_of_rule(self, cell: Cell) -> tuple[float, float]:
+        """Like `seconds`."""
 
     @abstractmethod
     def choosing_rule(self, cell: Cell) -> ChoosingRule:
@@ -48,11 +69,17 @@ class OwnRules(Model):
 
     def solve(self, cells: Cells, wanted: Sequence[str], fractions: bool) -> Iterator[Mapping[str, Stack]]:
         columns = {name: [name] for name in wanted} | {m.output.name: list(m.columns) for m in self.measures}
-        done = 0
-        for piece in self.solve_columns(cells, [key for name in wanted for key in columns[name]], fractions):
-            own = cells.take(slice(done, done + len(piece[wanted[0]].sizes)))
-            done += len(own)
-            yield {name: self._output(own, {key: piece[key] for key in columns[name]}, fractions) for name in wanted}
+        keys, done, rooms = [key for name in wanted for key in columns[name]], 0, dict[str, int]()
+        while done < len(cells):
+            rest, first = sizing.sized(cells.take(slice(done, None)), self._sizing_axes, rooms), done
+            try:
+                for piece in self.solve_columns(rest, keys, fractions):
+                    own = rest.take(slice(done - first, done - first + len(piece[wanted[0]].sizes)))
+                    outputs = {n: self._output(own, {key: piece[key] for key in columns[n]}, fractions) for n in wanted}
+                    done += len(own)
+                    yield outputs
+            except OutgrownError as outgrown:
+                rooms[outgrown.setting] = outgrown.needed
 
     def _output(self, cells: Cells, columns: dict[str, Stack], fractions: bool) -> Stack:
         value, *condition = columns.values()
@@ -70,4 +97,32 @@ class OwnRules(Model):
         return outputs
 
     def policy(self, cell: Cell) -> list[PolicyRows]:
-        return self.chooser.policy(cell) if self.chooser else []
+        return self.with_sizes(self.chooser.policy, cell) if self.chooser else []
+
+    @property
+    def _sizing_axes(self) -> set[str]:
+        return self.book.sizing_axes if self.book else set()
+
+    def with_sizes(self, work: Callable[[Cell], T], cell: Cell) -> T:
+        """Do some work on a cell's rule, and again from the start each time that play outgrows the rule."""
+        return sizing.with_enough_room(lambda rooms: work(sizing.sized_cell(cell, self._sizing_axes, rooms)))
+
+    def checks(self) -> list[Check]:
+        check = self.check_of_rule()
+
+        def suspects(cells: Cells) -> Cells:
+            return sizing.with_enough_room(lambda rooms: check.suspects(sizing.sized(cells, self._sizing_axes, rooms)))
+
+        return [check._replace(test=partial(self.with_sizes, check.test), suspects=suspects)]
+
+    def simulate(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
+        first_state = rng.bit_generator.state
+
+        def from_the_start(sized_cell: Cell) -> Mapping[str, Array]:
+            rng.bit_generator.state = first_state  # or the games that went on longest would be the ones thrown away
+            return self.simulate_rule(sized_cell, trials, rng)
+
+        return self.with_sizes(from_the_start, cell)
+
+    def seconds(self, cell: Cell) -> tuple[float, float]:
+        return self.with_sizes(self.seconds_of_rule, cell)

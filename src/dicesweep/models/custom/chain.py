@@ -35,7 +35,13 @@ class Chain(OwnRules):
     summary = "Any rule that repeats until it ends. Axes are your own names, and hold whole numbers or dice."
     sections: ClassVar[Mapping[str, str]] = {
         **rulebook.SECTIONS,
+        "piles": "Names decks that start empty. They hold cards or dice from round to round.",
+        "teams": "Team → its members: label → a row, or fields, with `from` for a row to start from and `copies` for "
+        "how many. Or the name of a sheet, for a member a row. A field that some line sets is part of the state.",
         "start": "Names the state, and gives its first values. They may use axes and dice.",
+        "setup": "Lines like those of `round`, which are played once, after `start`.",
+        "round": "The lines of one round, which happen in order. Write `round: |` above them. It takes the place of "
+        "`let`, `step` and `reshuffle`.",
         "let": "Names the rolls of one round. They, and any dice axes, are rolled afresh each round. One may be "
         "a choice.",
         "step": "The new state, all applied at once. A name that is left out keeps its value.",
@@ -43,11 +49,11 @@ class Chain(OwnRules):
         "ends it. Each gives a chance, and a variable `<ending>_round`; `rounds` counts the rounds played.",
         "reshuffle": "Deck → a test, which sees what `step` sees. Where it holds, every card goes back at the end of "
         "the round.",
-        "totals": "Names what each round adds up, outside the state. Each sees what `step` sees, and gives a mean with "
-        "its spread, but no distribution. One may be the goal of choices.",
+        "totals": "Names what each round adds up, outside the state. Each sees the names as `round` leaves them, "
+        "or what `step` sees, and gives a mean with its spread, but no distribution. One may be the goal of choices.",
         "long_run": "For a chain with no `until`: names what to measure in a round, as play goes on for ever. Each "
-        "sees what `step` sees. One whose form is yes or no is a share of the rounds; any other is a mean and a "
-        "variable.",
+        "sees what one of `totals` would. One whose form is yes or no is a share of the rounds; any other is a "
+        "mean and a variable.",
         "measure": f"{measures.MEASURE_HELP} Optional, and taken on the final state.",
         "outcomes": f"{measures.OUTCOMES_HELP} They too are taken on the final state.",
         "joint": measures.JOINT_HELP,
@@ -71,10 +77,10 @@ class Chain(OwnRules):
     def choosing_rule(self, cell: Cell) -> ChoosingRule:
         return ChoosingRule.of_chain(self.rule_of(cell))
 
-    def checks(self) -> list[Check]:
+    def check_of_rule(self) -> Check:
         if self.chooser:
-            return [Check(self.axes, self._check_with_choices)]
-        return [Check(self.axes, self._check, partial(columns.suspects, self._try_many), met_in_solving=True)]
+            return Check(self.axes, self._check_with_choices)
+        return Check(self.axes, self._check, partial(columns.suspects, self._try_many), met_in_solving=True)
 
     def _check(self, cell: Cell) -> None:
         chain_checks.check_rule(self.rule_of(cell))
@@ -99,7 +105,7 @@ class Chain(OwnRules):
             return self.chooser.solve(cells, asked, fractions)
         return chain_batches.Batcher(self.rule_of, asked, fractions).solve(cells)
 
-    def simulate(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
+    def simulate_rule(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
         player = self.chooser.player(cell) if self.chooser else None
         rule = player.rule if player else self.rule_of(cell, every_card=True)
         if self.endless_play:
@@ -110,13 +116,14 @@ class Chain(OwnRules):
             outputs |= {name: endings == index, f"{name}_round": rounds.compress(endings == index)}
         return outputs
 
-    def seconds(self, cell: Cell) -> tuple[float, float]:
+    def seconds_of_rule(self, cell: Cell) -> tuple[float, float]:
         """The states are guessed from the largest number that the start or an ending mentions."""
         numbers = whole_numbers(cell)
         bounds = [expression for _, expression in (*self.written.start, *self.written.until)]
         mentioned = [int(digits) for bound in bounds for digits in re.findall("[0-9]{1,9}", bound.text)]
         mentioned += [abs(numbers.get(name, 0)) for bound in bounds for name in bound.names]
         states = max([1, *mentioned]) ** min(len(self.written.start), 3)
+        states *= 10 ** min(len(self.book.set_fields) * len(self.written.teams), 4) if self.book else 1
         if self.endless_play:
             return 0.05, 1e-5
         if self.chooser:
@@ -127,9 +134,11 @@ class Chain(OwnRules):
         return [
             *rulebook.spelled_out(self.written),
             *listing.spelled_out("It starts with", self.written.start),
+            *listing.of_lines("Then, once:", self.written.setup),
             *listing.spelled_out(
                 "Before each round, it ends at the first of these that holds:", self.written.until, "if"
             ),
+            *listing.of_lines("Each round, in order:", self.written.round),
             *listing.spelled_out("Each round rolls", self.written.let),
             *listing.spelled_out("Then, all at once,", self.written.step, "becomes"),
             *listing.spelled_out("A deck is made whole again:", self.written.reshuffle, "if"),
@@ -144,7 +153,7 @@ class Chain(OwnRules):
 @lru_cache(maxsize=256)
 def _rule(reader: chain_reader.ChainReader, dice: CellDice, every_card: bool) -> Rule:
     rule = reader.rule_with(dice, {})
-    if every_card or not reader.written.decks:
+    if every_card or not reader.written.decks or reader.follows_single_cards:
         return rule
     return reader.rule_with(dice, kinds_of_card(rule, [name for name, value in dice if value is None]))
 

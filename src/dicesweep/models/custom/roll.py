@@ -52,10 +52,10 @@ class SingleRoll(OwnRules):
     def choosing_rule(self, cell: Cell) -> ChoosingRule:
         return ChoosingRule.of_roll(*self.roll_of(cell), whole_numbers(cell))
 
-    def checks(self) -> list[Check]:
+    def check_of_rule(self) -> Check:
         if self.chooser:
-            return [Check(self.axes, self.choosing_rule)]
-        return [Check(self.axes, self._check, partial(columns.suspects, self._try_many), met_in_solving=True)]
+            return Check(self.axes, self.choosing_rule)
+        return Check(self.axes, self._check, partial(columns.suspects, self._try_many), met_in_solving=True)
 
     def _check(self, cell: Cell) -> None:
         entries, results = self.roll_of(cell)
@@ -74,13 +74,13 @@ class SingleRoll(OwnRules):
             return self.chooser.solve(cells, Wanted([], names, names), fractions)
         return RollBatcher(self.roll_of, names, fractions).solve(cells)
 
-    def simulate(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
+    def simulate_rule(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
         player = self.chooser.player(cell) if self.chooser else None
         entries, results = (player.rule.round, player.rule.measure) if player else self.roll_of(cell)
         rolled = roll_entries(entries, results.values(), whole_numbers(cell), trials, rng, player)
         return self.simulated_measures(rolled)
 
-    def seconds(self, cell: Cell) -> tuple[float, float]:
+    def seconds_of_rule(self, cell: Cell) -> tuple[float, float]:
         entries, results = self.roll_of(cell)
         one_trial = seconds_to_roll(list(results.values()), entries, whole_numbers(cell))
         if self.chooser:

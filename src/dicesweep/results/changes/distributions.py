@@ -71,7 +71,7 @@ def _joined(parts: Iterable[_Rows]) -> _Rows:
     return _Rows(*map(np.concatenate, zip(no_rows, *parts, strict=True)))
 
 
-class _Reader:
+class _RowReader:
     """Reads the wanted distributions of one version. `wanted` has a row for each pair, and a column each variable."""
 
     def __init__(self, side: StudyTables, match: CellMatch, outputs: Sequence[Output], wanted: Array) -> None:
@@ -127,7 +127,7 @@ def compare_distributions(match: CellMatch, wanted: Mapping[Output, Array]) -> l
     if not any(pairs.any() for pairs in wanted.values()):
         return []
     outputs, flags = list(wanted), np.column_stack(list(wanted.values()))
-    old, new = (_Reader(side, match, outputs, flags) for side in (match.before, match.after))
+    old, new = (_RowReader(side, match, outputs, flags) for side in (match.before, match.after))
     rows = sum(old.sizes) + sum(new.sizes)
     step, z = max(1, flags.size * _ROWS_AT_ONCE // max(rows, 1)), critical_z(rows)
     stretches = (range(start, start + step) for start in range(0, flags.size, step))
@@ -187,7 +187,7 @@ def _stopped_early(rows: _Rows) -> Array:
 
 def distribution_in(side: StudyTables, match: CellMatch, variable: Output, pair: int) -> tuple[Array, Array]:
     """Gives one variable's values in one pair's cell, and their chances."""
-    reader = _Reader(side, match, [variable], wanted=(np.arange(len(match)) == pair)[:, None])
+    reader = _RowReader(side, match, [variable], wanted=(np.arange(len(match)) == pair)[:, None])
     parts = dropwhile(lambda rows: not len(rows.owner), map(reader.read, range(len(reader.sizes))))
     rows = _joined(takewhile(lambda rows: len(rows.owner), parts))
     return rows.value, rows.chance

@@ -20,7 +20,7 @@ SCHEMA = pa.schema(
 _CELLS_AT_ONCE = 100_000
 
 
-class _Moves(NamedTuple):
+class _MovedCells(NamedTuple):
     """Some rows of the table. Each array has an item for each."""
 
     pairs: Array
@@ -50,16 +50,16 @@ def changes_rows(changes: Changes) -> Iterator[pa.Table]:
             yield pa.Table.from_arrays([*texts, *numbers], schema=SCHEMA).take(pair.argsort(kind="stable"))
 
 
-def _moves(changes: StudyChanges, start: int, stop: int) -> Iterator[_Moves]:
+def _moves(changes: StudyChanges, start: int, stop: int) -> Iterator[_MovedCells]:
     """A distribution's row is the chance that moved most, under a name such as `damage <= 4` or `both = (2, 1)`."""
     for metric in changes.metrics:
         pairs = metric.moved[start:stop].nonzero()[0] + start
         name = pa.repeat(metric.output.name, len(pairs))
-        yield _Moves(pairs, name, metric.before.value[pairs], metric.after.value[pairs])
+        yield _MovedCells(pairs, name, metric.before.value[pairs], metric.after.value[pairs])
     for shape in changes.distributions:
         rows = slice(*shape.pairs.searchsorted([start, stop]))
         names = _chance_names(shape.output, shape.values[rows])
-        yield _Moves(shape.pairs[rows], names, shape.before.value[rows], shape.after.value[rows])
+        yield _MovedCells(shape.pairs[rows], names, shape.before.value[rows], shape.after.value[rows])
 
 
 def _chance_names(output: Output, values: Array) -> pa.Array:

@@ -45,6 +45,8 @@ class Decks:
         return integers.column_sums(self.copies, 0, self.most_copies).tightened()
 
     def copies_of(self, face: Face) -> Integers:
+        if face not in self._row_of_kind:
+            return integers.constant(0)
         return Integers(self.copies[self._row_of_kind[face]], 0, self.most_copies)
 
     @cached_property

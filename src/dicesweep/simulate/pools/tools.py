@@ -10,7 +10,7 @@ import numpy as np
 
 from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.language import terms, tree
-from dicesweep.language.faces import NO_ORIGIN, Symbols, from_counts
+from dicesweep.language.faces import NO_ORIGIN, Face, Symbols, from_counts
 from dicesweep.simulate import integers
 from dicesweep.simulate.cup import DiceCup
 from dicesweep.simulate.integers import Integers, type_for
@@ -59,6 +59,10 @@ class Labels:
         counts = [symbols.count(symbol) for symbols, _ in self.meanings]
         shown = np.array(counts, type_for(0, max(counts))).take(hands.labels)
         return integers.column_sums(shown * hands.held.view(np.int8), 0, max(counts))
+
+    def count_face(self, hands: Hands, face: Face) -> Integers:
+        has_its_symbols = np.array([symbols == face.symbols for symbols, _ in self.meanings])
+        return hands.only((hands.faces == face.number) & has_its_symbols.take(hands.table("labels"))).size()
 
     def of_whole_hand(self, hands: Hands) -> Array | None:
         """For each trial, the label of a die that shows all the hand's symbols."""

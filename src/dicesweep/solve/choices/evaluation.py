@@ -19,7 +19,7 @@ _MOST_FACTORED = 50_000
 _MOST_FILLED = 4_000_000  # entries that factoring may add, if the unknowns are not first put in a better order
 
 
-class _Moves(NamedTuple):
+class _ChosenMoves(NamedTuple):
     """The moves among the unknown nodes, which are numbered from 0."""
 
     sources: Array
@@ -42,7 +42,7 @@ def values_under(moves: sparse.csr_array, rewards: Array, given: Array, check_it
         places[unknown] = np.arange(len(unknown))
         sources, targets = places[sources], places[moves.indices]
         inner = ((sources | targets) >= 0).nonzero()[0]
-        within = _Moves(sources[inner], targets[inner], moves.data[inner])
+        within = _ChosenMoves(sources[inner], targets[inner], moves.data[inner])
         in_order = returned_to * len(unknown) <= _MOST_FILLED
         can_factor = in_order or len(unknown) <= _MOST_FACTORED
         found = _factored(within, exits[unknown], gains[unknown], in_order) if can_factor else None
@@ -65,7 +65,7 @@ def _unknowns(sources: Array, targets: Array, size: int, width: int) -> tuple[Ar
     return np.concatenate([(is_entered & ~is_returned_to)[:size].nonzero()[0], last]), len(last)
 
 
-def _factored(moves: _Moves, exits: Array, gains: Array, in_order: bool) -> Array | None:
+def _factored(moves: _ChosenMoves, exits: Array, gains: Array, in_order: bool) -> Array | None:
     """The values by LU factorisation, or None unless it also finds that the chance of leaving the loop is 1."""
     diagonal = np.arange(len(exits), dtype=np.int32)
     entries = np.concatenate([diagonal, moves.sources]), np.concatenate([diagonal, moves.targets])
@@ -86,7 +86,7 @@ def _factored(moves: _Moves, exits: Array, gains: Array, in_order: bool) -> Arra
     return np.asarray(values) if (np.abs(out - 1) < ROUNDING / 10).all() else None
 
 
-def _without_subtracting(moves: _Moves, exits: Array, gains: Array) -> Array:
+def _without_subtracting(moves: _ChosenMoves, exits: Array, gains: Array) -> Array:
     size, onward = len(exits), moves.sources != moves.targets
     sources, targets, weights = (own[onward] for own in moves)
     moving = exits + np.bincount(sources, weights, size)  # the chance of not staying put

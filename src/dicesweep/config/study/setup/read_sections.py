@@ -9,12 +9,14 @@ from dicesweep.common.errors import ConfigError, quote
 from dicesweep.common.text import is_number, lower, read_decimal
 from dicesweep.config import keys
 from dicesweep.config.problems import Problems
-from dicesweep.config.source.document import Scalar, line_of, with_its_brackets
+from dicesweep.config.source.document import Scalar, as_list, line_of, with_its_brackets
 from dicesweep.language import tree
 from dicesweep.language.resolve.definitions import Definition
-from dicesweep.language.rules.decks import DeckList, read_deck
+from dicesweep.language.rounds.lines import Lines
+from dicesweep.language.rounds.parser import parse_lines
+from dicesweep.language.rules.decks import DeckList, empty_pile, read_deck
 from dicesweep.language.rules.definitions import read_function, read_table
-from dicesweep.language.rules.written import GOAL_KEYS, Pair, WrittenRules
+from dicesweep.language.rules.written import GOAL_KEYS, LINE_KEYS, Pair, WrittenRules
 from dicesweep.language.syntax.parser import check_name, parse
 from dicesweep.language.values.words import looks_like_words
 from dicesweep.models import MODEL_NAMES, model_class
@@ -27,9 +29,16 @@ def read_sections(entries: Mapping[str, Typed], model: str, problems: Problems) 
         if key not in model_class(model).sections:
             users = " and ".join(f"`{name}`" for name in MODEL_NAMES if key in model_class(name).sections)
             problems.add(f"the model {model} takes no `{key}`; that is for {users}.", entries[key])
+        elif key in LINE_KEYS:
+            with problems.at(entries[key], key=key):
+                found[key] += _lines(key, entries[key])
+        elif key == "piles":
+            found[key] += _piles(entries[key], problems)
+        elif key == "teams":
+            continue  # they are read with the sheets
         elif key in GOAL_KEYS:
             with problems.at(entries[key], key=key):
-                found["goals"].append((key, _expression(entries[key])))
+                found["goals"].append((key, read_expression(entries[key])))
         else:
             read = {"define": _definitions, "decks": _decks, "joint": _pairs}.get(key, _named_expressions)
             found[key] += read(problems.entries(entries[key], "name"), problems)
@@ -37,11 +46,33 @@ def read_sections(entries: Mapping[str, Typed], model: str, problems: Problems) 
     return WrittenRules(**{key: tuple(items) for key, items in found.items()})
 
 
+def _lines(key: str, typed: Typed) -> Lines:
+    line, style = line_of(typed), getattr(typed, "style", "")
+    if not isinstance(typed, str) or style == "folded":
+        raise ConfigError(f"its lines go below a bar. Write `{key}: |`, and then each line, indented and with no dash.")
+    if style == ">":
+        raise ConfigError(f"`>` runs the lines together. Write `{key}: |`, which keeps them apart.")
+    below_the_bar = line._replace(number=line.number + 1) if line and style else line
+    return parse_lines(typed, below_the_bar, is_a_block=bool(style))
+
+
+def _piles(typed: Typed, problems: Problems) -> Iterator[DeckList]:
+    with problems.at(typed, key="piles"):
+        if isinstance(typed, dict) or (isinstance(typed, str) and "," in typed):
+            raise ConfigError(
+                "this is a list of names, as in `piles: [hand, discard]`. One with cards goes under `decks`."
+            )
+        names = {lower(scalar(name)): name for name in as_list(typed)}
+        for name in names.values():
+            check_name(name)
+            yield empty_pile(str(name), line_of(name))
+
+
 def _named_expressions(named: Mapping[str, Typed], problems: Problems) -> Iterator[tree.Entry]:
     for name, typed in named.items():
         with problems.at(typed, name, key=name):
             check_name(name)
-            yield str(name), _expression(typed)
+            yield str(name), read_expression(typed)
 
 
 def _pairs(named: Mapping[str, Typed], problems: Problems) -> Iterator[Pair]:
@@ -50,7 +81,7 @@ def _pairs(named: Mapping[str, Typed], problems: Problems) -> Iterator[Pair]:
             check_name(name)
             if not isinstance(typed, list) or len(typed) != 2:
                 raise ConfigError(f"`joint` takes a list of two measures, as in `{name}: [successes, advantages]`.")
-            yield Pair(str(name), tuple(map(_expression, typed)))
+            yield Pair(str(name), tuple(map(read_expression, typed)))
 
 
 def _definitions(named: Mapping[str, Typed], problems: Problems) -> Iterator[Definition]:
@@ -62,10 +93,10 @@ def _definitions(named: Mapping[str, Typed], problems: Problems) -> Iterator[Def
             if isinstance(typed, list):
                 raise ConfigError("a table gives each key its result, as in `{1..3: 0, 4..6: d4}`.")
             if isinstance(typed, str):
-                body = _expression(typed)
+                body = read_expression(typed)
             else:
                 has_words = all(isinstance(result, str) and looks_like_words(result) for result in typed.values())
-                rows = list(_rows(heading, typed, problems, _rule_or_word if has_words else _expression))
+                rows = list(_rows(heading, typed, problems, _rule_or_word if has_words else read_expression))
         with problems.at(typed, heading):
             if lower(name) in names:
                 raise ConfigError(f"{quote(lower(name))} is defined twice. Rename one.")
@@ -83,13 +114,13 @@ def _decks(named: Mapping[str, Typed], problems: Problems) -> Iterator[DeckList]
                 raise ConfigError(
                     f"a deck lists its cards, as in `{name}: {{land: 24, spell: 36}}` or `[1..6, skull]`."
                 )
-            rows = list(_rows(name, typed, problems, _expression))
+            rows = list(_rows(name, typed, problems, read_expression))
         with problems.at(typed, name):
             if rows:
                 yield read_deck(str(name), rows)
 
 
-def _expression(typed: Typed) -> tree.Expression:
+def read_expression(typed: Typed) -> tree.Expression:
     rule = scalar(with_its_brackets(typed))
     is_whole = is_number(rule) and not read_decimal(rule)
     expression = DiceText().read(rule) if is_whole else parse(str(rule), line_of(typed))
@@ -99,7 +130,7 @@ def _expression(typed: Typed) -> tree.Expression:
 def _rule_or_word(typed: Typed) -> tree.Expression:
     """`Mire Rat` can only be a word. Whether `Rat` is one depends on the study's names, so the resolver decides."""
     try:
-        return _expression(typed)
+        return read_expression(typed)
     except ConfigError:
         return tree.word(scalar(typed), line_of(typed))
 

@@ -17,6 +17,7 @@ from dicesweep.config.sheets.read_sheets import SheetReader
 from dicesweep.config.source.document import as_list, line_of
 from dicesweep.config.source.tables.files import Spreadsheets
 from dicesweep.config.study.setup.read_sections import read_sections
+from dicesweep.config.study.setup.read_teams import read_teams
 from dicesweep.language import tree
 from dicesweep.language.rules.rulebook import Rulebook
 from dicesweep.language.rules.written import WrittenRules
@@ -51,6 +52,9 @@ class Setup:
         expected |= {parameter.name for parameter in self.model_type.parameters}
         sheet_reader, before = SheetReader(spreadsheets, expected, self.own_value.names, problems), len(problems)
         self.sheets = sheet_reader.sheets(entries.get("sheets", {}))
+        if "teams" in entries and "teams" in self.model_type.sections and len(problems) == before:
+            teams = read_teams(entries["teams"], self.sheets, self.own_value.names, problems)
+            written = replace(written, teams=tuple(teams))
         self.grid_reader = GridReader(self.model_type, written, others, self.sheets, sheet_reader, problems)
         # A sheet that could not be read would only get its axes blamed too.
         self.blocks = self.grid_reader.read(entries.get("grid", {})) if len(problems) == before else []

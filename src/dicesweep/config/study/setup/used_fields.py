@@ -35,7 +35,8 @@ def _fields_of(profiles: TypedSheet, formula: tree.Expression) -> Iterator[str]:
 class UsedFields:
     def __init__(self, setup: Setup, model: Model, formulas: Sequence[tree.Expression]) -> None:
         self.setup, self.model, self.profiles = setup, model, setup.grid_reader.profiles
-        self.sheets = [*setup.sheets.values(), *self.profiles.sheets.values()]
+        teams = (team.sheet for team in setup.written.teams if team.entries and isinstance(team.sheet, TypedSheet))
+        self.sheets = [*setup.sheets.values(), *self.profiles.sheets.values(), *teams]
         # A file under `sheets` serves many studies, so it is no slip that one of them leaves columns unused.
         self._of_sheets = [sheet.records[0] for sheet in setup.sheets.values()]
         self.as_numbers: RowsByColumn = defaultdict(set)

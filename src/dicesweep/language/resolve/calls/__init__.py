@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import assert_never
 
-from dicesweep.common.errors import unknown
+from dicesweep.common.errors import quote, unknown
 from dicesweep.language import terms, tree
 from dicesweep.language.functions import BY_NAME, SIGNATURES, Choosing, Form, Function, Gives, Takes
+from dicesweep.language.resolve import members
 from dicesweep.language.resolve.calls import choices, defined, die_tests, fractions, keys, misused
 from dicesweep.language.resolve.definitions import LookupTable, UserFunction
 from dicesweep.language.resolve.resolver import Resolver
@@ -26,6 +27,8 @@ def call(resolver: Resolver, node: tree.Call) -> Resolved:
             return defined.function(resolver, node, own)
         case LookupTable() as table:
             return defined.table(resolver, node, table)
+    if node.function in resolver.scope.roster.teams:
+        return members.member_named(resolver, node)
     if sheet := resolver.scope.sheets.by_name.get(node.function):
         return keys.row_of(resolver, node, sheet)
     if (function := BY_NAME.get(node.function)) is None:
@@ -163,6 +166,8 @@ def _deck_name(resolver: Resolver, node: tree.Node) -> str:
         raise resolver.error("this must be the name of a deck, from `decks`.", node)
     if node.name not in resolver.scope.decks:
         hint = "" if resolver.scope.decks else " Decks are listed under `decks`, and drawn from in `let`."
+        if resolver.scope.decks_are_pools and node.name in resolver.names:
+            hint = f" To draw from {quote(node.name)}, list it under `piles`."
         raise resolver.error(unknown("deck", node.name, resolver.scope.decks) + hint, node)
     if resolver.depth:
         raise resolver.error(f"a definition sees no deck. {misused.PASS_THE_CARDS}", node)

@@ -19,7 +19,7 @@ _TEST_ROLLS_NOTHING = "who chooses cannot be rolled here. Name the roll above th
 
 
 def choice(resolver: Resolver, way: Choosing, call: tree.Call) -> Resolved:
-    entry = _entry_that_holds(resolver, call)
+    entry_that_holds(resolver, call)
     if way is Choosing.CHOOSE:
         options = [_interval(resolver, option) for option in call.arguments]
         pool, intervals = None, tuple(option for option, _ in options)
@@ -27,16 +27,35 @@ def choice(resolver: Resolver, way: Choosing, call: tree.Call) -> Resolved:
     else:
         pool, shape = _dice_on_offer(resolver, way, call.arguments[0])
         intervals = tuple(_how_many(resolver, way, count) for count in call.arguments[1:])
+    return offered(resolver, call, way, pool, intervals, shape)
+
+
+def offered(
+    resolver: Resolver,
+    call: tree.Node,
+    way: Choosing,
+    pool: tree.Name | None,
+    intervals: tuple[tree.Interval, ...],
+    shape: Shape,
+) -> Resolved:
+    """Put the choice to the player, wherever the resolver's guard holds."""
+    entry = entry_that_holds(resolver, call)
     is_made, is_theirs = resolver.guard or tree.Number(1), _is_theirs(resolver, entry)
-    term = terms.Choose(way, entry.name, pool, intervals, is_made, is_theirs, shape.yes_no, at=call.at)
+    labels = ("nobody", *(member.label for member in resolver.scope.roster.members)) if shape.members else ()
+    term = terms.Choose(way, entry.name, pool, intervals, is_made, is_theirs, shape.yes_no, labels, at=call.at)
     return Resolved(resolver.hoisted("choice", term, shape), shape)
 
 
-def _entry_that_holds(resolver: Resolver, call: tree.Call) -> LetEntry:
+def entry_that_holds(resolver: Resolver, call: tree.Node) -> LetEntry:
+    is_in_lines = resolver.scope.decks_are_pools
     if resolver.inside:
         fix = "Make it an entry of `let`. To choose anew each time, use a chain."
+        fix = "Give it a line of its own in `round`, in a loop if need be." if is_in_lines else fix
         raise resolver.error(f"a choice cannot be made inside {resolver.inside}. {fix}", call)
     if not resolver.entry or not any(call is branch for branch in tree.ways_of(resolver.expression.root)):
+        if is_in_lines:
+            problem = "a choice must be the whole right side of a line, or a branch of its `if`."
+            raise resolver.error(f"{problem} Name it first, as in `hold = choose(no, yes)`, and use that name.", call)
         fix = "Give it a name there, as in `hold: choose(no, yes)`, and use that name here."
         raise resolver.error(f"a choice must be a whole entry of `let`, or a branch of its `if`. {fix}", call)
     return resolver.entry

@@ -48,7 +48,7 @@ def function(resolver: Resolver, node: tree.Call, defined: UserFunction) -> Reso
         bindings += own
         for binding in own:
             scope.meanings[binding.name] = binding.term
-            if shape.rolled and shape.rows is None:  # `repeat` never rolls a row again
+            if shape.is_repeatable:
                 scope.rolls[binding.name] = NamedRoll(parameter if binding.name == key else "", binding)
     body, shape = _body(resolver, node.function, defined.body, arguments)
     return Resolved(replace(ratios.bound(bindings, body), at=node.at) if bindings else body, shape)

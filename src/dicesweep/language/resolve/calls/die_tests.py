@@ -15,6 +15,7 @@ from typing import NamedTuple
 from dicesweep.language import terms, tree
 from dicesweep.language.functions import SIGNATURES, Form, Function, Takes
 from dicesweep.language.resolve.resolver import Resolver
+from dicesweep.language.values.cards import bare
 from dicesweep.language.values.shapes import Shape, pool_from
 
 _WRITE_EACH = "Write each(x for x in p if ...), in which x is one die and p is the whole pool."
@@ -51,6 +52,11 @@ def tested(resolver: Resolver, form: Form, call: tree.Call) -> Tested:
     return Tested(
         rewriter.bindings, pool, lambda dice: tree.Each(dice, die, tree.Name(die), per_die, at=call.at), shape
     )
+
+
+def _is_named(pool: tree.Node) -> bool:
+    """Whether it is the same dice each time that it is written."""
+    return isinstance(pool, tree.Name) or isinstance(bare(pool), terms.Deck)
 
 
 def _is_short(test: tree.Comparison) -> bool:
@@ -117,7 +123,8 @@ def _uses_through_names(call: terms.Bind, pool: tree.Node, use: _Use) -> set[_Us
     rest = terms.bound(later, call.body)
     found = set() if tree.Name(first.name) == pool else _uses(rest, pool, use)
     if any(part == pool for part in first.term.walk()):
-        for own_use in _uses(rest, tree.Name(first.name), use):
+        is_passed_on = _uses(first.term, pool, _Use.NUMBER) != _uses(first.term, pool, _Use.POOL)
+        for own_use in _uses(rest, tree.Name(first.name), use) if is_passed_on else [_Use.NUMBER]:
             found |= _uses(first.term, pool, own_use)
     return found
 
@@ -158,7 +165,7 @@ class _ForOneDie:
 
     def uses_in(self, term: tree.Node) -> set[_Use]:
         """Dice that are written out again are other dice, so only a named pool can have more uses."""
-        return _uses(term, self.pool) if isinstance(self.pool, tree.Name) else set()
+        return _uses(term, self.pool) if _is_named(self.pool) else set()
 
     def position_of_pool(self, test: tree.Comparison) -> int | None:
         """Where the pool stands alone in a comparison, as the side that is tested."""
@@ -235,7 +242,7 @@ class _ForOneDie:
         return tree.Name(self.bindings[-1].name, at=term.at)
 
     def _is_the_pool(self, term: tree.Node) -> bool:
-        if term == self.pool and term is not self.pool and not isinstance(term, tree.Name):
+        if term == self.pool and term is not self.pool and not _is_named(term):
             problem = "dice written twice are rolled twice. Name them under `let`, and test that name."
             raise self.resolver.error(problem, term)
         return term == self.pool

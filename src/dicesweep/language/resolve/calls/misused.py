@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dicesweep.common.errors import quote, unknown
 from dicesweep.language import tree
-from dicesweep.language.functions import BY_NAME, SIGNATURES, Choosing, Form, Function
+from dicesweep.language.functions import BY_NAME, GENERATORS, SIGNATURES, Choosing, Form, Function
 from dicesweep.language.resolve.resolver import Resolver
 
 DRAW_ONCE = "Make one larger draw and go through it, as in each(c + 1 for c in draw(3, deck)), or use a chain."
@@ -26,7 +26,9 @@ def no_such_function(resolver: Resolver, call: tree.Call) -> str:
             "`derive: {typical: median(damage)}`. For the middle die of three, write nth(p, 2)."
         )
     if name == "sum":
-        return "there is no sum: a pool is added up wherever it is used as a number."
+        return "there is no sum of a pool: it is added up wherever it is used as a number."
+    if name in GENERATORS:
+        return f"{name} goes through a pool, a range or a team, as in {GENERATORS[name].usage}."
     if name == "same":
         return "same(...) belongs at the end of a repeat, as in repeat(4, taken, same(blast))."
     if name in resolver.scope.sheets.by_axis:
@@ -35,7 +37,7 @@ def no_such_function(resolver: Resolver, call: tree.Call) -> str:
         return f"{quote(name)} is a name, not a function. To multiply, write {name} * (...)."
     if name.endswith("d") and (name[:-1] in resolver.names or len(name) == 2):
         return f"a named count needs brackets: ({name[:-1]})d(...)."
-    return unknown("function", name, [*resolver.definitions, *resolver.scope.sheets.by_name, *BY_NAME])
+    return unknown("function", name, [*resolver.definitions, *resolver.scope.sheets.by_name, *BY_NAME, *GENERATORS])
 
 
 def wrong_arguments(function: Function | Form | Choosing, call: tree.Call) -> str:

@@ -1,0 +1,71 @@
+"""The names that a round's lines set. Each time that one is set, it gets a new key, so no key ever changes its value.
+
+Where two ways through the lines meet, a name that differs between them gets yet another key, which holds the value
+from the way that was taken. A compiler's textbook calls this static single assignment.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from dicesweep.common.errors import ConfigError, quote
+from dicesweep.language import tree
+from dicesweep.language.resolve.expressions import resolver_of
+from dicesweep.language.resolve.scope import Known, Scope
+from dicesweep.language.values import ratios
+from dicesweep.language.values.shapes import FIXED, Resolved
+
+Names = Mapping[str, Known]
+
+
+def roll_settings_when_read(scope: Scope) -> None:
+    """In lines, the dice that an axis or a constant holds are rolled anew wherever it stands."""
+    scope.axes = dict(scope.axes)
+    for name, known in scope.axes.items():
+        term = known.stands_for or tree.Name(known.key)
+        if rolls := scope.made_from(term, but_for=set()):
+            afresh = ratios.bound([roll.binding for roll in rolls], term)
+            scope.axes[name] = known._replace(stands_for=afresh, is_rolled_when_read=True)
+    scope.names |= scope.axes
+    scope.rolls = {}
+
+
+def set_name(
+    scope: Scope, name: str, value: Resolved, source: tree.Expression, guard: tree.Node | None, label: str
+) -> Known:
+    """Work a value out where the guard holds. Gives what the name then stands for."""
+    key, shape = scope.new_key(name), value.shape
+    bindings, stands_for = ratios.named(key, value.term)
+    for binding in bindings:
+        scope.add_step(binding.name, replace(source, root=binding.term), guard, label * (binding.name == key))
+    if shape.label and not all("#" in used for used in shape.label.free_names() - scope.axes.keys()):
+        shape = shape._replace(label=None)  # it would be read from the state, which may have changed by then
+    return Known(key, shape, value.term if isinstance(value.term, tree.Number) else stands_for)
+
+
+def where_ways_meet(
+    scope: Scope, taken: tree.Node, yes: Names, no: Names, source: tree.Expression, guard: tree.Node | None
+) -> dict[str, Known]:
+    """The names after two ways, of which the first is `taken` or not. One that either way lacks cannot be read."""
+    names = {name: known for name, known in yes.items() if no.get(name) is known}
+    for name in (name for name in {**yes, **no} if name not in names):
+        if name not in yes or name not in no:
+            scope.unseen[name] = (
+                f"{quote(name)} is not set on every way to here: an `if`, a loop or a `stop` can skip the line that "
+                f"sets it. Set it above them too, as in `{name} = 0`."
+            )
+            continue
+        ways = [(Resolved(k.stands_for or tree.Name(k.key), k.shape), source.root) for k in (yes[name], no[name])]
+        try:
+            either = resolver_of(source, scope).one_of(
+                Resolved(taken, FIXED),
+                ways,
+                lambda test, both: tree.Conditional(test, *both),
+            )
+        except ConfigError:
+            scope.unseen[name] = (
+                f"{quote(name)} is a different kind of thing on different ways to here, such as a number on one and a "
+                "member or a word on another. Give each a name of its own."
+            )
+        else:
+            names[name] = set_name(scope, name, either, source, guard, name)
+    return names

@@ -1,0 +1,63 @@
+"""The members of a study's teams.
+
+A resolved rule holds a member as its number, counted from 1 straight through the teams. Nobody is 0, and so counts as
+no. It holds some teams, such as `party + foes`, as a number with one bit for each.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from dicesweep.language import tree
+from dicesweep.language.values.shapes import Resolved
+from dicesweep.language.values.sheet import Sheet
+
+NOBODY = 0
+
+
+class Member(NamedTuple):
+    number: int
+    label: str  # tells it from all the others: Goblin 2
+    name: str  # as it is listed: Goblin
+    team: str  # in lower case
+    rows: Mapping[str, Resolved]  # for each of its fields, the row that gives it
+
+    def variable(self, field: str) -> str:
+        """The name of the variable of the state that holds one of its fields."""
+        return f"{self.label}'s {field}"
+
+
+class BlankSheet(Sheet):
+    """Its one row gives every field that a member lacks, and all those of nobody."""
+
+    name, key, columns, labels, typed, is_team = "nobody", (), (), ("",), "", True
+
+    def text(self, column: str, row: int) -> str:
+        return ""
+
+    def value(self, column: str, row: int) -> tree.Expression:
+        return tree.constant(0)
+
+    def holds_words(self, column: str) -> bool:
+        return False
+
+    def fault(self, column: str, rows: Sequence[int]) -> str:
+        raise ValueError("a blank cell is never at fault")
+
+
+@dataclass(frozen=True)
+class Roster:
+    teams: Mapping[str, Sequence[str]] = field(default_factory=dict)  # each with the names that it lists
+    members: Sequence[Member] = ()
+    fields: frozenset[str] = frozenset()  # all that some entry has, even one with no copies in this cell
+    set_fields: tuple[str, ...] = ()  # those that a line sets, which are part of the state
+    blank_row: int = 0
+
+    def member(self, number: int) -> Member:
+        return self.members[number - 1]
+
+    def members_of(self, team: str) -> list[Member]:
+        return [member for member in self.members if member.team == team]
+
+    def bit_of(self, team: str) -> int:
+        return 1 << list(self.teams).index(team)
