@@ -1,7 +1,7 @@
 """Gives each name and call its meaning, and refuses what has none. Syntax trees go in, and `terms` come out.
 
 Start at `expressions`, which walks one expression. `scope` holds what a study has named so far, and `resolver` where
-one part of an expression stands. `calls` deals with functions.
+one part of an expression stands. `calls` deals with functions, and `sources` with what a `for` goes through.
 """
 
 from collections.abc import Sequence

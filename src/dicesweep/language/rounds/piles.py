@@ -115,3 +115,12 @@ def checked_for_room(deck: str, cards: tree.Node, count: tree.Node, scope: Scope
     for (outgrown, room), size in zip(_rooms(deck, scope), [highest, tree.operation(NO, "-", lowest)], strict=True):
         count = added_up([count, outgrown.checked(size, room, NO)])
     return count
+
+
+def counts_of(deck: Resolved) -> dict[Face, str]:
+    """The variable of the state that counts each kind of card."""
+    held = bare(deck.term)
+    assert isinstance(held, terms.Deck)
+    return {
+        face: count.name for face, count in zip(held.faces, held.copies, strict=True) if isinstance(count, tree.Name)
+    }

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from dicesweep.language import tree
 from dicesweep.language.rules.chain import Rule
-from dicesweep.language.rules.chain_reader import KindsOfCard
+from dicesweep.language.rules.chain_reader.reading import KindsOfCard
 from dicesweep.language.rules.state import CardCount
 from dicesweep.language.statements import Statement, Update
 from dicesweep.solve.pools.detail import Detail

@@ -1,27 +1,23 @@
-"""Checks that a chain's sections fit together, and turns them into a `Rule`."""
+"""Resolves a chain's sections in order: its teams, its start, its round, its endings and its measures."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 from dicesweep.common.errors import ConfigError, Doubt, quote, unknown
 from dicesweep.common.text import lower
 from dicesweep.language import terms, tree
 from dicesweep.language.faces import Face
-from dicesweep.language.resolve.calls.generators import TAKING_ONE
 from dicesweep.language.resolve.expressions import resolve
 from dicesweep.language.resolve.scope import Known, Scope
-from dicesweep.language.rounds import slips
 from dicesweep.language.rounds.lines import Lines, names_set_in
 from dicesweep.language.rounds.piles import NOTHING_ADDED, Added, faces_for, with_more
 from dicesweep.language.rounds.unroller import Unroller
 from dicesweep.language.rules.chain import Rule
 from dicesweep.language.rules.decks import DeckList
-from dicesweep.language.rules.goal import choices_in, names_of_choices, read_goal
 from dicesweep.language.rules.measures import columns_of_all, read_measures
 from dicesweep.language.rules.outputs import Output, in_words
-from dicesweep.language.rules.rulebook import AxisValues, CellDice, Rulebook, name_numbers, read_let
+from dicesweep.language.rules.rulebook import Rulebook, name_numbers, read_let
 from dicesweep.language.rules.state import CardCount, MemberField, StateLayout, StateNumber
 from dicesweep.language.rules.teams import ROW, TeamReader
 from dicesweep.language.rules.written import WrittenRules
@@ -31,18 +27,6 @@ from dicesweep.language.values.cards import NO_CARDS
 from dicesweep.language.values.shapes import FIXED, Shape
 from dicesweep.language.warnings import surprises
 
-_NOT_WITH_A_ROUND = {
-    "let": "Write each entry as a line, such as `roll = d20`.",
-    "step": "Write each entry as a line, such as `hp -= d6`.",
-    "reshuffle": "Put the cards on a pile, and put them back with the lines `deck += discard` and `discard = {}`.",
-}
-_NOT_IN_THE_LONG_RUN = {
-    "until": "Leave one out. To add something up until the end, put it under `totals`.",
-    "totals": "Move those entries to `long_run`, which gives their mean in a round.",
-    "measure": "There is no final state, so move those entries to `long_run`.",
-    "outcomes": "There is no final state, so move those tests to `long_run`.",
-    "joint": "There is no final state. To count a pair, test for it: `both: a == 1 and b == 2`.",
-}
 _KEEP_IT = "Keep what was rolled in the state: add a name to `start`, and set it in `step`."
 _KEEP_IT_BY_LINES = "Keep what was rolled in the state: add a name to `start`, and set it in `round`."
 ROUNDS = "rounds"
@@ -50,104 +34,17 @@ ROUNDS = "rounds"
 KindsOfCard = Mapping[str, Callable[[Face], Face]]  # for each deck, the kind that a card counts as
 
 
-class ChainReader:
-    """Refuses sections that are missing, or use names that they cannot see."""
-
-    def __init__(self, written: WrittenRules, axes: AxisValues) -> None:
-        _check_sections(written)
-        self.written, self.book = written, Rulebook(written, axes)
-        reading = self._settled(self.book.scope_of_study, {}, _Learned())
-        self.stored = reading.learned.stored
-        reading.axes.raise_errors()
-        self.measures = reading.measures
-        self.remarks = reading.axes.remarks
-        self.doubts = [*reading.axes.doubts, *reading.doubts(), *_slips_in_lines(written, reading.axes.roster.fields)]
-        endings = [name for name, _ in written.until]
-        self.outputs = [
-            *(Output(name, "chance", in_words(name), one_of="endings") for name in endings),
-            *([Output("rounds", "number", "rounds")] if endings else []),
-            *(Output(f"{name}_round", "round", f"{in_words(name)} in round") for name in endings),
-            *reading.of_each_round,
-            *(measure.output for measure in self.measures),
-        ]
-        _refuse_endless_choices(written, reading.rule)
-        self.goal = read_goal(written, played := [*reading.rule.start, *reading.rule.round], self.outputs)
-        self.choice_names = names_of_choices(played)
-
-    def rule_with(self, dice: CellDice, kinds: KindsOfCard) -> Rule:
-        """The rule for all the cells with these dice in their axes. A deck that is not in `kinds` keeps every face."""
-        reading = self._settled(partial(self.book.scope_of_cell, dice), kinds, _Learned(self.stored))
-        reading.axes.raise_errors()
-        return reading.rule
-
-    def _settled(self, scope: Callable[[], Scope], kinds: KindsOfCard, known: "_Learned") -> "_Reading":
-        """Reads the sections again and again, until a reading finds nothing that it was not told."""
-        while (reading := _Reading(self.written, self.book, scope(), kinds, known)).learned != known:
-            known = reading.learned
-        return reading
-
-    @property
-    def follows_single_cards(self) -> bool:
-        """Whether it moves cards between decks, or takes one by `for`. Then no two kinds of card may be merged."""
-        decks = {deck.name for deck in self.book.decks}
-        parts = (part for rule in self.written.expressions for part in rule.root.walk())
-        is_gone_through = any(isinstance(part, tree.Generator) and part.function in TAKING_ONE for part in parts)
-        return is_gone_through or not decks.isdisjoint(names_set_in(self.written.setup + self.written.round))
-
-
-def _check_sections(written: WrittenRules) -> None:
-    given = written.by_key
-    for key, fix in _NOT_WITH_A_ROUND.items():
-        if key in given and written.round:
-            raise ConfigError(f"a chain has either `round` or `{key}`. {fix}", given[key][0][1].line)
-    for pile in written.piles:
-        if not written.setup + written.round:
-            raise ConfigError("only the lines of a `round` put cards on `piles`. Write one.", pile.written.line)
-        if pile.name in (deck.name for deck in written.decks):
-            raise ConfigError(f"{quote(pile.heading)} is a deck already. A pile starts empty.", pile.written.line)
-    if not written.long_run:
-        if "until" not in given:
-            other = "If it never ends, say what to measure in its `long_run`."
-            raise ConfigError(f"a chain needs `until`, as in `until: {{dead: failed >= 3}}`. {other}")
-        return
-    for key, fix in _NOT_IN_THE_LONG_RUN.items():
-        if key in given:
-            problem = f"`long_run` is for a chain that never ends, so it cannot go with `{key}`. {fix}"
-            raise ConfigError(problem, given[key][0][1].line)
-
-
-def _slips_in_lines(written: WrittenRules, fields: Collection[str]) -> Iterator[Doubt]:
-    decks, rules = [deck.name for deck in (*written.decks, *written.piles)], written.by_key
-    lasting = [*(lower(name) for name, _ in written.start), *decks]
-    for lines, keys in ((written.setup, ["setup"]), (written.round, ["round", "totals", "long_run"])):
-        readers = [rule for key in (*keys, "opponent_chooses") for _, rule in rules.get(key, ())]
-        yield from slips.names_never_read(lines, readers, lasting)
-    yield from slips.fields_never_read(written.setup + written.round, written.expressions, fields)
-    yield from slips.cards_doubled(written.setup + written.round, decks)
-    yield from slips.cards_lost(written.setup, written.round, decks, [deck.name for deck in written.decks])
-
-
-def _refuse_endless_choices(written: WrittenRules, rule: Rule) -> None:
-    if written.long_run and (choices := choices_in([*rule.start, *rule.round])):
-        choice, expression = choices[0]
-        raise ConfigError(
-            f"{quote(choice.entry)} is a choice, and `long_run` cannot find best play. Write a fixed strategy in its "
-            "place, or give the game an ending under `until`, and play for one of its `totals`.",
-            expression.line,
-        )
-
-
-class _Learned(NamedTuple):
+class Learned(NamedTuple):
     """What is known only once the rounds have been read, and yet decides how they are read."""
 
     stored: frozenset[str] = frozenset()  # the names of the state that hold the total of a pool
     added: Mapping[str, Added] = {}  # what the lines may put into each deck
 
 
-class _Reading:
+class ChainReading:
     """One pass over the sections. Errors are noted in the scope of the axes, which all the parts share."""
 
-    def __init__(self, written: WrittenRules, book: Rulebook, axes: Scope, kinds: KindsOfCard, known: _Learned) -> None:
+    def __init__(self, written: WrittenRules, book: Rulebook, axes: Scope, kinds: KindsOfCard, known: Learned) -> None:
         self.written, self.book, self.axes, self.known, self.learned = written, book, axes, known, known
         self.lines = written.setup + written.round
         self.numbers = [lower(name) for name, _ in written.start]
@@ -163,7 +60,7 @@ class _Reading:
         numbers = map(StateNumber, [*self.numbers, *([ROUNDS] if self.counts_rounds else [])])
         self.state = StateLayout((*numbers, *self._member_fields(), *self._card_counts()))
         self.opening, start = self._opening()
-        setup = self._played(written.setup).finished([]) if written.setup else []
+        setup = self._played(written.setup).writer.finished([]) if written.setup else []
         self.of_each_round: list[Output] = []  # the outputs of `totals` or of `long_run`
         self.read_each_round: dict[str, tree.Expression] = {}
         self.round_doubts: list[Doubt] = []
@@ -258,9 +155,9 @@ class _Reading:
         unroller = Unroller(scope, frozenset(self.numbers), opponent)
         unroller.play(lines)
         added = dict(self.learned.added)
-        for deck, found in unroller.added.items():
+        for deck, found in unroller.assigner.added.items():
             added[deck] = with_more(added.get(deck, NOTHING_ADDED), found)
-        self.learned = _Learned(self.learned.stored | unroller.stored, added)
+        self.learned = Learned(self.learned.stored | unroller.assigner.stored, added)
         return unroller
 
     def _one_more_round(self) -> dict[str, tree.Expression]:
@@ -269,10 +166,10 @@ class _Reading:
     def _round_of_lines(self) -> list[Statement]:
         unroller = self._played(self.written.round)
         self._totals_and_long_run(unroller.scope)
-        statements = unroller.finished(list(self.read_each_round.values()))
+        statements = unroller.writer.finished(list(self.read_each_round.values()))
         last = self._one_more_round()
         for deck in self.book.decks:
-            if unroller.scope.decks[deck.name] is not unroller.decks[deck.name]:  # a total has drawn from it
+            if unroller.scope.decks[deck.name] is not unroller.writer.decks[deck.name]:  # a total has drawn from it
                 last |= self._deck_after_the_round(unroller.scope, deck)
         return [*statements, Update(last)] if last else statements
 

@@ -1,0 +1,82 @@
+"""Turns a chain's sections into a `Rule`. Start at `ChainReader`, below.
+
+`checks` refuses sections that do not fit together, and `reading` resolves them, one after another.
+"""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from dicesweep.common.errors import ConfigError, Doubt, quote, unknown
+from dicesweep.common.text import lower
+from dicesweep.language import terms, tree
+from dicesweep.language.faces import Face
+from dicesweep.language.resolve.calls.generators import TAKING_ONE
+from dicesweep.language.resolve.expressions import resolve
+from dicesweep.language.resolve.scope import Known, Scope
+from dicesweep.language.rounds import slips
+from dicesweep.language.rounds.lines import Lines, names_set_in
+from dicesweep.language.rounds.piles import NOTHING_ADDED, Added, faces_for, with_more
+from dicesweep.language.rounds.unroller import Unroller
+from dicesweep.language.rules.chain import Rule
+from dicesweep.language.rules.chain_reader.checks import check_sections, refuse_endless_choices, slips_in_lines
+from dicesweep.language.rules.chain_reader.reading import ChainReading, KindsOfCard, Learned
+from dicesweep.language.rules.decks import DeckList
+from dicesweep.language.rules.goal import choices_in, names_of_choices, read_goal
+from dicesweep.language.rules.measures import columns_of_all, read_measures
+from dicesweep.language.rules.outputs import Output, in_words
+from dicesweep.language.rules.rulebook import AxisValues, CellDice, Rulebook, name_numbers, read_let
+from dicesweep.language.rules.state import CardCount, MemberField, StateLayout, StateNumber
+from dicesweep.language.rules.teams import ROW, TeamReader
+from dicesweep.language.rules.written import WrittenRules
+from dicesweep.language.statements import Let, Statement, Update
+from dicesweep.language.syntax.parser import parse
+from dicesweep.language.values.cards import NO_CARDS
+from dicesweep.language.values.shapes import FIXED, Shape
+from dicesweep.language.warnings import surprises
+
+
+class ChainReader:
+    """Refuses sections that are missing, or use names that they cannot see."""
+
+    def __init__(self, written: WrittenRules, axes: AxisValues) -> None:
+        check_sections(written)
+        self.written, self.book = written, Rulebook(written, axes)
+        reading = self._settled(self.book.scope_of_study, {}, Learned())
+        self.stored = reading.learned.stored
+        reading.axes.raise_errors()
+        self.measures = reading.measures
+        self.remarks = reading.axes.remarks
+        self.doubts = [*reading.axes.doubts, *reading.doubts(), *slips_in_lines(written, reading.axes.roster.fields)]
+        endings = [name for name, _ in written.until]
+        self.outputs = [
+            *(Output(name, "chance", in_words(name), one_of="endings") for name in endings),
+            *([Output("rounds", "number", "rounds")] if endings else []),
+            *(Output(f"{name}_round", "round", f"{in_words(name)} in round") for name in endings),
+            *reading.of_each_round,
+            *(measure.output for measure in self.measures),
+        ]
+        refuse_endless_choices(written, reading.rule)
+        self.goal = read_goal(written, played := [*reading.rule.start, *reading.rule.round], self.outputs)
+        self.choice_names = names_of_choices(played)
+
+    def rule_with(self, dice: CellDice, kinds: KindsOfCard) -> Rule:
+        """The rule for all the cells with these dice in their axes. A deck that is not in `kinds` keeps every face."""
+        reading = self._settled(partial(self.book.scope_of_cell, dice), kinds, Learned(self.stored))
+        reading.axes.raise_errors()
+        return reading.rule
+
+    def _settled(self, scope: Callable[[], Scope], kinds: KindsOfCard, known: Learned) -> ChainReading:
+        """Reads the sections again and again, until a reading finds nothing that it was not told."""
+        while (reading := ChainReading(self.written, self.book, scope(), kinds, known)).learned != known:
+            known = reading.learned
+        return reading
+
+    @property
+    def follows_single_cards(self) -> bool:
+        """Whether it moves cards between decks, or takes one by `for`. Then no two kinds of card may be merged."""
+        decks = {deck.name for deck in self.book.decks}
+        parts = (part for rule in self.written.expressions for part in rule.root.walk())
+        is_gone_through = any(isinstance(part, tree.Generator) and part.function in TAKING_ONE for part in parts)
+        return is_gone_through or not decks.isdisjoint(names_set_in(self.written.setup + self.written.round))
