@@ -3,38 +3,20 @@
 `checks` refuses sections that do not fit together, and `reading` resolves them, one after another.
 """
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
-from dicesweep.common.errors import ConfigError, Doubt, quote, unknown
-from dicesweep.common.text import lower
-from dicesweep.language import terms, tree
-from dicesweep.language.faces import Face
+from dicesweep.language import tree
 from dicesweep.language.resolve.calls.generators import TAKING_ONE
-from dicesweep.language.resolve.expressions import resolve
-from dicesweep.language.resolve.scope import Known, Scope
-from dicesweep.language.rounds import slips
-from dicesweep.language.rounds.lines import Lines, names_set_in
-from dicesweep.language.rounds.piles import NOTHING_ADDED, Added, faces_for, with_more
-from dicesweep.language.rounds.unroller import Unroller
+from dicesweep.language.resolve.scope import Scope
+from dicesweep.language.rounds.lines import names_set_in
 from dicesweep.language.rules.chain import Rule
 from dicesweep.language.rules.chain_reader.checks import check_sections, refuse_endless_choices, slips_in_lines
 from dicesweep.language.rules.chain_reader.reading import ChainReading, KindsOfCard, Learned
-from dicesweep.language.rules.decks import DeckList
-from dicesweep.language.rules.goal import choices_in, names_of_choices, read_goal
-from dicesweep.language.rules.measures import columns_of_all, read_measures
+from dicesweep.language.rules.goal import names_of_choices, read_goal
 from dicesweep.language.rules.outputs import Output, in_words
-from dicesweep.language.rules.rulebook import AxisValues, CellDice, Rulebook, name_numbers, read_let
-from dicesweep.language.rules.state import CardCount, MemberField, StateLayout, StateNumber
-from dicesweep.language.rules.teams import ROW, TeamReader
+from dicesweep.language.rules.rulebook import AxisValues, CellDice, Rulebook
 from dicesweep.language.rules.written import WrittenRules
-from dicesweep.language.statements import Let, Statement, Update
-from dicesweep.language.syntax.parser import parse
-from dicesweep.language.values.cards import NO_CARDS
-from dicesweep.language.values.shapes import FIXED, Shape
-from dicesweep.language.warnings import surprises
 
 
 class ChainReader:
