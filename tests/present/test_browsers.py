@@ -36,6 +36,21 @@ studies:
     policy: true
     plots: {}
 """
+FIGHT = """
+trials: 0
+model: chain
+plots: {}
+sheets: {beasts: beasts.csv}
+teams:
+  party: {Knight: {hp: 3}}
+  foes: {Rat: {from: beasts("<i>Rat</i>"), copies: 2}}
+round: |
+  for m in party + foes:
+    if m.hp > 0:
+      m.hp -= d2  # for the author alone
+until: {over: rounds == 1}
+measure: {left: sum(m.hp for m in foes)}
+"""
 WIDE = "{trials: 0, model: single_roll, plots: {}, grid: {a: 1..70, b: 1..30}, measure: {loss: -2000 - 31 * a - b}}"
 DOZEN = """
 title: Ember and Ash
@@ -90,6 +105,17 @@ def test_a_dozen_studies_open_on_one_screen(opened, dozen):
     assert tab.each("nav li > a", "node.hash") == tab.each("section", "'#' + node.id")
     assert len(gists) == 12
     assert tab.boxes("nav")[0]["bottom"] <= tab.evaluate("innerHeight") <= 720
+
+
+def test_a_round_keeps_its_indents_on_a_phone_beside_its_teams_and_sheets(opened, tmp_path):
+    (tmp_path / "config").mkdir()
+    (tmp_path / "config" / "beasts.csv").write_text("Beast,HP,Plot\n<i>Rat</i>,2,secret\nOgre,9,secret\n")
+    tab = opened(report_of(FIGHT, tmp_path), PHONE)
+    lines = tab.each(".rules code", "node.innerText")
+    assert lines[:2] == ["Knight: hp 3", 'Rat × 2: beasts("<i>Rat</i>")']
+    assert lines[3:6] == ["for m in party + foes:", "  if m.hp > 0:", "    m.hp -= d2"]
+    assert tab.rows(".sheet") == [["<i>Rat</i>", "2"]]
+    assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_charts_draw_the_tables_values(opened, game):

@@ -120,7 +120,7 @@ def test_what_cannot_be_walked_is_refused(value):
     [
         ("run/workers/actions.py", "def compute(", ["compute"]),
         ("run/workers/actions.py", "def plot(", ["plot"]),
-        ("common/writing.py", "def percent(", ["plot", "report"]),
+        ("common/writing.py", "def percent(", ["aggregate", "plot", "report"]),  # a verdict is stored in words
         ("common/text.py", "def keyword(", RULES),  # it spells the names that seed a simulation
         ("present/paper/style.py", "import ", ["plot"]),
         ("present/page/assets/report.css", "{", ["report"]),
@@ -170,11 +170,11 @@ print(*sys.modules)"""
 def test_libraries_count_for_the_tasks_that_import_them():
     libraries = {rule: {use.module.split(".")[0] for use in code_of(rule)} for rule in RULES}
     assert {"numpy", "scipy", "pyarrow"} <= libraries["compute"]
-    assert [rule for rule in RULES if "matplotlib" in libraries[rule]] == ["plot"]
+    assert [rule for rule in RULES if "matplotlib" in libraries[rule]] == ["plot", "report"]  # it measures text
 
 
 def test_a_new_version_of_a_library_touches_the_tasks_that_import_it(monkeypatch):
     before, installed = {rule: code.code_fingerprint(rule) for rule in RULES}, code._library_version
     assert installed("numpy") == np.__version__
     monkeypatch.setattr(code, "_library_version", lambda name: "99" if name == "matplotlib" else installed(name))
-    assert [rule for rule in RULES if code.code_fingerprint.__wrapped__(rule) != before[rule]] == ["plot"]
+    assert [rule for rule in RULES if code.code_fingerprint.__wrapped__(rule) != before[rule]] == ["plot", "report"]

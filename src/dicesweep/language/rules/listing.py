@@ -1,6 +1,6 @@
 """Rules that a user wrote, for the report to give one to a line."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from dicesweep.language import tree
@@ -25,5 +25,9 @@ def spelled_out(intro: str, entries: Sequence[tree.Entry], link: str = "=") -> l
     return [Listing(intro, entries, link)] if entries else []
 
 
+def as_they_are(intro: str, lines: Iterable[str]) -> Listing:
+    return Listing(intro, [(text, tree.constant(0)) for text in lines], link="")
+
+
 def of_lines(intro: str, lines: Lines) -> list[Listing]:
-    return spelled_out(intro, [(text, tree.constant(0)) for text in as_text(lines)], link="")
+    return [as_they_are(intro, as_text(lines))] if lines else []

@@ -142,13 +142,15 @@ def spelled_out(written: WrittenRules) -> list[str | Listing]:
     return [*sentences, *(_team_in_words(team) for team in written.teams)]
 
 
-def _team_in_words(team: Team) -> str:
+def _team_in_words(team: Team) -> str | Listing:
+    if not team.entries:
+        return f"The team {team.name} has a member for each row of {team.sheet.name}."
     members = []
     for entry in team.entries:
         copies = f" × {entry.copies}" if entry.copies else ""
         parts = [*map(str, filter(None, [entry.start_from])), *(f"{name} {value}" for name, value in entry.fields)]
-        members.append(f"{entry.name}{copies}" + (f" ({', '.join(parts)})" if parts else ""))
-    return f"The team {team.name}: {'; '.join(members) or f'one for each row of {team.sheet.name}'}."
+        members.append(f"{entry.name}{copies}" + (f": {', '.join(parts)}" if parts else ""))
+    return listing.as_they_are(f"The team {team.name}:", members)
 
 
 def _cards_in_words(face: str, copies: tree.Expression) -> str:
