@@ -90,7 +90,7 @@ def test_rounding_breaks_nothing():
     [
         (CONTEST, "hopeful", "win is 37.5%, 0.50 points under 38%."),
         (CONTEST, "not (win > 55% or win < 40%)", "win is 62.5%, 7.5 points over 55%."),
-        (CONTEST, "win != 50%", "win is 50.0%, the same as 50%."),
+        (CONTEST, "win != 50%", "win is 50.0%, right on the limit."),
         (CONTEST, "all(win >= 45% over foe)", "Rogue), win is 37.5%, 7.5 points under 45%."),
         (
             POOL,

@@ -97,7 +97,7 @@ class Misses:
         if is_unsure:
             return f"{said}, against {against}"
         if compared("==", value, bound, of_chances=is_plain_chance(subject) or is_plain_chance(limit))[0]:
-            return f"{said}, the same as {against}"
+            return f"{said}, right on the limit" if is_constant(limit) else f"{said}, the same as {against}"
         side, gap = "under" if value < bound else "over", abs(float(value[0] - bound[0]))
         if self._is_simulated(test):  # the gap would have more digits than the trials support
             return f"{said}, {side} {against}"

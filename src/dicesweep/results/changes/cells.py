@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,16 +45,22 @@ class CellMatch:
             one for one in fixed if one.axis not in self.axes and _code(one.before, True) != _code(one.after, True)
         ]
         old_keys, new_keys = (self.keys(side, side.cells) for side in (before, after))
-        partners = KeyIndex(old_keys).find(new_keys)
+        is_same_grid = np.array_equal(old_keys, new_keys)
+        partners = np.arange(len(new_keys)) if is_same_grid else KeyIndex(old_keys).find(new_keys)
         self.new_rows = (partners != NOWHERE).nonzero()[0]  # each pair's row of `after.cells`
         self.old_rows = partners[self.new_rows]
         self.added = (partners == NOWHERE).nonzero()[0]
         self.removed = np.delete(np.arange(len(old_keys)), self.old_rows)
-        self.pairs = KeyIndex(new_keys[self.new_rows])
+        self._keys_of_pairs = new_keys[self.new_rows]
         self.keeps_order = bool((np.diff(self.old_rows) > 0).all())
 
     def __len__(self) -> int:
         return len(self.new_rows)
+
+    @cached_property
+    def pairs(self) -> "KeyIndex":
+        """Finds a pair by its cell's key."""
+        return KeyIndex(self._keys_of_pairs)
 
     def keys(self, side: StudyTables, rows: pa.Table, axes: Iterable[str] | None = None) -> Array:
         """Gives each row of any of a version's tables a 64-bit hash of its cell, or of its values on just some axes."""
