@@ -47,7 +47,8 @@ def have_moved(before: Measured, after: Measured, is_chance: bool, z: float) -> 
         if len(samples) == 1:
             common = (before if before.trials is None else after).value
         else:
-            common = sum(side.value * trials for side, trials in samples) / sum(trials for _, trials in samples)
+            (old, old_trials), (new, new_trials) = samples
+            common = (old.value * old_trials + new.value * new_trials) / (old_trials + new_trials)
         if is_chance:
             return differs & (sum(_deviance(side.value, common, trials) for side, trials in samples) > z**2)
         # Each sample's spread is taken about the common mean, and the wider of the two stands for both. So neither a

@@ -45,7 +45,7 @@ def diff_of(
         wanted = [(study, _folders(study, old, old_names.get(study.name), maker)) for study in config.studies]
         maker.make(on_progress)
         versions = (
-            Versions(study, *(folder and StudyTables.in_folder(folder) for folder in folders))
+            Versions(study, *(StudyTables.in_folder(folder) if folder else None for folder in folders))
             for study, folders in wanted
         )
         setting = f" with {listed(as_assignments(overrides))}" if overrides else ""

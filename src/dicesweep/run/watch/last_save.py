@@ -31,7 +31,7 @@ class LastSave:
             return self._review
         changed = [study for study in plan.config.studies if not _has_same_tables(earlier, plan, study)]
         try:
-            self._review = earlier and self._compare(earlier, plan, changed)
+            self._review = self._compare(earlier, plan, changed) if earlier else None
             for study in changed:
                 self._keep(study, plan)
         except (OSError, ConfigError):  # the results were deleted meanwhile, or the disk is full

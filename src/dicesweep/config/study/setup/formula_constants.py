@@ -11,7 +11,7 @@ from dicesweep.language.formulas.terms import NO_DICE, Constant
 
 
 class FormulaConstants:
-    """It is the `Rules` that a formula's resolver asks. `values` gains an entry for each `Constant` that it gives."""
+    """A formula's resolver asks it, as `RuleValues`. `values` gains an entry for each `Constant` that it gives."""
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
