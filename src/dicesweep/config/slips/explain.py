@@ -49,9 +49,24 @@ def explained(error: ConfigError, text: str) -> ConfigError:
         slip = next(filter(None, map(_unclosed, earlier)), _Slip(stop, error.message))
     elif error.is_at_a_tab:
         slip = _Slip(stop, _TAB)
+    elif no_bar := _lines_with_no_bar(lines[:stop]):
+        slip = no_bar
     else:
         slip = next(_likeliest(earlier, entries, stop), None) or _Slip(stop, error.cause or _last_resort(earlier))
     return _quoting(slip, lines, error.line.file)
+
+
+def _lines_with_no_bar(lines: list[str]) -> _Slip | None:
+    """Whether the last of these lines lies under a `round:` that lacks its `|`."""
+    indent = indent_of(lines[-1])
+    for number, line in reversed(list(enumerate(lines[:-1], 1))):
+        if line.strip() and not line.lstrip().startswith("#") and indent_of(line) < indent:
+            indent = indent_of(line)
+            if (key := re.fullmatch(r" *(round|setup): *(#.*)?", line, re.IGNORECASE)) and "=" in "".join(
+                lines[number:]
+            ):
+                return _Slip(number, f"the lines of a {key[1]} go below a bar. Write `{key[1]}: |`.")
+    return None
 
 
 def hidden_slip(text: str, file: str, read: Callable[[str], object]) -> ConfigError | None:

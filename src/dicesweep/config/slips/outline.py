@@ -21,7 +21,7 @@ HOLD_RULES = (
     "expect",
     "constants",
 )
-_HOLD_ENTRIES = (*HOLD_MAPPINGS, *HOLD_RULES, "grid", "baseline", "define", "decks", "sheets", "where")
+_HOLD_ENTRIES = (*HOLD_MAPPINGS, *HOLD_RULES, "grid", "baseline", "define", "decks", "sheets", "teams", "where")
 QUOTED = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'(?!'))"""
 _KEY = re.compile(rf"""({QUOTED}|[^\s\[{{"'#](?:(?! [#\[{{]|:[\[{{"']).)*?) *:(?:\s+|$)""")
 _ANCHOR = re.compile(r"&[\w-]+(?: +|$)")

@@ -35,6 +35,8 @@ def _why_unknown(resolver: Resolver, name: str) -> str:
         return f"unknown name {quote(name)}.{offer} {sight} Pass anything else to it as an argument."
     if name in scope.unseen:
         return scope.unseen[name]
+    if name in ("nobody", "none") and scope.roster.teams:
+        return "nobody counts as no. Write `if target:` for somebody, or `if not target:` for nobody."
     if fields:
         return f"{quote(name)} is a profile. Use one of its fields, as in {name}.{fields[0]}."
     if name in scope.decks:

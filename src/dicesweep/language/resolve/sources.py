@@ -82,6 +82,11 @@ def read_source(resolver: Resolver, loop: tree.Generator, bindings: Bindings) ->
         return _members(resolver, given, bindings)
     pool = resolver.as_value(given, loop.source)
     resolver.need_pool(loop.function, pool.shape, loop.source)
+    is_one_number = not (pool.shape.several or pool.shape.cards or pool.shape.unknown)
+    if is_one_number and loop.function != "each":
+        typed = resolver.expression.text_of(loop.source)
+        fixes = f"Write `1..{typed}` to count up to it, or `pool({typed})` to keep this meaning."
+        resolver.doubt(f"`{typed}` is one number, so this goes through just that. {fixes}")
     return pool
 
 

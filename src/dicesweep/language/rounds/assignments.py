@@ -67,9 +67,10 @@ class Assigner:
     def _number_for_the_state(self, resolver: Resolver, line: Assignment) -> Resolved:
         value = self._value(resolver, line)
         shape, target = value.shape, quote(str(line.target))
-        if shape.word or shape.members is not None or shape.teams or (shape.rows is not None and line.symbol == "="):
+        if line.symbol == "=" and (shape.word or shape.members is not None or shape.teams or shape.rows is not None):
             problem = f"{target} lasts from round to round, so it holds a whole number, and no word, row or member."
-            raise resolver.error(f"{problem} Keep a number or a yes or no that stands for it.", line.value.root)
+            fix = "Keep a number or a yes or no in its place, as in `m.stunned = yes` or `target.marked = yes`."
+            raise resolver.error(f"{problem} {fix}", line.value.root)
         if shape.numberless:
             problem = f"{target} holds a whole number. To keep cards, list a name under `piles`."
             raise resolver.error(problem, line.value.root)

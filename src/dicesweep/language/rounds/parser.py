@@ -19,7 +19,7 @@ _HEAD = re.compile(r"(if|elif|else|for)\b(?! *[-+]?=(?!=))")  # `for` and `elif`
 _LOOP = re.compile(rf"for +{_NAME} +in\b")
 _MOST_NESTED = 20
 _OTHER_LANGUAGES = {
-    "while": "There is no `while`. Rounds repeat by themselves, until a test of `until` holds. Within a round, write "
+    "while": "Rounds repeat by themselves, until a test of `until` holds. Within a round, write "
     "a loop with a test, as in `for i in 1..10 if hp > 0:`.",
     "break": "To end the round, write `stop`. To leave a loop, give it a test: `for m in foes if not done:`.",
     "continue": "To skip a turn of a loop, give the loop a test, as in `for m in foes if m.hp > 0:`.",
@@ -141,15 +141,15 @@ class _LineParser:
             raise typed.error(
                 "a range is written with its two ends, as in `for i in 1..3:`.", lower(text).index("range")
             )
+        if comma := re.search(r"in +\w+ *(,| and )", lower(_outside_brackets(text))):
+            raise typed.error("teams are joined with a plus, as in `for m in party + foes:`.", comma.start(1))
+        _refuse_one_equals(text, typed)
         loop = parse_loop(text, typed.line)
         return ForBlock(loop, self._body(typed, rest, depth))
 
     def _if(self, typed: _TypedLine, depth: int) -> IfBlock:
         text, rest = _split_at_colon(typed)
         test = text[len("if" if lower(text).startswith("if") else "elif") :].strip()
-        if sign := re.search(r"(?<![=!<>])=(?![=<>])", _outside_brackets(test)):
-            fixed = f"{test[: sign.start()]}=={test[sign.end() :]}"
-            raise typed.error(f"one = sets a name. To compare, write `{fixed}`.", text.index(test) + sign.start())
         block = IfBlock(_expression(test, typed), self._body(typed, rest, depth))
         return replace(block, no=self._else(self.waiting.pop(), depth)) if self._goes_on(typed) else block
 
@@ -199,11 +199,22 @@ def _split_at_colon(typed: _TypedLine) -> tuple[str, str]:
     raise typed.error(f"this line needs a colon at its end: `{typed.text}:`.", len(typed.text))
 
 
+def _refuse_one_equals(text: str, typed: _TypedLine) -> None:
+    """An = that belongs to a dice term, as in d6ro=1, is let through."""
+    if sign := re.search(r"(?<![=!<>])(?<![0-9)]r[or])(?<![0-9)]cs)=(?![=<>])", lower(without_words(text))):
+        fixed = f"{text[: sign.start()]}=={text[sign.end() :]}"
+        raise typed.error(f"one = sets a name. To compare, write `{fixed}`.", typed.text.rindex(text) + sign.start())
+
+
 def _expression(text: str, typed: _TypedLine) -> tree.Expression:
     if not text:
         raise typed.error("this line stops too soon.", len(typed.text))
     if (semicolon := _outside_brackets(text).find(";")) >= 0:
         raise typed.error("each step has a line of its own, with no semicolon.", typed.text.rindex(text) + semicolon)
+    if words := re.search(r"\w +is +(not +)?(nobody|none)\b", lower(without_words(text))):
+        problem = "nobody counts as no. Write `if target:` for somebody, or `if not target:` for nobody."
+        raise typed.error(problem, typed.text.rindex(text) + words.start())
+    _refuse_one_equals(text, typed)
     return parse(text, typed.line)
 
 
@@ -219,12 +230,8 @@ def _simple_line(typed: _TypedLine) -> Assignment | Stop:
         raise typed.error(_why_no_line(text))
     value = text[sign.end() :].strip()
     if sign[0] not in ("=", "+=", "-="):
-        raise typed.error(
-            f"there are only =, += and -=. Write `{target} = {target} {sign[0][0]} {value}`.", sign.start()
-        )
-    if again := _SIGN.search(_outside_brackets(value)) if not re.search(r"[0-9)](?:r[or]?|cs)=", value) else None:
-        problem = "a line sets one thing. To compare, write ==; to set another name, start another line."
-        raise typed.error(problem, text.rindex(value) + again.start())
+        whole = f"{target} = {target} {sign[0][0]} {f'({value})' if ' ' in value else value}"
+        raise typed.error(f"there are only =, += and -=. Write `{whole}`.", sign.start())
     return Assignment(_target(target, typed), sign[0], _expression(value, typed))
 
 

@@ -8,6 +8,7 @@ nothing and changes nothing. A compiler's textbook calls this if-conversion. Loo
 """
 
 from collections.abc import Callable, Mapping
+from difflib import get_close_matches
 from functools import partial
 
 from dicesweep.common.errors import quote
@@ -36,9 +37,10 @@ class Unroller:
     def play(self, lines: Lines) -> None:
         scope = self.scope
         for name in names_set_in(lines):
+            nearest = "".join(f" Did you mean {quote(own)}?" for own in get_close_matches(name, self.assigner.state, 1))
             scope.unseen[name] = (
-                f"{quote(name)} is not set yet. A name lasts only for its round: to keep it from one to the next, "
-                f"give it a first value under `start`, or list it under `piles` if it holds cards."
+                f"{quote(name)} is not set yet.{nearest} A name lasts only for its round: to keep it from one to the "
+                f"next, give it a first value under `start`, or list it under `piles` if it holds cards."
             )
         if self._lines(lines, YES) == NO:
             scope.names = dict(self.stops.pop()[1])

@@ -148,6 +148,9 @@ class TeamReader:
                 "member", Shape(members=frozenset([member.number])), tree.Number(member.number)
             )
             for name in self.scope.roster.set_fields:
+                if (row := member.rows.get(name)) and scope.sheets.holds_words(row.shape.rows or frozenset(), name):
+                    problem = f"a line sets the field {quote(name)}, so it must hold whole numbers, and no words."
+                    raise ConfigError(f"{problem} Give each state a field of its own, as in `stunned: no`.", line)
                 given = resolve(parse(f"member.{name}", line), scope)[0] if name in member.rows else tree.constant(0)
                 fields[member.variable(name)] = given
         return [Update(changes) for changes in (self.rolled_rows, fields) if changes]

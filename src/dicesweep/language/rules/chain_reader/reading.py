@@ -59,6 +59,7 @@ class ChainReading:
         self.decks = {deck.name: deck.resolved(axes, kinds.get(deck.name, lambda face: face)) for deck in book.decks}
         numbers = map(StateNumber, [*self.numbers, *([ROUNDS] if self.counts_rounds else [])])
         self.state = StateLayout((*numbers, *self._member_fields(), *self._card_counts()))
+        fields = self.teams.start()
         self.opening, start = self._opening()
         setup = self._played(written.setup).writer.finished([]) if written.setup else []
         self.of_each_round: list[Output] = []  # the outputs of `totals` or of `long_run`
@@ -73,7 +74,7 @@ class ChainReading:
             numbers={},
             dice=dice,
             state=self.state,
-            start=[*dice, *self.teams.start(), *self.opening.entries, start, *setup],
+            start=[*dice, *fields, *self.opening.entries, start, *setup],
             round=each_round,
             until=until,
             ending=[*dice, *ending.entries],
