@@ -11,10 +11,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from textwrap import indent
 from typing import Any
 
 import psutil
 
+from benchmarks import bestiary
 from benchmarks.checkout import Checkout
 from benchmarks.simulation.games import GAMES
 from benchmarks.timing import Cost, Wait, WorkFailedError, run
@@ -184,6 +186,42 @@ def watch_follows_a_save(checkout: Checkout) -> Cost:
     return after._replace(cpu_seconds=after.cpu_seconds - before.cpu_seconds)
 
 
+def _game(checkout: Checkout, sheet: str, rows: int) -> Path:
+    folder = _new_project(checkout.scratch / "bestiary", "")
+    bestiary.write_game(folder / "config", sheet, rows)
+    return folder
+
+
+def check_of_a_game(sheet: str, rows: int, checkout: Checkout) -> Cost:
+    return run([*DICESWEEP, "check"], _game(checkout, sheet, rows), checkout)
+
+
+def check_of_plain_studies(checkout: Checkout) -> Cost:
+    """Measure as many studies as the game has, with nothing shared and no sheet."""
+    studies = "".join(f"  study_{number}:{indent(POWER_ATTACK, '    ')}" for number in range(12))
+    return run([*DICESWEEP, "check"], _new_project(checkout.scratch / "plain", f"studies:\n{studies}"), checkout)
+
+
+def watch_follows_a_cell(sheet: str, checkout: Checkout) -> Cost:
+    """Only the study `stealth` uses the cell that is changed."""
+    folder, monsters = _game(checkout, sheet, 2000), bestiary.monsters(2000)
+    monsters[0]["Notice"] = 11
+    bestiary.write_sheet(folder / sheet, monsters)
+    with _watching(folder, checkout) as watch:
+        before = _until_up_to_date(watch, time.perf_counter())
+        (folder / sheet).replace(folder / "config" / sheet)
+        after = _until_up_to_date(watch, time.perf_counter())
+    return after._replace(cpu_seconds=after.cpu_seconds - before.cpu_seconds)
+
+
+GAME = [
+    Wait("`check` of twelve plain studies", check_of_plain_studies),
+    Wait("`check` of the game, with 2,000 rows in a CSV file", partial(check_of_a_game, "monsters.csv", 2000)),
+    Wait("`check` of the game, with 2,000 rows in a workbook", partial(check_of_a_game, "monsters.xlsx", 2000)),
+    Wait("`check` of the game, with 20,000 rows in a CSV file", partial(check_of_a_game, "monsters.csv", 20_000)),
+    Wait("`watch`, from a saved cell of the CSV file", partial(watch_follows_a_cell, "monsters.csv")),
+    Wait("`watch`, from a saved cell of the workbook", partial(watch_follows_a_cell, "monsters.xlsx")),
+]
 COMMANDS = [
     Wait("the standard analyses", standard_analyses),
     Wait("the standard analyses, with nothing to do", nothing_to_do),

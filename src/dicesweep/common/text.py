@@ -25,7 +25,7 @@ _THOUSANDS_POINT = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
 
 def plain(text: str) -> str:
     """The text with typographic signs and spaces in their plain forms."""
-    return text.translate(_LOOKALIKES)
+    return text if text.isascii() and text.isprintable() else text.translate(_LOOKALIKES)
 
 
 def lower(text: str) -> str:

@@ -9,17 +9,20 @@ import hashlib
 from collections.abc import Mapping, Set
 from enum import Enum
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 
+from dicesweep.common.identity_keys import ByIdentity
 from dicesweep.config.grid.grid import Grid, ShownFraction
 from dicesweep.config.source.place import Place
+from dicesweep.language import tree
 from dicesweep.language.values.sheet import Sheet
 from dicesweep.models.base import Model
 
 _PLAIN = frozenset({type(None), bool, int, float, str, bytes, range, Fraction})
+_LONG = 100  # items
 
 
 class Spelled(str):
@@ -40,6 +43,23 @@ def spelled(value: Any, wording: bool = False) -> str:
     kind: type = type(value)
     if kind in _PLAIN:
         return repr(value)
+    if kind is tree.Expression:
+        return _of_expression(ByIdentity([value], value), wording)
+    if kind is tuple and len(value) >= _LONG:
+        return _of_long_tuple(ByIdentity([value], value), wording)
+    return _walked(value, wording)
+
+
+def _of_held(held: ByIdentity[Any], wording: bool) -> str:
+    return _walked(held.value, wording)
+
+
+# A sheet's rows share a few expressions, and an axis of them is part of each of its study's tasks.
+_of_expression, _of_long_tuple = lru_cache(maxsize=4096)(_of_held), lru_cache(maxsize=32)(_of_held)
+
+
+def _walked(value: Any, wording: bool) -> str:
+    kind: type = type(value)
     if kind is Spelled:
         return str(value)
     if kind is Place:

@@ -67,13 +67,13 @@ class ProfileReader:
         sheet = self.sheets[axis]
         if name in self.settings[axis]:
             return
-        values = [sheet.value(name, row) for row in range(len(sheet.records))]
+        values = sheet.values(name)
         has_fractions = any(tree.Quantity in value.node_types for value in values if value)
         if has_fractions or None in values:
             self.used_as_rows.add(axis)
         if not has_fractions and not sheet.holds_words(name):
             self.settings[axis] = sorted([*self.settings[axis], name])
-        self.use_in_rules([value for value in dict.fromkeys(values) if value and value.names], has_words)
+        self.use_in_rules([value for value in values if value and value.names], has_words)
 
     def axis(self, name: str, rows: range, line: Line | None) -> Axis:
         """The axis in a grid that has these of its profiles."""

@@ -18,6 +18,7 @@ _WITH_COMMA = re.compile(r"[+-]?[0-9]+,[0-9]+ ?%?")
 _MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)|Err:[0-9]{3}")
 _FIRST_WORD = re.compile(r"(?![dD][0-9])[^\W\d]\w{2,}")
+_ANOTHER_WORD = re.compile(r" +(?!(?:if|and|or)\b)\w")
 _NOTATION = frozenset([*BY_NAME, "not"])
 
 
@@ -91,7 +92,9 @@ def read_value(field: Field, names: Collection[str], divides_exactly: bool) -> t
 def _may_be_a_roll(text: str, names: Collection[str]) -> bool:
     """A quick look, as a column may hold thousands of names or sentences, and the parser is slow to refuse one."""
     first = _FIRST_WORD.match(text)
-    return not first or lower(first[0]) in names or lower(first[0]) in _NOTATION or text[first.end() :][:1] == "("
+    if not first or lower(first[0]) in _NOTATION or text[first.end() :][:1] == "(":
+        return True
+    return lower(first[0]) in names and not _ANOTHER_WORD.match(text, first.end())
 
 
 @lru_cache(maxsize=4096)

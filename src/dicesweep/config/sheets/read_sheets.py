@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
 from dicesweep import simulate
-from dicesweep.common.errors import ConfigError, quote
+from dicesweep.common.errors import ConfigError, Line, quote
 from dicesweep.common.text import as_word, lower
 from dicesweep.config import keys
 from dicesweep.config.problems import Problems
@@ -15,6 +16,7 @@ from dicesweep.config.sheets.sheet import FileRecord, ListedRecord, SheetFile, T
 from dicesweep.config.source.document import TableInMemory, as_list, line_of, well_formed
 from dicesweep.config.source.tables.cells import field_name
 from dicesweep.config.source.tables.files import Spreadsheets
+from dicesweep.config.source.tables.table import SheetTable
 from dicesweep.language import tree
 from dicesweep.language.resolve import resolve_row_test
 from dicesweep.language.syntax.parser import check_name, parse
@@ -70,15 +72,13 @@ class SheetReader:
         expected = {*self.expected, *map(field_name, key), *(test.names if test else ())}
         tab = scalar(entries["tab"]) if "tab" in entries else ""
         table = self.spreadsheets.table(scalar(entries["file"]), tab, headings, expected)
-        file = SheetFile(table, self._replacements(entries.get("replace", {})), line_of(entries["file"]))
+        replacements = tuple(self._replacements(entries.get("replace", {})).items())
+        file = _sheet_file(table, replacements, line_of(entries["file"]))
         for column in key:
             table.column(column)
         key = list(dict.fromkeys(map(field_name, key))) or [next(iter(file.columns))]
-        records = [FileRecord(file, row) for row in table.rows]
-        if test:
-            records = _passing(TypedSheet(name, key, file.columns, records, ()), records, test)
-        table.refuse_sum(records[-1].row)
-        return TypedSheet(name, key, file.columns, _labelled(records, key, key_is_called), self.names, where=test)
+        records = _records(name, file, tuple(key), test, key_is_called)
+        return TypedSheet(name, key, file.columns, records, self.names, where=test)
 
     def _replacements(self, typed: Typed) -> dict[str, str]:
         replacements = {}
@@ -86,6 +86,25 @@ class SheetReader:
             with self.problems.at(meant, text, key=f"replace: {quote(text)}"):
                 replacements[as_word(text)] = str(scalar(meant)).strip()
         return replacements
+
+
+# These two are remembered, as most of a game's studies read the same sheets, and `watch` reads them at every save.
+
+
+@lru_cache(maxsize=16)
+def _sheet_file(table: SheetTable, replacements: tuple[tuple[str, str], ...], line: Line | None) -> SheetFile:
+    return SheetFile(table, dict(replacements), line)
+
+
+@lru_cache(maxsize=16)
+def _records(
+    name: str, file: SheetFile, key: tuple[str, ...], test: tree.Expression | None, key_is_called: str
+) -> list[FileRecord]:
+    records = [FileRecord(file, row) for row in file.table.rows]
+    if test:
+        records = _passing(TypedSheet(name, key, file.columns, records, ()), records, test)
+    file.table.refuse_sum(records[-1].row)
+    return _labelled(records, key, key_is_called)
 
 
 def _passing(sheet: TypedSheet, records: Sequence[FileRecord], test: tree.Expression) -> list[FileRecord]:

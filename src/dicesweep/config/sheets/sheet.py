@@ -44,11 +44,12 @@ class ListedRecord(Record):
         return f"{self.owner}.{column} of {quote(self.label)}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SheetFile:
     table: SheetTable
     replacements: Mapping[str, str]  # by a cell's text, as words are compared
     line: Line | None  # where the config names it
+    _fields: dict[str, dict[int, Field]] = field(default_factory=dict)
 
     @cached_property
     def columns(self) -> dict[str, int]:
@@ -59,6 +60,19 @@ class SheetFile:
     def index_of(self, column: str) -> int:
         return self.table.column(column) if column else self.table.first_column
 
+    def fields(self, column: str) -> Mapping[int, Field]:
+        """A whole column, by the numbers of its rows. It is kept, as most of a game's studies ask for the same ones."""
+        if column not in self._fields:
+            index = self.index_of(column) if column in self.columns else None
+            texts = {row.number: "" if index is None else row.text(index) for row in self.table.rows}
+            self._fields[column] = {number: self._field(text) for number, text in texts.items()}
+        return self._fields[column]
+
+    def _field(self, text: str) -> Field:
+        if self.replacements:
+            text = self.replacements.get(as_word(text), text)
+        return Field(text, is_in_a_file=True, has_decimal_commas=self.table.has_decimal_commas)
+
 
 @dataclass(frozen=True)
 class FileRecord(Record):
@@ -67,10 +81,7 @@ class FileRecord(Record):
     label: str = ""
 
     def field(self, column: str) -> Field:
-        text = self.row.text(self.file.index_of(column)) if column in self.file.columns else ""
-        if self.file.replacements:
-            text = self.file.replacements.get(as_word(text), text)
-        return Field(text, is_in_a_file=True, has_decimal_commas=self.file.table.has_decimal_commas)
+        return self.file.fields(column)[self.row.number]
 
     def place(self, column: str) -> str:
         return self.file.table.place(self.row, self.file.index_of(column))
@@ -94,6 +105,7 @@ class TypedSheet(Sheet):
     is_axis: bool = False
     is_team: bool = False
     _values: dict[Field, tree.Expression | ConfigError] = field(default_factory=dict, init=False)
+    _distinct: dict[str, list[Field]] = field(default_factory=dict, init=False)
     _holds_words: dict[str, bool] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
@@ -128,9 +140,21 @@ class TypedSheet(Sheet):
             self._values[given] = value
         return value
 
+    def _distinct_fields(self, column: str) -> list[Field]:
+        """A long column has few different cells, as a rule."""
+        if column not in self._distinct:
+            fields = [record.field(column) for record in self.records]
+            plain = dict.fromkeys(given for given in fields if type(given.typed) is str)
+            self._distinct[column] = [*plain, *(given for given in fields if type(given.typed) is not str)]
+        return self._distinct[column]
+
+    def values(self, column: str) -> list[tree.Expression | None]:
+        read = map(self._read, self._distinct_fields(column))
+        return list(dict.fromkeys(None if isinstance(value, ConfigError) else value for value in read))
+
     def holds_words(self, column: str) -> bool:
         if column not in self._holds_words:
-            filled = [given for record in self.records if not is_left_out(given := record.field(column))]
+            filled = [given for given in self._distinct_fields(column) if not is_left_out(given)]
             self._holds_words[column] = bool(filled) and all(isinstance(self._read(one), ConfigError) for one in filled)
         return self._holds_words[column]
 

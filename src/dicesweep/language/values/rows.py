@@ -131,7 +131,7 @@ class Sheets:
     def dice_in(self, columns: Iterable[str]) -> list[tree.Expression]:
         """The dice that these columns hold, each once."""
         cells = ((sheet, column) for column in columns for sheet in self.listed if column in sheet.columns)
-        values = (sheet.value(column, row) for sheet, column in cells for row in range(len(sheet.labels)))
+        values = (value for sheet, column in cells for value in sheet.values(column))
         return [value for value in dict.fromkeys(values) if value and tree.Dice in value.node_types]
 
     def _holding(self, rows: frozenset[int]) -> list[Sheet]:

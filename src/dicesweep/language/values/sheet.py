@@ -35,6 +35,10 @@ class Sheet(ABC):
         """A cell as a whole number, a fraction or dice; 0 if it is empty, and None if it is none of these."""
 
     @abstractmethod
+    def values(self, column: str) -> Sequence[tree.Expression | None]:
+        """Each value that some cell of the column has, once."""
+
+    @abstractmethod
     def holds_words(self, column: str) -> bool:
         """Whether the column has text, and no numbers or dice."""
 

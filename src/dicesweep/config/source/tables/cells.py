@@ -1,6 +1,7 @@
 """A spreadsheet's rows and cells as text, and the cells that no study can use."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from dicesweep.common.errors import ConfigError, quote
@@ -50,6 +51,7 @@ def tidy(text: str) -> str:
     return " ".join(text.replace("\u200b", "").split())
 
 
+@lru_cache(maxsize=10_000)  # each study looks at every cell of a sheet's first rows, to find the header
 def field_name(heading: str) -> str:
     """The name by which rules know a column: `Hit Points` is hit_points."""
     return re.sub(r"\W+", "_", keyword(heading)).strip("_")

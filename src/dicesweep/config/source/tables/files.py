@@ -10,7 +10,7 @@ from dicesweep.common.text import keyword
 from dicesweep.config.source import document
 from dicesweep.config.source.tables.cells import SheetRow
 from dicesweep.config.source.tables.delimited import DelimitedText
-from dicesweep.config.source.tables.table import SheetTable
+from dicesweep.config.source.tables.table import SheetTable, place_of_header
 from dicesweep.config.source.tables.workbook import WorkbookFile
 from dicesweep.models.kinds import Typed
 
@@ -26,6 +26,13 @@ def names_a_spreadsheet(typed: Typed) -> bool:
 def _parsed(file: str, content: str | bytes) -> DelimitedText | WorkbookFile:
     """Remembered by content, so that under `watch` a save of one file does not parse the others again."""
     return DelimitedText(file, content) if isinstance(content, str) else WorkbookFile(file, content)
+
+
+@lru_cache(maxsize=16)
+def _table(source: DelimitedText | WorkbookFile, part: str, headings: tuple[str, ...], header: int) -> SheetTable:
+    """`part` is a tab, or a separator. The studies that find the same header share one table."""
+    tab, separator = (part, "") if isinstance(source, WorkbookFile) else ("", part)
+    return SheetTable(source.file, source.rows(part), tab=tab, separator=separator, headings=headings, header=header)
 
 
 class Spreadsheets:
@@ -44,15 +51,15 @@ class Spreadsheets:
         """
         if isinstance(file, document.TableInMemory):
             rows = [SheetRow(number, cells) for number, cells in enumerate([file.headings, *file.rows]) if any(cells)]
-            return SheetTable(str(file), rows, header=rows[0])
+            return SheetTable(str(file), rows)
         source = self._open(file)
         if isinstance(source, WorkbookFile):
             tab = source.tab(tab)
-            return SheetTable(source.file, source.rows(tab), tab=tab, headings=columns, expected=expected)
+            return _table(source, tab, tuple(columns), place_of_header(source.rows(tab), expected))
         if tab:
             raise ConfigError(f"{source.file} is a text file, so it has no tabs. Leave `tab` out.")
         separator = source.separator(() if columns else expected)
-        return SheetTable(source.file, source.rows(separator), separator=separator, headings=columns, expected=expected)
+        return _table(source, separator, tuple(columns), place_of_header(source.rows(separator), expected))
 
     def _open(self, file: str) -> DelimitedText | WorkbookFile:
         if not names_a_spreadsheet(file):

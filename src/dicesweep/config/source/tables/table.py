@@ -23,13 +23,12 @@ def matches(row: SheetRow, expected: Collection[str]) -> int:
     return len(set(names).intersection(expected)) if len(names) > 1 else 0  # a title may be "Damage", too
 
 
-def _find_header(rows: Sequence[SheetRow], expected: Collection[str]) -> SheetRow:
+def place_of_header(rows: Sequence[SheetRow], expected: Collection[str]) -> int:
     """The row that names the most expected columns. Failing that, the first with the most words after column A."""
-
-    def likeness(row: SheetRow) -> tuple[int, int]:
-        return matches(row, expected), sum(bool(_WORD.match(cell)) for cell in row.cells[1:])
-
-    return max(rows[:TITLE_ROWS], key=likeness)
+    likeness = [
+        (matches(row, expected), sum(bool(_WORD.match(cell)) for cell in row.cells[1:])) for row in rows[:TITLE_ROWS]
+    ]
+    return likeness.index(max(likeness)) if rows else 0
 
 
 class SheetTable:
@@ -43,14 +42,9 @@ class SheetTable:
         tab: str = "",
         separator: str = "",
         headings: Sequence[str] = (),
-        expected: Collection[str] = (),
-        header: SheetRow | None = None,
+        header: int = 0,
     ) -> None:
-        """`rows` are those that are not empty. `headings` names the columns of a file that has no header.
-
-        `expected` has columns that the caller will ask for. They tell the header from any title above it, unless
-        the `header` is known.
-        """
+        """`rows` are those that are not empty, and `header` is a place among them, unless `headings` are given."""
         self.name = name_of_tab(file, tab) if tab else file
         self.separator = separator  # empty for a workbook
         if not rows:
@@ -58,7 +52,7 @@ class SheetTable:
         if headings:
             self.header = SheetRow(0, [""] * _first_column(rows) + list(headings))
         else:
-            self.header = header or _find_header(rows, expected)
+            self.header = rows[header]
         self.rows = [row for row in rows if row.number > self.header.number]
         if not self.rows:
             raise ConfigError(f"{self.name} has no rows below its header, which is row {self.header.number}.")
