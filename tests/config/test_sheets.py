@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 from dicesweep import ConfigError
+from dicesweep.config.identity import identity
 from dicesweep.config.load import load_config
+from dicesweep.config.study.remembered import RememberedStudies
 from dicesweep.run.plan.plan import Plan
 from support import ROOT, close, from_yaml, metric, refusal, warned
 
@@ -153,12 +155,12 @@ LANTERNFALL = ROOT / "config" / "examples" / "lanternfall"
 
 @pytest.fixture
 def game():
-    shutil.copytree(LANTERNFALL, "config")
-    return Path("config/config.yaml")
+    shutil.copytree(LANTERNFALL, "lanternfall")
+    return Path("lanternfall/config.yaml")
 
 
 def edit(name, old, new):
-    path = Path("config", name)
+    path = Path("lanternfall", name)
     text = path.read_text(encoding="utf-8")
     assert old in text
     path.write_text(text.replace(old, new, 1), encoding="utf-8")
@@ -167,15 +169,18 @@ def edit(name, old, new):
 STUDIES = {"accuracy", "damage", "keen_edge", "bestiary", "duel", "ambush"}
 
 
-def shards(game):
+def shards(game, remembered):
     """A shard's path holds its fingerprint, so a study whose paths stand is not computed again."""
-    plan = Plan(load_config(game))
+    plan = Plan(load_config(game, remembered=remembered))
     return {name: plan.aggregates[name].shards for name in STUDIES}
 
 
 @pytest.fixture(scope="module")
-def before():
-    return shards(LANTERNFALL / "config.yaml")
+def first_reading():
+    """The shards of the game as it is shipped, and what `watch` would remember of it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(LANTERNFALL.parent)
+        return shards(Path("lanternfall/config.yaml"), remembered := RememberedStudies()), remembered
 
 
 @pytest.mark.parametrize(
@@ -198,10 +203,22 @@ def before():
         ("rules.yaml", "crit_on: 20", "crit_on: 19", STUDIES - {"keen_edge"}),
     ],
 )
-def test_an_edit_reaches_just_the_studies_that_use_it(game, before, name, old, new, reached):
+def test_an_edit_reaches_just_the_studies_that_use_it(game, first_reading, name, old, new, reached):
+    before, remembered = first_reading
     edit(name, old, new)
-    after = shards(game)
+    after = shards(game, remembered)
     assert {study for study in STUDIES if before[study] != after[study]} == reached
+
+
+def test_watch_reads_again_only_the_studies_that_name_an_edited_column(game):
+    remembered, tried = RememberedStudies(), []
+    first = load_config(game, remembered=remembered)
+    edit("monsters.csv", "Mire Rat,1,6", "Mire Rat,1,9")
+    second = load_config(game, before_reading=tried.append, remembered=remembered)
+    kept = {old.name for old, new in zip(first.studies, second.studies, strict=True) if old.recipe is new.recipe}
+    assert kept & STUDIES == {"accuracy", "damage", "keen_edge"}
+    assert {path.name for path in tried} == {"config.yaml", "rules.yaml", "heroes.csv", "monsters.csv"}
+    assert identity(second, wording=True) == identity(load_config(game), wording=True)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The `dicesweep` command. Each command imports what it needs when it runs, so that the quick ones stay quick."""
 
+import gc
 import io
 import sys
 from collections.abc import Iterator
@@ -72,6 +73,7 @@ def main(
 
     `dicesweep init --game` starts from a small whole game instead. `dicesweep COMMAND --help` explains a command.
     """
+    gc.set_threshold(200_000)  # else a sixth of the time to read a long spreadsheet goes on looking for garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # on Windows, piped output has no room for a label such as 日本
             stream.reconfigure(errors="backslashreplace")

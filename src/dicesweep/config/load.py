@@ -22,6 +22,7 @@ from dicesweep.config.source.files import Files
 from dicesweep.config.source.place import Place
 from dicesweep.config.study.doubts import doubts_about
 from dicesweep.config.study.read_study import read_study
+from dicesweep.config.study.remembered import RememberedStudies
 from dicesweep.config.study.study import Config, Study
 from dicesweep.models.cells import Cell
 from dicesweep.models.kinds import Typed
@@ -32,16 +33,18 @@ def load_config(
     overrides: Sequence[str] = (),
     before_reading: Callable[[Path], None] = lambda _: None,
     sheets: Mapping[str, Typed] | None = None,
+    remembered: RememberedStudies | None = None,
 ) -> Config:
     """Read a config file, or raise one ConfigError with all its problems.
 
     Overrides are `key=value` texts, for settings and top-level constants. `before_reading` is called with every file
     that is tried, even one that proves to be missing or wrong. `sheets` are those that Python's `load` was given.
+    `remembered` has the studies of the last reading, for a caller that reads one config many times.
     """
     files = Files([Path()], before_reading, sheets)
     files.text(path)
     try:
-        config = _read_file(path, overrides, files)
+        config = _read_file(path, overrides, files, remembered)
     except ConfigError:
         for file, text in list(files.texts.items()):
             if slip := hidden_slip(text, file, partial(_read_if_edited, path, overrides, files, file)):
@@ -50,20 +53,28 @@ def load_config(
     return config
 
 
-def _read_file(path: Path, overrides: Sequence[str], files: Files) -> Config:
+def _read_file(
+    path: Path, overrides: Sequence[str], files: Files, remembered: RememberedStudies | None = None
+) -> Config:
     place, text = Place(str(path)), files.text(path)
     try:
         typed = document.read_text(text, place.file)
     except ConfigError as error:
         raise ConfigError(place.locate(explained(error, text))) from None
-    return read_config(typed, Problems(place), files, overrides)
+    return read_config(typed, Problems(place), files, overrides, remembered)
 
 
 def _read_if_edited(path: Path, overrides: Sequence[str], files: Files, file: str, text: str) -> Config:
     return _read_file(path, overrides, files.edited(file, text))
 
 
-def read_config(typed: Typed, problems: Problems, files: Files, overrides: Sequence[str] = ()) -> Config:
+def read_config(
+    typed: Typed,
+    problems: Problems,
+    files: Files,
+    overrides: Sequence[str] = (),
+    remembered: RememberedStudies | None = None,
+) -> Config:
     """Check the keys and values of a config as it was typed, and of the files that it names."""
     settings, named, shared = assemble(typed, overrides, files, problems)
     studies = []
@@ -71,7 +82,8 @@ def read_config(typed: Typed, problems: Problems, files: Files, overrides: Seque
         with problems.at(name):
             keys.check_file_name(name, "study's name")
         own_problems = problems.within(str(name), document.line_of(name))
-        if study := read_study(str(name), spec, settings, files.spreadsheets, read_plots, own_problems):
+        read = partial(read_study, str(name), spec, settings, files.spreadsheets, read_plots, own_problems)
+        if study := remembered.study(name, spec, settings, files.spreadsheets, read) if remembered else read():
             studies.append(study)
     refuse_unknown_words(studies, named, shared, files.spreadsheets, problems)
     stems = _distinct_stems(studies, problems)

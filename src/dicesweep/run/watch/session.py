@@ -14,6 +14,7 @@ from dicesweep.config.problems import Problems
 from dicesweep.config.sharing.overrides import read_overrides
 from dicesweep.config.source import document
 from dicesweep.config.source.place import Place
+from dicesweep.config.study.remembered import RememberedStudies
 from dicesweep.models.kinds import Typed
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.store.folder import Folder
@@ -47,6 +48,7 @@ def _likely_output(config: Path, overrides: Sequence[str]) -> Path:
 class Session:
     def __init__(self, workers: Workers, board: Board, listener: Listener, overrides: Sequence[str] = ()) -> None:
         self.workers, self.board, self.listener, self.overrides = workers, board, listener, overrides
+        self._remembered = RememberedStudies()
         self._results_deleted = threading.Event()
         self._updater = Updater(workers, board, listener, self._results_deleted)
 
@@ -74,7 +76,7 @@ class Session:
 
     def _read(self, saves: Saves) -> Plan | ConfigError:
         try:
-            plan = Plan(load_config(self.board.status.config, self.overrides, saves.add))
+            plan = Plan(load_config(self.board.status.config, self.overrides, saves.add, remembered=self._remembered))
             plan.check()
         except ConfigError as error:
             return error

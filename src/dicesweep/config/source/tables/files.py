@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from dicesweep.common import limits
 from dicesweep.common.errors import ConfigError, quote
@@ -29,10 +30,19 @@ def _parsed(file: str, content: str | bytes) -> DelimitedText | WorkbookFile:
 
 
 @lru_cache(maxsize=16)
-def _table(source: DelimitedText | WorkbookFile, part: str, headings: tuple[str, ...], header: int) -> SheetTable:
+def _table_in(source: DelimitedText | WorkbookFile, part: str, headings: tuple[str, ...], header: int) -> SheetTable:
     """`part` is a tab, or a separator. The studies that find the same header share one table."""
     tab, separator = (part, "") if isinstance(source, WorkbookFile) else ("", part)
     return SheetTable(source.file, source.rows(part), tab=tab, separator=separator, headings=headings, header=header)
+
+
+class TableRequest(NamedTuple):
+    """The arguments of `Spreadsheets.table`."""
+
+    file: str
+    tab: str
+    columns: Sequence[str]
+    expected: Collection[str]
 
 
 class Spreadsheets:
@@ -41,6 +51,7 @@ class Spreadsheets:
     def __init__(self, folders: Sequence[Path], before_reading: Callable[[Path], None]) -> None:
         self.folders, self.before_reading = folders, before_reading
         self._opened: dict[Path, DelimitedText | WorkbookFile] = {}
+        self.given: list[tuple[TableRequest, SheetTable]] = []  # so that a reader can tell what it depends on
 
     def table(
         self, file: str, tab: str = "", columns: Sequence[str] = (), expected: Collection[str] = ()
@@ -49,17 +60,29 @@ class Spreadsheets:
 
         `expected` has the field names that the study uses. They tell the header from any title above it.
         """
+        request = TableRequest(file, tab, columns, expected)
+        self.given.append((request, table := self._table(*request)))
+        return table
+
+    def again(self, request: TableRequest) -> SheetTable | None:
+        """The table that an earlier request would get now, or None if it would be refused."""
+        try:
+            return self._table(*request)
+        except ConfigError:
+            return None
+
+    def _table(self, file: str, tab: str, columns: Sequence[str], expected: Collection[str]) -> SheetTable:
         if isinstance(file, document.TableInMemory):
             rows = [SheetRow(number, cells) for number, cells in enumerate([file.headings, *file.rows]) if any(cells)]
             return SheetTable(str(file), rows)
         source = self._open(file)
         if isinstance(source, WorkbookFile):
             tab = source.tab(tab)
-            return _table(source, tab, tuple(columns), place_of_header(source.rows(tab), expected))
+            return _table_in(source, tab, tuple(columns), place_of_header(source.rows(tab), expected))
         if tab:
             raise ConfigError(f"{source.file} is a text file, so it has no tabs. Leave `tab` out.")
         separator = source.separator(() if columns else expected)
-        return _table(source, separator, tuple(columns), place_of_header(source.rows(separator), expected))
+        return _table_in(source, separator, tuple(columns), place_of_header(source.rows(separator), expected))
 
     def _open(self, file: str) -> DelimitedText | WorkbookFile:
         if not names_a_spreadsheet(file):
