@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Function(StrEnum):
-    """The exact evaluator and the sampler each work these out in their own way."""
+    """The solver and the simulation each work these out in their own way."""
 
     MIN = auto()
     MAX = auto()

@@ -1,4 +1,4 @@
-"""What the resolver turns a syntax tree into. The exact evaluator and the sampler each work out every `Term`.
+"""What the resolver turns a syntax tree into. The solver and the simulation each work out every `Term`.
 
 A resolved tree has no calls by name, no definitions and no hidden order: all that it depends on is written in it.
 """

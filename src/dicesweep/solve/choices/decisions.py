@@ -12,8 +12,8 @@ from dicesweep.common.arrays import Array, starts_of, sums_before
 from dicesweep.common.limits import ROUNDING
 from dicesweep.solve.graph.graph import ranges
 
-DICE, PLAYER, OPPONENT = 0, 1, -1  # a player's is also the sign of what they want
-TURN = 2  # a whole turn is played from the node, and its moves lead to wherever that can end
+DICE, PLAYER, OPPONENT = 0, 1, -1  # who decides at a node. A value times this is its worth to whoever picks there
+TURN = 2  # a whole shared turn (see `turns`) is played from the node, and its moves lead to wherever that can end
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Decisions:
     weights: Array  # per move: its chance, or 1 for an option
     mover: Array  # per node: DICE, PLAYER, OPPONENT or TURN
     reward: Array  # per node: what passing through it adds to the value
-    noise: float = 0.0  # where gains and losses can cancel, a value is only sure to within rounding of this
+    noise: float = 0.0  # a typical payoff, if gains and losses can cancel: a value is only sure to within its rounding
     turn_values: Callable[[Array, Array], Array] | None = None  # of some TURN nodes, from the values of all nodes
 
     @cached_property

@@ -45,6 +45,7 @@ class ChoosingRule:
 
     @classmethod
     def _of_setup(cls, rule: Rule) -> ChoosingRule | None:
+        """The statements before the first round as a single roll, which ends in the state. None if none is a choice."""
         if not choices_in(rule.start):
             return None
         roll = RollWithChoices(rule.start, rule.numbers)
@@ -77,6 +78,7 @@ class ChoosingRule:
 def _one_round(
     entries: Sequence[Statement], state: Sequence[str], numbers: dict[str, int], measure: Mapping[str, tree.Expression]
 ) -> Rule:
+    """A single roll as a chain. Its state starts at 0, and its one round sets `_PLAYED`, which ends it."""
     return Rule(
         numbers,
         dice=[],
@@ -91,9 +93,10 @@ def _one_round(
 
 
 class ChoosingGame(CompiledChain):
-    """Each choice leads to all of its options or, given a `picker`, to just one.
+    """The stages of a round, for the explorer: a roll, and then a choice and a roll for each choice of the rule.
 
-    Given a `turn`, that one stage takes the place of all those that its plan covers.
+    Each choice leads to all of its options or, given a `picker`, to just one. Given a `turn`, that one stage takes the
+    place of all those that its plan covers.
     """
 
     def __init__(
@@ -195,6 +198,7 @@ def _is_sure(stage: RoundStage) -> bool:
 
 
 def _with_sure_stages_joined(stages: list[RoundStage]) -> list[RoundStage]:
+    """A stage for each roll. Once the picks are fixed a choice has one outcome, so it needs no nodes of its own."""
     rolls = [place for place, stage in enumerate(stages) if not _is_sure(stage)] or [0]
     return [
         _Joined(stages[:place] if place == rolls[0] else [], stages[place], stages[place + 1 : end])

@@ -27,7 +27,12 @@ class Play(NamedTuple):
 
 
 def best_play(game: Decisions, given: Array, stalling_counts: bool, stages: int) -> Play:
-    """`given` has the values of the nodes with no moves. If `stalling_counts`, play that never ends is worth 0."""
+    """The value of every node, and the best move at each choice.
+
+    `given` has an entry per node, of which only those of the nodes with no moves are read. If `stalling_counts`, play
+    that never ends is worth 0, and a game in which a player would prefer that is refused. `stages` is at least the
+    number in a round, which is how far a move may be shortened past nodes that have just one way on.
+    """
     smaller, kept, stand_ins = game.with_shortcuts(stages)
     try:
         play = _worked_back(smaller, given[kept], stalling_counts)
@@ -59,7 +64,10 @@ def _worked_back(game: Decisions, given: Array, stalling_counts: bool) -> Play:
 
 
 def _levels(game: Decisions) -> tuple[Array, list[tuple[Array, Array]]]:
-    """Each node's component, and for each level the nodes with moves that lie on no loop, and those that do."""
+    """Each node's strongly connected component, and the nodes with moves, in levels that lead only to later levels.
+
+    Each level is a pair: its nodes that lie on no loop, and those that do. These are not the explorer's levels.
+    """
     # Copied, as SciPy sorts each node's moves, and the order of options must be kept.
     moves = sparse.csr_array((game.weights, game.targets, game.first_moves), (len(game.mover),) * 2, copy=True)
     moves.sum_duplicates()

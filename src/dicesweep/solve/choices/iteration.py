@@ -95,7 +95,10 @@ class PolicyIteration:
         return options.first(game.targets[options.moves].clip(max=self.size) == onward[game.sources[options.moves]])
 
     def _improved(self, policy: Array, values: Array, changes: int = 0) -> tuple[Array, Array]:
-        """The best policy and its values, from any policy that ends and the values of that."""
+        """The best policy and its values, from any policy that ends and the values of that.
+
+        `changes` counts the improvements so far. From `_CHANGES_AT_ONCE` on, the two players take turns.
+        """
         movers = self.game.mover[self.choices]
         while len(self.choices):
             options = self.game.options_at(self.choices, values)
@@ -153,8 +156,9 @@ class PolicyIteration:
             raise StallingError(int(self.nodes[stuck[0]]))
 
     def _refuse_stalling(self, player: int, options: RatedOptions) -> None:
-        """Endless play is worth 0, so a player who stands to lose would keep to any loop that costs nothing.
+        """Raise `StallingError` if this player does better by never letting the game end.
 
+        Endless play is worth 0, so a player who stands to lose would keep to any loop that costs nothing.
         This grows the set of nodes from which play can leave, whichever best option that player takes.
         """
         game = self.game
@@ -186,11 +190,12 @@ class PolicyIteration:
             if not len(self._never_leaving(policy)):
                 return policy
             loop = self._closed_loops(policy)
-            own = loop[game.sources[options.moves]]
+            own = loop[game.sources[options.moves]]  # per option: the loop that its choice lies on
             is_later = options.moves > policy.repeat(options.counts)
             ways_out = options.first(options.tied & is_later & (own >= 0) & (loop[game.targets[options.moves]] != own))
             if not len(able := (ways_out >= 0).nonzero()[0]):
                 break
+            # On each loop, change the one choice whose way out comes earliest in its list of options.
             able = able[(ways_out - options.moves[options.starts])[able].argsort(kind="stable")]
             nudged = able[np.unique(loop[self.choices[able]], return_index=True)[1]]
             policy[nudged] = ways_out[nudged]

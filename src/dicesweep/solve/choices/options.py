@@ -33,14 +33,17 @@ class Options(NamedTuple):
 class Asked(NamedTuple):
     """Whether anyone is asked to choose in each situation, who, and which numbers are on offer."""
 
-    is_made: Array
-    is_theirs: Array
+    is_made: Array  # per situation
+    is_theirs: Array  # per situation: the opponent picks
     lows: Array  # situation × interval
     highs: Array
 
 
 class NumberStage(RoundStage):
-    """`choose`. Every option is an outcome with a weight of 1. Where no choice is made, there is just one."""
+    """The stage of a `choose`, and the base of every choice's stage.
+
+    Every option is an outcome with a weight of 1. Where no choice is made, there is just one.
+    """
 
     def __init__(self, offer: Offer) -> None:
         columns = [value.column for value in offer.situation]
@@ -51,7 +54,7 @@ class NumberStage(RoundStage):
         _, is_made, is_theirs, *ends = super().outcomes(situations, {}).reached
         made = is_made != 0
         lows, highs = (np.column_stack(ends[first::2]) * made[:, None] for first in (0, 1))
-        highs[~made, 1:] = -1
+        highs[~made, 1:] = -1  # the first interval is then 0..0, and the others are empty
         return Asked(made, made & (is_theirs != 0), lows, highs)
 
     def options(self, situations: Positions) -> Options:

@@ -19,10 +19,10 @@ class Payoffs(NamedTuple):
 
     ends: Array  # per end: the mean of the goal there
     rewards: Array  # per node: what passing through it adds to the goal
-    noise: float  # as for `Decisions`
+    noise: float  # the size of a typical payoff, if gains and losses can cancel, and else 0
     least_beyond: float  # the least that an unexplored state can be worth
     most_beyond: float
-    origin: int = 0  # what they are counted from
+    origin: int = 0  # add it to a value for the true one. It is 1 or -1 for a chance that is counted by failure
 
 
 def payoffs_of(game: ChoosingGame, graph: Graph, goal: Goal, by_failure: bool = False) -> Payoffs:

@@ -29,8 +29,9 @@ from dicesweep.solve.stack import Stack
 
 _LIMIT = Size(limits.LEVELS, limits.SITUATIONS, limits.MOVES)
 _FIRST_PAUSE = Size(levels=64, states=1_000_000, moves=4_000_000)
-_WORTH_SHARING, _LARGE_ROUND = 1_000_000, 200  # moves, in a game and in one round of it
-_UNEXPLORED = 1000  # times the chance that one cut of a tail may lose
+_WORTH_SHARING = 1_000_000  # moves: a game with fewer is listed whole, with no shared turn
+_LARGE_ROUND = 200  # moves from one state
+_UNEXPLORED = 1000  # best play may reach an unexplored state with so many times the chance that counts as negligible
 
 
 class BestPlay(NamedTuple):
@@ -82,7 +83,11 @@ class BestPlay(NamedTuple):
 
 
 def find_best_play(rule: ChoosingRule, goal: Goal, may_share: bool = True) -> BestPlay:
-    """A game that is large, and has many moves in each round, shares its turn among the states if it can and may."""
+    """Explore all that any play can reach, and find the policy that is best for the goal.
+
+    If the first rounds show that the game is large and `may_share` holds, it first tries to list the part of the round
+    that is alike in many states just once. See `turns`.
+    """
     wanted = [goal.output.name] if goal.output.name in {**rule.rule.measure, **rule.rule.totals} else []
     game = ChoosingGame(rule, wanted, fractions=False)
     explorer = Explorer(game, {}, 1, _LIMIT, foresees=True)
@@ -122,7 +127,7 @@ def _explored_and_solved(game: ChoosingGame, explorer: Explorer, goal: Goal) -> 
         for _ in stopping.pauses(explorer, _FIRST_PAUSE, growth=2):
             if look_ahead(explorer, 0, limits.LEVELS) is None:
                 continue  # the states may yet run out
-            if play := _so_far(game, explorer, goal):
+            if play := _play_if_sure(game, explorer, goal):
                 return play
             if explorer.levels >= limits.ENDLESS_LEVELS:
                 raise refusals.endless_choices(explorer)
@@ -130,15 +135,16 @@ def _explored_and_solved(game: ChoosingGame, explorer: Explorer, goal: Goal) -> 
         raise _too_large(explorer, error.passed) from None
     except ConfigError as error:
         # A state that doubles soon passes the largest number, but may be far too rare to matter by then.
-        if error.message.startswith(faults.OVERFLOW) and explorer.levels and (play := _so_far(game, explorer, goal)):
+        has_overflowed = error.message.startswith(faults.OVERFLOW)
+        if has_overflowed and explorer.levels and (play := _play_if_sure(game, explorer, goal)):
             return play
         raise
-    play = _so_far(game, explorer, goal)
+    play = _play_if_sure(game, explorer, goal)
     assert play, "nothing is unexplored"
     return play
 
 
-def _so_far(game: ChoosingGame, explorer: Explorer, goal: Goal) -> BestPlay | None:
+def _play_if_sure(game: ChoosingGame, explorer: Explorer, goal: Goal) -> BestPlay | None:
     """Best play, if what is unexplored can neither change it nor be reached by it with any chance that matters."""
     if (policy := PolicyFinder(game, explorer, goal).policy()) is None:
         return None

@@ -28,8 +28,8 @@ from dicesweep.solve.graph.graph import Graph
 from dicesweep.solve.graph.numbering import Numbering
 from dicesweep.solve.rounds.stage import Positions
 
-_AT_ONCE = 100_000
-_ALL_BUT_SURE = 0.99
+_AT_ONCE = 100_000  # situations
+_ALL_BUT_SURE = 0.99  # a goal with a higher chance is solved again, by its chance of failing
 
 PayoffsOf = Callable[[Graph], Payoffs]
 
@@ -110,7 +110,7 @@ class PolicyFinder:
         # A game that never ends has no measure, so a lone player is simply held to end it.
         has_opponent = bool((self.decisions.mover == OPPONENT).any())
         stalling_counts = goal.output.is_chance or (has_opponent and not goal.counts_rounds)
-        play, is_settled = self._played(stalling_counts)
+        play, is_settled = self._cautious_play(stalling_counts)
         if not is_settled[graph.start > 0].all():
             return None
         if goal.output.is_chance and not self.is_setup and abs(graph.start @ play.values) > _ALL_BUT_SURE:
@@ -143,7 +143,7 @@ class PolicyFinder:
         explorer.explore(NO_LIMIT)
         return PolicyFinder(game, explorer, self.goal, payoffs).policy()
 
-    def _played(self, stalling_counts: bool) -> tuple[induction.Play, Array]:
+    def _cautious_play(self, stalling_counts: bool) -> tuple[induction.Play, Array]:
         """Best play if all that is unexplored is bad, and the nodes whose values would be the same if it were good."""
         play = self._play(self.payoffs.least_beyond, stalling_counts)
         if not len(self.graph.unexplored):
@@ -193,6 +193,7 @@ class PolicyFinder:
         return rule.state.describe(self.explorer.state_at(node)) if not rule.is_one_roll else "one of its choices"
 
     def _strategy(self, at: int, play: induction.Play, is_settled: Array, ties: Ties) -> Strategy:
+        """The strategy of the choice at one stage. `is_settled` says per node that nothing unexplored can change it."""
         game, choice = self.decisions, self.choices[at]
         parts = [(np.zeros(0, int), np.zeros(0), *np.zeros((3, 0), bool))]
         for nodes, situations in self._situations(at):
@@ -211,6 +212,7 @@ class PolicyFinder:
 
 
 def _state_after(graph: Graph, node: int) -> int:
+    """The node itself if it is a state, or else the first state that its first moves lead to."""
     while node >= graph.layers[1]:
         node = int(graph.targets[graph.first_moves[node]])
     return node

@@ -1,6 +1,8 @@
 """Options that are equally good on paper, but that can keep a game from ending.
 
 Wasting a round costs nothing, so it ties with the best option. Yet a player who always wastes it never wins.
+`iteration` has already broken ties so that the game ends if both sides keep to the policy. This file finds which ties
+lie on loops, and makes the game end even if the losing side takes other options that are as good.
 """
 
 import numpy as np

@@ -75,8 +75,10 @@ class Explorer:
         foresees: bool = False,
         start: Outcomes | None = None,
     ) -> None:
-        """One that `foresees` has a cell to itself. It leaps ahead where it can, and gives up as soon as the positions
-        in hand promise to take it past the limit.
+        """Number the starting states of so many cells. `explore` then finds the rest, and `graph` gives the result.
+
+        An explorer that `foresees` must have just one cell. It guesses many levels at once where they follow a pattern,
+        and gives up as soon as a sample of the positions in hand shows that it will pass the limit.
         """
         self.foresees = foresees
         self.game, self.axes, self.cell_count, self.limit = game, axes, cell_count, limit

@@ -47,7 +47,7 @@ class CarriedValue(NamedTuple):
 
     key: str  # of an entry, or a name of the state
     aspect: Aspect
-    listing: CarriedHand | None = None
+    listing: CarriedHand | None = None  # of a pool: it gives each hand a number, which is what a column can hold
     is_rest: bool = False  # of a choice of dice: it is about those that were not picked
     label: str = ""  # what a player would call it, if anything
 
@@ -77,10 +77,12 @@ class Offer(NamedTuple):
 
 @dataclass
 class _Cut:
+    """One choice while the roll is being compiled, before it is known which of its columns are used."""
+
     term: terms.Choose
     site: Site
     first_step: int  # the order from which steps lie below the cut
-    above: dict[str, Value]
+    above: dict[str, Value]  # what each name held just before the choice
     refusals: dict[str, list[Refuse]]
     carried: dict[str, CarriedValue]  # by column
     settings: list[Operand]
@@ -144,11 +146,13 @@ class RollWithChoices(Compiler):
         return self.column(value.column)
 
     def _carried(self, key: str, pool: Pool, size: Operand | None = None, is_rest: bool = False) -> Carried:
+        """The pool as it is seen below the choice: a column for each `Aspect`, of which only the used ones are kept."""
         listing = CarriedHand((pool,), self.hands, key=f"{key} {is_rest}")
         total, any_size, hand = (self._column(CarriedValue(key, aspect, listing, is_rest)) for aspect in Aspect)
         return Carried(hand, listing, total, size if isinstance(size, int) else any_size)
 
     def _settings(self, term: terms.Choose) -> list[Operand]:
+        """Compile `Offer.settings`, with the refusal of a choice that has no option."""
         builder, is_made = self.builder, self.truth(term.is_made)
         with builder.where(is_made):
             is_theirs = self.number(term.is_theirs)

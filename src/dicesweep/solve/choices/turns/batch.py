@@ -38,7 +38,11 @@ class TurnMoves(NamedTuple):
 
 
 class TurnBatch:
-    """A turn with no choice among the state's own options is taken to end in one that has a single option."""
+    """Plays one listed turn for `count` states at once.
+
+    The last choice may be among options that each state offers, such as its open boxes. A turn with no such choice is
+    taken to end in one that has a single option.
+    """
 
     def __init__(self, table: TurnTable, columns: Columns, count: int) -> None:
         """`columns` are the state's, as they are at the last choice."""
@@ -48,6 +52,7 @@ class TurnBatch:
         self.exits = [table.exits(())] if link.own_choice else self._offered(link.choice)
 
     def _offered(self, choice: NumberStage) -> list[Exits]:
+        """The exits after each option that any of the states offers. It also fills in `places`."""
         nothing = np.zeros(self.count, np.int64)  # stands in for the turn's own columns, which the options do not read
         situations = [nothing, *(self.columns.get(name, nothing) for name in choice.names)]
         counts, self._picks = choice.options(situations)

@@ -75,7 +75,7 @@ class TurnPlan:
         return all(link.own_choice for link in self.links[:-1]) and self._can_choose
 
     def of_states(self, columns: Sequence[Array], rows: int) -> tuple[list[Columns], Columns]:
-        """The state's columns at each choice, and the turn's settings."""
+        """From the columns of some positions before the turn: the state's columns at each choice, and the settings."""
         known = [dict(zip(self.names, columns, strict=True))]
         for passing in self._passing:
             known.append(passing.given(known[-1], rows))
@@ -85,7 +85,7 @@ class TurnPlan:
         return known[1:], settings
 
     def _add_link(self, part: RollPart, choice: NumberStage, own: list[str], is_last: bool) -> list[str]:
-        """Returns the turn's own columns after the choice."""
+        """Add a roll and the choice after it. Takes the turn's own columns before both, and returns those after."""
         offer, own_steps = choice.offer, _own_steps(part.results, own)
         results = dict(zip(choice.names, part.results, strict=True))
         passing = {name: result for name, result in results.items() if result not in own_steps}
@@ -111,7 +111,10 @@ class TurnPlan:
         return [value.column for value in onward]
 
     def _add_ending(self, part: RollPart, own: list[str]) -> None:
-        """The turn does all that it can without the state, and all that its dice need."""
+        """Divide the last part between `last_roll`, which gives the exit, and the `landing`.
+
+        The roll takes every step that needs no state, and every step that its dice need.
+        """
         own_steps, steps = _own_steps(part.results, own), needed_by(steps_in(part.results))
         in_turn = own_steps.intersection(needed_by([step for step in steps if own_dice(step)]))
         for step in steps:

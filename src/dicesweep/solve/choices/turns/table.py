@@ -1,7 +1,8 @@
 """One turn, listed once, and played for many states at a time.
 
-Every table here is position × state. A roll multiplies it by a sparse matrix, and a choice takes the best of some of
-its rows. Backwards that gives values, and forwards chances.
+Values and chances are arrays of position × state: a row for each position within the turn, and a column for each state
+of the game. A roll multiplies one by a sparse matrix, and a choice takes the best of some of its rows. Working
+backwards gives values, and working forwards gives chances.
 """
 
 from __future__ import annotations
@@ -46,6 +47,8 @@ class _Group(NamedTuple):
 
 
 class TurnChoice:
+    """One choice within a listed turn: the position that each option of each situation leads to."""
+
     def __init__(self, counts: Array, picks: Array, targets: Array, movers: Array) -> None:
         """`counts` and `movers` have an entry for each situation, and the others one for each option."""
         self.picks, self.targets, self.first_options = picks, targets, starts_of(counts)
@@ -57,6 +60,7 @@ class TurnChoice:
         ]
 
     def best(self, onward: Array) -> Array:
+        """Situation × state: the value of the best option. `onward` is target × state."""
         values = np.empty((len(self.first_options), onward.shape[1]))
         for situations, targets, mover in self.groups:
             values[situations] = best_of(onward.take(targets, axis=0), mover)
@@ -75,6 +79,7 @@ class TurnChoice:
 
 
 def best_of(options: Array, mover: int) -> Array:
+    """Situation × state: the mover's best value, from option × situation × state."""
     return np.asarray(options.max(axis=0) if mover == PLAYER else options.min(axis=0))
 
 
@@ -124,9 +129,12 @@ class TurnTable:
         self._last_cells, self._last_columns = positions[0], dict(zip(names, positions[1:], strict=True))
         self.last_count = len(positions[0])
         self.listed_moves = sum(len(step.picks) if isinstance(step, TurnChoice) else step.nnz for step in self.steps)
-        self._turned = {at: step.T.tocsr() for at, step in enumerate(self.steps) if not isinstance(step, TurnChoice)}
+        self._transposed = {
+            at: step.T.tocsr() for at, step in enumerate(self.steps) if not isinstance(step, TurnChoice)
+        }
 
     def exits(self, option: Option) -> Exits:
+        """How the turn ends after one of the state's options, or after `()` if the state offers none."""
         if option not in self._exits:
             if len(self._exits) == _MOST_OPTIONS:
                 raise UnsuitedError
@@ -170,7 +178,7 @@ class TurnTable:
             if isinstance(step, TurnChoice):
                 chances = moved(chances, step.targets.take(taken[at]), step.target_count)
             else:
-                chances = self._turned[at] @ chances
+                chances = self._transposed[at] @ chances
         return chances
 
     def _rolled(self, stage: RoundStage, positions: Positions) -> tuple[scipy.sparse.csr_array, Numbering]:
