@@ -100,5 +100,5 @@ class _Walker(Resolver):
     def _quantity(self, node: tree.Quantity) -> Resolved:
         if node.value.denominator == 1 and not node.is_percent:  # 2.0 is whole
             return Resolved(tree.Number(node.value.numerator, at=node.at), FIXED)
-        operators.check_size(self, ratio := ratios.of_fraction(node.value), node)
+        operators.check_digits(self, ratio := ratios.of_fraction(node.value), node)
         return Resolved(ratio, Shape(percent=node.is_percent))

@@ -8,7 +8,7 @@ from dicesweep.language.faces import Face
 from dicesweep.language.functions import Function
 from dicesweep.language.resolve.dice import refuse_named_symbols
 from dicesweep.language.resolve.resolver import Resolver
-from dicesweep.language.resolve.sources import NO, YES, Bindings, LoopTurn, added_up, compared, numbers_between, where
+from dicesweep.language.resolve.sources import ONE, ZERO, Bindings, LoopTurn, added_up, compared, numbers_between, where
 from dicesweep.language.values.cards import NO_CARDS
 from dicesweep.language.values.shapes import Resolved, Shape
 
@@ -20,7 +20,7 @@ def listed_pool(resolver: Resolver, node: tree.ListedPool) -> Resolved:
     for item in node.listed:
         refuse_named_symbols(resolver, item)
         count = resolver.number(item.copies)
-        low = resolver.number(item.low or NO)
+        low = resolver.number(item.low or ZERO)
         high = resolver.number(item.high) if item.high else None
         parts += [count.shape, low.shape, *([high.shape] if high else [])]
         each = bindings.once(_within_limits(resolver, bindings.once(count.term), item))
@@ -37,7 +37,7 @@ def listed_pool(resolver: Resolver, node: tree.ListedPool) -> Resolved:
         numberless=bool(node.listed) and all(item.low is None for item in node.listed),
         rolled=any(part.rolled for part in parts),
         pool=True,
-        several=list(copies.values()) != [[YES]] or bool(loose),
+        several=list(copies.values()) != [[ONE]] or bool(loose),  # it is anything but one copy of one card
         cards=True,
         empty=not node.listed,
     )

@@ -15,14 +15,14 @@ from dicesweep.language.values.teams import NOBODY
 def field_of(resolver: Resolver, member: Resolved, node: tree.Dotted) -> Resolved:
     roster, name, rolled = resolver.scope.roster, node.word, member.shape.rolled
     members = [roster.member(number) for number in sorted(member.shape.members or ()) if number != NOBODY]
-    if name in roster.set_fields:
+    if name in roster.changing_fields:
         variables = {one.number: tree.Name(one.variable(name)) for one in members}
         return Resolved(_by_member(member, variables, tree.Number(0)), Shape(rolled=rolled))
     if name in roster.fields:
         return _given_field(resolver, member, node)
     if name in ("name", "team"):
         return resolver.word_of_member(member, name)
-    known = sorted({*roster.fields, *roster.set_fields, "name", "team"})
+    known = sorted({*roster.fields, *roster.changing_fields, "name", "team"})
     return resolver.note(f"{unknown('field', name, known)} No member has it, and no line sets it.", node)
 
 
@@ -52,9 +52,9 @@ def member_named(resolver: Resolver, call: tree.Call) -> Resolved:
     """`party("Cleric")` is that member, its first copy, or nobody where it has none."""
     roster, words, team = resolver.scope.roster, resolver.scope.sheets.words, call.function
     names = roster.teams[team]
-    usage = f'A member is found by its name, as in {team}("{names[0]}").'
+    usage = f'is found by its name, as in {team}("{names[0]}").'
     if len(call.arguments) != 1:
-        raise resolver.error(usage.replace("A", "a", 1), call)
+        raise resolver.error(f"a member {usage}", call)
     (argument,) = call.arguments
     given = resolver.anything(argument)
     if isinstance(argument, tree.Word | tree.Number):
@@ -63,7 +63,7 @@ def member_named(resolver: Resolver, call: tree.Call) -> Resolved:
             raise resolver.error(unknown(f"member of {team}", typed, names), argument)
         given = Resolved(tree.Number(words.code(typed)), Shape(word=True))
     if not resolver.has_word(given) and not given.shape.unknown:
-        raise resolver.error(f"this is a number, and no name. {usage}", argument)
+        raise resolver.error(f"this is a number, and no name. A member {usage}", argument)
     name, shape = resolver.as_word(given, argument)
     first = dict.fromkeys(map(words.code, names), NOBODY)
     first |= {words.code(member.name): member.number for member in reversed(roster.members_of(team))}

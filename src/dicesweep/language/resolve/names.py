@@ -16,7 +16,7 @@ def name(resolver: Resolver, node: tree.Name) -> Resolved:
     if known := resolver.names.get(node.name):
         term = replace(known.stands_for or tree.Name(known.key), at=node.at, span=node.span)
         return Resolved(term.copied() if known.is_rolled_when_read else term, known.shape)
-    if resolver.scope.decks_are_pools and node.name in resolver.scope.decks and not resolver.depth:
+    if resolver.scope.has_lines and node.name in resolver.scope.decks and not resolver.depth:
         cards, shape = resolver.scope.decks[node.name]
         return Resolved(replace(cards, at=node.at), shape)
     if node.name in TRUTHS and node.name not in resolver.scope.unseen:

@@ -33,13 +33,13 @@ def arithmetic(resolver: Resolver, node: tree.Arithmetic) -> Resolved:
         if isinstance(result, Ratio) or isinstance(operand, Ratio) or (resolver.exact and link.symbol == "/"):
             left, right = ratios.of_term(result), ratios.of_term(operand)
             result = ratios.calculated(left, link.symbol, right, resolver.scope.new_key, link.at)
-            check_size(resolver, result, link)
+            check_digits(resolver, result, link)
         else:
             result = tree.operation(result, link.symbol, operand, link.at)
     return Resolved(result, shape)
 
 
-def check_size(resolver: Resolver, ratio: Ratio, node: tree.Node) -> None:
+def check_digits(resolver: Resolver, ratio: Ratio, node: tree.Node) -> None:
     if isinstance(ratio.denominator, tree.Number) and ratio.denominator.value > limits.NUMBER:
         raise resolver.error("this fraction has too many digits to be kept exact. Use fewer decimal places.", node)
     if isinstance(ratio.numerator, tree.Number) and abs(ratio.numerator.value) > limits.NUMBER:

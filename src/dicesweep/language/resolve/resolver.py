@@ -25,6 +25,8 @@ TOO_LARGE = "a rule is too large once its definitions and repeats are written ou
 
 
 class LetEntry(NamedTuple):
+    """The entry of `let`, or the line of a round, whose whole right side is being resolved."""
+
     name: str
     opponent: tree.Expression | None  # the test under which its choice is the opponent's
 
@@ -35,6 +37,12 @@ def _is_member_or_0(given: Resolved) -> bool:
 
 @dataclass(frozen=True)
 class Resolver(ABC):
+    """Resolves the nodes of one expression. For a part that stands elsewhere, such as in a loop, a copy is made.
+
+    `number(node)` resolves a node and demands that kind of value. `as_number(given, node)` makes the same demand of
+    what is resolved already, and uses the node only to point at. The other kinds have such pairs too.
+    """
+
     scope: Scope
     expression: tree.Expression
     names: Mapping[str, Known]
@@ -43,7 +51,7 @@ class Resolver(ABC):
     inside: str = ""  # the repeat, each or definition that this is the body of, in words
     guard: tree.Node | None = None  # holds where this branch is taken; only draws and choices need it
     depth: int = 0  # of definitions within definitions
-    turns: int = 1  # of all the loops around it
+    turns: int = 1  # how often the loops around it write it out: the product of their lengths
     exact: bool = False  # inside chance, floor, ceil or round, where / does not round
     seen: dict[int, Resolved] = field(default_factory=dict)  # by the id of each term
 
@@ -198,7 +206,7 @@ class Resolver(ABC):
 
     def _why_members_are_no_number(self, given: Resolved, node: tree.Node) -> str:
         typed = self.expression.text_of(node)
-        field = next(iter([*self.scope.roster.set_fields, *sorted(self.scope.roster.fields)]), "hp")
+        field = next(iter([*self.scope.roster.changing_fields, *sorted(self.scope.roster.fields)]), "hp")
         if given.shape.teams is None:
             return f"{quote(typed)} is a member. Use one of its fields, as in {typed}.{field}."
         examples = f"sum(m.{field} for m in {typed}), or sum(1 for m in {typed}) to count them"
@@ -280,6 +288,7 @@ class Resolver(ABC):
     # So does a choice, at which the roll is cut in two, and so do the conditions that decide whether either is made.
 
     def hoists_from(self, nodes: Iterable[tree.Node]) -> bool:
+        """Whether any of these holds a draw or a choice."""
         hoisted = {*([Form.DRAW] if self.scope.decks else []), *(Choosing if self.entry else [])}
         if self.inside or not (hoisted := hoisted - self.definitions.keys()):
             return False
@@ -287,9 +296,11 @@ class Resolver(ABC):
         return any(isinstance(part, tree.Call | tree.Generator) and part.function in hoisted for part in parts)
 
     def settled_first(self, condition: tree.Node, shape: Shape) -> tree.Node:
+        """The condition as an entry, so that a draw or a choice and the branch that holds it see the same roll."""
         return self.hoisted("", self.where_taken(condition), shape)
 
     def where(self, condition: tree.Node) -> Self:
+        """The resolver for a branch that is taken only where this holds too."""
         return replace(self, guard=tree.Logic("and", (self.guard, condition)) if self.guard else condition)
 
     def where_taken(self, number: tree.Node) -> tree.Node:
@@ -297,6 +308,7 @@ class Resolver(ABC):
         return tree.Conditional(self.guard, number, tree.Number(0), at=number.at) if self.guard else number
 
     def hoisted(self, label: str, term: tree.Node, shape: Shape) -> tree.Name:
+        """Make the term an entry above this one. Gives the name that stands in its place."""
         name = tree.Name(self.scope.new_key(label), at=term.at)
         self.scope.add_entry(Let(name.name, replace(self.expression, root=term), label), shape)
         self.seen[id(name)] = Resolved(name, shape)

@@ -70,20 +70,24 @@ def _quoted_names(names: Iterable[str]) -> str:
 
 @dataclass
 class Scope:
-    """Names are in lower case. Errors are collected, so that they can all be shown at once."""
+    """Names are in lower case. Errors are collected, so that they can all be shown at once.
+
+    A *name* is what the user types. A *key* is what a resolved term calls one value, as a name may be set many times.
+    Whatever binds a key to a pool must put it in `meanings`, or `PossibleCards` takes it for a single number.
+    """
 
     definitions: Mapping[str, Definition] = field(default_factory=dict)
     symbols: frozenset[str] = frozenset()  # all that the study's faces show
     is_of_a_cell: bool = False  # else each axis stands for all its values, and the rule is only checked for slips
     sheets: Sheets = field(default_factory=Sheets)
     cells_read: CellsRead = field(default_factory=CellsRead.none_yet)
-    meanings: dict[str, tree.Node] = field(default_factory=dict)  # by key, for `possible_values`
+    meanings: dict[str, tree.Node] = field(default_factory=dict)  # by key: the term that it was bound to
     sizes: Sizes = field(default_factory=Sizes)
     roster: Roster = field(default_factory=Roster)
     names: dict[str, Known] = field(default_factory=dict)
     axes: dict[str, Known] = field(default_factory=dict)  # with the constants: the names that a definition sees
     decks: dict[str, Resolved] = field(default_factory=dict)  # the cards that are left in each
-    decks_are_pools: bool = False  # a deck's name alone is the cards in it, as in a chain with `round`
+    has_lines: bool = False  # the chain has a `round` or a `setup`, so a deck's name alone is the cards in it
     unseen: dict[str, str] = field(default_factory=dict)  # names that exist but cannot be used here, and why
     rolls: dict[str, NamedRoll] = field(default_factory=dict)  # by key, in the order that they are rolled
     entries: list[Let] = field(default_factory=list)  # for an evaluator to roll in order
@@ -133,6 +137,7 @@ class Scope:
         return key
 
     def add_entry(self, entry: Let, shape: Shape, name: str = "") -> None:
+        """An entry that is always worked out. If it is rolled, a `repeat` that uses it rolls it again."""
         self.entries.append(entry)
         self.meanings[entry.key] = root = entry.value.root
         if shape.is_repeatable:
@@ -141,7 +146,7 @@ class Scope:
                 name, binding, isinstance(root, terms.Draw), isinstance(root, terms.Choose)
             )
 
-    def add_step(self, key: str, value: tree.Expression, guard: tree.Node | None, label: str = "") -> None:
+    def add_guarded_entry(self, key: str, value: tree.Expression, guard: tree.Node | None, label: str = "") -> None:
         """An entry that `repeat` never rolls again. It is worked out where the guard holds, and read only there."""
         self.meanings[key] = root = value.root
         if guard and not isinstance(root, tree.Number | tree.Name):

@@ -1,4 +1,7 @@
-"""Lists what a `for` goes through, turn by turn: the numbers of a range, the members of teams, or a pool's dice."""
+"""Lists what a `for` goes through, turn by turn: the numbers of a range, the members of teams, or a pool's dice.
+
+It begins with the small builders of terms, such as `compared` and `where`, that all code which writes loops out uses.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -18,14 +21,17 @@ from dicesweep.language.values.shapes import Resolved, Shape, either
 from dicesweep.language.values.sizes import SIZE, Outgrown
 
 YES, NO = tree.Number(1), tree.Number(0)
+ONE, ZERO = YES, NO  # the same terms, where they are amounts
 _TURNS_AT_FIRST = 8
 _TOO_LONG = f"this can go through more than the limit of {limits.TURNS_OF_A_LOOP:,} numbers or dice."
 
 
 class LoopTurn(NamedTuple):
-    value: Resolved
+    """One pass through a loop's body."""
+
+    value: Resolved  # of the loop's variable
     happens: tree.Node = YES  # 1 or 0: a loop may turn out shorter than the longest that it can be
-    copies: tree.Node = YES  # a deck's like cards may share a turn
+    copies: tree.Node = ONE  # a deck's like cards may share a turn
 
 
 @dataclass
@@ -36,6 +42,7 @@ class Bindings:
     listed: list[terms.Binding] = field(default_factory=list)
 
     def once(self, term: tree.Node) -> tree.Node:
+        """A stand-in for the term, which can be written many times without rolling it again."""
         return term if isinstance(term, tree.Number) else self.named(term)
 
     def named(self, term: tree.Node) -> tree.Name:
@@ -49,7 +56,9 @@ class Bindings:
     def hoist(self, resolver: Resolver) -> None:
         """Make each an entry of its own, for a choice or the lines of a loop to see."""
         for binding in self.listed:
-            resolver.scope.add_step(binding.name, replace(resolver.expression, root=binding.term), resolver.guard)
+            resolver.scope.add_guarded_entry(
+                binding.name, replace(resolver.expression, root=binding.term), resolver.guard
+            )
         self.listed = []
 
 
@@ -64,11 +73,17 @@ def all_hold(*tests: tree.Node) -> tree.Node:
 
 
 def added_up(numbers: Sequence[tree.Node]) -> tree.Node:
-    first, *others = numbers or [NO]
+    first, *others = numbers or [ZERO]
     return tree.Arithmetic(first, tuple(tree.Operation("+", number) for number in others)) if others else first
 
 
-def where(test: tree.Node, term: tree.Node, otherwise: tree.Node = NO) -> tree.Node:
+def total_of(pool: tree.Node) -> tree.Node:
+    """Adding 0 makes a pool a plain number."""
+    return added_up([pool, ZERO])
+
+
+def where(test: tree.Node, term: tree.Node, otherwise: tree.Node = ZERO) -> tree.Node:
+    """The term `term if test else otherwise`."""
     return term if test == YES else tree.Conditional(test, term, otherwise, at=term.at)
 
 
@@ -91,6 +106,7 @@ def read_source(resolver: Resolver, loop: tree.Generator, bindings: Bindings) ->
 
 
 def _members(resolver: Resolver, teams: Resolved, bindings: Bindings) -> list[LoopTurn]:
+    """A turn for each member of each team that may be meant. The term has a bit set for each team that is."""
     roster, turns = resolver.scope.roster, []
     ways = resolver.scope.possible_sizes(teams.term)
     bits = bindings.once(teams.term) if ways is None or len(ways) > 1 else teams.term
@@ -108,6 +124,7 @@ def _members(resolver: Resolver, teams: Resolved, bindings: Bindings) -> list[Lo
 def numbers_between(
     resolver: Resolver, node: tree.Node, low: Resolved, high: Resolved, bindings: Bindings
 ) -> list[LoopTurn]:
+    """A turn for each number that the range may hold. If its ends have no known bounds, see `values.sizes`."""
     shape = Shape(rolled=low.shape.rolled or high.shape.rolled)
     lows, highs = map(resolver.scope.possible_sizes, (low.term, high.term))
     if lows is not None and highs is not None and (not lows or not highs or _is_short(lows, highs)):
@@ -123,7 +140,7 @@ def numbers_between(
     if lows and highs and min(highs) - max(lows) >= limits.TURNS_OF_A_LOOP:
         raise resolver.error(_TOO_LONG, node)
     first = bindings.once(low.term)
-    room, count = _with_room(resolver, node, added_up([tree.operation(high.term, "-", first), YES]), bindings)
+    room, count = _with_room(resolver, node, added_up([tree.operation(high.term, "-", first), ONE]), bindings)
     if not resolver.scope.is_of_a_cell:  # any turn may be wanted, and with it any row of a sheet
         first = tree.Name(resolver.scope.new_key("any"))
     values = (tree.operation(first, "+", tree.Number(step)) for step in range(room))
@@ -155,15 +172,14 @@ def dice_in_order(resolver: Resolver, node: tree.Node, pool: Resolved, bindings:
     resolver.scope.sizes.names.update(values.names)
     dice = bindings.once(pool.term)
     size = terms.Apply(Function.SIZE, (dice,))
-    room, count = (
-        (int(most), bindings.once(size))
-        if most <= limits.TURNS_OF_A_LOOP
-        else _with_room(resolver, node, size, bindings)
-    )
-    is_full = isinstance(rolled := _meant(resolver, pool.term), tree.Dice) and _is_plain(rolled)
+    if most <= limits.TURNS_OF_A_LOOP:
+        room, count = int(most), bindings.once(size)
+    else:
+        room, count = _with_room(resolver, node, size, bindings)
+    is_full = _has_a_fixed_size(_meant(resolver, pool.term))
     shape, turns = die_of(pool.shape)._replace(rolled=pool.shape.rolled), []
     for rank in range(1, room + 1):
-        die = terms.Apply(Function.TOP, (terms.Apply(Function.BOTTOM, (dice, tree.Number(rank))), YES), at=node.at)
+        die = terms.Apply(Function.TOP, (terms.Apply(Function.BOTTOM, (dice, tree.Number(rank))), ONE), at=node.at)
         turns.append(LoopTurn(Resolved(die, shape), YES if is_full else compared(count, ">=", tree.Number(rank))))
     return turns
 
@@ -174,8 +190,8 @@ def _meant(resolver: Resolver, term: tree.Node) -> tree.Node:
     return term
 
 
-def _is_plain(dice: tree.Dice) -> bool:
-    return isinstance(dice.count, tree.Number) and not dice.keeps and not dice.explode
+def _has_a_fixed_size(pool: tree.Node) -> bool:
+    return isinstance(pool, tree.Dice) and isinstance(pool.count, tree.Number) and not pool.keeps and not pool.explode
 
 
 def kinds_of_card(pool: Resolved) -> list[LoopTurn] | None:
@@ -184,7 +200,7 @@ def kinds_of_card(pool: Resolved) -> list[LoopTurn] | None:
         return None
     shape = Shape(rolled=pool.shape.rolled)
     kinds = sorted(zip(deck.faces, deck.copies, strict=True), key=lambda kind: kind[0])
-    return [LoopTurn(Resolved(tree.Number(face.number), shape), compared(n, ">", NO), n) for face, n in kinds]
+    return [LoopTurn(Resolved(tree.Number(face.number), shape), compared(n, ">", ZERO), n) for face, n in kinds]
 
 
 def nested(resolver: Resolver, loop: tree.Generator, turns: int) -> Resolver:
@@ -215,7 +231,7 @@ def where_amount(resolver: Resolver, test: tree.Node, amount: tree.Node) -> tree
     """Like `where`, for what may be a fraction."""
     if test == YES:
         return amount
-    return ratios.chosen(test, [amount, NO], lambda test, ways: where(test, *ways), resolver.scope.new_key)
+    return ratios.chosen(test, [amount, ZERO], lambda test, ways: where(test, *ways), resolver.scope.new_key)
 
 
 def numerators(amounts: Sequence[tree.Node], bindings: Bindings) -> tuple[list[tree.Node], tree.Node | None]:
@@ -233,7 +249,8 @@ def turn_at(place: tree.Node, turns: Sequence[LoopTurn], may_be_none: bool) -> R
     shape = either(turn.value.shape for turn in turns)
     if may_be_none and shape.members is not None:
         shape = shape._replace(members=shape.members | {0})
-    return Resolved(by_place(place, [*(turn.value.term for turn in turns), *([NO] * may_be_none)]), shape)
+    options = [turn.value.term for turn in turns]
+    return Resolved(by_place(place, [*options, ZERO] if may_be_none else options), shape)
 
 
 def in_order(resolver: Resolver, loop: tree.Generator, turns: Sequence[LoopTurn], bindings: Bindings) -> list[LoopTurn]:
@@ -242,6 +259,7 @@ def in_order(resolver: Resolver, loop: tree.Generator, turns: Sequence[LoopTurn]
     values = list(map(resolver.scope.possible_sizes, keys))
     if all(own is not None and len(own) == 1 for own in values):
         return [turns[place] for place in sorted(range(len(turns)), key=lambda place: min(values[place] or ()))]
+    # The keys are known only in play, so the sorting is itself written out as terms.
     ranks = []  # how many turns go before each
     for own, key in enumerate(keys):
         before = (compared(other, "<=" if i < own else "<", key) for i, other in enumerate(keys) if i != own)

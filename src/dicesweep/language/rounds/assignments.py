@@ -7,11 +7,11 @@ from dicesweep.language import terms, tree
 from dicesweep.language.resolve.expressions import check_size, resolver_of
 from dicesweep.language.resolve.resolver import Resolver
 from dicesweep.language.resolve.scope import Known
-from dicesweep.language.resolve.sources import NO, compared, where
+from dicesweep.language.resolve.sources import ZERO, compared, where
 from dicesweep.language.rounds import piles
 from dicesweep.language.rounds.lines import Assignment
 from dicesweep.language.rounds.piles import Added
-from dicesweep.language.rounds.writer import Guard, StatementWriter, if_any
+from dicesweep.language.rounds.writer import Guard, StatementWriter, guard_or_none
 from dicesweep.language.values import ratios
 from dicesweep.language.values.cards import bare
 from dicesweep.language.values.shapes import UNKNOWN, Resolved
@@ -22,12 +22,12 @@ class Assigner:
     def __init__(self, writer: StatementWriter, state: frozenset[str]) -> None:
         """`state` has the names of `start`."""
         self.writer, self.scope, self.state = writer, writer.scope, state
-        self.settings = self.scope.names.keys() - state  # the names that no line may set
+        self.fixed = self.scope.names.keys() - state  # the names that no line may set
         self.added: dict[str, Added] = {}  # what the lines may put into each deck
         self.stored: set[str] = set()  # the names of the state that are set to the total of a pool
 
     def is_taken(self, name: str) -> bool:
-        return name in self.state or name in self.settings or name in self.writer.decks
+        return name in self.state or name in self.fixed or name in self.writer.decks
 
     def assign(self, line: Assignment, guard: Guard) -> None:
         name = line.name
@@ -37,7 +37,7 @@ class Assigner:
             self._set_state(name, line, guard)
         elif name in self.writer.decks:
             self._set_deck(name, line, guard)
-        elif name in self.settings:
+        elif name in self.fixed:
             self.scope.errors.append(line.target.error(self._why_fixed(name), 0))
         else:
             self._set_own_name(name, line, guard)
@@ -111,9 +111,10 @@ class Assigner:
             members = self._variables_of(resolver, target, guard)
         with self.writer.reading(line.value, guard, target.word) as resolver:
             number, _ = self._number_for_the_state(resolver, line)
-            if [is_set for _, is_set in members] != [guard]:  # it is rolled once, whichever member it is for
+            is_one_sure_member = [is_set for _, is_set in members] == [guard]
+            if not is_one_sure_member:  # the amount is rolled once, whichever member it is for
                 key = self.scope.new_key("amount")
-                self.scope.add_step(key, replace(line.value, root=_total(number)), if_any(guard))
+                self.scope.add_guarded_entry(key, replace(line.value, root=_total(number)), guard_or_none(guard))
                 number = tree.Name(key)
             self.writer.update(
                 {name: _new_value(name, line.symbol, number, is_set) for name, is_set in members}, line.value
@@ -147,7 +148,9 @@ class Assigner:
                 raise resolver.error(problem, source.root)
             has_drawn = any(scope.decks[other] is not self.writer.decks[other] for other in self.writer.decks)
             if has_drawn or not isinstance(bare(cards.term), terms.Deck):
-                scope.add_step(key := scope.new_key("cards"), replace(source, root=cards.term), if_any(guard))
+                scope.add_guarded_entry(
+                    key := scope.new_key("cards"), replace(source, root=cards.term), guard_or_none(guard)
+                )
                 cards = cards._replace(term=tree.Name(key))
             self.writer.count_what_is_left(source)
             counts = piles.counts_after(line.symbol, deck, cards, may_hold, scope, source)
@@ -163,10 +166,12 @@ class Assigner:
 
 
 def _total(number: tree.Node) -> tree.Node:
-    return number if isinstance(number, tree.Number) else tree.operation(number, "+", NO, number.at)
+    """Adding 0 makes a pool a plain number."""
+    return number if isinstance(number, tree.Number) else tree.operation(number, "+", ZERO, number.at)
 
 
 def _new_value(variable: str, symbol: str, number: tree.Node, guard: Guard) -> tree.Node:
+    """The variable after `=`, `+=` or `-=`. It is unchanged where the guard fails."""
     if symbol == "=":
         return where(guard, number, tree.Name(variable))
     return tree.operation(tree.Name(variable), symbol[0], where(guard, number), number.at)

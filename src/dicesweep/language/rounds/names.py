@@ -18,7 +18,7 @@ Names = Mapping[str, Known]
 
 
 def roll_settings_when_read(scope: Scope) -> None:
-    """In lines, the dice that an axis or a constant holds are rolled anew wherever it stands."""
+    """Make each mention of an axis or a constant roll its dice anew, as lines do. In `let`, all share one roll."""
     scope.axes = dict(scope.axes)
     for name, known in scope.axes.items():
         term = known.stands_for or tree.Name(known.key)
@@ -36,7 +36,9 @@ def set_name(
     key, shape = scope.new_key(name), value.shape
     bindings, stands_for = ratios.named(key, value.term)
     for binding in bindings:
-        scope.add_step(binding.name, replace(source, root=binding.term), guard, label * (binding.name == key))
+        own_label = label if binding.name == key else ""
+        scope.add_guarded_entry(binding.name, replace(source, root=binding.term), guard, own_label)
+    # The keys that lines make hold a #. Any other name that is no axis belongs to the state.
     if shape.label and not all("#" in used for used in shape.label.free_names() - scope.axes.keys()):
         shape = shape._replace(label=None)  # it would be read from the state, which may have changed by then
     return Known(key, shape, value.term if isinstance(value.term, tree.Number) else stands_for)
@@ -45,9 +47,13 @@ def set_name(
 def where_ways_meet(
     scope: Scope, taken: tree.Node, yes: Names, no: Names, source: tree.Expression, guard: tree.Node | None
 ) -> dict[str, Known]:
-    """The names after two ways, of which the first is `taken` or not. One that either way lacks cannot be read."""
+    """The names after two ways meet: those of `yes` where the test `taken` holds, and else those of `no`.
+
+    A name that either way lacks cannot be read from here on.
+    """
     names = {name: known for name, known in yes.items() if no.get(name) is known}
-    for name in (name for name in {**yes, **no} if name not in names):
+    differing = [name for name in {**yes, **no} if name not in names]
+    for name in differing:
         if name not in yes or name not in no:
             scope.unseen[name] = (
                 f"{quote(name)} is not set on every way to here: an `if`, a loop or a `stop` can skip the line that "

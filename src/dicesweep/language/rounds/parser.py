@@ -59,8 +59,9 @@ def parse_lines(text: str, first: Line | None, is_a_block: bool) -> Lines:
 
 def _without_comments(text: str, first: Line | None, is_a_block: bool) -> Iterator[_TypedLine]:
     for offset, whole in enumerate(text.split("\n")):
-        line = first and first._replace(number=first.number + offset * is_a_block)
-        code = whole[: (without_words(whole) + "#").index("#")].rstrip()
+        line = first._replace(number=first.number + offset) if first and is_a_block else first
+        before_comment = without_words(whole).partition("#")[0]  # a # in quotation marks begins none
+        code = whole[: len(before_comment)].rstrip()
         indent = len(code) - len(code.lstrip())
         if "\t" in code[:indent]:
             raise ConfigError("this line is indented with a tab. Use spaces, as many as its neighbours have.", line)

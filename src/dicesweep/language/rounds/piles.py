@@ -9,7 +9,7 @@ from dicesweep.language import terms, tree
 from dicesweep.language.faces import Face
 from dicesweep.language.functions import Function
 from dicesweep.language.resolve.scope import Scope
-from dicesweep.language.resolve.sources import NO, added_up, compared
+from dicesweep.language.resolve.sources import ZERO, added_up, compared
 from dicesweep.language.values.cards import PossibleCards, bare
 from dicesweep.language.values.possible import PossibleValues
 from dicesweep.language.values.shapes import Resolved
@@ -40,16 +40,22 @@ def _rooms(deck: str, scope: Scope) -> list[tuple[Outgrown, int]]:
 
 
 def faces_for(deck: str, added: Added, scope: Scope) -> list[Face]:
+    """The kinds of card that the lines may put into a deck, each of which needs a count in the state."""
     (_, above), (_, below) = _rooms(deck, scope)
     return sorted(added.faces | set(map(Face, range(-below, above + 1) if added.any_number else ())))
 
 
 def together(one: Added, other: Added) -> Added:
+    """What either of two lines may add."""
     return Added(one.faces | other.faces, one.has_numbers or other.has_numbers, one.any_number or other.any_number)
 
 
 def with_more(known: Added, found: Added) -> Added:
-    """What two readings of the rules have found together."""
+    """What the earlier readings of the rules have found, with what one more has.
+
+    A pile's cards decide what a line that reads it can add, so the rules are read until nothing new is found. If new
+    numbers keep coming, the pile is taken to hold any number.
+    """
     has_new_numbers = bool({face.number for face in found.faces} - {face.number for face in known.faces})
     growths = known.growths + has_new_numbers
     faces = known.faces | found.faces
@@ -60,7 +66,7 @@ def with_more(known: Added, found: Added) -> Added:
 
 
 def may_add(cards: Resolved, scope: Scope) -> Added | None:
-    """None if its dice may show the symbols of several, as their kinds cannot then be listed."""
+    """What a pool may put into a pile. None if one of its dice may show the symbols of several, as a `repeat`'s can."""
     possible = PossibleCards(values := PossibleValues(scope.meanings))
     faces = frozenset(possible.faces(cards.term))
     scope.sizes.names.update(values.names)
@@ -69,10 +75,11 @@ def may_add(cards: Resolved, scope: Scope) -> Added | None:
 
 
 def _copies_in(cards: Resolved, may_hold: Added, face: Face) -> tree.Node:
+    """A term for how many of these cards show the face."""
     if face not in may_hold.faces and (face.symbols or not may_hold.any_number):
-        return NO
+        return ZERO
     if isinstance(deck := bare(cards.term), terms.Deck):
-        return dict(zip(deck.faces, deck.copies, strict=True)).get(face, NO)
+        return dict(zip(deck.faces, deck.copies, strict=True)).get(face, ZERO)
     is_a_number = not (cards.shape.pool or face.symbols or any(own.symbols for own in may_hold.faces))
     return compared(cards.term, "==", tree.Number(face.number)) if is_a_number else terms.Copies(cards.term, face)
 
@@ -89,7 +96,7 @@ def counts_after(
     moved = {face: _copies_in(cards, may_hold, face) for face in held.faces}
     if symbol == "=":
         return moved
-    return {face: added_up([old[face], count]) for face, count in moved.items() if count != NO}
+    return {face: added_up([old[face], count]) for face, count in moved.items() if count != ZERO}
 
 
 def _counts_without(
@@ -102,18 +109,20 @@ def _counts_without(
 ) -> dict[Face, tree.Node]:
     by_symbols = deck.shape.numberless and (cards.shape.numberless or cards.shape.empty)
     if by_symbols or not any(face.symbols for face in (*old, *may_hold.faces)):  # a card is equal only to its own kind
-        taken = {face: count for face in old if (count := _copies_in(cards, may_hold, face)) != NO}
-        return {face: terms.Apply(Function.MAX, (tree.operation(old[face], "-", n), NO)) for face, n in taken.items()}
+        taken = {face: count for face in old if (count := _copies_in(cards, may_hold, face)) != ZERO}
+        return {face: terms.Apply(Function.MAX, (tree.operation(old[face], "-", n), ZERO)) for face, n in taken.items()}
     left = tree.Name(scope.new_key("left"))
-    scope.add_step(left.name, replace(source, root=terms.Apply(Function.WITHOUT, (deck.term, cards.term))), None)
+    scope.add_guarded_entry(
+        left.name, replace(source, root=terms.Apply(Function.WITHOUT, (deck.term, cards.term))), None
+    )
     return {face: terms.Copies(left, face) for face in old}
 
 
 def checked_for_room(deck: str, cards: tree.Node, count: tree.Node, scope: Scope) -> tree.Node:
     """One of a pile's new counts, so long as the pile has room for all the numbers that it is given."""
     highest, lowest = (terms.Apply(extreme, (cards,)) for extreme in (Function.HIGHEST, Function.LOWEST))
-    for (outgrown, room), size in zip(_rooms(deck, scope), [highest, tree.operation(NO, "-", lowest)], strict=True):
-        count = added_up([count, outgrown.checked(size, room, NO)])
+    for (outgrown, room), size in zip(_rooms(deck, scope), [highest, tree.operation(ZERO, "-", lowest)], strict=True):
+        count = added_up([count, outgrown.checked(size, room, ZERO)])
     return count
 
 

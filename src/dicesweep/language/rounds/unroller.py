@@ -20,14 +20,17 @@ from dicesweep.language.resolve.sources import NO, YES, Bindings, LoopTurn, all_
 from dicesweep.language.rounds.assignments import Assigner
 from dicesweep.language.rounds.lines import Assignment, ForBlock, IfBlock, Lines, Stop, names_set_in
 from dicesweep.language.rounds.names import Names, where_ways_meet
-from dicesweep.language.rounds.writer import Guard, StatementWriter, if_any
+from dicesweep.language.rounds.writer import Guard, StatementWriter, guard_or_none
 from dicesweep.language.values.shapes import UNKNOWN, Resolved
 
 Way = Callable[[Guard], Guard]  # does some lines, and gives the guard of those that follow them
 
 
 class Unroller:
-    """It notes its errors in the scope, and leaves there the names as the last line does."""
+    """Call `play`, and then `writer.finished` for the statements.
+
+    Errors are noted in the scope. The scope is left with the names as they stand when the round ends.
+    """
 
     def __init__(self, scope: Scope, state: frozenset[str], opponent: Mapping[str, tree.Expression]) -> None:
         self.scope, self.writer = scope, StatementWriter(scope, opponent)
@@ -42,7 +45,7 @@ class Unroller:
                 f"{quote(name)} is not set yet.{nearest} A name lasts only for its round: to keep it from one to the "
                 f"next, give it a first value under `start`, or list it under `piles` if it holds cards."
             )
-        if self._lines(lines, YES) == NO:
+        if self._lines(lines, YES) == NO:  # every way stops, so the last `stop` stands for the end of the lines
             scope.names = dict(self.stops.pop()[1])
         for stopped, names, source in reversed(self.stops):
             with self.writer.only_if_read():
@@ -71,24 +74,26 @@ class Unroller:
         with self.writer.reading(source, guard) as resolver:
             check_size(term := resolver.truth(test).term, source)
             return self.writer.named_guard(tree.Logic("and", (term,) if guard == YES else (guard, term)), source)
-        return tree.Name(self.scope.new_key("faulty"))
+        return tree.Name(self.scope.new_key("faulty"))  # `reading` has noted an error
 
     def _either(self, guard: Guard, holds: Guard, yes: Way, no: Way, source: tree.Expression) -> Guard:
+        """Do `yes` where `holds` does, and `no` in the rest of the guard. Gives the guard of what follows both."""
         scope, before = self.scope, dict(self.scope.names)
         with self.writer.only_if_read():
             fails = self.writer.named_guard(all_hold(guard, tree.Not(holds)), source)
         after_yes, names_yes = yes(holds), scope.names
         scope.names = before
         after_no = no(fails)
-        if NO in (after_yes, after_no):
-            scope.names = names_yes if after_no == NO else scope.names
-            return after_yes if after_no == NO else after_no
+        if after_no == NO:  # that way always stops, so only the other goes on
+            scope.names = names_yes
+            return after_yes
+        if after_yes == NO:
+            return after_no
         with self.writer.only_if_read():
-            scope.names = where_ways_meet(scope, holds, names_yes, scope.names, source, if_any(guard))
-            is_never_stopped = (after_yes, after_no) == (holds, fails)
-            return (
-                guard if is_never_stopped else self.writer.named_guard(tree.Logic("or", (after_yes, after_no)), source)
-            )
+            scope.names = where_ways_meet(scope, holds, names_yes, scope.names, source, guard_or_none(guard))
+            if (after_yes, after_no) == (holds, fails):  # neither way can stop
+                return guard
+            return self.writer.named_guard(tree.Logic("or", (after_yes, after_no)), source)
 
     def _loop(self, block: ForBlock, guard: Guard) -> Guard:
         outer, errors = self.writer.turns, len(self.scope.errors)
@@ -104,7 +109,7 @@ class Unroller:
         return guard
 
     def _turns_of(self, block: ForBlock, guard: Guard) -> list[LoopTurn]:
-        """They are fixed as the loop begins. A faulty head has one turn, so that the lines below it are checked too."""
+        """The loop's turns, which are fixed as it begins. A faulty head gives one, so that its body is checked too."""
         loop, turns = block.loop, [LoopTurn(Resolved(NO, UNKNOWN))]
         with self.writer.reading(block.head, guard) as resolver:
             if self.assigner.is_taken(loop.variable):

@@ -18,7 +18,7 @@ from dicesweep.language.values.shapes import Resolved
 Guard = tree.Node  # YES for a line that is always reached, and NO for one that never is
 
 
-def if_any(guard: Guard) -> Guard | None:
+def guard_or_none(guard: Guard) -> Guard | None:
     return None if guard == YES else guard
 
 
@@ -29,17 +29,17 @@ class StatementWriter:
         self.scope, self.opponent = scope, opponent
         self.decks = dict(scope.decks)  # as they are read from the state
         self.statements: list[Statement] = []
-        self.scaffolding: set[str] = set()  # the keys of entries that matter only if they are read
-        self.turns = 1  # of all the loops around the line in hand
+        self.droppable: set[str] = set()  # the keys of entries that matter only if they are read
+        self.turns = 1  # how often the loops around the line in hand write it out
 
     def finished(self, read: list[tree.Expression]) -> list[Statement]:
-        """The statements, less the scaffolding that neither they nor these expressions read."""
+        """The statements, less the droppable ones that neither they nor these expressions read."""
         self._collect()
         needed, kept = {name for expression in read for name in expression.names}, []
         for statement in reversed(self.statements):
             if isinstance(statement, Update):
                 needed.update(*(change.names for change in statement.changes.values()))
-            elif statement.key in needed or statement.key not in self.scaffolding:
+            elif statement.key in needed or statement.key not in self.droppable:
                 needed |= statement.value.names
             else:
                 continue
@@ -57,17 +57,21 @@ class StatementWriter:
 
     @contextmanager
     def only_if_read(self) -> Iterator[None]:
+        """The entries that are made within are dropped by `finished`, unless something reads them."""
         self._collect()
         yield
-        self.scaffolding.update(entry.key for entry in self.scope.entries)
+        self.droppable.update(entry.key for entry in self.scope.entries)
 
     @contextmanager
     def reading(self, expression: tree.Expression, guard: Guard, sets: str = "") -> Iterator[Resolver]:
-        """An error is noted, and the next line is gone on to. `sets` names what a choice here would set."""
+        """A resolver for an expression that is reached where the guard holds. `sets` is the name that its line sets.
+
+        A `ConfigError` in the `with` block is noted in the scope and not raised: the code after the block still runs.
+        """
         entry = LetEntry(sets, self.opponent.get(sets)) if sets else None
         try:
             resolver = resolver_of(expression, self.scope)
-            yield replace(resolver, entry=entry, guard=if_any(guard), turns=self.turns)
+            yield replace(resolver, entry=entry, guard=guard_or_none(guard), turns=self.turns)
         except ConfigError as error:
             self.scope.errors.append(error)
         self.count_what_is_left(expression)
@@ -82,9 +86,10 @@ class StatementWriter:
         self.scope.decks |= self.decks
 
     def named_guard(self, test: tree.Node, source: tree.Expression) -> Guard:
+        """Work the test out now, so that later lines which change what it reads cannot change it."""
         key = self.scope.new_key("reached")
-        self.scope.add_step(key, replace(source, root=test), None)
+        self.scope.add_guarded_entry(key, replace(source, root=test), None)
         return tree.Name(key)
 
     def set_name(self, name: str, value: Resolved, source: tree.Expression, guard: Guard) -> None:
-        self.scope.names[name] = set_name(self.scope, name, value, source, if_any(guard), name)
+        self.scope.names[name] = set_name(self.scope, name, value, source, guard_or_none(guard), name)

@@ -15,7 +15,7 @@ from dicesweep.language.resolve.definitions import OTHERWISE
 from dicesweep.language.resolve.expressions import resolve
 from dicesweep.language.resolve.scope import Scope
 from dicesweep.language.rules.outputs import Output, in_words
-from dicesweep.language.rules.rulebook import expect, name_roll
+from dicesweep.language.rules.rulebook import name_roll, note_as_not_named_yet
 from dicesweep.language.rules.written import Pair
 from dicesweep.language.statements import Let
 from dicesweep.language.tree import reference
@@ -55,7 +55,7 @@ def read_measures(
     scope: Scope, measures: Sequence[tree.Entry], outcomes: Sequence[tree.Entry], pairs: Sequence[Pair]
 ) -> list[Measure]:
     found = []
-    expect(scope, measures)
+    note_as_not_named_yet(scope, measures)
     for name, expression in measures:
         if isinstance(expression.root, tree.Given):
             found.append(_conditional(scope, name, expression, expression.root))
@@ -86,7 +86,7 @@ def _conditional(scope: Scope, name: str, expression: tree.Expression, given: tr
     value, shape = resolve(replace(expression, root=given.value), scope)
     condition, _ = resolve(replace(expression, root=given.condition), scope)
     holds = _entry(scope, "given", expression, tree.Logic("and", (condition.root,)))
-    if_so = _entry(scope, name, expression, tree.Conditional(holds, _number(value.root), tree.Number(0)))
+    if_so = _entry(scope, name, expression, tree.Conditional(holds, _total(value.root), tree.Number(0)))
     if lower(name) not in scope.names:
         scope.unseen[lower(name)] = (
             f"{quote(name)} ends in `given`, so some trials lack it, and nothing else can use it."
@@ -97,7 +97,8 @@ def _conditional(scope: Scope, name: str, expression: tree.Expression, given: tr
     return Measure(output, {key: replace(expression, root=term) for key, term in columns.items()})
 
 
-def _number(term: tree.Node) -> tree.Node:
+def _total(term: tree.Node) -> tree.Node:
+    """Adding 0 makes a pool a plain number."""
     return tree.Arithmetic(term, (tree.Operation("+", tree.Number(0)),), at=term.at)
 
 

@@ -37,11 +37,11 @@ class Rulebook:
         self.constants = {lower(name): value for name, value in written.constants}
         self.definitions = {definition.name: definition for definition in written.define}
         self.decks, self.sheets = (*written.decks, *written.piles), Sheets([*written.sheets, *sheets_of(written.teams)])
-        self.teams, self.set_fields = written.teams, fields_set_in(written.setup + written.round)
+        self.teams, self.changing_fields = written.teams, fields_set_in(written.setup + written.round)
         self._sizing_names: set[str] = set()
         self.cells_read = CellsRead.none_yet()  # filled in as the study's rules are resolved
         parts = (part for rule in written.expressions if self.sheets.listed for part in rule.root.walk())
-        in_sheets = self.sheets.dice_in({*self.set_fields, *(p.word for p in parts if isinstance(p, tree.Dotted))})
+        in_sheets = self.sheets.dice_in({*self.changing_fields, *(p.word for p in parts if isinstance(p, tree.Dotted))})
         on_axes = (value for values in axes.values() for value in values if value.number is None)
         self.expressions = [*written.expressions, *on_axes, *in_sheets]  # all that the rules may come to roll
         self.symbols = symbols_in(self.expressions).union(*(deck.symbols for deck in self.decks))
@@ -62,7 +62,7 @@ class Rulebook:
         return self._scope(options, self.cells_read, Sizes(names=self._sizing_names))
 
     def check_definitions(self, scope: Scope) -> None:
-        """So that one which nothing calls is checked too."""
+        """Resolve a call of each definition, so that one which nothing calls is checked too."""
         for name, definition in self.definitions.items():
             count = len(definition.parameters) if isinstance(definition, UserFunction) else 1
             trial = replace(scope.part(), repeats={}, cells_read=CellsRead.none_yet(), sizes=Sizes())
@@ -91,7 +91,8 @@ class Rulebook:
             deck.put_in(scope, deck.resolved(scope))
 
 
-def expect(scope: Scope, entries: Sequence[tree.Entry]) -> None:
+def note_as_not_named_yet(scope: Scope, entries: Sequence[tree.Entry]) -> None:
+    """So that an entry which uses a later one is told why it cannot."""
     for name, _ in entries:
         scope.unseen.setdefault(lower(name), f"{quote(name)} is not named yet: an entry sees only those above it.")
 
@@ -104,7 +105,7 @@ def name_roll(
 
 
 def _new_names(scope: Scope, entries: Sequence[tree.Entry]) -> Iterator[tree.Entry]:
-    expect(scope, entries)
+    note_as_not_named_yet(scope, entries)
     for name, expression in entries:
         if lower(name) in scope.names:
             problem = f"the name {quote(name)} is already taken. Choose another."
@@ -118,7 +119,7 @@ def name_numbers(scope: Scope, entries: Sequence[tree.Entry]) -> dict[str, Known
 
 
 def read_let(scope: Scope, written: WrittenRules) -> None:
-    """Likewise for `let`, whose entries may be pools, or choices."""
+    """Resolve the entries of `let` in order, and add them to the scope. They may be pools, or choices."""
     opponent = {lower(name): test for name, test in written.opponent_chooses}
     for name, expression in _new_names(scope, written.let):
         name_roll(scope, name, expression, as_number=False, entry=LetEntry(name, opponent.get(lower(name))))

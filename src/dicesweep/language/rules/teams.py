@@ -55,7 +55,7 @@ def sheets_of(teams: Sequence[Team]) -> list[Sheet]:
 class TeamReader:
     """Puts the teams in a scope, and works out how their members start."""
 
-    def __init__(self, teams: Sequence[Team], set_fields: Sequence[str], scope: Scope) -> None:
+    def __init__(self, teams: Sequence[Team], changing_fields: Sequence[str], scope: Scope) -> None:
         self.scope, self.afresh = scope, scope.part()
         roll_settings_when_read(self.afresh)  # each copy rolls for itself
         self.members: list[Member] = []
@@ -67,7 +67,7 @@ class TeamReader:
         for team in teams:
             self._add(team)
         blank = scope.sheets.first_of(scope.sheets.listed[-1]) if teams else 0
-        scope.roster = Roster(listed, self.members, frozenset(self.fields), tuple(set_fields), blank)
+        scope.roster = Roster(listed, self.members, frozenset(self.fields), tuple(changing_fields), blank)
         for team in teams:
             if team.name in scope.names:
                 scope.errors.append(
@@ -142,12 +142,12 @@ class TeamReader:
     def start(self) -> list[Statement]:
         """Sets each field that is part of the state to what the config gives."""
         scope, fields = self.afresh, {}
-        scope.roster = replace(self.scope.roster, set_fields=())
+        scope.roster = replace(self.scope.roster, changing_fields=())
         for member, line in zip(self.members, self.lines, strict=True):
             scope.names["member"] = Known(
                 "member", Shape(members=frozenset([member.number])), tree.Number(member.number)
             )
-            for name in self.scope.roster.set_fields:
+            for name in self.scope.roster.changing_fields:
                 if (row := member.rows.get(name)) and scope.sheets.holds_words(row.shape.rows or frozenset(), name):
                     problem = f"a line sets the field {quote(name)}, so it must hold whole numbers, and no words."
                     raise ConfigError(f"{problem} Give each state a field of its own, as in `stunned: no`.", line)

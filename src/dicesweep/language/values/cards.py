@@ -44,12 +44,15 @@ def _taken_from(term: tree.Node, values: PossibleValues) -> tree.Node | None:
 
 
 def _ways(term: tree.Node) -> list[tree.Node]:
+    """The branches of an `if` or a lookup. Any other term has none."""
     if isinstance(term, terms.Lookup):
         return [row.term for row in term.rows]
     return [term.yes, term.no] if isinstance(term, tree.Conditional) else []
 
 
 class PossibleCards:
+    """A term that it does not know is taken for one number, so every term that gives a pool needs a case here."""
+
     def __init__(self, values: PossibleValues) -> None:
         self.values = values
         self.lacks_numbers = False  # `faces` met numbers that it could not list

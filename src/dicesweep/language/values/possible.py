@@ -1,6 +1,7 @@
 """The values that a term can take, as far as can be told before it is rolled.
 
-This says which rows of a sheet a study can reach, so that an edit to any other row is nothing to it.
+This says how many turns a loop can have, and which numbers a pile can get. It also says which rows of a sheet a study
+can reach, so that an edit to any other row computes nothing again.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -44,7 +45,8 @@ class PossibleValues:
             case terms.Chance():
                 return _EITHER
             case terms.Apply(Function.ABS, (operand,)):
-                return (values := self.of(operand)) and frozenset(map(abs, values))
+                values = self.of(operand)
+                return None if values is None else frozenset(map(abs, values))
             case tree.Arithmetic(first, rest):
                 values = self.of(first)
                 for link in rest:
@@ -75,9 +77,12 @@ class PossibleValues:
             return frozenset(1 - truth for truth in self._truths(test.operand))
         if isinstance(test, tree.Logic):
             truths, decides = [self._truths(operand) for operand in test.operands], int(test.word == "or")
-            return frozenset([decides] * any(decides in own for own in truths)) | frozenset(
-                [1 - decides] * all(1 - decides in own for own in truths)
-            )
+            found = set()
+            if any(decides in own for own in truths):  # one yes settles an `or`, and one no an `and`
+                found.add(decides)
+            if all(1 - decides in own for own in truths):
+                found.add(1 - decides)
+            return frozenset(found)
         sides = [self.of(operand) for operand in test.operands]
         if not all(side and len(side) == 1 for side in sides):
             return _EITHER

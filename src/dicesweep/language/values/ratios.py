@@ -52,7 +52,9 @@ def of_term(term: Node) -> Ratio:
 def _times(left: Node, right: Node, at: int = 0) -> Node:
     if isinstance(left, Number) and isinstance(right, Number):
         return Number(left.value * right.value)
-    return right if left == ONE else left if right == ONE else tree.operation(left, "*", right, at)
+    if left == ONE:
+        return right
+    return left if right == ONE else tree.operation(left, "*", right, at)
 
 
 def common_denominator(ratios: Sequence[Ratio], at: int) -> tuple[list[Node], Node]:
@@ -80,10 +82,8 @@ def calculated(left: Ratio, symbol: str, right: Ratio, new_key: NewKey, at: int)
     if symbol == "/":
         return calculated(left, "*", _reciprocal(right, new_key, at), new_key, at)
     if symbol == "*":
-        numerator, denominator = (
-            _times(left.numerator, right.numerator, at),
-            _times(left.denominator, right.denominator),
-        )
+        numerator = _times(left.numerator, right.numerator, at)
+        denominator = _times(left.denominator, right.denominator)
         return Ratio(numerator, denominator, left.bindings + right.bindings)
     return over_one_denominator([left, right], lambda both: tree.operation(both[0], symbol, both[1], at), at)
 

@@ -186,7 +186,9 @@ class Sheets:
 
 
 def _text(sheet: Sheet, column: str, row: int) -> str:
-    return sheet.labels[row] if column == KEY else sheet.text(column, row) if column in sheet.columns else ""
+    if column == KEY:
+        return sheet.labels[row]
+    return sheet.text(column, row) if column in sheet.columns else ""
 
 
 def _value(sheet: Sheet, column: str, row: int) -> tree.Expression | None:

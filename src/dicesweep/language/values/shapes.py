@@ -1,4 +1,4 @@
-"""What an expression gives (a number, yes or no, a pool of dice, a word, a row, a member), known unrolled."""
+"""The type of an expression, known before it is rolled: a number, yes or no, a pool, a word, a row or a member."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -46,6 +46,7 @@ UNKNOWN = Shape(rerollable=True, unknown=True)  # no function refuses it, so one
 def either(shapes: Iterable[Shape]) -> Shape:
     """The shape of something that may be any of these."""
     options = list(shapes)
+    # Each flag is set if any option has it. The fields for which that is wrong are replaced below.
     some = Shape(*map(any, zip(*options, strict=True)))  # type: ignore[arg-type]
     rows = [shape.rows for shape in options if shape.rows is not None]
     members = [shape.members for shape in options if shape.members is not None]
@@ -76,7 +77,7 @@ def number_from(shapes: Iterable[Shape], yes_no: bool = False) -> Shape:
 
 
 def pool_from(dice: Shape, settings: Iterable[Shape] = ()) -> Shape:
-    """The shape of a new pool of such dice, which the settings have a say in."""
+    """The shape of a new pool of such dice. `settings` are the shapes of all else that decides it, such as a count."""
     rolled = dice.rolled or any(shape.rolled for shape in settings)
     kept = Shape(numberless=dice.numberless, rerollable=dice.rerollable, cards=dice.cards, empty=dice.empty)
     return kept._replace(rolled=rolled, pool=True, several=True)

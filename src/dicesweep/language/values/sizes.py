@@ -21,7 +21,11 @@ class OutgrownError(Exception):
 
 @dataclass(frozen=True)
 class Outgrown:
-    """What a lookup does with a size for which the rule has no room."""
+    """The refusal of a size for which the rule has no room.
+
+    The solver and the simulation both call `format` to word the refusal of a key that a lookup lacks. This one raises
+    `OutgrownError` there instead, so neither needs to know of sizes. It asks for the next power of two.
+    """
 
     setting: str
     limit: int
@@ -39,6 +43,8 @@ class Outgrown:
 
 @dataclass(frozen=True)
 class Sizes:
+    """The room that one cell has been given, wherever it outgrew the room that it had at first."""
+
     given: Mapping[str, int] = field(default_factory=dict)  # by setting
     names: set[str] = field(default_factory=set)  # those that some size was worked out from, noted while resolving
 

@@ -50,7 +50,7 @@ class Roster:
     teams: Mapping[str, Sequence[str]] = field(default_factory=dict)  # each with the names that it lists
     members: Sequence[Member] = ()
     fields: frozenset[str] = frozenset()  # all that some entry has, even one with no copies in this cell
-    set_fields: tuple[str, ...] = ()  # those that a line sets, which are part of the state
+    changing_fields: tuple[str, ...] = ()  # those that a line sets, which are part of the state
     blank_row: int = 0
 
     def member(self, number: int) -> Member:

@@ -123,7 +123,7 @@ class Chain(OwnRules):
         mentioned = [int(digits) for bound in bounds for digits in re.findall("[0-9]{1,9}", bound.text)]
         mentioned += [abs(numbers.get(name, 0)) for bound in bounds for name in bound.names]
         states = max([1, *mentioned]) ** min(len(self.written.start), 3)
-        states *= 10 ** min(len(self.book.set_fields) * len(self.written.teams), 4) if self.book else 1
+        states *= 10 ** min(len(self.book.changing_fields) * len(self.written.teams), 4) if self.book else 1
         if self.endless_play:
             return 0.05, 1e-5
         if self.chooser:

@@ -166,7 +166,7 @@ def _deck_name(resolver: Resolver, node: tree.Node) -> str:
         raise resolver.error("this must be the name of a deck, from `decks`.", node)
     if node.name not in resolver.scope.decks:
         hint = "" if resolver.scope.decks else " Decks are listed under `decks`, and drawn from in `let`."
-        if resolver.scope.decks_are_pools and node.name in resolver.names:
+        if resolver.scope.has_lines and node.name in resolver.names:
             hint = f" To draw from {quote(node.name)}, list it under `piles`."
         raise resolver.error(unknown("deck", node.name, resolver.scope.decks) + hint, node)
     if resolver.depth:

@@ -47,7 +47,7 @@ def offered(
 
 
 def entry_that_holds(resolver: Resolver, call: tree.Node) -> LetEntry:
-    is_in_lines = resolver.scope.decks_are_pools
+    is_in_lines = resolver.scope.has_lines
     if resolver.inside:
         fix = "Make it an entry of `let`. To choose anew each time, use a chain."
         fix = "Give it a line of its own in `round`, in a loop if need be." if is_in_lines else fix

@@ -12,7 +12,19 @@ from dicesweep.language.functions import GENERATORS, Choosing, Function
 from dicesweep.language.resolve import sources
 from dicesweep.language.resolve.calls import choices
 from dicesweep.language.resolve.resolver import Resolver
-from dicesweep.language.resolve.sources import NO, YES, Bindings, LoopTurn, added_up, all_hold, compared, where
+from dicesweep.language.resolve.sources import (
+    NO,
+    ONE,
+    YES,
+    ZERO,
+    Bindings,
+    LoopTurn,
+    added_up,
+    all_hold,
+    compared,
+    total_of,
+    where,
+)
 from dicesweep.language.values import ratios
 from dicesweep.language.values.cards import NO_CARDS, any_die_of
 from dicesweep.language.values.shapes import FIXED, UNKNOWN, Resolved, Shape, either, number_from, pool_from
@@ -59,18 +71,19 @@ class _Generator:
     resolver: Resolver
     node: tree.Generator
     bindings: Bindings
-    settings: list[Shape] = field(default_factory=list, kw_only=True)  # of all that has a say in the result
+    deciding_shapes: list[Shape] = field(default_factory=list, kw_only=True)  # of all that has a say in the result
 
     def on_turn(self, value: Resolved) -> Resolver:
         return sources.on_turn(self.resolver, self.node, value)
 
     def noted(self, part: Resolved) -> tree.Node:
-        self.settings.append(part.shape)
+        """The part's term. Its shape is kept, as the result is rolled if any part is."""
+        self.deciding_shapes.append(part.shape)
         return part.term
 
     def body_of(self, taken: Resolved, is_found: tree.Node) -> Resolved:
         """What `first`, `pick` or `choose` gives, once it has taken a number, a die or a member."""
-        rolled = taken.shape.rolled or any(shape.rolled for shape in self.settings)
+        rolled = taken.shape.rolled or any(shape.rolled for shape in self.deciding_shapes)
         taken = Resolved(taken.term, taken.shape._replace(rolled=rolled))
         if self.node.gives_its_variable:
             return taken
@@ -78,7 +91,7 @@ class _Generator:
         shape = shape._replace(rolled=shape.rolled or rolled, label=None)
         if is_found == YES:
             return Resolved(term, shape)
-        nothing: tree.Node = NO_CARDS if shape.pool else NO
+        nothing: tree.Node = NO_CARDS if shape.pool else ZERO
         if shape.word:
             nothing = tree.Number(self.resolver.scope.sheets.words.code(""))
         elif shape.rows is not None:
@@ -103,17 +116,17 @@ class _OverPool(_Generator):
             deciding = node.body if function == "any" else tree.Not(node.body)
             tests = tree.Logic("and", (*filter(None, [node.test]), deciding))
             size = terms.Apply(Function.SIZE, (self._passing(self.pool.term, tests),), at=node.at)
-            return Resolved(compared(size, ">" if function == "any" else "==", NO), self._number(yes_no=True))
+            return Resolved(compared(size, ">" if function == "any" else "==", ZERO), self._number(yes_no=True))
         (each, shape), denominator = self._each(self.pool.term, node.body, node.test)
         if function == "each":
             return ratios.pool_over(Resolved(each, shape), denominator)
         self.resolver.need_numbers(shape, node.body)
         extremes = {"min": Function.LOWEST, "max": Function.HIGHEST}
-        number = added_up([each, NO]) if function == "sum" else terms.Apply(extremes[function], (each,), at=node.at)
+        number = total_of(each) if function == "sum" else terms.Apply(extremes[function], (each,), at=node.at)
         return Resolved(ratios.Ratio(number, denominator) if denominator else number, number_from([shape]))
 
     def _number(self, yes_no: bool) -> Shape:
-        return number_from([self.pool.shape, *self.settings], yes_no)
+        return number_from([self.pool.shape, *self.deciding_shapes], yes_no)
 
     def _any_die(self) -> Resolved:
         die = tree.Name(self.resolver.scope.new_key(self.node.variable))
@@ -143,15 +156,15 @@ class _OverPool(_Generator):
         shape = sources.die_of(self.pool.shape)._replace(pool=True, rolled=self.pool.shape.rolled)
         if node.function == "choose":
             bindings.hoist(self.resolver)
-            one, shape = (tree.Interval(YES, YES),), shape._replace(rolled=True)
+            one, shape = (tree.Interval(ONE, ONE),), shape._replace(rolled=True)
             return self.body_of(choices.offered(self.resolver, node, Choosing.CHOOSE_DICE, dice, one, shape), YES)
         if node.function == "pick":
-            rank = tree.Dice(YES, terms.Apply(Function.MAX, (size, YES)), at=node.at)
-            up_to_it = terms.Apply(Function.BOTTOM, (dice, added_up([rank, NO])))
-            taken, shape = terms.Apply(Function.TOP, (up_to_it, YES), at=node.at), shape._replace(rolled=True)
+            rank = tree.Dice(ONE, terms.Apply(Function.MAX, (size, ONE)), at=node.at)
+            up_to_it = terms.Apply(Function.BOTTOM, (dice, total_of(rank)))
+            taken, shape = terms.Apply(Function.TOP, (up_to_it, ONE), at=node.at), shape._replace(rolled=True)
         else:
-            taken = terms.Apply(Function.BOTTOM, (self._with_the_least_key(dice), YES), at=node.at)
-        return self.body_of(Resolved(taken, shape), compared(size, ">", NO))
+            taken = terms.Apply(Function.BOTTOM, (self._with_the_least_key(dice), ONE), at=node.at)
+        return self.body_of(Resolved(taken, shape), compared(size, ">", ZERO))
 
     def _with_the_least_key(self, dice: tree.Node) -> tree.Node:
         if not self.node.key:
@@ -168,7 +181,7 @@ class _OverTurns(_Generator):
 
     def result(self) -> Resolved:
         node, function = self.node, self.node.function
-        self.settings += [turn.value.shape._replace(members=None) for turn in self.turns]
+        self.deciding_shapes += [turn.value.shape._replace(members=None) for turn in self.turns]
         turns = [turn._replace(happens=self._passes(turn)) for turn in self.turns]
         if node.key and function != "first" and turns:
             self.on_turn(turns[0].value).amount(node.key)  # so that a slip in it is refused, where order is no matter
@@ -179,7 +192,9 @@ class _OverTurns(_Generator):
             deciding = truths if function == "any" else map(tree.Not, truths)
             found = [all_hold(turn.happens, truth) for turn, truth in zip(turns, deciding, strict=True)]
             some = tree.Logic("or", tuple(found) or (NO,), at=node.at)
-            return Resolved(some if function == "any" else tree.Not(some), number_from(self.settings, yes_no=True))
+            return Resolved(
+                some if function == "any" else tree.Not(some), number_from(self.deciding_shapes, yes_no=True)
+            )
         return self._each(turns) if function == "each" else self._one_number(turns)
 
     def _passes(self, turn: LoopTurn) -> tree.Node:
@@ -195,7 +210,7 @@ class _OverTurns(_Generator):
             dice.append(as_one_die if shape.pool else where(turn.happens, body, NO_CARDS))
         results = either([body.shape for body in bodies] or [Shape(empty=True)])._replace(rerollable=False)
         pool = terms.Apply(Function.POOL, tuple(dice) or (NO_CARDS,), at=self.node.at)
-        return Resolved(pool, pool_from(results, self.settings))
+        return Resolved(pool, pool_from(results, self.deciding_shapes))
 
     def _one_number(self, turns: Sequence[LoopTurn]) -> Resolved:
         function = self.node.function
@@ -208,10 +223,10 @@ class _OverTurns(_Generator):
         ]
         numbers, denominator = sources.numerators(amounts, self.bindings)
         if function == "sum" or not turns:
-            number = added_up([*numbers, NO])
+            number = added_up([*numbers, ZERO])
         else:
             number = self._extreme_of_passing(Function(function), numbers, turns)
-        shape = number_from(self.settings)._replace(percent=any(body.shape.percent for body in bodies))
+        shape = number_from(self.deciding_shapes)._replace(percent=any(body.shape.percent for body in bodies))
         return Resolved(ratios.Ratio(number, denominator) if denominator else number, shape)
 
     def _tested_once(self, turns: Sequence[LoopTurn]) -> list[LoopTurn]:
@@ -241,25 +256,25 @@ class _OverTurns(_Generator):
         return self.body_of(sources.turn_at(place, turns, may_be_none=not is_sure), is_found)
 
     def _first(self, turns: Sequence[LoopTurn]) -> tree.Node:
-        """Its place, or else that after the last."""
+        """The place of the turn that `first` takes, counted from 0, or the place after the last if none passes."""
         wins = [turn.happens for turn in turns]
         if self.node.key:
             keys, rolled = sources.keys_of(self.resolver, self.node, turns, self.bindings)
-            self.settings.append(Shape(rolled=rolled))
+            self.deciding_shapes.append(Shape(rolled=rolled))
             least = self.bindings.once(self._extreme_of_passing(Function.MIN, keys, turns))
             wins = [all_hold(passes, compared(key, "==", least)) for passes, key in zip(wins, keys, strict=True)]
         none = tree.Number(len(turns))
         return _extreme(Function.MIN, [where(won, tree.Number(place), none) for place, won in enumerate(wins)])
 
     def _picked(self, turns: Sequence[LoopTurn]) -> tree.Node:
-        """Likewise. A die with a side for each that passes says which of them it is."""
+        """The place of the turn that `pick` takes. A die with a side for each that passes says which it is."""
         so_far: list[tree.Node] = []  # how many pass, up to and including each
         for turn in turns:
-            count = turn.happens if turn.copies == YES else where(turn.happens, turn.copies)
+            count = turn.happens if turn.copies == ONE else where(turn.happens, turn.copies)
             so_far.append(self.bindings.once(added_up([*so_far[-1:], count])))
-        die = tree.Dice(YES, terms.Apply(Function.MAX, (so_far[-1], YES)), at=self.node.at)
-        roll = self.bindings.once(added_up([die, NO]))
-        self.settings.append(Shape(rolled=True))
+        die = tree.Dice(ONE, terms.Apply(Function.MAX, (so_far[-1], ONE)), at=self.node.at)
+        roll = self.bindings.once(total_of(die))
+        self.deciding_shapes.append(Shape(rolled=True))
         return added_up([compared(count, "<", roll) for count in so_far])
 
     def _chosen(self, turns: Sequence[LoopTurn]) -> Resolved:
@@ -267,7 +282,7 @@ class _OverTurns(_Generator):
         resolver, intervals, passing = self.resolver, [], []
         for (number, _), happens, _ in turns:
             passing.append(happens if terms.rolls_nothing(happens) else self.bindings.once(happens))
-            high = where(passing[-1], number, tree.operation(number, "-", YES))
+            high = where(passing[-1], number, tree.operation(number, "-", ONE))
             intervals.append(tree.Interval(number, high, at=self.node.at))
         self.bindings.hoist(resolver)
         shape = either(turn.value.shape for turn in turns)._replace(rolled=True)

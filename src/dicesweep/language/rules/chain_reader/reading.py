@@ -42,26 +42,34 @@ class Learned(NamedTuple):
 
 
 class ChainReading:
-    """One pass over the sections. Errors are noted in the scope of the axes, which all the parts share."""
+    """One pass over the sections, which gives `rule`. Errors are noted in the scope `axes`, which all the parts share.
+
+    It goes by what earlier passes found, which is `known`. The rule is right only if `learned` holds nothing more.
+    """
 
     def __init__(self, written: WrittenRules, book: Rulebook, axes: Scope, kinds: KindsOfCard, known: Learned) -> None:
         self.written, self.book, self.axes, self.known, self.learned = written, book, axes, known, known
         self.lines = written.setup + written.round
-        self.numbers = [lower(name) for name, _ in written.start]
-        own_names = {*axes.names, *self.numbers, *(lower(name) for name, _ in written.let), *names_set_in(self.lines)}
+        self.start_names = [lower(name) for name, _ in written.start]
+        own_names = {
+            *axes.names,
+            *self.start_names,
+            *(lower(name) for name, _ in written.let),
+            *names_set_in(self.lines),
+        }
         in_play = replace(written, goals=()).expressions  # to play for the fewest rounds, no rule need count them
         is_read = any(ROUNDS in expression.names for expression in in_play)
         self.counts_rounds = is_read and ROUNDS not in own_names  # only then are they part of the state
-        axes.decks_are_pools = bool(self.lines)
-        self.teams = TeamReader(book.teams, book.set_fields, axes)
+        axes.has_lines = bool(self.lines)
+        self.teams = TeamReader(book.teams, book.changing_fields, axes)
         if not axes.is_of_a_cell:
             book.check_definitions(axes)
         self.decks = {deck.name: deck.resolved(axes, kinds.get(deck.name, lambda face: face)) for deck in book.decks}
-        numbers = map(StateNumber, [*self.numbers, *([ROUNDS] if self.counts_rounds else [])])
+        numbers = map(StateNumber, [*self.start_names, *([ROUNDS] if self.counts_rounds else [])])
         self.state = StateLayout((*numbers, *self._member_fields(), *self._card_counts()))
         fields = self.teams.start()
         self.opening, start = self._opening()
-        setup = self._played(written.setup).writer.finished([]) if written.setup else []
+        setup = self._unrolled(written.setup).writer.finished([]) if written.setup else []
         self.of_each_round: list[Output] = []  # the outputs of `totals` or of `long_run`
         self.read_each_round: dict[str, tree.Expression] = {}
         self.round_doubts: list[Doubt] = []
@@ -105,7 +113,7 @@ class ChainReading:
 
     def _member_fields(self) -> Iterator[MemberField]:
         for member in self.axes.roster.members:
-            for name in (ROW, *self.book.set_fields):
+            for name in (ROW, *self.book.changing_fields):
                 if name != ROW or member.variable(ROW) in self.teams.rolled_rows:
                     yield MemberField(member.variable(name), member.number, name)
 
@@ -117,6 +125,7 @@ class ChainReading:
                 yield CardCount(deck.name, face, not deck.is_numberless_with(added))
 
     def _opening(self) -> tuple[Scope, Update]:
+        """The scope whose entries roll `start`, and the update that then sets the state's numbers and decks."""
         scope = self.axes.part()
         for deck in self.book.decks:
             deck.put_in(scope, self.decks[deck.name])
@@ -138,8 +147,9 @@ class ChainReading:
         return [(count.name, terms.Copies(scope.named_cards(deck.name), count.face)) for count in counts]
 
     def _with_state(self) -> Scope:
+        """A new scope, in which the state's numbers and decks can be read beside the axes."""
         scope = self.axes.part()
-        for name in self.numbers:
+        for name in self.start_names:
             scope.declare(name, Shape(stored=name in self.known.stored))
         if self.counts_rounds:
             scope.declare(ROUNDS)
@@ -149,11 +159,11 @@ class ChainReading:
             deck.put_in(scope, held, self.known.added.get(deck.name, NOTHING_ADDED))
         return scope
 
-    def _played(self, lines: Lines) -> Unroller:
+    def _unrolled(self, lines: Lines) -> Unroller:
         scope = self._with_state()
         scope.unseen |= self._rolls_of_a_round("`setup` comes before any round.")
         opponent = {lower(name): test for name, test in self.written.opponent_chooses}
-        unroller = Unroller(scope, frozenset(self.numbers), opponent)
+        unroller = Unroller(scope, frozenset(self.start_names), opponent)
         unroller.play(lines)
         added = dict(self.learned.added)
         for deck, found in unroller.assigner.added.items():
@@ -165,7 +175,7 @@ class ChainReading:
         return {ROUNDS: parse(f"{ROUNDS} + 1")} if self.counts_rounds else {}
 
     def _round_of_lines(self) -> list[Statement]:
-        unroller = self._played(self.written.round)
+        unroller = self._unrolled(self.written.round)
         self._totals_and_long_run(unroller.scope)
         statements = unroller.writer.finished(list(self.read_each_round.values()))
         last = self._one_more_round()
@@ -182,7 +192,7 @@ class ChainReading:
         read_let(scope, self.written)
         step = self._one_more_round()
         for name, expression in self.written.step:
-            if lower(name) not in self.numbers:
+            if lower(name) not in self.start_names:
                 problem = unknown("state name", name, [name for name, _ in self.written.start])
                 scope.errors.append(ConfigError(f"{problem} `start` names the state.", expression.line))
             step[lower(name)], shape = resolve(expression, scope)
