@@ -38,6 +38,9 @@ class BlankSheet(Sheet):
     def value(self, column: str, row: int) -> tree.Expression:
         return tree.constant(0)
 
+    def values(self, column: str) -> list[tree.Expression]:
+        return [tree.constant(0)]
+
     def holds_words(self, column: str) -> bool:
         return False
 
