@@ -153,10 +153,12 @@ def _is_short(lows: frozenset[int], highs: frozenset[int]) -> bool:
     return max(highs) - min(lows) < limits.TURNS_OF_A_LOOP
 
 
-def _with_room(resolver: Resolver, node: tree.Node, count: tree.Node, bindings: Bindings) -> tuple[int, tree.Node]:
+def _with_room(
+    resolver: Resolver, node: tree.Node, count: tree.Node, bindings: Bindings, at_first: int = _TURNS_AT_FIRST
+) -> tuple[int, tree.Node]:
     """For a loop of no known length: the turns that there is room for, and the count, which must fit."""
     setting = f"{lower(resolver.expression.text)} at {node.at}{SIZE}"
-    room = resolver.scope.sizes.room(setting, _TURNS_AT_FIRST)
+    room = resolver.scope.sizes.room(setting, at_first)
     count = bindings.once(replace(count, at=node.at))
     return room, bindings.once(Outgrown(setting, limits.TURNS_OF_A_LOOP, _TOO_LONG).checked(count, room, count))
 
@@ -172,10 +174,9 @@ def dice_in_order(resolver: Resolver, node: tree.Node, pool: Resolved, bindings:
     resolver.scope.sizes.names.update(values.names)
     dice = bindings.once(pool.term)
     size = terms.Apply(Function.SIZE, (dice,))
-    if most <= limits.TURNS_OF_A_LOOP:
-        room, count = int(most), bindings.once(size)
-    else:
-        room, count = _with_room(resolver, node, size, bindings)
+    # A reroll may explode into more dice than the pool had, so even a known bound is held to.
+    at_first = int(most) if most <= limits.TURNS_OF_A_LOOP else _TURNS_AT_FIRST
+    room, count = _with_room(resolver, node, size, bindings, at_first)
     is_full = _has_a_fixed_size(_meant(resolver, pool.term))
     shape, turns = die_of(pool.shape)._replace(rolled=pool.shape.rolled), []
     for rank in range(1, room + 1):

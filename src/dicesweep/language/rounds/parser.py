@@ -14,7 +14,8 @@ from dicesweep.language.syntax.parser import check_name, parse, parse_loop
 from dicesweep.language.syntax.percent import without_words
 
 _NAME = r"[^\W\d]\w*"
-_SIGN = re.compile(r"(?<![=!<>])(?:[-+*/%]|//)?=(?!=)")
+_NOT_IN_DICE = r"(?<![0-9)]r[or])(?<![0-9)]cs)"  # as the = of d6ro=1 is
+_SIGN = re.compile(rf"(?<![=!<>]){_NOT_IN_DICE}(?:[-+*/%]|//)?=(?!=)")
 _HEAD = re.compile(r"(if|elif|else|for)\b(?! *[-+]?=(?!=))")  # `for` and `elif` are free for a user's own names
 _LOOP = re.compile(rf"for +{_NAME} +in\b")
 _MOST_NESTED = 20
@@ -78,7 +79,7 @@ def _joined(typed: Iterator[_TypedLine]) -> Iterator[_TypedLine]:
     """A long line may go on below, within its brackets."""
     unfinished: _TypedLine | None = None
     for line in typed:
-        starts_anew = _SIGN.search(_outside_brackets(line.text)) or line.text.startswith(("stop", "else:"))
+        starts_anew = _SIGN.search(_outside_brackets(line.text)) or line.text == "stop" or line.text.startswith("else:")
         if unfinished and not starts_anew:
             line = unfinished._replace(text=f"{unfinished.text} {line.text}")
         elif unfinished:
@@ -201,8 +202,7 @@ def _split_at_colon(typed: _TypedLine) -> tuple[str, str]:
 
 
 def _refuse_one_equals(text: str, typed: _TypedLine) -> None:
-    """An = that belongs to a dice term, as in d6ro=1, is let through."""
-    if sign := re.search(r"(?<![=!<>])(?<![0-9)]r[or])(?<![0-9)]cs)=(?![=<>])", lower(without_words(text))):
+    if sign := re.search(rf"(?<![=!<>]){_NOT_IN_DICE}=(?![=<>])", lower(without_words(text))):
         fixed = f"{text[: sign.start()]}=={text[sign.end() :]}"
         raise typed.error(f"one = sets a name. To compare, write `{fixed}`.", typed.text.rindex(text) + sign.start())
 

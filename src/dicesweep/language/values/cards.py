@@ -135,6 +135,8 @@ class PossibleCards:
         """A `repeat` or an `each` makes one die of its body's total, with all its symbols."""
         faces = self.faces(body)
         if self.most_dice(body) <= 1:
-            return faces if isinstance(bare(body), tree.Dice) else faces | {Face(0)}  # there may be no die
+            dice = bare(body)
+            is_one_die = isinstance(dice, tree.Dice) and dice.count == tree.Number(1) and not dice.keeps
+            return faces if is_one_die else faces | {Face(0)}  # there may be no die
         self.lacks_symbols |= any(face.symbols for face in faces)
         return self._numbered(self.values.of(body))

@@ -120,6 +120,7 @@ def _reroll(resolver: Resolver, node: tree.Call) -> Resolved:
     if not tested.shape.rerollable:
         raise resolver.error(misused.ONLY_DICE_ROLL_AGAIN, node.arguments[0])
     pool = terms.Binding(resolver.scope.new_key("pool"), tested.pool)
+    resolver.scope.meanings[pool.name] = tested.pool
     chosen, shape = tested.passing(tree.Name(pool.name)), tested.shape
     if node.arguments[1:]:
         chosen = terms.Apply(Function.BOTTOM, (chosen, resolver.number(node.arguments[1]).term), at=node.at)
