@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+_SCATTER = np.int64(0x9E3779B97F4A7C15 - 2**64)  # 2^64 over the golden ratio, which spreads close keys far apart
+
 
 @cache
 def reuse_memory() -> None:
@@ -41,6 +43,17 @@ def row_keys(columns: Sequence[Array], rows: int) -> Array:
             digits += keys
         keys, key_span = digits, key_span * span
     return keys
+
+
+def mixed(columns: Sequence[Array]) -> Array:
+    """A 64-bit hash of each row of whole numbers."""
+    hashes = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        hashes += column
+        hashes *= _SCATTER
+        hashes ^= hashes >> 32
+        hashes *= _SCATTER
+    return hashes
 
 
 def distinct_rows(columns: Sequence[Array], rows: int) -> tuple[Array, Array]:

@@ -26,6 +26,8 @@ class Update:
     """Sets some variables of the state. It works out all the new numbers before it sets any."""
 
     changes: Mapping[str, tree.Expression]
+    # Member × field: variables whose rows may then be put in any order, as nothing later can tell which is which.
+    interchangeable: tuple[tuple[str, ...], ...] = ()
 
 
 Statement = Let | Update

@@ -14,7 +14,7 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -195,6 +195,29 @@ class Checked(Computed):
         return np.asarray(inputs[-1], np.int64)
 
 
+@dataclass(eq=False)
+class Ranked(Computed):
+    """One field of the member at some rank, among members that are alike to the rule. It reads all their fields."""
+
+    fields: int  # of each member
+    rank: int
+    column: int
+    # There is such a step for every field of every member, so the latest sort is kept for the next one.
+    _latest: ClassVar[tuple[Sequence[Array | int], Array]] = ((), np.zeros((0, 0)))
+
+    def apply(self, inputs: Sequence[Array | int]) -> Array:
+        known, table = Ranked._latest
+        if table.shape[1] != self.fields or list(map(id, known)) != list(map(id, inputs)):
+            columns, shape = as_columns(inputs)
+            table = np.array(columns).reshape(-1, self.fields, *shape)  # member × field × outcome
+            if self.fields == 1:
+                table.sort(axis=0)
+            else:
+                table = np.take_along_axis(table, np.lexsort(table.swapaxes(0, 1), axis=0)[:, None], axis=0)
+            Ranked._latest = inputs, table
+        return np.asarray(table[self.rank, self.column])
+
+
 def needed_by(targets: Sequence[Step], given: Container[Step] = ()) -> list[Step]:
     """The targets and every step that they depend on, with inputs first. It looks no further back than the `given`."""
     seen, pending = set(targets), list(targets)
@@ -218,6 +241,15 @@ def needed_from(targets: Sequence[Step], settled: Container[Step]) -> list[Step]
         else:
             pending += steps_in(step.inputs)
     return carried
+
+
+def users_of(steps: Sequence[Step]) -> dict[Step, list[Step]]:
+    """For each of some steps, which must include all that they need: those that read it."""
+    users: dict[Step, list[Step]] = {step: [] for step in steps}
+    for step in steps:
+        for used in dict.fromkeys(steps_in(step.inputs)):
+            users[used].append(step)
+    return users
 
 
 def is_test(step: Step) -> bool:

@@ -7,7 +7,7 @@ nothing and changes nothing. A compiler's textbook calls this if-conversion. Loo
       hp -= d6            Update(hp: hp - (d6 if reached else 0))
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import partial
 
@@ -22,6 +22,7 @@ from dicesweep.language.rounds.lines import Assignment, ForBlock, IfBlock, Lines
 from dicesweep.language.rounds.names import Names, where_ways_meet
 from dicesweep.language.rounds.writer import Guard, StatementWriter, guard_or_none
 from dicesweep.language.values.shapes import UNKNOWN, Resolved
+from dicesweep.language.values.teams import LikeMembers
 
 Way = Callable[[Guard], Guard]  # does some lines, and gives the guard of those that follow them
 
@@ -36,9 +37,10 @@ class Unroller:
         self.scope, self.writer = scope, StatementWriter(scope, opponent)
         self.assigner = Assigner(self.writer, state)
         self.stops: list[tuple[Guard, Names, tree.Expression]] = []  # where each is reached, with the names there
+        self.like: Sequence[LikeMembers] = ()
 
-    def play(self, lines: Lines) -> None:
-        scope = self.scope
+    def play(self, lines: Lines, like: Sequence[LikeMembers] = ()) -> None:
+        scope, self.like = self.scope, like
         for name in names_set_in(lines):
             nearest = "".join(f" Did you mean {quote(own)}?" for own in get_close_matches(name, self.assigner.state, 1))
             scope.unseen[name] = (
@@ -96,7 +98,7 @@ class Unroller:
             return self.writer.named_guard(tree.Logic("or", (after_yes, after_no)), source)
 
     def _loop(self, block: ForBlock, guard: Guard) -> Guard:
-        outer, errors = self.writer.turns, len(self.scope.errors)
+        outer, errors, have_had_a_turn = self.writer.turns, len(self.scope.errors), set[int]()
         for turn in self._turns_of(block, guard):
             if turn.happens == YES:
                 guard = self._turn(block, turn, guard)
@@ -105,6 +107,9 @@ class Unroller:
                 guard = self._either(guard, happens, partial(self._turn, block, turn), _nothing, block.head)
             if guard == NO or len(self.scope.errors) > errors:
                 break
+            have_had_a_turn.update(turn.value.shape.members or ())
+            for like in (like for like in self.like if id(block) in like.loops):
+                self.writer.let_swap(like, have_had_a_turn)
         self.writer.turns = outer
         return guard
 

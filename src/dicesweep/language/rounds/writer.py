@@ -1,6 +1,6 @@
 """Gathers the statements of a round, as its lines are resolved one by one."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -14,6 +14,7 @@ from dicesweep.language.rounds import piles
 from dicesweep.language.rounds.names import roll_settings_when_read, set_name
 from dicesweep.language.statements import Statement, Update
 from dicesweep.language.values.shapes import Resolved
+from dicesweep.language.values.teams import LikeMembers
 
 Guard = tree.Node  # YES for a line that is always reached, and NO for one that never is
 
@@ -31,6 +32,7 @@ class StatementWriter:
         self.statements: list[Statement] = []
         self.droppable: set[str] = set()  # the keys of entries that matter only if they are read
         self.turns = 1  # how often the loops around the line in hand write it out
+        self.unsorted: set[str] = set()  # the variables that were set since their like members were last sorted
 
     def finished(self, read: list[tree.Expression]) -> list[Statement]:
         """The statements, less the droppable ones that neither they nor these expressions read."""
@@ -54,6 +56,17 @@ class StatementWriter:
         self._collect()
         if changes:
             self.statements.append(Update({name: replace(source, root=term) for name, term in changes.items()}))
+        self.unsorted.update(changes)
+
+    def let_swap(self, like: LikeMembers, have_had_a_turn: Collection[int] = ()) -> None:
+        """Tell the solver that here it may sort some copies, so long as it keeps apart those with these numbers."""
+        self._collect()
+        for is_done in (True, False):
+            rows = like.variables(member for member in like.members if (member.number in have_had_a_turn) == is_done)
+            if len(rows) > 1 and not all(map(self.unsorted.isdisjoint, rows)):
+                self.statements.append(Update({}, interchangeable=rows))
+            if len(rows) == len(like.members):
+                self.unsorted.difference_update(*rows)
 
     @contextmanager
     def only_if_read(self) -> Iterator[None]:

@@ -43,7 +43,8 @@ class Rule(NamedTuple):
     @property
     def start_line(self) -> Line | None:
         """The line that first names the state."""
-        return next((value.line for value in expressions_in(self.start[-1:])), None)
+        updates = [statement for statement in self.start if isinstance(statement, Update) and statement.changes]
+        return next((value.line for value in expressions_in(updates[-1:])), None)
 
 
 def _adds_to(name: str, term: tree.Node) -> bool:

@@ -17,7 +17,7 @@ from dicesweep.language.values.sheet import Sheet
 from dicesweep.language.values.words import Vocabulary
 
 KEY = "#key"  # in place of a column: the row's key
-_EVERY_ROW_IS_THERE = "row {} is missing from a lookup of its own sheet."
+EVERY_ROW_IS_THERE = "row {} is missing from a lookup of its own sheet."
 
 
 @dataclass(frozen=True)
@@ -212,12 +212,12 @@ def looked_up(row: tree.Node, rows: Iterable[terms.Row]) -> tree.Node:
     if isinstance(row, tree.Number):
         return next(entry.term for entry in rows if entry.low == row.value)
     rows = tuple(rows)
-    if isinstance(row, terms.Lookup) and row.if_none == _EVERY_ROW_IS_THERE and len(rows) <= limits.MEMBERS:
+    if isinstance(row, terms.Lookup) and row.if_none == EVERY_ROW_IS_THERE and len(rows) <= limits.MEMBERS:
         numbers = (entry for entry in rows if isinstance(entry.term, tree.Number))
         results: dict[tree.Node, tree.Node] = {tree.Number(entry.low): entry.term for entry in numbers}
         if all(entry.term in results for entry in row.rows):  # one lookup does the work of two
             return replace(row, rows=tuple(replace(entry, term=results[entry.term]) for entry in row.rows))
-    return terms.Lookup(row, rows, _EVERY_ROW_IS_THERE, at=row.at)
+    return terms.Lookup(row, rows, EVERY_ROW_IS_THERE, at=row.at)
 
 
 def by_place(place: tree.Node, options: Sequence[tree.Node]) -> tree.Node:

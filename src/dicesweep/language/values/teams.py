@@ -4,7 +4,7 @@ A resolved rule holds a member as its number, counted from 1 straight through th
 no. It holds some teams, such as `party + foes`, as a number with one bit for each.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -25,6 +25,18 @@ class Member(NamedTuple):
     def variable(self, field: str) -> str:
         """The name of the variable of the state that holds one of its fields."""
         return f"{self.label}'s {field}"
+
+
+class LikeMembers(NamedTuple):
+    """Copies of one member that the rule cannot tell apart."""
+
+    members: Sequence[Member]
+    fields: Sequence[str]  # those in which they can differ
+    loops: Collection[int]  # the id of each loop after whose every turn it no longer matters which copy was which
+
+    def variables(self, members: Iterable[Member]) -> tuple[tuple[str, ...], ...]:
+        """Member × field, for some of them."""
+        return tuple(tuple(map(member.variable, self.fields)) for member in members)
 
 
 class BlankSheet(Sheet):

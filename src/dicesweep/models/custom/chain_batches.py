@@ -12,6 +12,7 @@ import numpy as np
 from dicesweep.common.arrays import Array
 from dicesweep.common.errors import ConfigError
 from dicesweep.language.rules.chain import Rule
+from dicesweep.language.values.sizes import SIZE
 from dicesweep.models.base import VALUES_AT_ONCE
 from dicesweep.models.cells import Cell, Cells, dice_in
 from dicesweep.models.custom import columns
@@ -32,7 +33,7 @@ _SHRINK = 8
 
 
 class _NothingSharedError(Exception):
-    """A cell has no whole-number axes."""
+    """A cell has no whole-number axes, or only such as shape its rule, as a number of goblins does."""
 
 
 def _of_cells(axes: Axes, cells: Array) -> Axes:
@@ -70,9 +71,9 @@ class Batcher:
         return columns.in_order([self._alike(cells.take(group)) for group in groups], groups)
 
     def _alike(self, cells: Cells) -> Solved:
-        rule = self.rule_of(cells.cell(0))
-        if not rule.numbers:  # these have nothing to share, and a large one would be explored twice
-            raise _NothingSharedError
+        cell = cells.cell(0)
+        if all(name + SIZE in cell for name, value in cell.items() if value.number is not None):
+            raise _NothingSharedError  # or a large cell would be explored twice
         axes = columns.number_columns(cells)
         game = self._game(cells.cell(0), axes, False)
         if not self.fractions:

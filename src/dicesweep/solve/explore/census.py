@@ -15,7 +15,8 @@ from dicesweep.solve.graph.numbering import Numbering
 from dicesweep.solve.rounds.compiled import CompiledChain
 from dicesweep.solve.rounds.stage import Axes, Positions
 
-_MOVES_OF_A_SAMPLE, _MOST_MOVES = 100_000, 3_000_000
+_MOST_SAMPLED, _MOVES_OF_A_SAMPLE = 10_000, 100_000
+_USUAL_WIDTH = 16  # columns
 _PILOT = 32  # positions, to find how many moves each has
 _SOARING = 1.2  # times over, in a round
 _UNLIKELY = 1e-12  # exploring may stop short of states that are reached more rarely
@@ -47,19 +48,23 @@ class _Sightings:
         return float(len(self.times) + once**2 / (2 * twice_at_most + once * self.sampled / (sources - self.sampled)))
 
 
-def census(game: CompiledChain, axes: Axes, stage: int, positions: Positions, rounds: int) -> Iterator[tuple[int, int]]:
+def census(
+    game: CompiledChain, axes: Axes, stage: int, positions: Positions, rounds: int, most_moves: int
+) -> Iterator[tuple[int, int]]:
     """Gives ever better counts of the positions, and of the moves, that lie ahead of these.
 
-    `positions` are in random order. They stand before this stage, after so many rounds.
+    `positions` are in random order. They stand before this stage, after so many rounds. It lists about
+    `most_moves` at most.
     """
     rng, stages = np.random.default_rng(0), game.stages
     layers = [_Sightings(1 + len(own.names)) for own in stages]
     counts, moves_each = np.zeros((2, len(stages)))
     counts[stage] = len(positions[0])
     chances, work, a_round_ago = np.ones(len(positions[0])), 0, np.zeros(len(stages))
-    while work < _MOST_MOVES:
+    while work < most_moves:
         pilot = next(stages[stage].in_parts([column[:_PILOT] for column in positions], axes))
-        size = 1 + int(_MOVES_OF_A_SAMPLE / pilot.counts.mean())
+        cost = max(1, len(positions) / _USUAL_WIDTH)  # of a move
+        size = min(_MOST_SAMPLED, 1 + int(_MOVES_OF_A_SAMPLE / cost / pilot.counts.mean()))
         outcomes = next(stages[stage].in_parts([column[:size] for column in positions], axes))
         moves_each[stage], work = outcomes.counts.mean(), work + len(outcomes.weights)
         yield int(counts.sum()), int(counts @ moves_each)
@@ -77,5 +82,5 @@ def census(game: CompiledChain, axes: Axes, stage: int, positions: Positions, ro
         if counts.sum() < _SOARING * a_round_ago[stage]:
             return
         a_round_ago[stage] = counts.sum()
-        sample = rng.permutation(np.unique(numbers))[:_MOVES_OF_A_SAMPLE]
+        sample = rng.permutation(np.unique(numbers))[:_MOST_SAMPLED]
         positions, chances = layers[stage].numbering.rows(sample), np.bincount(numbers, chances / chances.sum())[sample]

@@ -15,6 +15,7 @@ import numpy as np
 from dicesweep.common.arrays import Array, distinct_rows, merge_rows
 from dicesweep.common.errors import ConfigError
 from dicesweep.solve.explore.explorer import Explorer, OutOfRoomError, Size
+from dicesweep.solve.explore.lookahead import afford_a_guess
 from dicesweep.solve.graph.graph import GOING_ON
 from dicesweep.solve.graph.numbering import Numbering
 
@@ -112,6 +113,7 @@ class _Counter:
         axes = {name: values[self.cell].repeat(count) for name, values in self.explorer.axes.items()}
         positions, chance, most_moves = [np.arange(count), *states], np.ones(count), 1.0
         for stage in game.stages:
+            afford_a_guess(len(chance))
             outcomes = stage.outcomes(positions, axes)
             most_moves = max(most_moves, outcomes.counts.mean())
             rows, chance = merge_rows(outcomes.reached, chance.repeat(outcomes.counts) * outcomes.weights)

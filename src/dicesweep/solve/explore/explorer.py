@@ -26,7 +26,7 @@ from dicesweep.solve.rounds.stage import Axes, Outcomes
 _MOVES_AT_ONCE = 250_000
 _WORTH_A_SAMPLE = 5_000
 _SAMPLE = 32
-_WORTH_A_CENSUS = 1_000_000  # moves
+_WORTH_A_CENSUS = 4_000_000  # numbers, in the positions that the moves lead to
 _FIRST_LEAP = 512  # the level from which a narrow chain is explored many levels at a time
 _NARROW = 5_000  # moves in a level
 _SHORT_LEAP = 32  # levels
@@ -210,7 +210,7 @@ class Explorer:
         return int(np.minimum(expected, found)[expected != found].min(initial=levels))
 
     def _moves(self, stage: int, sources: Array, onward: Numbering) -> Iterator[_StageMoves]:
-        if self.foresees and len(sources) > _WORTH_A_SAMPLE:
+        if self.cell_count == 1 and self.limit != NO_LIMIT and len(sources) > _WORTH_A_SAMPLE:
             self._foresee(stage, sources)
         while len(sources):
             positions = self.layers[stage].rows(sources[: self.at_once[stage]])
@@ -243,10 +243,11 @@ class Explorer:
         if at_least >= self.limit.moves:
             raise OutOfRoomError(self.size._replace(moves=at_least))
         is_multiplying = 3 * len(sources) > self.layers[stage].count
-        if is_multiplying and at_least > _WORTH_A_CENSUS and not self._is_counted:
+        numbers = at_least * max(4, len(self.game.stages[stage].names)) * limits.MOVES / self.limit.moves
+        if is_multiplying and numbers > _WORTH_A_CENSUS and not self._is_counted:
             self._is_counted = True
             positions = self.layers[stage].rows(np.random.default_rng(0).permutation(sources)[: 4 * _MOVES_AT_ONCE])
-            for counts in census(self.game, self.axes, stage, positions, self.levels):
+            for counts in census(self.game, self.axes, stage, positions, self.levels, self.limit.moves // 16):
                 if (size := Size(self.levels, *counts)).reaches(self.limit):
                     raise OutOfRoomError(size)
 

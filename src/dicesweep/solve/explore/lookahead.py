@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from dicesweep.common import limits
-from dicesweep.common.arrays import Array
-from dicesweep.common.errors import ConfigError
+from dicesweep.common.arrays import Array, distinct_rows
+from dicesweep.common.errors import ConfigError, TooLargeError
 from dicesweep.solve.explore.explorer import Explorer
 from dicesweep.solve.graph.graph import GOING_ON
 
 _PROBES = 128
-_NEAR_MOVES = 20_000
-_SCOUTED_ROUNDS = 50
+_NEAR_MOVES, _MOST_POSITIONS = 20_000, 50_000
+_SCOUTED_ROUNDS, _SCOUTED_NUMBERS = 50, 10_000_000
 
 
 class Outlook(NamedTuple):
@@ -112,15 +112,16 @@ def _along(
 def scouted(explorer: Explorer) -> Array:
     """Column × state: some states that go on, from all through the game, though exploring got only part of the way."""
     rng, game = np.random.default_rng(0), explorer.game
-    positions, met = np.array(explorer.start.reached), []
+    positions, met, numbers = np.array(explorer.start.reached), [], 0
     with suppress(ConfigError):
         for _ in range(_SCOUTED_ROUNDS):
             met.append(positions := positions[:, game.endings_of(list(positions), explorer.axes) == GOING_ON])
-            if not positions.size:
+            if not positions.size or numbers > _SCOUTED_NUMBERS:
                 break
             for stage in game.stages:
-                some = positions[:, rng.integers(positions.shape[1], size=_PROBES)]
+                some = positions[:, rng.integers(positions.shape[1], size=_PROBES if len(positions) < 16 else 16)]
                 positions = np.array(stage.outcomes(list(some), explorer.axes).reached)
+                numbers += positions.size
             positions = positions[:, rng.integers(positions.shape[1], size=_PROBES)]
     return np.hstack(met)
 
@@ -128,5 +129,14 @@ def scouted(explorer: Explorer) -> Array:
 def _after_a_round(explorer: Explorer, states: Array) -> Array:
     positions = list(states)
     for stage in explorer.game.stages:
-        positions = stage.outcomes(positions, explorer.axes).reached
+        afford_a_guess(len(positions[0]))
+        reached = stage.outcomes(positions, explorer.axes).reached
+        distinct = distinct_rows(reached, len(reached[0]))[0]
+        positions = [column[distinct] for column in reached]
     return np.array(positions)
+
+
+def afford_a_guess(positions: int) -> None:
+    """A round of many stages can go millions of ways from a few states, and no guess is worth listing those."""
+    if positions > _MOST_POSITIONS:
+        raise TooLargeError("a round goes too many ways to look ahead")

@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dicesweep.common.arrays import Array
+from dicesweep.common.arrays import Array, mixed
 
 _WORD_BITS = 63
 _BITS_OF_A_COUNT = 4  # whatever is more than yes or no tends to go on growing
 _DIRECT_BITS = 23  # rows that pack into so few bits are their own places in the table
 _DIRECT_BITS_IF_MANY, _MANY = 25, 50_000  # a larger table pays once there are so many rows
-_SCATTER = np.int64(0x9E3779B97F4A7C15 - 2**64)  # 2^64 over the golden ratio, which spreads close keys far apart
 
 
 class _Field(NamedTuple):
@@ -96,7 +95,7 @@ class Numbering:
 
     def _place(self, keys: Array, first: int) -> tuple[Array, Array]:
         """Each row's place in the table, and the rows that took an empty one. They are kept from `first` on."""
-        places = keys[0] if self._direct else self._scattered(keys)
+        places = keys[0] if self._direct else mixed(list(keys)) >> 32 & len(self._table) - 1
         seeking, tried, taken = np.arange(len(places)), places, []
         while True:
             claiming = seeking[self._table[tried] == 0][::-1]  # backwards, so that the first of equal rows wins
@@ -110,15 +109,6 @@ class Numbering:
             if not len(seeking):
                 return places, np.sort(np.concatenate(taken))
             tried = places[seeking] = (places[seeking] + 1) & (len(self._table) - 1)
-
-    def _scattered(self, keys: Array) -> Array:
-        mixed = np.zeros(keys.shape[1], np.int64)
-        for word in keys:
-            mixed += word
-            mixed *= _SCATTER
-            mixed ^= mixed >> 32
-            mixed *= _SCATTER
-        return mixed >> 32 & len(self._table) - 1
 
     def _make_room(self, columns: Sequence[Array]) -> None:
         spans = [(int(column.min()), int(column.max())) for column in columns]

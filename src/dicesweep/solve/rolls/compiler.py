@@ -10,6 +10,7 @@ from typing import TypeGuard, assert_never
 from dicesweep.language import faults, terms, tree
 from dicesweep.language.functions import Function
 from dicesweep.language.statements import Let, Statement, Update
+from dicesweep.language.values.rows import EVERY_ROW_IS_THERE
 from dicesweep.solve.pools.base import Pool
 from dicesweep.solve.pools.changes import Distinct, Minus, Within, Without
 from dicesweep.solve.pools.questions import Best, FaceCount, LargestSet, LongestRun, PairsWon, SymbolTotal
@@ -27,9 +28,10 @@ from dicesweep.solve.steps import (
     Checked,
     Operand,
     Operator,
+    Ranked,
     Refuse,
     State,
-    Step,
+    steps_in,
 )
 
 _FEW_SIDES = 100
@@ -54,13 +56,25 @@ class Compiler:
                     with self.builder.at(0, value):
                         self.names[key] = self.value(value.root)
                     self.refusals_of[key] = self._take_refusals()
-                case Update(changes):
-                    self.names |= {name: self.result(value) for name, value in changes.items()}
-                    self.refusals_of |= {name: [] for name in changes}  # each result has ruled out its own
-                    for step in (self.names[name] for name in changes):
-                        if isinstance(step, Step):
-                            step.is_stored = True
+                case Update(changes, interchangeable):
+                    self._store({name: self.result(value) for name, value in changes.items()})
+                    self._store(self._sorted(interchangeable))
         return self
+
+    def _store(self, numbers: Mapping[str, Operand]) -> None:
+        self.names |= numbers
+        self.refusals_of |= {name: [] for name in numbers}  # each result has ruled out its own
+        for step in steps_in(numbers.values()):
+            step.is_stored = True
+
+    def _sorted(self, members: Sequence[Sequence[str]]) -> dict[str, Operand]:
+        """The variables of like members, in order of their values, so that states which differ only in that are one."""
+        inputs = [self.pools.as_number(self.names[name]) for fields in members for name in fields]
+        return {
+            name: self.builder.computed(Ranked, inputs, len(fields), rank, column)
+            for rank, fields in enumerate(members)
+            for column, name in enumerate(fields)
+        }
 
     def result(self, expression: tree.Expression) -> Operand:
         """The step for an expression's number, which also refuses whatever can go wrong on the way to it."""
@@ -238,7 +252,9 @@ class Compiler:
 
     def _lookup(self, term: terms.Lookup) -> Value:
         builder, key, index = self.builder, self.number(term.key), term.index
-        builder.refuse_if(builder.calculate(Operator(index.has_no_row, is_test=True), key), term.if_none.format, key)
+        if term.if_none != EVERY_ROW_IS_THERE:
+            has_no_row = builder.calculate(Operator(index.has_no_row, is_test=True), key)
+            builder.refuse_if(has_no_row, term.if_none.format, key)
         which = builder.calculate(Operator(index.result), key) if len(index.results) > 1 else 0
         number = builder.calculate(Operator(index.number), key)
         return self._one_of(which, [result or number for result in index.results], range(len(index.results)))

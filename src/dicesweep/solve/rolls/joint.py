@@ -9,10 +9,8 @@ from itertools import pairwise
 import numpy as np
 
 from dicesweep.common import limits
-from dicesweep.common.arrays import Array, distinct_rows, merge_rows, starts_of, unroll
+from dicesweep.common.arrays import Array, distinct_rows, merge_rows, mixed, starts_of, unroll
 from dicesweep.solve.distribution import Distribution, weight_type
-
-_MOST_CASES_COMPARED = 50_000
 
 
 @dataclass(eq=False)
@@ -120,14 +118,16 @@ class Joint:
         """Cases that came out the same become one: +5 against armour 15 hits as often as +6 against 16."""
         if self.case is None or self.case_of_state is None or self.weights.dtype.kind == "O":
             return self
-        if self.case[-1] > _MOST_CASES_COMPARED:
+        sizes = self.case_sizes()
+        columns, place = [*self.columns.values(), self.weights.view(np.int64)], unroll(sizes)[1]
+        # Cases are matched by a hash of their rows, and then compared in full.
+        hashes = np.add.reduceat(mixed([place, *columns]), starts_of(sizes))
+        kept, renumbered = distinct_rows([sizes, hashes >> 2], len(sizes))
+        if len(kept) == len(sizes):
             return self
-        table = np.column_stack([*self.columns.values(), self.weights.view(np.int64)])
-        first_alike: dict[bytes, int] = {}
-        alike = [first_alike.setdefault(table[rows].tobytes(), case) for case, rows in enumerate(self.case_rows())]
-        if len(first_alike) == len(alike):
+        twins = starts_of(sizes)[kept[renumbered]].repeat(sizes) + place
+        if any((column != column[twins]).any() for column in columns):
             return self
-        kept, renumbered = np.unique(alike, return_inverse=True)
         return self._with_cases(kept, renumbered[self.case_of_state])
 
     def times(self, other: Joint, needed: Hashable | None = None, when: bool = True) -> Joint:

@@ -42,11 +42,11 @@ class CompiledChain:
     def axes_in_play(self) -> set[str]:
         """Those that matter once the game has started."""
         stages = [*self.stages, self.until, *self.measures.values()]
-        return {name for stage in stages for name in stage.program.names if name in self.axis_names}
+        return {name for stage in stages for name in stage.reads if name in self.axis_names}
 
     @property
     def has_axes_of_the_start(self) -> bool:
-        return bool(set(self.opening.program.names) - self.axes_in_play)
+        return bool(set(self.opening.reads) - self.axes_in_play)
 
     def _compiler(self, statements: Sequence[Statement]) -> Compiler:
         return Compiler(self.rule.numbers, [*self.rule.state.names, *self.axis_names]).define(statements)
@@ -122,7 +122,7 @@ def staged(
         settled = {name: waiting.pop(name) for name, amount in list(waiting.items()) if cut is None or amount in cut}
         after = results
         if cut is not None:
-            needed = needed_from(steps_in([*results, *waiting.values()]), set(cut))
+            needed = needed_from(steps_in([*results, *waiting.values()]), set(cut)) if totals else cut
             after = [step for step in needed if step not in axes]
         copies = restated([*after, *settled.values()], names | axes)
         pairs = zip(after, copies, strict=False)

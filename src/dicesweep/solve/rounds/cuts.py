@@ -7,11 +7,12 @@ So the round may be cut wherever a roll has changed the state. Only what is stil
 positions that agree in that become one.
 """
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
 from dicesweep.solve.pools.base import own_dice
-from dicesweep.solve.steps import Computed, Operand, Refuse, Step, is_test, needed_by, needed_from, steps_in
+from dicesweep.solve.steps import Computed, Operand, Refuse, Step, is_test, needed_by, steps_in, users_of
 
 SomeDice = int  # a set of rolled pools, with one bit for each
 
@@ -22,18 +23,25 @@ def cuts(results: Sequence[Operand]) -> list[list[Step]]:
     """For each place at which the round is worth cutting, the values that must be carried across it."""
     steps, targets = needed_by(steps_in(results)), steps_in(results)
     own, behind = _dice_of(steps)
-    narrow = _narrow(steps, targets, own)
     places = list(_places([*targets, *(step for step in steps if step.is_stored)], own, behind))
-    carried = [needed_from(targets, {step for step in steps if not behind[step] & ~rolled}) for rolled in places]
-
-    def first_place(step: Step) -> int:
-        return next(place for place, rolled in enumerate(places) if not behind[step] & ~rolled)
-
+    if not places:
+        return []
+    # Each place has all the dice of those before it.
+    settled_at = {dice: bisect_left(places, True, key=lambda rolled: not dice & ~rolled) for dice in {*behind.values()}}
+    users, narrow = users_of(steps), _narrow(steps, targets, own)
+    # A step is carried from the place at which it is settled, up to that at which all its users are.
+    first = {step: settled_at[behind[step]] for step in steps}
+    last = {step: max((first[user] for user in users[step]), default=0) for step in steps}
+    last |= dict.fromkeys(targets, len(places))
+    carried: list[list[Step]] = [[] for _ in places]
+    for step in steps:
+        for values in carried[first[step] : last[step]]:
+            values.append(step)
     # A roll that much of the round reads, such as the order of play, is carried, or there could be no cut at all.
-    wide = [{first_place(step) for step in values if step not in narrow} for values in carried]
+    wide = [{first[step] for step in values if step not in narrow} for values in carried]
     lives = Counter(place for firsts in wide for place in firsts)
     is_worth_it = (all(lives[place] >= _LONG_LIVED for place in firsts) for firsts in wide)
-    return [_without_what_follows(values, steps) for values, cut in zip(carried, is_worth_it, strict=True) if cut]
+    return [_without_what_follows(values, users) for values, cut in zip(carried, is_worth_it, strict=True) if cut]
 
 
 def _dice_of(steps: Sequence[Step]) -> tuple[dict[Step, SomeDice], dict[Step, SomeDice]]:
@@ -73,11 +81,13 @@ def _narrow(steps: Sequence[Step], targets: Sequence[Step], own: dict[Step, Some
     return narrow
 
 
-def _without_what_follows(carried: Sequence[Step], steps: Sequence[Step]) -> list[Step]:
+def _without_what_follows(carried: Sequence[Step], users: dict[Step, list[Step]]) -> list[Step]:
     """What arithmetic can work out again from the other values need not be a column."""
-    known, follows = set(carried), set()
-    for step in steps:
-        if isinstance(step, Computed) and known.issuperset(steps_in(step.inputs)):
-            known.add(step)
-            follows.add(step)
+    known, follows, pending = set(carried), set[Step](), list(carried)
+    while pending:
+        for step in users[pending.pop()]:
+            if step not in follows and isinstance(step, Computed) and known.issuperset(steps_in(step.inputs)):
+                follows.add(step)
+                known.add(step)
+                pending.append(step)
     return [step for step in carried if step not in follows]

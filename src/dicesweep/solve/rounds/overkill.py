@@ -58,7 +58,9 @@ def overkills(names: Sequence[Step], until: Operand, measures: Sequence[Operand]
     for name in names:
         own = [step for step in grounds if name in names_in[step]]
         if own and all(step in plain_tests and names_in[step] == {name} for step in own):
-            found[name] = Overkill(name, own, np.unique(_as_binary([answers[step][goes_on] for step in own])))
+            survivable = np.unique(_as_binary([answers[step][goes_on] for step in own]))
+            if len(survivable) < 2 ** len(own):  # else no value of it ends the game alone, as for one of a party
+                found[name] = Overkill(name, own, survivable)
     return found
 
 

@@ -15,8 +15,9 @@ from dicesweep.common.errors import TooLargeError
 from dicesweep.solve.graph.graph import Rewards, ranges
 from dicesweep.solve.rolls.joint import Joint
 from dicesweep.solve.rolls.runner import Program
+from dicesweep.solve.rounds.finishing import Finishing
 from dicesweep.solve.rounds.overkill import Overkill
-from dicesweep.solve.steps import Operand, State
+from dicesweep.solve.steps import Operand, State, needed_by, steps_in
 
 Positions = Sequence[Array]
 Axes = Mapping[str, Array]  # each whole-number axis, by cell
@@ -60,13 +61,18 @@ class RoundStage:
         self.overkills = {place: overkill for place, overkill in enumerate(overkills) if overkill}
         self.names, self.results, self.totals = list(names), list(results), list(totals)
         rolled = [result for result in results if not isinstance(result, str)]
-        self.program = Program([*rolled, *totals.values()], fractions)
+        rolled += totals.values()
+        self.reads = [step.name for step in needed_by(steps_in(rolled)) if isinstance(step, State)]
+        self.finishing = finishing if (finishing := Finishing(rolled)).is_worth_it else None
+        self.program = Program(self.finishing.rolled if self.finishing else rolled, fractions)
 
     def _joint(self, positions: Positions, axes: Axes) -> Joint:
         cells, *columns = positions
-        told = {name: axes[name][cells] for name in self.program.names if name in axes}
+        told = dict(zip(self.names, columns, strict=True))
+        told |= {name: axes[name][cells] for name in self.reads if name in axes}
         self.program.largest = 0
-        return self.program.joint(dict(zip(self.names, columns, strict=True)) | told)
+        joint = self.program.joint(told)
+        return self.finishing.finished(joint, told, len(cells)) if self.finishing else joint
 
     def sure_result(self, positions: Positions, axes: Axes) -> Array:
         """For a stage that rolls no dice, and has one result: that, in each position."""

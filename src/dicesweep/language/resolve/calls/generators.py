@@ -27,6 +27,7 @@ from dicesweep.language.resolve.sources import (
 )
 from dicesweep.language.values import ratios
 from dicesweep.language.values.cards import NO_CARDS, any_die_of
+from dicesweep.language.values.possible import PossibleValues
 from dicesweep.language.values.shapes import FIXED, UNKNOWN, Resolved, Shape, either, number_from, pool_from
 from dicesweep.language.values.teams import NOBODY
 
@@ -183,6 +184,8 @@ class _OverTurns(_Generator):
         node, function = self.node, self.node.function
         self.deciding_shapes += [turn.value.shape._replace(members=None) for turn in self.turns]
         turns = [turn._replace(happens=self._passes(turn)) for turn in self.turns]
+        if self.resolver.scope.is_of_a_cell and function in ("first", "pick"):  # a blow at a foe changes no friend
+            turns = [turn for turn in turns if PossibleValues({}).of(turn.happens) != {0}] or turns[:1]
         if node.key and function != "first" and turns:
             self.on_turn(turns[0].value).amount(node.key)  # so that a slip in it is refused, where order is no matter
         if function in TAKING_ONE:

@@ -14,6 +14,7 @@ from dicesweep.language.rounds.lines import Lines, names_set_in
 from dicesweep.language.rounds.piles import NOTHING_ADDED, Added, faces_for, with_more
 from dicesweep.language.rounds.unroller import Unroller
 from dicesweep.language.rules.chain import Rule
+from dicesweep.language.rules.chain_reader.likeness.proof import like_members
 from dicesweep.language.rules.decks import DeckList
 from dicesweep.language.rules.measures import columns_of_all, read_measures
 from dicesweep.language.rules.outputs import Output, in_words
@@ -25,6 +26,7 @@ from dicesweep.language.statements import Let, Statement, Update
 from dicesweep.language.syntax.parser import parse
 from dicesweep.language.values.cards import NO_CARDS
 from dicesweep.language.values.shapes import FIXED, Shape
+from dicesweep.language.values.teams import LikeMembers
 from dicesweep.language.warnings import surprises
 
 _KEEP_IT = "Keep what was rolled in the state: add a name to `start`, and set it in `step`."
@@ -70,6 +72,8 @@ class ChainReading:
         fields = self.teams.start()
         self.opening, start = self._opening()
         setup = self._unrolled(written.setup).writer.finished([]) if written.setup else []
+        self.like = list(like_members(written, axes.roster)) if axes.is_of_a_cell else []
+        setup += [Update({}, interchangeable=like.variables(like.members)) for like in self.like]
         self.of_each_round: list[Output] = []  # the outputs of `totals` or of `long_run`
         self.read_each_round: dict[str, tree.Expression] = {}
         self.round_doubts: list[Doubt] = []
@@ -159,12 +163,12 @@ class ChainReading:
             deck.put_in(scope, held, self.known.added.get(deck.name, NOTHING_ADDED))
         return scope
 
-    def _unrolled(self, lines: Lines) -> Unroller:
+    def _unrolled(self, lines: Lines, like: Sequence[LikeMembers] = ()) -> Unroller:
         scope = self._with_state()
         scope.unseen |= self._rolls_of_a_round("`setup` comes before any round.")
         opponent = {lower(name): test for name, test in self.written.opponent_chooses}
         unroller = Unroller(scope, frozenset(self.start_names), opponent)
-        unroller.play(lines)
+        unroller.play(lines, like)
         added = dict(self.learned.added)
         for deck, found in unroller.assigner.added.items():
             added[deck] = with_more(added.get(deck, NOTHING_ADDED), found)
@@ -175,8 +179,10 @@ class ChainReading:
         return {ROUNDS: parse(f"{ROUNDS} + 1")} if self.counts_rounds else {}
 
     def _round_of_lines(self) -> list[Statement]:
-        unroller = self._unrolled(self.written.round)
+        unroller = self._unrolled(self.written.round, self.like)
         self._totals_and_long_run(unroller.scope)
+        for like in self.like:
+            unroller.writer.let_swap(like)
         statements = unroller.writer.finished(list(self.read_each_round.values()))
         last = self._one_more_round()
         for deck in self.book.decks:
