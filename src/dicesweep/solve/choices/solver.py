@@ -93,7 +93,9 @@ def find_best_play(rule: ChoosingRule, goal: Goal, may_share: bool = True) -> Be
     explorer = Explorer(game, {}, 1, _LIMIT, foresees=True)
     if may_share and not rule.rule.is_one_roll:
         try:
-            explorer.explore(_FIRST_PAUSE, short_of_moves=_WORTH_SHARING)
+            explorer.explore(_FIRST_PAUSE, short_of_moves=_WORTH_SHARING // 50)
+            if _has_many_large_rounds(explorer):  # else stop, as a vast deck is refused before it is listed
+                explorer.explore(_FIRST_PAUSE, short_of_moves=_WORTH_SHARING)
             is_worth_sharing = _has_many_large_rounds(explorer)
         except (ConfigError, OutOfRoomError) as error:  # exploring afresh meets the same, and knows what to make of it
             is_worth_sharing = isinstance(error, OutOfRoomError) and _has_many_large_rounds(explorer)

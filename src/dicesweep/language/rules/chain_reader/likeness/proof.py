@@ -33,7 +33,7 @@ def like_members(written: WrittenRules, roster: Roster) -> Iterator[LikeMembers]
     for first, *others in by_entry.values():
         if not others or any(member.rows != first.rows for member in others):
             continue
-        varying = {*fields_set_in(written.setup), *(name for name in roster.set_fields if name in first.rows)}
+        varying = {*fields_set_in(written.setup), *(name for name in roster.changing_fields if name in first.rows)}
         copies = CopiesOfOne(first, {own.name: own for own in written.define}, "team" in roster.fields, varying)
         # The first time through finds the fields that the round sets.
         if _holds(written, copies, []) and _holds(written, copies, []) and varying:
