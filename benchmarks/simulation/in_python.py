@@ -70,3 +70,36 @@ def reroll(dice: int, needed: int) -> int:
 
 def deck(lands: int, drawn: int) -> int:
     return sum(card < lands for card in sample(range(60), drawn))
+
+
+class _Member:
+    __slots__ = ("ac", "bonus", "die", "hp", "is_hero", "order", "slots", "to_hit")
+
+    def __init__(self, hp: int, ac: int, to_hit: int, die: int, bonus: int, init: int, slots: int = 0) -> None:
+        self.hp, self.ac, self.to_hit, self.die, self.bonus, self.slots = hp, ac, to_hit, die, bonus, slots
+        self.order, self.is_hero = randint(1, 20) + init, False
+
+
+_HEROES = [(28, 18, 5, 8, 3, 1), (21, 16, 4, 6, 2, 0, 2), (21, 15, 5, 10, 3, 3), (16, 12, 5, 10, 0, 2)]
+
+
+def party(orcs: int, copies: int) -> int:
+    heroes = [_Member(*hero) for hero in _HEROES for _ in range(copies)]
+    foes = [_Member(13, 14, 4, 8, 2, 2) for _ in range(orcs)]
+    for hero in heroes:
+        hero.is_hero = True
+    order = sorted(heroes + foes, key=lambda member: -member.order)
+    while any(hero.hp > 0 for hero in heroes):
+        for me in order:
+            if me.hp <= 0:
+                continue
+            if me.slots and (fallen := next((hero for hero in heroes if hero.hp <= 0), None)):
+                fallen.hp = randint(1, 8) + 3
+                me.slots -= 1
+            elif standing := [other for other in (foes if me.is_hero else heroes) if other.hp > 0]:
+                target = min(standing, key=lambda other: other.hp) if me.is_hero else choice(standing)
+                if (roll := randint(1, 20)) + me.to_hit >= target.ac:
+                    target.hp -= randint(1, me.die) + me.bonus + (randint(1, me.die) if roll == 20 else 0)
+        if all(foe.hp <= 0 for foe in foes):
+            return 1
+    return 0

@@ -36,11 +36,30 @@ def test_sums_and_tests():
         "(x > n) + (x == 128) + (y < n <= x)", "(x and y) + (not x) + (x > 0 or y > 0)", "x * 2 / 2",
         "x - 200 if y else x", "x + y if y > 0 else x", "y - x if x > n else y", "max(0, abs(x) - 100 * y)",
         "max(0, y + 1 - x) if y else y + 1", "max(abs(x) - 129, 0) if x > n else abs(x)", "max(0, x - y)",
+        "0 - x if y else 0", "0 + x if y else 0", "5 - y if x > n else 5", "max(0, 0 - y) if x > n else 0",
     ]  # fmt: skip
     let = {"x": "n + d2 - 1", "y": "d3 - 2"}
     assert_same_values(
         {"model": "single_roll", "grid": {"n": NEAR_EDGES}, "let": let, "measure": numbered(expressions)}
     )
+
+
+def test_tables():
+    define = {
+        "steps": {"..-129": -129, "-128..-1": 127, "0": 0, "1..127": -128, "128..32767": 2**15, "32768..": 5},
+        "shifted": {"-1": 126, "0": 127, "1": 128, "2": 129},
+        "mixed": {"-1": "n", "0": "d2 + 126", "1..": "0 - n"},
+    }
+    expressions = [
+        "steps(x)",
+        "steps(y)",
+        "steps(100 * y + d2)",
+        "shifted(y + d2 - 1)",
+        "mixed(y)",
+        "repeat(2, x + d2)",
+    ]
+    study = {"model": "single_roll", "grid": {"n": NEAR_EDGES}, "let": {"x": "n + d2 - 1", "y": "d3 - 2"}}
+    assert_same_values(study | {"define": define, "measure": numbered(expressions)})
 
 
 def test_pools():
@@ -92,9 +111,10 @@ def test_random_arithmetic():
 
     def term(depth):
         if not depth:
-            return rng.choice(["x", "y", "z", f"({rng.choice([*NEAR_EDGES[:12], 1, -1, 3, 100])})"])
+            return rng.choice(["x", "y", "z", f"({rng.choice([*NEAR_EDGES[:12], 0, 0, 1, -1, 3, 100])})"])
         a, b, c = (term(rng.randrange(depth)) for _ in range(3))
         forms = f"{a} + {b}", f"{a} - {b}", f"{a} * y", f"{a} if {b} > {c} else {c}", f"min({a}, {b})", f"abs({a})"
+        forms += f"{a} - {b} if {c} > 0 else {a}", f"{a} + {b} if y else {a}", f"max(0, {a} - {b}) if y else {a}"
         return f"({rng.choice([*forms, f'{a} / {b} if {b} else 0', f'{a} % {b} if {b} else 0'])})"
 
     let = {"x": "127 if d2 == 1 else -128", "y": "d3 - 2", "z": "32767 * d2 - 65535"}

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
+from dicesweep.common import limits
 from dicesweep.common.errors import ConfigError
 from dicesweep.version import __version__
 
@@ -77,6 +78,28 @@ def main(
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # on Windows, piped output has no room for a label such as 日本
             stream.reconfigure(errors="backslashreplace")
+
+
+@app.command()
+def play(
+    arguments: Annotated[list[str] | None, _argument("CONFIG] [STUDY")] = None,
+    where: Annotated[
+        list[str] | None, _option("Which cell to play. May be repeated. Default: the first.", "AXIS=VALUE")
+    ] = None,
+    ending: Annotated[str | None, _option("Show games with this ending, outcome or yes-or-no measure.", "NAME")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, metavar="N", help="Default: the config's.")] = None,
+    games: Annotated[int, typer.Option(min=1, max=limits.GAMES_SHOWN, metavar="N", help="How many to show.")] = 1,
+    assignments: _Set = None,
+) -> None:
+    """Watch a game: each roll, each choice and each change.
+
+    CONFIG is config/config.yaml by default. STUDY may be left out if just one has rules of its own. The games are those
+    that the simulation counts.
+    """
+    from dicesweep.cli.play import show_games
+
+    with _plain_errors():
+        show_games(arguments or [], _overrides(assignments), where or [], ending, seed, games)
 
 
 @app.command(context_settings={"ignore_unknown_options": True})  # so that -d6 is dice, not an option

@@ -56,6 +56,11 @@ CSV_ROWS = 5_000_000
 PANELS = 144
 COLOURS = 30
 NAMED_MARKS = 200  # bars, or text values along an axis
+SAMPLES = 20  # games of a study, in the report
+GAMES_SHOWN = 1_000  # by `dicesweep play`
+GAMES_SEARCHED = 5_000_000  # for an ending
+ROUNDS_SHOWN = 1_000  # of a sample game
+ENDLESS_ROUNDS_SHOWN = 20  # of one that has no ending
 SHEET_ROWS_SHOWN = 100  # of each sheet, in the report
 
 

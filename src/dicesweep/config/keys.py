@@ -81,6 +81,7 @@ STUDY = {
     "solve": Key(Flag(), True, "`false` only simulates, for rules too large to solve."),
     "fractions": Key(Flag(), False, "`true` also gives exact values as reduced `n/d` text."),
     "policy": Key(Flag(), False, "`true` also writes the best option in every situation, for a rule with choices."),
+    "samples": Key(Whole(0, limits.SAMPLES), 0, "How many sample games the report shows, as `dicesweep play` does."),
     "outputs": Key(None, None, "The metrics and variables to compute. Default: all."),
     "baseline": Key(None, None, "Parameter → value or label. Each cell is compared with itself under these."),
     "derive": Key(None, None, "Name → a formula on each cell's results, such as `wounds / weapon.cost` or "

@@ -6,10 +6,30 @@
     step: {won: won + ok}         Update({"won": won + ok})
 """
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
 
 from dicesweep.language import tree
+
+
+class Role(Enum):
+    VALUE = auto()
+    TURN = auto()  # a loop's variable, as each turn begins
+    END_OF_LOOP = auto()
+
+
+class Naming(NamedTuple):
+    """How a sample game shows a name that the user wrote."""
+
+    name: str
+    role: Role = Role.VALUE
+    is_reached: tree.Node = tree.Number(1)  # where this fails, its line was skipped
+    denominator: tree.Node = tree.Number(1)  # if it is a fraction
+    is_yes_or_no: bool = False
+    is_member: bool = False
+    spelling: Callable[[int], str] | None = None  # if its number stands for a word, a row or a member
 
 
 @dataclass(frozen=True)
@@ -19,6 +39,7 @@ class Let:
     key: str  # by which later expressions refer to it
     value: tree.Expression
     label: str = ""  # what a player would call it, if anything
+    naming: Naming | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -95,6 +95,14 @@ class Row(Node):
     high: int
     term: Node
 
+    @property
+    def number(self) -> int | None:
+        """What it gives, if that is a plain number."""
+        term = self.term
+        while isinstance(term, Quoted):
+            term = term.term
+        return term.value if isinstance(term, tree.Number) else None
+
 
 class KeyRefusal(Protocol):
     """Words the refusal of a key that a lookup has no row for. A text with {} for the key will do."""
@@ -110,6 +118,9 @@ class Refusal:
 
     def format(self, key: int, /) -> str:
         return self.message
+
+
+EVERY_ROW_IS_THERE = "row {} is missing from a lookup of its own sheet."  # the refusal of one that cannot miss
 
 
 @dataclass(frozen=True)
@@ -138,7 +149,7 @@ class LookupIndex:
     """
 
     def __init__(self, rows: tuple[Row, ...]) -> None:
-        numbers = [_plain_number(row.term) for row in rows]
+        numbers = [row.number for row in rows]
         places: dict[Node | None, int] = {}
         self.result_of_row = [
             places.setdefault(row.term if number is None else None, len(places))
@@ -168,12 +179,6 @@ class LookupIndex:
     def number(self, keys: Array) -> Array:
         """The number that each key gives, or 0 where its row is not a plain number."""
         return self._numbers[self._stretch_of(keys)]
-
-
-def _plain_number(term: Node) -> int | None:
-    while isinstance(term, Quoted):
-        term = term.term
-    return term.value if isinstance(term, tree.Number) else None
 
 
 @dataclass(frozen=True)

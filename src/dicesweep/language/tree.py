@@ -73,12 +73,18 @@ class Node:
 
     def free_names(self) -> set[str]:
         """The names that it uses and does not itself bind."""
-        return {name for child in self.children() for name in child.free_names()}
+        names: set[str] = set()
+        for child in self.children():
+            names |= child.free_names()
+        return names
 
 
 @dataclass(frozen=True)
 class Number(Node):
     value: int
+
+    def children(self) -> list[Node]:
+        return []
 
 
 @dataclass(frozen=True)
@@ -122,6 +128,9 @@ class Quantity(Node):
 class Name(Node):
     name: str
 
+    def children(self) -> list[Node]:
+        return []
+
     def free_names(self) -> set[str]:
         return {self.name}
 
@@ -141,6 +150,9 @@ class Operation(Node):
     symbol: str
     operand: Node
 
+    def children(self) -> list[Node]:
+        return [self.operand]
+
 
 @dataclass(frozen=True)
 class Linked(Node):
@@ -148,6 +160,9 @@ class Linked(Node):
 
     first: Node
     rest: tuple[Operation, ...]
+
+    def children(self) -> list[Node]:
+        return [self.first, *self.rest]
 
     @property
     def operands(self) -> list[Node]:

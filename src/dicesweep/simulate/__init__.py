@@ -4,11 +4,10 @@ A resolved rule and a random generator go in, and each trial's results come out.
 
     batches       plays a single roll, in batches of trials that fit in memory
     chains        plays rounds until every game has ended
-    instructions  translates statements into a flat list of instructions, once for many cells
-    steps         turns the cheap ones into calls of NumPy, in the narrowest types that their bounds prove safe
-    routines      runs those steps on a batch, and hands any other term to the roller
+    routines      turns statements into calls of NumPy on narrow types, and hands any other term to the roller
     roller        rolls pools, repeats, tables, decks and choices, with the help of `pools` and `lookups`
     trials        a batch: what each name holds, and which trials are idle
+    logs          what happens in the trials that are watched, for a sample game
     integers      a number for each trial, with its bounds
     cup           the fair dice from which all chance comes
 """

@@ -8,13 +8,14 @@ import numpy as np
 from dicesweep.common.arrays import Array
 from dicesweep.language import terms, tree
 from dicesweep.language.functions import Choosing
-from dicesweep.language.statements import Statement, expressions_in
+from dicesweep.language.statements import Let, Statement, expressions_in
 from dicesweep.simulate import integers
 from dicesweep.simulate.cup import DiceCup
-from dicesweep.simulate.instructions import Request
+from dicesweep.simulate.logs import Logs
 from dicesweep.simulate.pools.tools import CrowdedError, Player, Tools
 from dicesweep.simulate.roller import routine_for
-from dicesweep.simulate.routines import Routine
+from dicesweep.simulate.routines.instructions import Request
+from dicesweep.simulate.routines.routine import Routine
 from dicesweep.simulate.trials import Trials, Value
 
 _NUMBERS_AT_ONCE = 2**24  # named, over all the trials of a batch
@@ -24,34 +25,61 @@ Result = TypeVar("Result")
 
 def totals_after(statements: Sequence[Statement], results: Sequence[tree.Expression], batch: Trials) -> Routine:
     """A routine that carries out the statements, and gives each result as a number."""
-    return routine_for(Request(statements, results, as_totals=True, given_pools=False, rerolls=batch.tools.rerolls))
+    return routine_for(
+        Request(
+            statements,
+            results,
+            as_totals=True,
+            given_pools=False,
+            rerolls=batch.tools.rerolls,
+            is_watched=bool(batch.logs),
+        )
+    )
 
 
 def in_batches(
     play: Callable[[Trials], Result],
-    expressions: Sequence[tree.Expression],
+    statements: Sequence[Statement],
+    read_after: Sequence[tree.Expression],
     numbers: Mapping[str, int | Array],
     trials: int,
     rng: np.random.Generator,
     player: Player | None,
+    logs: Logs | None = None,
 ) -> list[Result]:
-    """Play the trials in as few batches as fit. `expressions` are all that `play` may work out."""
-    cup, rerolls = DiceCup(rng), any(map(_rerolls, expressions))
+    """Play the trials in as few batches as fit. `play` may work out just these statements and expressions."""
+    cup, rerolls = DiceCup(rng), any(map(_rerolls, [*expressions_in(statements), *read_after]))
     results: list[Result] = []
-    done, at_once = 0, max(1, _NUMBERS_AT_ONCE // (1 + len(expressions)))
+    done, at_once = 0, max(1, _NUMBERS_AT_ONCE // (1 + _most_names_held(statements, read_after)))
     while done < trials:
         count = min(at_once, trials - done)
         names: dict[str, Value] = {
             name: integers.constant(own) if isinstance(own, int) else integers.measured(own[done : done + count])
             for name, own in numbers.items()
         }
+        own_logs = {trial - done: log for trial, log in (logs or {}).items() if done <= trial < done + count}
+        for log in own_logs.values():
+            log.clear()
         try:
-            results.append(play(Trials(names, count, Tools(cup, rerolls, can_split=count > 1, player=player))))
+            results.append(
+                play(Trials(names, count, Tools(cup, rerolls, can_split=count > 1, player=player), own_logs))
+            )
             done += count
         except CrowdedError:
             # Start over: keeping the batches that did fit would favour rolls of few dice.
             results, done, at_once = [], 0, max(1, count // 4)
     return results
+
+
+def _most_names_held(statements: Sequence[Statement], results: Sequence[tree.Expression]) -> int:
+    """A name is held from the statement that sets it until the last that reads it."""
+    held = {name for result in results for name in result.names}
+    most = len(held) + len(results)
+    for statement in reversed(statements):
+        held.difference_update([statement.key] if isinstance(statement, Let) else statement.changes)
+        held.update(*(expression.names for expression in expressions_in([statement])))
+        most = max(most, len(held))
+    return most
 
 
 def _rerolls(expression: tree.Expression) -> bool:
@@ -67,6 +95,7 @@ def roll_entries(
     trials: int,
     rng: np.random.Generator,
     player: Player | None = None,
+    logs: Logs | None = None,
 ) -> list[Array]:
     """Carry out the statements in order, then roll each of `results`. `numbers` may differ from trial to trial."""
     statements, wanted = list(entries), list(results)
@@ -74,7 +103,7 @@ def roll_entries(
     def play(batch: Trials) -> list[Array]:
         return [total.array(batch.count) for total in totals_after(statements, wanted, batch).totals(batch)]
 
-    batches = in_batches(play, [*expressions_in(statements), *wanted], numbers, trials, rng, player)
+    batches = in_batches(play, statements, wanted, numbers, trials, rng, player, logs)
     return [end_to_end([batch[column] for batch in batches]) for column in range(len(wanted))]
 
 

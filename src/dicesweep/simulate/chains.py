@@ -12,10 +12,11 @@ from dicesweep.common.errors import ConfigError
 from dicesweep.common.identity_keys import ByIdentity
 from dicesweep.language import faults, terms, tree
 from dicesweep.language.rules.chain import Rule
-from dicesweep.language.statements import expressions_in
+from dicesweep.language.statements import Statement, expressions_in
 from dicesweep.simulate import integers
 from dicesweep.simulate.batches import end_to_end, in_batches, totals_after
 from dicesweep.simulate.integers import Integers
+from dicesweep.simulate.logs import GameEnds, Logs, moved
 from dicesweep.simulate.pools.tools import Player
 from dicesweep.simulate.trials import Trials
 
@@ -35,6 +36,10 @@ class Played(NamedTuple):
     measures: list[Array]
     totals: list[Array]
 
+    def at(self, games: Array) -> "Played":
+        measures, totals = ([column.take(games) for column in columns] for columns in (self.measures, self.totals))
+        return Played(self.endings.take(games), self.rounds.take(games), measures, totals)
+
 
 class _Finished(NamedTuple):
     """The games that ended after the same number of rounds."""
@@ -43,6 +48,7 @@ class _Finished(NamedTuple):
     endings: Array  # counted from 1
     state: list[Array]  # the variables that the measures read
     totals: list[Array]
+    places: Array | None  # where each stood in the batch at the start
 
 
 @lru_cache(maxsize=256)
@@ -58,7 +64,12 @@ def _state_and_ending(rule: ByIdentity[Rule]) -> list[tree.Expression]:
 class _GamesInPlay:
     """A batch of games. Finished ones stay in it, idle, until there are enough to be worth dropping."""
 
-    def __init__(self, rule: Rule, batch: Trials) -> None:
+    def __init__(self, rule: Rule, batch: Trials, in_order: bool = False) -> None:
+        """Unless the results are wanted `in_order`, they are given as the games finish, which is less work."""
+        self.places = np.arange(batch.count) if in_order else None  # where each game stood at the start
+        self.all_logs = self.logs = batch.logs
+        for log in self.logs.values():
+            log.variables = rule.state.variables
         self.rule, self.axes, self.tools = rule, batch.names, batch.tools
         self.variables = rule.state.names
         read = frozenset().union(*(item.names for item in (*expressions_in(rule.ending), *rule.measure.values())))
@@ -80,7 +91,9 @@ class _GamesInPlay:
         if self.is_going is not None and self.count - self.going > self.idle_share * self.count:
             self.keep_only(self.is_going.nonzero()[0])
         self.rounds += 1
-        batch = Trials({**self.axes, **self.state}, self.count, self.tools.for_a_new_round(), self.is_going)
+        batch = Trials({**self.axes, **self.state}, self.count, self.tools.for_a_new_round(), self.logs, self.is_going)
+        for _, log in batch.watched():
+            log.begin_round(self.rounds)
         results, stock = self.round.totals(batch), len(self.variables) + 1
         for total, amount, written in zip(self.totals, results[stock:], self.rule.totals.values(), strict=False):
             total += amount.values if self.is_going is None else amount.values * self.is_going
@@ -93,7 +106,11 @@ class _GamesInPlay:
         """Drop all but these games, which must be going."""
         self.state = {name: number.rearranged(lambda all_: all_.take(games)) for name, number in self.state.items()}
         self.totals = [total.take(games) for total in self.totals]
+        self.places, self.logs = self._places_of(games), moved(self.logs, games)
         self.count, self.going, self.is_going = len(games), len(games), None
+
+    def _places_of(self, games: Array) -> Array | None:
+        return None if self.places is None else self.places.take(games)
 
     def _take_stock(self, results: list[Integers]) -> None:
         """Keep the new state, and take out of play the games that have ended."""
@@ -109,7 +126,11 @@ class _GamesInPlay:
             self.going -= count
             kept = [self.state[name].array(self.count).take(positions) for name in self.measured]
             totals = [total.take(positions) for total in self.totals]
-            self.finished.append(_Finished(self.rounds, endings.take(positions), kept, totals))
+            self.finished.append(
+                _Finished(self.rounds, endings.take(positions), kept, totals, self._places_of(positions))
+            )
+            for log in moved(self.logs, positions).values():
+                log.add(GameEnds(self.rounds))
 
     def state_of_a_game(self) -> list[int]:
         """Where one of the unfinished games stands."""
@@ -118,19 +139,23 @@ class _GamesInPlay:
 
     def results(self) -> Played:
         """How the finished games went."""
-        rounds, endings, states, added = zip(*self.finished, strict=True)
+        rounds, endings, states, added, places = zip(*self.finished, strict=True)
+        order = None if self.places is None else np.concatenate(places)
         sizes = [len(some) for some in endings]
         columns = (integers.measured(np.concatenate(column)) for column in zip(*states, strict=True))
         names = {**self.axes, **dict(zip(self.measured, columns, strict=True))}
-        batch = Trials(names, sum(sizes), self.tools.for_a_new_round())
+        batch = Trials(
+            names, sum(sizes), self.tools.for_a_new_round(), {} if order is None else moved(self.all_logs, order)
+        )
         measures = list(self.rule.measure.values())
         measured = totals_after(self.rule.ending, measures, batch).totals(batch) if measures else []
-        return Played(
+        played = Played(
             endings=np.concatenate(endings) - 1,
             rounds=np.array(rounds, integers.type_for(0, self.rounds)).repeat(sizes),
             measures=[measure.array(batch.count) for measure in measured],
             totals=_columns(added),
         )
+        return played if order is None else played.at(order.argsort())
 
 
 def _columns(parts: Sequence[Sequence[Array]]) -> list[Array]:
@@ -138,9 +163,18 @@ def _columns(parts: Sequence[Sequence[Array]]) -> list[Array]:
     return [end_to_end(column) for column in zip(*parts, strict=True)]
 
 
-def play(rule: Rule, trials: int, rng: np.random.Generator, player: Player | None, vet: Vetting | None) -> Played:
+def play(
+    rule: Rule,
+    trials: int,
+    rng: np.random.Generator,
+    player: Player | None,
+    vet: Vetting | None,
+    logs: Logs | None = None,
+) -> Played:
+    """Play each game to its end. Given `logs`, even empty ones, the results are in the order of the trials."""
+
     def play_batch(batch: Trials) -> Played:
-        games = _GamesInPlay(rule, batch)
+        games = _GamesInPlay(rule, batch, in_order=logs is not None)
         while games.going:
             if games.rounds == _LONG_ROUNDS and vet:
                 vet(rule, games.state_of_a_game(), games.going * trials // batch.count)
@@ -153,7 +187,7 @@ def play(rule: Rule, trials: int, rng: np.random.Generator, player: Player | Non
             games.play_round()
         return games.results()
 
-    batches = in_batches(play_batch, _expressions(rule), rule.numbers, trials, rng, player)
+    batches = in_batches(play_batch, *_contents(rule), rule.numbers, trials, rng, player, logs)
     endings, rounds, measures, totals = zip(*batches, strict=True)
     return Played(end_to_end(endings), end_to_end(rounds), _columns(measures), _columns(totals))
 
@@ -176,8 +210,19 @@ def play_one_late_round(rule: Rule, rounds_to_settle: int, trials: int, rng: np.
                 games.keep_only(np.arange(going))
         return measured
 
-    batches = in_batches(play_batch, _expressions(rule), rule.numbers, trials, rng, None)
+    batches = in_batches(play_batch, *_contents(rule), rule.numbers, trials, rng, None)
     return _columns([some for batch in batches for some in batch])
+
+
+def play_rounds(rule: Rule, rounds: int, trials: int, rng: np.random.Generator, logs: Logs) -> None:
+    """Play at most so many rounds, just to fill the logs or to meet any fault."""
+
+    def play_batch(batch: Trials) -> None:
+        games = _GamesInPlay(rule, batch)
+        while games.going and games.rounds < rounds:
+            games.play_round()
+
+    in_batches(play_batch, *_contents(rule), rule.numbers, trials, rng, None, logs)
 
 
 def typical_rounds(rule: Rule, most: int) -> float:
@@ -190,11 +235,12 @@ def typical_rounds(rule: Rule, most: int) -> float:
             games.play_round()
         return played, batch.count - games.going
 
-    batches = in_batches(play_batch, _expressions(rule), rule.numbers, _FEW_GAMES, np.random.default_rng(0), None)
+    batches = in_batches(play_batch, *_contents(rule), rule.numbers, _FEW_GAMES, np.random.default_rng(0), None)
     played, finished = map(sum, zip(*batches, strict=True))
     return played / max(1, finished)  # which allows for the unfinished, if they are as likely to end in any round
 
 
-def _expressions(rule: Rule) -> list[tree.Expression]:
-    results = [*rule.until, *rule.measure.values(), *rule.totals.values(), *rule.long_run.values()]
-    return [*expressions_in([*rule.start, *rule.round, *rule.ending]), *results]
+def _contents(rule: Rule) -> tuple[list[Statement], list[tree.Expression]]:
+    """All its statements, and all that is read after them."""
+    results = [*rule.state.values, *rule.measure.values(), *rule.totals.values(), *rule.long_run.values()]
+    return [*rule.start, *rule.round, *rule.ending], [*results, *rule.until]

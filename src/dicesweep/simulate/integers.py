@@ -49,6 +49,9 @@ class Integers:
         values.fill(self.low)
         return values
 
+    def in_trial(self, trial: int) -> int:
+        return self.low if self.low == self.high else int(self.values[trial])
+
     def truth(self) -> Truth:
         """Whether it is anything but 0."""
         if self.low == 0 and self.high == 1 and self.values.itemsize == 1:

@@ -15,14 +15,16 @@ from dicesweep.common.identity_keys import ByIdentity
 from dicesweep.language import faults, terms, tree
 from dicesweep.language.functions import Choosing, Function
 from dicesweep.simulate import integers, lookups
-from dicesweep.simulate.instructions import Request, is_never_cheap, translate
 from dicesweep.simulate.integers import Integers
+from dicesweep.simulate.logs import Chosen, Thrown
 from dicesweep.simulate.pools import hands as pools
 from dicesweep.simulate.pools import ranking
 from dicesweep.simulate.pools.cards import Decks
 from dicesweep.simulate.pools.hands import Hands
 from dicesweep.simulate.pools.throwing import DieInEachTrial, Rolling, Thrower, listed_die
-from dicesweep.simulate.routines import Routine
+from dicesweep.simulate.routines.instructions import Request
+from dicesweep.simulate.routines.routine import Routine
+from dicesweep.simulate.routines.translator import is_never_cheap, translate
 from dicesweep.simulate.trials import Trials, Value
 
 _ONE = tree.Number(1)
@@ -40,9 +42,9 @@ def _routine(request: ByIdentity[Request], *_: object) -> Routine:
 
 
 @lru_cache(maxsize=8192)
-def _routine_of_term(term: ByIdentity[tuple[tree.Node, tree.Expression]], as_total: bool, rerolls: bool) -> Routine:
+def _routine_of_term(term: ByIdentity[tuple[tree.Node, tree.Expression]], as_total: bool, *settings: bool) -> Routine:
     node, expression = term.value
-    return Routine(translate(Request([], [replace(expression, root=node)], as_total, True, rerolls)), _roll)
+    return Routine(translate(Request([], [replace(expression, root=node)], as_total, True, *settings)), _roll)
 
 
 def value_of(node: tree.Node, trials: Trials, as_total: bool = False) -> Value:
@@ -56,7 +58,9 @@ def value_of(node: tree.Node, trials: Trials, as_total: bool = False) -> Value:
         value = trials.as_number(value, node) if as_total else value
     else:
         term = node, trials.expression
-        (value,) = _routine_of_term(ByIdentity(term, term), as_total, trials.tools.rerolls).run(trials)
+        (value,) = _routine_of_term(ByIdentity(term, term), as_total, trials.tools.rerolls, bool(trials.logs)).run(
+            trials
+        )
     # A routine's bounds depend on the cells that it met before, and must not decide how many dice are rolled.
     return value.tightened() if isinstance(value, Integers) else value
 
@@ -110,14 +114,15 @@ def _roll(term: tree.Node, trials: Trials, as_total: bool) -> Value:
         case tree.Each():
             return _each(node, trials)
         case terms.Reroll(pool, chosen):
-            return _reroll(_hands_of(pool, trials), _hands_of(chosen, trials), trials)
+            return _reroll(_hands_of(pool, trials), _hands_of(chosen, trials), node, trials)
         case terms.Deck():
             return _deck(node, trials)
         case terms.Draw(count, deck):
             counts = _at_least(0, count, faults.NEGATIVE_DRAW, node, trials)
             decks = _decks_of(deck, trials)
             trials.tools.make_room(min(counts.high, decks.size().high) * trials.count)
-            return decks.draw(counts, trials.tools.cup)
+            drawn = decks.draw(counts, trials.tools.cup)
+            return _noted(drawn, node, trials.where(counts.truth())) if trials.logs else drawn
         case terms.Left(deck, drawn):
             return _decks_of(deck, trials).without(_hands_of(drawn, trials))
         case terms.Choose():
@@ -180,8 +185,20 @@ def _thrown(node: tree.Dice, trials: Trials, as_total: bool) -> Value:
     hands = thrower.throw(counts, trials.count)
     if tools.rerolls and not as_total:
         hands = tools.remembering(hands, thrower.throw_again, node, thrower.varies)
+    kept = hands
     for keep in node.keeps:
-        hands = _keep(hands, keep.kind, keep.count, node, trials)
+        kept = _keep(kept, keep.kind, keep.count, node, trials)
+    for trial, log in trials.watched():
+        first = [] if thrower.first_faces is None else thrower.first_faces[: counts.in_trial(trial), trial].tolist()
+        plain_sides = 0 if die.listed or reroll or explode or node.keeps else die.sides.in_trial(trial)
+        faces, counted = trials.faces_in(hands, trial), trials.faces_in(kept, trial) if node.keeps else None
+        log.add(Thrown(node, trials.expression, faces, plain_sides, first, counted))
+    return kept
+
+
+def _noted(hands: Hands, term: tree.Node, trials: Trials) -> Hands:
+    for trial, log in trials.watched():
+        log.add(Thrown(term, trials.expression, trials.faces_in(hands, trial)))
     return hands
 
 
@@ -266,7 +283,7 @@ def _each(term: tree.Each, trials: Trials) -> Hands:
     return results.only(passes).rearranged(lambda table: table.reshape(hands.held.shape))
 
 
-def _reroll(hands: Hands, chosen: Hands, trials: Trials) -> Hands:
+def _reroll(hands: Hands, chosen: Hands, term: tree.Node, trials: Trials) -> Hands:
     """Each fresh die takes the place of the old one. Any that its explosions add come after the rest."""
     tools = trials.tools
     is_chosen = ranking.places_of(chosen, hands, tools.labels)
@@ -282,7 +299,8 @@ def _reroll(hands: Hands, chosen: Hands, trials: Trials) -> Hands:
             tools.make_room(fresh.places * old.trials)
             fresh = fresh.spread(own, old.trials)
             parts.append((fresh.held, fresh))
-    return pools.overlaid(parts).rearranged(lambda table: table.reshape(-1, trials.count))
+    hands = pools.overlaid(parts).rearranged(lambda table: table.reshape(-1, trials.count))
+    return _noted(hands, term, trials.where(integers.column_counts(is_chosen).truth())) if trials.logs else hands
 
 
 def _lookup(term: terms.Lookup, trials: Trials, as_total: bool) -> Value:
@@ -322,6 +340,9 @@ def _choice(term: terms.Choose, trials: Trials) -> Value:
     def ask(asked: Trials) -> Value:
         assert asked.tools.player
         picked = asked.tools.player.pick(term, lambda name: asked.as_hands(asked.names[name]), asked.count, asked.tools)
+        for trial, log in asked.watched():
+            option = asked.faces_in(picked, trial) if isinstance(picked, Hands) else int(picked[trial])
+            log.add(Chosen(term, option, bool(number_of(term.is_theirs, asked).in_trial(trial))))
         return picked if isinstance(picked, Hands) else integers.measured(picked)
 
     is_made = np.broadcast_to(number_of(term.is_made, trials).truth(), trials.count)
@@ -329,7 +350,7 @@ def _choice(term: terms.Choose, trials: Trials) -> Value:
     if term.pool is None:
         return trials.as_number(picked, term)
     dice = trials.as_hands(picked).only(is_made)
-    return _reroll(_hands_of(term.pool, trials), dice, trials) if term.way is Choosing.CHOOSE_REROLL else dice
+    return _reroll(_hands_of(term.pool, trials), dice, term, trials) if term.way is Choosing.CHOOSE_REROLL else dice
 
 
 def _deck(term: terms.Deck, trials: Trials) -> Decks:

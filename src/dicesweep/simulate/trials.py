@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array
 from dicesweep.language import faults, tree
+from dicesweep.language.faces import Face
 from dicesweep.simulate import integers
 from dicesweep.simulate.integers import Integers, Truth
+from dicesweep.simulate.logs import Log, Logs, moved, repeated
 from dicesweep.simulate.pools.cards import Decks
 from dicesweep.simulate.pools.hands import Hands
 from dicesweep.simulate.pools.tools import Tools
@@ -37,52 +39,58 @@ class Trials:
     Cheap work is done in the idle trials too, and ignored. Anything else is done `without_idle`.
     """
 
-    __slots__ = ("active", "count", "expression", "names", "tools")
+    __slots__ = ("active", "count", "expression", "logs", "names", "tools")
 
     def __init__(
         self,
         names: Mapping[str, Value],
         count: int,
         tools: Tools,
+        logs: Logs,
         active: Array | None = None,
         expression: tree.Expression = _NOTHING,
     ) -> None:
         self.names, self.count, self.tools = names, count, tools
+        self.logs = logs  # of the trials that are watched, if any are
         self.active = active  # marks the trials that are not idle; None if none is
         self.expression = expression  # the one being worked out, into whose text errors point
 
     def where(self, holds: Truth) -> Trials:
         """The same trials, of which just those in which it holds are active."""
         active = None if holds is True else np.zeros(self.count, bool) if holds is False else holds
-        return Trials(self.names, self.count, self.tools, active, self.expression)
+        return Trials(self.names, self.count, self.tools, self.logs, active, self.expression)
 
     def reading(self, expression: tree.Expression) -> Trials:
-        return Trials(self.names, self.count, self.tools, self.active, expression)
+        return Trials(self.names, self.count, self.tools, self.logs, self.active, expression)
 
     def naming(self, names: Mapping[str, Value]) -> Trials:
         """The same trials, with some more names."""
         every_name = _Inherited(self.names, lambda value: value)
         every_name.update(names)
-        return Trials(every_name, self.count, self.tools, self.active, self.expression)
+        return Trials(every_name, self.count, self.tools, self.logs, self.active, self.expression)
 
     def at(self, positions: Array) -> Trials:
         """A batch of the trials at these positions, which may repeat. None of them is idle."""
-        return self._rearranged(lambda array: array.take(positions, axis=-1), len(positions))
+        return self._rearranged(
+            lambda array: array.take(positions, axis=-1), len(positions), moved(self.logs, positions)
+        )
 
     def repeated(self, times: int) -> Trials:
         """A batch of all these trials, then all of them again, and so on. None of them is idle."""
         count = times * self.count
         return self._rearranged(
-            lambda array: array[..., None, :].repeat(times, -2).reshape(*array.shape[:-1], count), count
+            lambda array: array[..., None, :].repeat(times, -2).reshape(*array.shape[:-1], count),
+            count,
+            repeated(self.logs, self.count, times),
         )
 
-    def _rearranged(self, move: Callable[[Array], Array], count: int) -> Trials:
+    def _rearranged(self, move: Callable[[Array], Array], count: int, logs: Logs) -> Trials:
         def convert(value: Value) -> Value:
             if not isinstance(value, Integers):
                 self.tools.make_room(count * value.places)
             return value.rearranged(move)
 
-        return Trials(_Inherited(self.names, convert), count, self.tools, None, self.expression)
+        return Trials(_Inherited(self.names, convert), count, self.tools, logs, None, self.expression)
 
     def without_idle(self, work: Callable[[Trials], Value]) -> Value:
         """Do some work in just the active trials. The idle ones get 0, or no dice."""
@@ -98,6 +106,21 @@ class Trials:
             return integers.collected([(positions, value)], self.count)
         self.tools.make_room(self.count * value.places)
         return value.spread(positions, self.count)
+
+    def unwatched(self) -> Trials:
+        return Trials(self.names, self.count, self.tools, {}, self.active, self.expression)
+
+    def watched(self) -> list[tuple[int, Log]]:
+        """The position and the log of each active trial that is watched."""
+        return [(trial, log) for trial, log in self.logs.items() if self.active is None or self.active[trial]]
+
+    def faces_in(self, value: Value, trial: int) -> Sequence[Face]:
+        """What one trial's dice or cards show."""
+        alone = Trials({}, 1, self.tools, {})
+        hand = alone.as_hands(value.rearranged(lambda table: table[..., [trial]]))
+        meanings = list(self.tools.labels.meanings)
+        numbers, labels = (hand.table(name)[hand.held].tolist() for name in ("faces", "labels"))
+        return [Face(number, meanings[label][0]) for number, label in zip(numbers, labels, strict=True)]
 
     def refuse_if(self, is_wrong: Truth, problem: str, node: tree.Node) -> None:
         if is_wrong is not False and np.any(is_wrong if self.active is None else self.active & is_wrong):

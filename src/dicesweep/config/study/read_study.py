@@ -112,9 +112,13 @@ def read_study(
             finds=finds,
             expectations=expectations,
             policy=bool(plain["policy"]),
+            samples=plain["samples"] or 0,
         )
         if study.recipe.joints:
             _refuse_axes_named_like(JOINT_COLUMNS, JOINT, study, entries[JOINT], problems)
+        if study.samples and not model.sections:
+            problem = "`samples` shows games of your own rules. Leave it out of a built-in game."
+            problems.add(problem, entries["samples"])
         if study.policy:
             _check_policy_table(study, entries["policy"], problems)
         plots = read_plots(entries["plots"], study, problems) if "plots" in entries else None

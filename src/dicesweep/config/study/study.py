@@ -78,6 +78,7 @@ class Study:
     finds: tuple[Find, ...] = ()
     expectations: tuple[Expectation, ...] = ()
     policy: bool = False
+    samples: int = 0  # how many games the report shows
     formulas: tuple[tree.Expression, ...] = ()  # as they were typed
     formula_constants: Mapping[str, ConstantValues] = field(default_factory=dict)  # by the name of each `Constant`
     where: tree.Expression | None = None

@@ -20,7 +20,7 @@ def dice(resolver: Resolver, node: tree.Dice) -> Resolved:
     sides = _faces(resolver, node.sides) if isinstance(node.sides, tree.Faces) else setting(node.sides)
     reroll, explode = with_bound(node.reroll), with_bound(node.explode)
     keeps = tuple(replace(keep, count=setting(keep.count)) for keep in node.keeps)
-    rolled = tree.Dice(count, sides, reroll, explode, keeps, at=node.at)
+    rolled = tree.Dice(count, sides, reroll, explode, keeps, at=node.at, span=node.span)
     faces = sides.listed if isinstance(sides, tree.Faces) else ()
     shape = Shape(
         numberless=bool(faces) and all(item.low is None for item in faces),

@@ -11,7 +11,7 @@ from dicesweep.common.errors import ConfigError, Doubt, Line, ManyErrors
 from dicesweep.common.writing import listed
 from dicesweep.language import terms, tree
 from dicesweep.language.resolve.definitions import Definition
-from dicesweep.language.statements import Let
+from dicesweep.language.statements import Let, Naming
 from dicesweep.language.values import ratios
 from dicesweep.language.values.possible import PossibleValues, Values
 from dicesweep.language.values.rows import CellsRead, Sheets
@@ -133,8 +133,22 @@ class Scope:
         self.names[name] = Known(key, shape, stands_for)
         for binding in bindings:
             label = name if binding.name == key else ""
-            self.add_entry(Let(binding.name, replace(expression, root=binding.term), label), shape, label)
+            naming = self.naming(name, shape, stands_for) if label else None
+            self.add_entry(Let(binding.name, replace(expression, root=binding.term), label, naming), shape, label)
         return key
+
+    def naming(self, name: str, shape: Shape, stands_for: tree.Node) -> Naming:
+        """How a sample game is to show a name of this shape."""
+        naming = Naming(name, is_yes_or_no=shape.yes_no)
+        if shape.members is not None:
+            return naming._replace(is_member=True, spelling=self.roster.label_of)
+        if shape.teams is not None:
+            return naming._replace(spelling=self.roster.teams_in_words)
+        if shape.rows is not None:
+            return naming._replace(spelling=self.sheets.label_of)
+        if shape.word:
+            return naming._replace(spelling=self.sheets.words.spellings.__getitem__)
+        return naming._replace(denominator=stands_for.denominator) if isinstance(stands_for, ratios.Ratio) else naming
 
     def add_entry(self, entry: Let, shape: Shape, name: str = "") -> None:
         """An entry that is always worked out. If it is rolled, a `repeat` that uses it rolls it again."""
@@ -146,12 +160,14 @@ class Scope:
                 name, binding, isinstance(root, terms.Draw), isinstance(root, terms.Choose)
             )
 
-    def add_guarded_entry(self, key: str, value: tree.Expression, guard: tree.Node | None, label: str = "") -> None:
+    def add_guarded_entry(
+        self, key: str, value: tree.Expression, guard: tree.Node | None, label: str = "", naming: Naming | None = None
+    ) -> None:
         """An entry that `repeat` never rolls again. It is worked out where the guard holds, and read only there."""
         self.meanings[key] = root = value.root
         if guard and not isinstance(root, tree.Number | tree.Name):
             value = replace(value, root=tree.Conditional(guard, root, tree.Number(0), at=root.at))
-        self.entries.append(Let(key, value, label))
+        self.entries.append(Let(key, value, label, naming))
 
     def named_cards(self, deck: str) -> tree.Node:
         """What is left of a deck, as an entry: several terms may then share the one pack."""

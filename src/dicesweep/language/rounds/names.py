@@ -11,6 +11,7 @@ from dicesweep.common.errors import ConfigError, quote
 from dicesweep.language import tree
 from dicesweep.language.resolve.expressions import resolver_of
 from dicesweep.language.resolve.scope import Known, Scope
+from dicesweep.language.statements import Role
 from dicesweep.language.values import ratios
 from dicesweep.language.values.shapes import FIXED, Resolved
 
@@ -30,14 +31,18 @@ def roll_settings_when_read(scope: Scope) -> None:
 
 
 def set_name(
-    scope: Scope, name: str, value: Resolved, source: tree.Expression, guard: tree.Node | None, label: str
+    scope: Scope, name: str, value: Resolved, source: tree.Expression, guard: tree.Node | None, role: Role | None
 ) -> Known:
-    """Work a value out where the guard holds. Gives what the name then stands for."""
+    """Work a value out where the guard holds. Gives what the name then stands for.
+
+    It has no `role` if no line sets it, and a sample game then leaves it out.
+    """
     key, shape = scope.new_key(name), value.shape
     bindings, stands_for = ratios.named(key, value.term)
+    naming = role and scope.naming(name, shape, stands_for)._replace(role=role, is_reached=guard or tree.Number(1))
     for binding in bindings:
-        own_label = label if binding.name == key else ""
-        scope.add_guarded_entry(binding.name, replace(source, root=binding.term), guard, own_label)
+        about = (name, naming) if binding.name == key else ()
+        scope.add_guarded_entry(binding.name, replace(source, root=binding.term), guard, *about)
     # The keys that lines make hold a #. Any other name that is no axis belongs to the state.
     if shape.label and not all("#" in used for used in shape.label.free_names() - scope.axes.keys()):
         shape = shape._replace(label=None)  # it would be read from the state, which may have changed by then
@@ -73,5 +78,5 @@ def where_ways_meet(
                 "member or a word on another. Give each a name of its own."
             )
         else:
-            names[name] = set_name(scope, name, either, source, guard, name)
+            names[name] = set_name(scope, name, either, source, guard, None)
     return names

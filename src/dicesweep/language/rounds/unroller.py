@@ -21,6 +21,7 @@ from dicesweep.language.rounds.assignments import Assigner
 from dicesweep.language.rounds.lines import Assignment, ForBlock, IfBlock, Lines, Stop, names_set_in
 from dicesweep.language.rounds.names import Names, where_ways_meet
 from dicesweep.language.rounds.writer import Guard, StatementWriter, guard_or_none
+from dicesweep.language.statements import Role
 from dicesweep.language.values.shapes import UNKNOWN, Resolved
 from dicesweep.language.values.teams import LikeMembers
 
@@ -111,6 +112,7 @@ class Unroller:
             for like in (like for like in self.like if id(block) in like.loops):
                 self.writer.let_swap(like, have_had_a_turn)
         self.writer.turns = outer
+        self.writer.end_loop(block.loop.variable)
         return guard
 
     def _turns_of(self, block: ForBlock, guard: Guard) -> list[LoopTurn]:
@@ -132,7 +134,7 @@ class Unroller:
 
     def _turn(self, block: ForBlock, turn: LoopTurn, guard: Guard) -> Guard:
         loop, body = block.loop, partial(self._lines, block.body)
-        self.writer.set_name(loop.variable, turn.value, block.head, guard)
+        self.writer.set_name(loop.variable, turn.value, block.head, guard, Role.TURN)
         if not loop.test:
             return body(guard)
         return self._either(guard, self._test(block.head, loop.test, guard), body, _nothing, block.head)

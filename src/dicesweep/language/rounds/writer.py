@@ -12,7 +12,7 @@ from dicesweep.language.resolve.scope import Scope
 from dicesweep.language.resolve.sources import YES
 from dicesweep.language.rounds import piles
 from dicesweep.language.rounds.names import roll_settings_when_read, set_name
-from dicesweep.language.statements import Statement, Update
+from dicesweep.language.statements import Naming, Role, Statement, Update
 from dicesweep.language.values.shapes import Resolved
 from dicesweep.language.values.teams import LikeMembers
 
@@ -104,5 +104,12 @@ class StatementWriter:
         self.scope.add_guarded_entry(key, replace(source, root=test), None)
         return tree.Name(key)
 
-    def set_name(self, name: str, value: Resolved, source: tree.Expression, guard: Guard) -> None:
-        self.scope.names[name] = set_name(self.scope, name, value, source, guard_or_none(guard), name)
+    def set_name(
+        self, name: str, value: Resolved, source: tree.Expression, guard: Guard, role: Role = Role.VALUE
+    ) -> None:
+        self.scope.names[name] = set_name(self.scope, name, value, source, guard_or_none(guard), role)
+
+    def end_loop(self, variable: str) -> None:
+        """Tell a sample game that the lines which follow are no part of the loop's last turn."""
+        key, naming = self.scope.new_key("end of loop"), Naming(variable, Role.END_OF_LOOP)
+        self.scope.add_guarded_entry(key, tree.constant(0), None, naming=naming)

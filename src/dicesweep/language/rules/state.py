@@ -15,6 +15,11 @@ class StateNumber:
 
 
 @dataclass(frozen=True)
+class RoundCount(StateNumber):
+    """The number of rounds that are finished, where the rules read it."""
+
+
+@dataclass(frozen=True)
 class CardCount:
     """How many cards of one kind are left in a deck."""
 

@@ -149,11 +149,11 @@ def named(key: str, term: Node) -> tuple[list[terms.Binding], Node]:
     """What to roll once in order to name a term or a fraction, and what the name then stands for."""
     if not isinstance(term, Ratio):
         return [terms.Binding(key, term)], tree.Name(key)
-    bindings, denominator = [*term.bindings, terms.Binding(key, term.numerator)], term.denominator
+    bindings, denominator = list(term.bindings), term.denominator
     if not isinstance(denominator, Number):
         bindings.append(terms.Binding(f"{key}#denominator", denominator))
         denominator = tree.Name(bindings[-1].name)
-    return bindings, Ratio(tree.Name(key), denominator)
+    return [*bindings, terms.Binding(key, term.numerator)], Ratio(tree.Name(key), denominator)
 
 
 def bound(bindings: Sequence[terms.Binding], body: Node) -> Node:

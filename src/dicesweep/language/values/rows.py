@@ -17,7 +17,6 @@ from dicesweep.language.values.sheet import Sheet
 from dicesweep.language.values.words import Vocabulary
 
 KEY = "#key"  # in place of a column: the row's key
-EVERY_ROW_IS_THERE = "row {} is missing from a lookup of its own sheet."
 
 
 @dataclass(frozen=True)
@@ -112,6 +111,10 @@ class Sheets:
         """The sheet that holds a row, and the row's place in it."""
         which = bisect_right(self._firsts, number) - 1
         return self.listed[which], number - self._firsts[which]
+
+    def label_of(self, number: int) -> str:
+        sheet, row = self.place(number)
+        return sheet.labels[row]
 
     def by_sheet(self, rows_by_column: Mapping[str, set[int]]) -> Iterator[tuple[Sheet, str, list[int]]]:
         """Each sheet's share of some cells: a column, and places among its own rows."""
@@ -212,12 +215,12 @@ def looked_up(row: tree.Node, rows: Iterable[terms.Row]) -> tree.Node:
     if isinstance(row, tree.Number):
         return next(entry.term for entry in rows if entry.low == row.value)
     rows = tuple(rows)
-    if isinstance(row, terms.Lookup) and row.if_none == EVERY_ROW_IS_THERE and len(rows) <= limits.MEMBERS:
+    if isinstance(row, terms.Lookup) and row.if_none == terms.EVERY_ROW_IS_THERE and len(rows) <= limits.MEMBERS:
         numbers = (entry for entry in rows if isinstance(entry.term, tree.Number))
         results: dict[tree.Node, tree.Node] = {tree.Number(entry.low): entry.term for entry in numbers}
         if all(entry.term in results for entry in row.rows):  # one lookup does the work of two
             return replace(row, rows=tuple(replace(entry, term=results[entry.term]) for entry in row.rows))
-    return terms.Lookup(row, rows, EVERY_ROW_IS_THERE, at=row.at)
+    return terms.Lookup(row, rows, terms.EVERY_ROW_IS_THERE, at=row.at)
 
 
 def by_place(place: tree.Node, options: Sequence[tree.Node]) -> tree.Node:

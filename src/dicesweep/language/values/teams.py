@@ -71,6 +71,12 @@ class Roster:
     def member(self, number: int) -> Member:
         return self.members[number - 1]
 
+    def label_of(self, number: int) -> str:
+        return "nobody" if number == NOBODY else self.member(number).label
+
+    def teams_in_words(self, bits: int) -> str:
+        return " + ".join(team for team in self.teams if bits & self.bit_of(team))
+
     def members_of(self, team: str) -> list[Member]:
         return [member for member in self.members if member.team == team]
 

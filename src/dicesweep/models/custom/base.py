@@ -18,6 +18,7 @@ from dicesweep.models.base import Check, Model
 from dicesweep.models.cells import Cell, Cells
 from dicesweep.models.custom import conditions, sizing
 from dicesweep.models.custom.chooser import Chooser
+from dicesweep.simulate.logs import Logs
 from dicesweep.solve.choices.game import ChoosingRule
 from dicesweep.solve.choices.table import PolicyRows, free_heading
 from dicesweep.solve.stack import Stack
@@ -52,7 +53,9 @@ class OwnRules(Model):
         """Like `checks`."""
 
     @abstractmethod
-    def simulate_rule(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
+    def simulate_rule(
+        self, cell: Cell, trials: int, rng: np.random.Generator, logs: Logs | None
+    ) -> Mapping[str, Array]:
         """Like `simulate`."""
 
     @abstractmethod
@@ -88,12 +91,14 @@ class OwnRules(Model):
             value, *condition = conditions.with_deeper_tails(solve, cells, columns).values()
         return conditions.given(value, condition[0]) if condition else value
 
-    def simulated_measures(self, rolled: Sequence[Array]) -> dict[str, Array]:
+    def simulated_measures(self, rolled: Sequence[Array], logs: Logs | None) -> dict[str, Array]:
         """From each column's value in each trial. A measure that ends in `given` keeps the trials where that holds."""
         columns, outputs = dict(zip(columns_of_all(self.measures), rolled, strict=True)), {}
         for measure in self.measures:
             value, *condition = (columns[key] for key in measure.columns)
-            outputs[measure.output.name] = value.compress(condition[-1] != 0) if condition else value
+            if condition:
+                value = value.compress(condition[-1]) if logs is None else np.ma.array(value, mask=condition[-1] == 0)
+            outputs[measure.output.name] = value
         return outputs
 
     def policy(self, cell: Cell) -> list[PolicyRows]:
@@ -115,12 +120,15 @@ class OwnRules(Model):
 
         return [check._replace(test=partial(self.with_sizes, check.test), suspects=suspects)]
 
-    def simulate(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
+    def simulate(
+        self, cell: Cell, trials: int, rng: np.random.Generator, logs: Logs | None = None
+    ) -> Mapping[str, Array]:
+        """Given `logs`, it fills them in. Each metric then has an entry for every trial in order, masked if need be."""
         first_state = rng.bit_generator.state
 
         def from_the_start(sized_cell: Cell) -> Mapping[str, Array]:
             rng.bit_generator.state = first_state  # or the games that went on longest would be the ones thrown away
-            return self.simulate_rule(sized_cell, trials, rng)
+            return self.simulate_rule(sized_cell, trials, rng, logs)
 
         return self.with_sizes(from_the_start, cell)
 

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from dicesweep.common import limits
 from dicesweep.common.arrays import Array
 from dicesweep.common.errors import ConfigError
 from dicesweep.language.rules import chain_reader, goal, listing, measures, rulebook
@@ -21,7 +22,8 @@ from dicesweep.models.custom import chain_checks, columns
 from dicesweep.models.custom.base import OwnRules
 from dicesweep.models.custom.long_run import EndlessPlay
 from dicesweep.models.roll_checks import seconds_to_roll
-from dicesweep.simulate.chains import play, typical_rounds
+from dicesweep.simulate.chains import play, play_rounds, typical_rounds
+from dicesweep.simulate.logs import Logs
 from dicesweep.solve.chains.wanted import Wanted
 from dicesweep.solve.choices.game import ChoosingRule
 from dicesweep.solve.rounds.card_kinds import kinds_of_card
@@ -72,7 +74,9 @@ class Chain(OwnRules):
 
     def rule_of(self, cell: Cell, every_card: bool = False) -> Rule:
         """The state tells a deck's cards apart only as far as the rules do, unless `every_card` is to be followed."""
-        return _rule(self.reader, dice_in(cell), every_card)._replace(numbers=whole_numbers(cell))
+        return _rule(self.reader, dice_in(cell), every_card or not self.written.decks)._replace(
+            numbers=whole_numbers(cell)
+        )
 
     def choosing_rule(self, cell: Cell) -> ChoosingRule:
         return ChoosingRule.of_chain(self.rule_of(cell))
@@ -83,7 +87,10 @@ class Chain(OwnRules):
         return Check(self.axes, self._check, partial(columns.suspects, self._try_many), met_in_solving=True)
 
     def _check(self, cell: Cell) -> None:
-        chain_checks.check_rule(self.rule_of(cell))
+        if self.written.teams:  # they are often too large to solve, and then compiling them would be the longest wait
+            chain_checks.try_out(self.rule_of(cell, every_card=True))
+        else:
+            chain_checks.check_rule(self.rule_of(cell))
 
     def _check_with_choices(self, cell: Cell) -> None:
         """Cutting the round at its choices compiles it, and so checks it."""
@@ -105,13 +112,20 @@ class Chain(OwnRules):
             return self.chooser.solve(cells, asked, fractions)
         return chain_batches.Batcher(self.rule_of, asked, fractions).solve(cells)
 
-    def simulate_rule(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
+    def simulate_rule(
+        self, cell: Cell, trials: int, rng: np.random.Generator, logs: Logs | None
+    ) -> Mapping[str, Array]:
         player = self.chooser.player(cell) if self.chooser else None
         rule = player.rule if player else self.rule_of(cell, every_card=True)
+        if self.endless_play and logs:
+            play_rounds(rule, limits.ENDLESS_ROUNDS_SHOWN, trials, rng, logs)
+            return {}
         if self.endless_play:
             return self.endless_play.simulate(cell, rule, trials, rng)
-        endings, rounds, numbers, totals = play(rule, trials, rng, player, None if player else _vet_long_trials)
-        outputs = self.simulated_measures(numbers) | {"rounds": rounds} | dict(zip(rule.totals, totals, strict=True))
+        endings, rounds, numbers, totals = play(rule, trials, rng, player, None if player else _vet_long_trials, logs)
+        outputs = (
+            self.simulated_measures(numbers, logs) | {"rounds": rounds} | dict(zip(rule.totals, totals, strict=True))
+        )
         for index, name in enumerate(self.endings):
             outputs |= {name: endings == index, f"{name}_round": rounds.compress(endings == index)}
         return outputs
@@ -152,8 +166,8 @@ class Chain(OwnRules):
 
 @lru_cache(maxsize=256)
 def _rule(reader: chain_reader.ChainReader, dice: CellDice, every_card: bool) -> Rule:
-    rule = reader.rule_with(dice, {})
-    if every_card or not reader.written.decks or reader.follows_single_cards:
+    rule = reader.rule_with(dice, {}) if every_card else _rule(reader, dice, True)
+    if every_card or reader.follows_single_cards:
         return rule
     return reader.rule_with(dice, kinds_of_card(rule, [name for name, value in dice if value is None]))
 

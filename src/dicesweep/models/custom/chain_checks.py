@@ -8,6 +8,7 @@ from dicesweep import simulate
 from dicesweep.common.arrays import Array
 from dicesweep.language.rules.chain import Rule
 from dicesweep.models.roll_checks import check_roll
+from dicesweep.simulate.chains import play_rounds
 from dicesweep.solve.rolls.compiler import Compiler
 
 _STARTS = 8  # per cell, as a start may be rolled
@@ -17,6 +18,11 @@ def check_rule(rule: Rule) -> None:
     check_roll(rule.start, rule.state.values, rule.numbers)
     Compiler(rule.numbers, rule.state.names).define(rule.round)
     Compiler(rule.numbers, rule.state.names).define(rule.dice).first_that_holds(rule.until, 0)
+
+
+def try_out(rule: Rule) -> None:
+    """Play a round in a few games. Whatever always goes wrong raises its error here."""
+    play_rounds(rule, 1, _STARTS, np.random.default_rng(0), {})
 
 
 def play_first_rounds(rule: Rule, axes: Mapping[str, Array], cell_count: int) -> None:

@@ -18,6 +18,7 @@ from dicesweep.models.custom.base import OwnRules
 from dicesweep.models.custom.roll_batches import RollBatcher
 from dicesweep.models.roll_checks import check_roll, seconds_to_roll, work_in
 from dicesweep.simulate import roll_entries
+from dicesweep.simulate.logs import Logs
 from dicesweep.solve.chains.wanted import Wanted
 from dicesweep.solve.choices.game import ChoosingRule
 from dicesweep.solve.stack import Stack
@@ -74,11 +75,13 @@ class SingleRoll(OwnRules):
             return self.chooser.solve(cells, Wanted([], names, names), fractions)
         return RollBatcher(self.roll_of, names, fractions).solve(cells)
 
-    def simulate_rule(self, cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[str, Array]:
+    def simulate_rule(
+        self, cell: Cell, trials: int, rng: np.random.Generator, logs: Logs | None
+    ) -> Mapping[str, Array]:
         player = self.chooser.player(cell) if self.chooser else None
         entries, results = (player.rule.round, player.rule.measure) if player else self.roll_of(cell)
-        rolled = roll_entries(entries, results.values(), whole_numbers(cell), trials, rng, player)
-        return self.simulated_measures(rolled)
+        rolled = roll_entries(entries, results.values(), whole_numbers(cell), trials, rng, player, logs)
+        return self.simulated_measures(rolled, logs)
 
     def seconds_of_rule(self, cell: Cell) -> tuple[float, float]:
         entries, results = self.roll_of(cell)

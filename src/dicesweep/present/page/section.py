@@ -13,6 +13,7 @@ from dicesweep.present.page.downloads import downloads, whole_table
 from dicesweep.present.page.figures import figure_html
 from dicesweep.present.page.rows import PageTable
 from dicesweep.present.wording.findings import findings
+from dicesweep.present.wording.games import samples_for_the_report
 from dicesweep.present.wording.rules import rules
 from dicesweep.present.wording.settings import settings
 from dicesweep.present.wording.sheets import sheets
@@ -31,6 +32,7 @@ def section(
         "expectations": verdicts_of(study, folder),
         "findings": findings(study, folder),
         "figures": list(_figures(study, folder)),
+        "samples": samples_for_the_report(study),
         "tables": [table for table in shown if table.total],
         "downloads": list(downloads(study, folder, shown, workbooks)),
         "whole_tables": {table.name: whole_table(study, folder, table.name) for table in shown},

@@ -58,6 +58,11 @@ class _HashedSeed(ISeedSequence):
         return np.frombuffer(self._hash.digest(n_words * np.dtype(dtype).itemsize), dtype)
 
 
+def generator_for(digest: int, seed: int, block: int) -> np.random.Generator:
+    """The source of chance for one block of a cell's trials. SFC64 is the quickest of NumPy's."""
+    return np.random.Generator(np.random.SFC64(_HashedSeed(digest, seed, block)))  # type: ignore[arg-type]
+
+
 def _counts_of(results: Array) -> Distribution:
     low, high = extremes(results) if len(results) else (0, 0)
     if low >= 0 and high <= 1:
@@ -90,8 +95,7 @@ def simulate(recipe: Recipe, cell: Cell, share: range | None = None) -> Mapping[
     digest = rules_digest(recipe, cell)
     tallies: dict[str, list[Distribution]] = {output.name: [] for output in recipe.outputs}
     for done in trials[::BLOCK]:
-        seed = _HashedSeed(digest, recipe.seed, done // BLOCK)
-        rng = np.random.Generator(np.random.SFC64(seed))  # the quickest of NumPy's generators
+        rng = generator_for(digest, recipe.seed, done // BLOCK)
         count = min(BLOCK, trials.stop - done)
         results = recipe.model.simulate(cell, count, rng)
         progress.advance(progress.Work.TRIALS, count)

@@ -39,7 +39,7 @@ class DieInEachTrial(NamedTuple):
     listed: ListedSides | None = None
 
     def all_numbers(self, trial: int) -> Array:
-        sides, before = (n.low if n.is_constant else int(n.values[trial]) for n in (self.sides, self.before))
+        sides, before = self.sides.in_trial(trial), self.before.in_trial(trial)
         return self.listed.numbers[before : before + sides] if self.listed else np.arange(1, sides + 1)
 
     def roll(self, dice: int, trials: int, tools: Tools) -> Hands:
@@ -97,6 +97,7 @@ class Thrower:
     explode: Rolling | None
     tools: Tools
     refuse_if: RefuseIf
+    first_faces: Array | None = None  # for a log: what its first throw showed, before any die was rolled again
 
     @property
     def _settings(self) -> list[Integers]:
@@ -150,6 +151,8 @@ class Thrower:
         self.tools.make_room(counts.high * trials)
         hands = self.die.roll(counts.high, trials, self.tools)
         if self.reroll:
+            if self.first_faces is None:
+                self.first_faces = hands.faces.copy()
             self._reroll_in_place(hands, self.reroll.hits(hands.faces).ravel().nonzero()[0])
         return hands if counts.is_constant else hands.only(first_places(counts, counts.high, trials))
 

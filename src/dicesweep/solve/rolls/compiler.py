@@ -252,7 +252,7 @@ class Compiler:
 
     def _lookup(self, term: terms.Lookup) -> Value:
         builder, key, index = self.builder, self.number(term.key), term.index
-        if term.if_none != EVERY_ROW_IS_THERE:
+        if term.if_none != terms.EVERY_ROW_IS_THERE:
             has_no_row = builder.calculate(Operator(index.has_no_row, is_test=True), key)
             builder.refuse_if(has_no_row, term.if_none.format, key)
         which = builder.calculate(Operator(index.result), key) if len(index.results) > 1 else 0

@@ -181,7 +181,7 @@ def _draw(resolver: Resolver, node: tree.Call) -> Resolved:
     count = resolver.where_taken(resolver.number(node.arguments[0]).term)
     name = _deck_name(resolver, node.arguments[1])
     cards, shape = resolver.scope.named_cards(name), resolver.scope.decks[name].shape._replace(rolled=True)
-    drawn = resolver.hoisted("drawn", terms.Draw(count, cards, at=node.at), shape)
+    drawn = resolver.hoisted("drawn", terms.Draw(count, cards, at=node.at, span=node.span), shape)
     # Noted as not rolled: like a chain's state, what is left in a deck is never made afresh by `repeat`.
     left = resolver.hoisted(name, terms.Left(cards, drawn, at=node.at), Shape())
     resolver.scope.decks[name] = Resolved(left, shape)

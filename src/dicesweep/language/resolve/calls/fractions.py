@@ -29,7 +29,7 @@ def chance(resolver: Resolver, node: tree.Call) -> Resolved:
         fix = f"Write chance({f'{typed}%' if isinstance(argument, tree.Number) else share}) if it counts in percent."
         raise resolver.error(f"a chance runs from 0 to 1, and this is a whole number. {fix}", argument)
     ratio = ratios.of_term(term)
-    happens = ratio.enclosing(terms.Chance(ratio.numerator, ratio.denominator, at=node.at))
+    happens = ratio.enclosing(terms.Chance(ratio.numerator, ratio.denominator, at=node.at, span=node.span))
     return Resolved(happens, number_from([shape], yes_no=True)._replace(rolled=True))
 
 

@@ -19,7 +19,7 @@ from dicesweep.language.rules.decks import DeckList
 from dicesweep.language.rules.measures import columns_of_all, read_measures
 from dicesweep.language.rules.outputs import Output, in_words
 from dicesweep.language.rules.rulebook import Rulebook, name_numbers, read_let
-from dicesweep.language.rules.state import CardCount, MemberField, StateLayout, StateNumber
+from dicesweep.language.rules.state import CardCount, MemberField, RoundCount, StateLayout, StateNumber
 from dicesweep.language.rules.teams import ROW, TeamReader
 from dicesweep.language.rules.written import WrittenRules
 from dicesweep.language.statements import Let, Statement, Update
@@ -67,7 +67,7 @@ class ChainReading:
         if not axes.is_of_a_cell:
             book.check_definitions(axes)
         self.decks = {deck.name: deck.resolved(axes, kinds.get(deck.name, lambda face: face)) for deck in book.decks}
-        numbers = map(StateNumber, [*self.start_names, *([ROUNDS] if self.counts_rounds else [])])
+        numbers = [*map(StateNumber, self.start_names), *([RoundCount(ROUNDS)] if self.counts_rounds else [])]
         self.state = StateLayout((*numbers, *self._member_fields(), *self._card_counts()))
         fields = self.teams.start()
         self.opening, start = self._opening()

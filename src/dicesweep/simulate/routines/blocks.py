@@ -1,0 +1,93 @@
+"""Runs a stretch of cheap instructions, as steps whose types suit the numbers that it has met."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from dicesweep.common import limits
+from dicesweep.simulate.integers import Integers, type_for
+from dicesweep.simulate.routines.arithmetic import ArithmeticWriter
+from dicesweep.simulate.routines.instructions import Instruction
+from dicesweep.simulate.routines.operations import write
+from dicesweep.simulate.routines.steps import TRIALS_SLOT, NumPyCall, Operand, known
+from dicesweep.simulate.trials import Trials, Value
+
+_LEAST_BITS = 5  # of a bound: sums of a few such numbers still fit in a byte
+
+
+class _Typed(NamedTuple):
+    """A block's steps, which are right for all inputs within these bounds."""
+
+    inputs: list[Operand]
+    slots: list[Any]
+    steps: list[NumPyCall]
+    outputs: list[Operand]
+
+
+class BasicBlock:
+    """A run of cheap instructions. Its steps are written for the inputs met so far, and again if any outgrows them.
+
+    Types never change a result, so it does not matter which cells were simulated before.
+    """
+
+    def __init__(self, own: list[int], instructions: Mapping[int, Instruction], read_later: set[int]) -> None:
+        self.own, self.instructions = own, instructions
+        self.inputs, self.outputs = sorted(read_by(own, instructions)), [place for place in own if place in read_later]
+        self.typed: _Typed | None = None
+
+    def run(self, registers: dict[int, Value], trials: Trials) -> None:
+        numbers = [as_number(registers[register], self.instructions[register], trials) for register in self.inputs]
+        typed = self.typed
+        if typed is None or not all(map(_fits, numbers, typed.inputs)):
+            allowed = typed.inputs if typed else [None] * len(numbers)
+            numbers = [n if own and _fits(n, own) else n.tightened() for n, own in zip(numbers, allowed, strict=True)]
+            if typed is None or not all(map(_fits, numbers, typed.inputs)):
+                typed = self.typed = self._written_for(numbers)
+        slots = typed.slots.copy()
+        slots[TRIALS_SLOT] = trials
+        for number, (low, high, slot, dtype) in zip(numbers, typed.inputs, strict=True):
+            if low != high:
+                slots[slot] = number.array(trials.count).astype(dtype, copy=False)
+        for function, first, second, result in typed.steps:
+            slots[result] = function(slots[first], slots[second])
+        for register, (low, high, slot, _) in zip(self.outputs, typed.outputs, strict=True):
+            registers[register] = Integers(slots[slot], low, high)
+
+    def _written_for(self, numbers: list[Integers]) -> _Typed:
+        writer, inputs = ArithmeticWriter(), []
+        for place, number in enumerate(numbers):
+            low, high = _widened(self.typed.inputs[place] if self.typed else None, number)
+            inputs.append(known(low) if low == high else Operand(low, high, writer.new_slot(), type_for(low, high)))
+        operands = dict(zip(self.inputs, inputs, strict=True))
+        for register in self.own:
+            instruction = self.instructions[register]
+            given = [operands[operand] for operand in instruction.operands]
+            operands[register] = write(writer, instruction, given, operands[instruction.active])
+        outputs = [operands[register] for register in self.outputs]
+        outputs = [
+            known(out.low) if out.is_constant else out._replace(slot=writer.in_full(type_for(out.low, out.high), out))
+            for out in outputs
+        ]
+        return _Typed(inputs, writer.slots, writer.pruned([out.slot for out in outputs]), outputs)
+
+
+def read_by(own: list[int], instructions: Mapping[int, Instruction]) -> set[int]:
+    """The registers that these instructions read, and do not themselves set."""
+    read = {register for place in own for register in (instructions[place].active, *instructions[place].operands)}
+    return read.difference(own)
+
+
+def _fits(number: Integers, allowed: Operand) -> bool:
+    return allowed.low <= number.low and number.high <= allowed.high
+
+
+def _widened(allowed: Operand | None, number: Integers) -> tuple[int, int]:
+    """Bounds that hold both. They are rounded out to one short of a power of 2, so that they seldom move again."""
+    low, high = min((allowed or number).low, number.low), max((allowed or number).high, number.high)
+    if low == high or (low, high) == (0, 1):
+        return low, high
+    below, above = (min(limits.NUMBER, 2 ** max(_LEAST_BITS, max(0, end).bit_length()) - 1) for end in (-low, high))
+    return -below, above
+
+
+def as_number(value: Value, source: Instruction, trials: Trials) -> Integers:
+    return value if type(value) is Integers else trials.reading(source.expression).as_number(value, source.node)
