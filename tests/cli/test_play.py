@@ -52,7 +52,7 @@ def test_each_blow_follows_from_its_dice(play):
 
 COUNTED = {
     "pools": """{model: single_roll, let: {n: d20, p: "(d3)d6!", a: "5d8 if n > 17 else d4"},
-        measure: {x: "repeat(d2, a) + highest(p) + count(reroll(p < 3) > 3)"}}""",
+        measure: {x: "repeat(d2, a) + top(p, 1) + count(reroll(p < 3) > 3)"}}""",
     "chain": """{model: chain, start: {hp: 30}, let: {unread: 2d6, r: d20}, step: {hp: "hp - (6d6 if r > 18 else d8)"},
         until: {down: hp <= 0}, measure: {x: hp + d6}}""",
     "cards": """{model: chain, decks: {deck: [1..9]}, piles: [hand], round: "hand += draw(d2, deck)",
@@ -97,7 +97,7 @@ def test_a_game_is_the_same_alone_or_among_thousands(play):
         ("{grid: {c: [Rogue]}, let: {w: c}, measure: {x: w == 'rogue'}}", "w = Rogue."),
         ("{let: {a: 'choose(no, yes)'}, measure: {x: a}, maximise: x}", "the player chooses a = yes."),
         (
-            "{let: {a: choose(3..5)}, measure: {x: a}, maximise: x, opponent_chooses: [a]}",
+            "{let: {a: choose(3..5)}, measure: {x: a}, maximise: x, opponent_chooses: {a: yes}}",
             "the opponent chooses a = 3.",
         ),
         (

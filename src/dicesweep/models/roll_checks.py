@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from dicesweep import simulate
+from dicesweep.common import limits
 from dicesweep.language import terms, tree
 from dicesweep.language.functions import Function
 from dicesweep.language.resolve import standalone
@@ -73,6 +74,8 @@ def seconds_to_roll(
                 return 20 * _times(count, known)
             case tree.Number() | tree.Name():
                 return 0
+            case terms.Lookup(key, rows) if len(rows) <= limits.MEMBERS:  # every row is worked out in every trial
+                return 0.5 + nanoseconds(key) + sum(0.1 + nanoseconds(row.term) for row in rows if row.number is None)
         is_of_numbers = isinstance(node, terms.Apply) and node.function in (Function.MIN, Function.MAX, Function.ABS)
         is_of_pools = isinstance(node, terms.Apply | terms.Lookup | terms.Reroll | terms.SymbolCount)
         return (15 if is_of_pools and not is_of_numbers else 0.2) + sum(map(nanoseconds, node.children()))

@@ -43,7 +43,7 @@ def sample_games(study: Study, position: int, wanted: int, ending: str | None = 
     block = int(grid.offsets.searchsorted(position, "right")) - 1
     cells = grid.blocks[block].cells(model, np.array([position - grid.offsets[block]]))
     cell, games, searched = cells.cell(0), list[SampleGame](), 0
-    digest = rules_digest(recipe, cell)
+    digest, metrics = rules_digest(recipe, cell), [output for output in model.outputs if output.is_metric]
     for number, trials in enumerate(_blocks(recipe, cell, wanted, is_a_search=ending is not None)):
         logs: dict[int, Log] = {}
         try:
@@ -58,7 +58,7 @@ def sample_games(study: Study, position: int, wanted: int, ending: str | None = 
             unfinished = [SampleGame(searched + trial + 1, log, {}) for trial, log in logs.items() if log.entries]
             return Samples([*games, *unfinished], searched, fault)
         for trial, log in logs.items():
-            own = {output: results[output.name][trial] for output in model.outputs if output.name in results}
+            own = {output: results[output.name][trial] for output in metrics if output.name in results}
             counted = {output: int(value) for output, value in own.items() if value is not np.ma.masked}
             games.append(SampleGame(searched + trial + 1, log, counted))
         searched += trials

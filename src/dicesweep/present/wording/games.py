@@ -58,7 +58,7 @@ def case_in_words(study: Study, position: int) -> str:
 
 def told(game: SampleGame) -> ToldGame:
     """Its heading says how it ended, and so does its last line, which adds the measures."""
-    results = {output: value for output, value in game.results.items() if output.is_metric}
+    results = game.results
     narrator = _Narrator({variable.name: variable for variable in game.log.variables})
     measures = {lower(output.name) for output in results}
     has_ended = not game.log.variables  # in a single roll, as after a chain's last round, a name may be a measure

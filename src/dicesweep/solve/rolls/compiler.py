@@ -10,7 +10,6 @@ from typing import TypeGuard, assert_never
 from dicesweep.language import faults, terms, tree
 from dicesweep.language.functions import Function
 from dicesweep.language.statements import Let, Statement, Update
-from dicesweep.language.values.rows import EVERY_ROW_IS_THERE
 from dicesweep.solve.pools.base import Pool
 from dicesweep.solve.pools.changes import Distinct, Minus, Within, Without
 from dicesweep.solve.pools.questions import Best, FaceCount, LargestSet, LongestRun, PairsWon, SymbolTotal
