@@ -22,7 +22,7 @@ TOO_MANY_CARDS = f"this deck can have more than the limit of {limits.CARDS:,} ca
 NO_OPTIONS = "this choice can have no options. Guard it, as in `choose(1..n) if n >= 1 else 0`."
 TOO_FEW_TO_CHOOSE = (
     "this choice can have no options, as that many dice cannot be picked. Allow for a small pool, as in "
-    "choose_dice(p, min(2, size(p)))."
+    "choose_dice(p, min(2, size(p))), or `choose(c for c in hand) if size(hand) > 0 else {}`."
 )
 
 

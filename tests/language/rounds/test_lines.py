@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from dicesweep import load, sweep
+from dicesweep import ConfigError, load, sweep
 from support import chances, close, from_yaml, metric, roll
 
 TRIALS = 400
@@ -100,6 +100,7 @@ TEAMS = {
             [1, 2, 2, 2],
         ),
         ("side = party if d2 == 1 else foes\nx = max(m.hp for m in side)", [9, 4]),
+        ("for m in (foes if d2 == 1 else party + foes): x = 10 * x + m.hp", [44, 9644]),
         ("x = min(-m.hp for m in party if m.hp < 9) + max(m.hp for m in foes if m.hp > 9)", [-6]),
         ("x = highest(each(m.hp for m in party + foes if m.speed > 1), 2)", [10]),
         ("t = pick(m for m in party)\nx = repeat(2, t.hp)", [18, 12]),
@@ -107,6 +108,23 @@ TEAMS = {
 )
 def test_teams(lines, values):
     assert spread(after(lines, teams=TEAMS)) == evenly(*values)
+
+
+def test_teams_that_may_stand_in_either_order_are_refused():
+    with pytest.raises(ConfigError, match=r"another order.*sort with `by`"):
+        after("for m in (party + foes if d2 == 1 else foes + party): x = m.hp", teams=TEAMS)
+
+
+def test_a_member_with_no_name_field_keeps_its_label_beside_one_that_has():
+    teams = {"party": {"Knight": {"hp": 1}, "Pet": {"hp": 2, "name": "Rex"}}}
+    lines = 'x = pick(m.hp for m in party if m.name == "Knight") + 10 * (pick(m for m in party).name == "Rex")'
+    assert spread(after(lines, teams=teams)) == evenly(1, 11)
+
+
+def test_by_settles_a_tie_between_members_to_choose():
+    measure = {"result": "x", "goal": "0 * x"}
+    tables = after("t = choose(m for m in party by m.hp)\nx = t.hp", teams=TEAMS, measure=measure, maximise="goal")
+    assert spread(tables) == evenly(6)
 
 
 def test_a_team_or_a_member_can_be_passed_to_a_definition():
@@ -168,6 +186,15 @@ PILES = {"decks": {"deck": {"copper": 2, "gold": 1}, "numbers": ["1..3"]}, "pile
         ("x = first(c for c in deck).copper + first(c for c in numbers if c > 1)", 1, [3]),
         ("hand = reroll(2d{1 with a, 2 with b} <= 1)\nx = size(hand)", 1, [2]),
         ("hand = repeat(2, (d2 - 1)d{3, 4})\nhand += repeat(2, 1d2dl1)\nx = size(hand)", 1, [4]),
+        ("numbers += pick(c for c in numbers if c > 3)\nx = size(numbers)", 1, [3]),
+        ("numbers += 0\nnumbers -= first(c for c in numbers if c > 3)\nx = size(numbers)", 1, [4]),
+        (
+            "hand += first(c for c in hand)\nhand += draw(3, deck)\nhand -= {silver}\nx = size(hand) + matches(hand)",
+            1,
+            [5],
+        ),
+        ("for c in hand: hand += c\nhand += draw(3, deck)\nx = matches(hand)", 2, [4]),
+        ("hand += draw(1, hand)\nx = highest(hand)", 1, [0]),
         ("x += draw(1, numbers)", 2, [3, 4, 5]),
         ("x = count(numbers == 1 or numbers == 3)", 1, [2]),
     ],

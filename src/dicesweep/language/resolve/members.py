@@ -7,8 +7,9 @@ from dicesweep.common.errors import unknown
 from dicesweep.common.text import QUOTES, as_word
 from dicesweep.language import terms, tree
 from dicesweep.language.resolve.resolver import Resolver
+from dicesweep.language.resolve.sources import NO, YES, Bindings, where
 from dicesweep.language.values.rows import FieldOfRow, NoRow, looked_up, lookup_rows
-from dicesweep.language.values.shapes import Resolved, Shape
+from dicesweep.language.values.shapes import Resolved, Shape, either
 from dicesweep.language.values.teams import NOBODY
 
 
@@ -18,12 +19,25 @@ def field_of(resolver: Resolver, member: Resolved, node: tree.Dotted) -> Resolve
     if name in roster.changing_fields:
         variables = {one.number: tree.Name(one.variable(name)) for one in members}
         return Resolved(_by_member(member, variables, tree.Number(0)), Shape(rolled=rolled))
+    having = {one.number for one in members if name in one.rows}
+    if name in ("name", "team") and (name not in roster.fields or len(having) < len(members)):
+        return _name_or_team(resolver, member, node, having)
     if name in roster.fields:
         return _given_field(resolver, member, node)
-    if name in ("name", "team"):
-        return resolver.word_of_member(member, name)
     known = sorted({*roster.fields, *roster.changing_fields, "name", "team"})
     return resolver.note(f"{unknown('field', name, known)} No member has it, and no line sets it.", node)
+
+
+def _name_or_team(resolver: Resolver, member: Resolved, node: tree.Dotted, with_a_field: set[int]) -> Resolved:
+    """It is the word under which the member is listed, but for the members that have a field so named."""
+    if not with_a_field:
+        return resolver.word_of_member(member, node.word)
+    bindings = Bindings(resolver.scope)
+    member = member._replace(term=bindings.once(member.term))
+    listed, shape = resolver.word_of_member(member, node.word)
+    given, given_shape = resolver.as_word(_given_field(resolver, member, node), node)
+    has_it = _by_member(member, dict.fromkeys(with_a_field, YES), NO)
+    return bindings.around(Resolved(where(has_it, given, listed), either([shape, given_shape])))
 
 
 def _given_field(resolver: Resolver, member: Resolved, node: tree.Dotted) -> Resolved:

@@ -258,7 +258,12 @@ class Resolver(ABC):
         else:
             results = [self.as_addable(*way) for way in ways]
         term = ratios.chosen(decider.term, [result.term for result in results], choose, self.scope.new_key)
-        return Resolved(term, one_of((result.shape for result in results), decider.shape))
+        shape = one_of((result.shape for result in results), decider.shape)
+        for given, node in ways:  # a number says which teams they are, but not in which order
+            if (own := given.shape.teams) and own != tuple(team for team in shape.teams or () if team in own):
+                fix = f"Keep to one, and sort with `by`: `for m in {' + '.join(own)} by m.team != leading:`."
+                raise self.error(f"these teams stand in another order on the other way. {fix}", node)
+        return Resolved(term, shape)
 
     def need_numbers(self, shape: Shape, node: tree.Node) -> None:
         if shape.numberless:

@@ -164,7 +164,8 @@ def _with_room(
 
 
 def die_of(pool: Shape) -> Shape:
-    return Shape(numberless=pool.numberless, rerollable=pool.rerollable, unknown=pool.unknown, cards=pool.cards)
+    kept = Shape(numberless=pool.numberless, rerollable=pool.rerollable, cards=pool.cards, empty=pool.empty)
+    return kept._replace(unknown=pool.unknown)
 
 
 def dice_in_order(resolver: Resolver, node: tree.Node, pool: Resolved, bindings: Bindings) -> list[LoopTurn]:
@@ -197,7 +198,8 @@ def _has_a_fixed_size(pool: tree.Node) -> bool:
 
 def kinds_of_card(pool: Resolved) -> list[LoopTurn] | None:
     """A turn for each number, if the pool is a deck whose cards show nothing else."""
-    if not isinstance(deck := bare(pool.term), terms.Deck) or any(face.symbols for face in deck.faces):
+    deck = bare(pool.term)
+    if not isinstance(deck, terms.Deck) or pool.shape.empty or any(face.symbols for face in deck.faces):
         return None
     shape = Shape(rolled=pool.shape.rolled)
     kinds = sorted(zip(deck.faces, deck.copies, strict=True), key=lambda kind: kind[0])

@@ -56,7 +56,7 @@ class Assigner:
         check_size(value.term, line.value)
         shape, known = value.shape, self.scope.names.get(line.name or "")
         holds_cards = known is not None and known.shape.cards and known.shape.pool
-        is_a_number = not (shape.several or shape.numberless or shape.empty)  # as one card is, in `total += card`
+        is_a_number = not (shape.several or shape.numberless)  # as one card is, in `total += card`
         if line.symbol != "=" and shape.cards and (holds_cards or not is_a_number):
             problem = f"{line.symbol} moves cards only in a deck or a pile, and {quote(str(line.target))} is neither."
             to_keep = f"List it under `piles`, as in `piles: [{line.name or 'hand'}]`."
@@ -153,13 +153,13 @@ class Assigner:
                 )
                 cards = cards._replace(term=tree.Name(key))
             self.writer.count_what_is_left(source)
-            counts = piles.counts_after(line.symbol, deck, cards, may_hold, scope, source)
+            variables = piles.counts_of(deck)  # none, until a reading has found what the pile may get
+            counts = piles.counts_after(line.symbol, deck, cards, may_hold, scope, source) if variables else {}
             if line.symbol != "-=":
                 self.added[name] = piles.together(self.added.get(name, piles.NOTHING_ADDED), may_hold)
                 if may_hold.any_number and counts:
                     first = next(iter(counts))
                     counts[first] = piles.checked_for_room(name, cards.term, counts[first], scope)
-            variables = piles.counts_of(deck)
             self.writer.update(
                 {variables[f]: _new_value(variables[f], "=", n, guard) for f, n in counts.items()}, source
             )

@@ -70,7 +70,8 @@ def may_add(cards: Resolved, scope: Scope) -> Added | None:
     possible = PossibleCards(values := PossibleValues(scope.meanings))
     faces = frozenset(possible.faces(cards.term))
     scope.sizes.names.update(values.names)
-    has_numbers = not (cards.shape.numberless or cards.shape.empty or cards.shape.unknown)
+    is_known = (bool(faces) or possible.lacks_numbers) and not (cards.shape.empty or cards.shape.unknown)
+    has_numbers = is_known and not cards.shape.numberless
     return None if possible.lacks_symbols else Added(faces, has_numbers, possible.lacks_numbers)
 
 

@@ -50,7 +50,8 @@ def either(shapes: Iterable[Shape]) -> Shape:
     some = Shape(*map(any, zip(*options, strict=True)))  # type: ignore[arg-type]
     rows = [shape.rows for shape in options if shape.rows is not None]
     members = [shape.members for shape in options if shape.members is not None]
-    teams = [team for shape in options for team in shape.teams or ()]
+    fullest_first = sorted((shape.teams or () for shape in options), key=len, reverse=True)
+    teams = [team for own in fullest_first for team in own]
     filled = [shape for shape in options if not shape.empty] or options
     return some._replace(
         yes_no=all(shape.yes_no for shape in options),

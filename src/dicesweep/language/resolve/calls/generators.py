@@ -45,11 +45,13 @@ def generated(resolver: Resolver, node: tree.Generator) -> Resolved:
         choices.entry_that_holds(resolver, node)
     bindings = Bindings(resolver.scope)
     source = sources.read_source(resolver, node, bindings)
+    is_a_pool = isinstance(source, Resolved)
     if isinstance(source, Resolved) and node.function in TAKING_ONE:
         source = _as_turns_if_better(resolver, node, source, bindings)
     if isinstance(source, Resolved):
         return bindings.around(_OverPool(resolver, node, bindings, source).result())
-    return bindings.around(_OverTurns(sources.nested(resolver, node, len(source)), node, bindings, source).result())
+    inside = sources.nested(resolver, node, len(source))
+    return bindings.around(_OverTurns(inside, node, bindings, source, is_a_pool).result())
 
 
 def _as_turns_if_better(
@@ -179,6 +181,7 @@ class _OverPool(_Generator):
 @dataclass
 class _OverTurns(_Generator):
     turns: list[LoopTurn]
+    is_a_pool: bool  # whether the turns are those of dice or cards
 
     def result(self) -> Resolved:
         node, function = self.node, self.node.function
@@ -243,20 +246,27 @@ class _OverTurns(_Generator):
         return _extreme(function, numbers)
 
     def _one_of_none(self) -> Resolved:
-        """An empty range, or a team with no copies in this cell."""
-        is_range = isinstance(self.node.source, tree.Interval)
+        """An empty range or pool, or a team with no copies in this cell."""
+        is_range = self.is_a_pool or isinstance(self.node.source, tree.Interval)
         if is_range and self.node.function == "choose":
             return self._chosen([LoopTurn(Resolved(NO, FIXED), NO)])
+        if self.is_a_pool:
+            return self.body_of(Resolved(NO_CARDS, Shape(pool=True, empty=True)), NO)
         return self.body_of(Resolved(NO, FIXED if is_range else Shape(members=frozenset([NOBODY]))), NO)
 
     def _one_of(self, turns: Sequence[LoopTurn]) -> Resolved:
         if self.node.function == "choose":
+            if self.node.key:  # of options that are equally good, the first is taken
+                turns = sources.in_order(self.resolver, self.node, self._tested_once(turns), self.bindings)
             return self._chosen(turns)
         turns = self._tested_once(turns)
         place = self.bindings.once(self._picked(turns) if self.node.function == "pick" else self._first(turns))
         is_sure = any(turn.happens == YES for turn in turns)
         is_found = YES if is_sure else compared(place, "<", tree.Number(len(turns)))
-        return self.body_of(sources.turn_at(place, turns, may_be_none=not is_sure), is_found)
+        term, shape = sources.turn_at(place, turns, may_be_none=not is_sure)
+        if self.is_a_pool and self.node.gives_its_variable:  # no card is not a card that shows 0
+            term, shape = where(is_found, term, NO_CARDS), shape._replace(pool=True)
+        return self.body_of(Resolved(term, shape), is_found)
 
     def _first(self, turns: Sequence[LoopTurn]) -> tree.Node:
         """The place of the turn that `first` takes, counted from 0, or the place after the last if none passes."""

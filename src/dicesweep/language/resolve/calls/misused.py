@@ -11,7 +11,8 @@ DRAW_ONCE = "Make one larger draw and go through it, as in each(c + 1 for c in d
 PASS_THE_CARDS = "Draw under `let`, and pass the cards to it as an argument."
 ONLY_DICE_ROLL_AGAIN = (
     "only dice can be rolled again, and this holds numbers or cards. Reroll the dice first, then change them or join "
-    "them to the rest."
+    "them to the rest. A pile holds only the faces, so roll new dice in their place: `kept = choose_dice(p)`, and then "
+    "`p = pool(kept, (size(p) - size(kept))d6)`."
 )
 _OF_MANY_ROLLS = ("median", "mean", "average", "avg", "mode", "sd", "stdev", "percentile", "variance")
 

@@ -125,7 +125,7 @@ class ChainReading:
         for deck in self.book.decks:
             added = self.known.added.get(deck.name, NOTHING_ADDED)
             own = self.decks[deck.name].faces if deck.rows else ()
-            for face in dict.fromkeys([*own, *faces_for(deck.name, added, self.axes)] or NO_CARDS.faces):
+            for face in dict.fromkeys([*own, *faces_for(deck.name, added, self.axes)]):
                 yield CardCount(deck.name, face, not deck.is_numberless_with(added))
 
     def _opening(self) -> tuple[Scope, Update]:
@@ -160,7 +160,7 @@ class ChainReading:
         for deck in self.book.decks:
             counts = self.state.cards_of(deck.name)
             held = terms.Deck(tuple(n.face for n in counts), tuple(tree.Name(n.name) for n in counts), whole=False)
-            deck.put_in(scope, held, self.known.added.get(deck.name, NOTHING_ADDED))
+            deck.put_in(scope, held if counts else NO_CARDS, self.known.added.get(deck.name, NOTHING_ADDED))
         return scope
 
     def _unrolled(self, lines: Lines, like: Sequence[LikeMembers] = ()) -> Unroller:
