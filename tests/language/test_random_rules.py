@@ -8,7 +8,7 @@ from hypothesis import settings
 
 import naive
 from dicesweep import ConfigError, sweep
-from language import random_games, random_rules
+from language import random_games, random_rounds, random_rules
 from language.naive_comparison import assert_same_results
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # such rules are often not what a person would mean
@@ -42,14 +42,20 @@ def compare(study, trials):
         (random_rules.chain_with_choices, 0.1),
         (random_games.single_roll, 0.15),
         (random_games.chain, 0.05),
+        (random_rounds.lines, 0.03),
+        (random_rounds.teams, 0.03),
+        (random_rounds.piles, 0.03),
+        (random_rounds.choices, 0.03),
     ],
+    ids=lambda given: f"{given.__module__.partition('_')[2]}.{given.__name__}" if callable(given) else "",
 )
 def test_random_studies(write, share, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, text in random_games.FILES.items():
         (tmp_path / name).write_text(text)
     kinds = Counter()
-    for seed in range(max(20, round(share * settings().max_examples))):
+    fewest = 6 if write.__module__ == random_rounds.__name__ else 20  # a round costs several times as much
+    for seed in range(max(fewest, round(share * settings().max_examples))):
         study = write(seed)
         try:
             kinds[compare(study, trials=1000 if seed % 3 == 0 else 0)] += 1

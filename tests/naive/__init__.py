@@ -7,11 +7,13 @@ Read it in this order:
 
     chance      lists every way that a function which rolls dice can turn out
     syntax      turns an expression's text into a tree
-    sheets      rows, profiles and their fields
+    sheets      rows, profiles, members and their fields
     study       reads a study's cells: their axes, constants, definitions and decks
     pools       dice, cards, and the functions of pools
     die_tests   which parts of a test such as `count(p >= 5)` are about each die
     evaluate    what an expression means
+    teams       reads a study's teams
+    lines       reads and plays the lines of a `round` or a `setup`
     games       what happens in a single roll, and in a round of a chain
     solve       where a game ends, under best play
 

@@ -16,7 +16,7 @@ _GIVE_POOLS = {*POOL_OF_POOLS, "repeat", "each", "only", "reroll", "draw", "left
 
 def split_test(test, definitions, pool_names):
     """Give the test of one DIE, and the named parts to work out before it, in order. One of them is the POOL."""
-    tested = next(node for node in _candidates(test) if _is_pool(node, definitions, pool_names))
+    tested = next(node for node in _candidates(test) if is_pool(node, definitions, pool_names))
     parts = {}
 
     def is_tested(node):
@@ -92,23 +92,25 @@ def _needs_pool(node, name):
     return any(_needs_pool(part, name) for part in nodes_in(node.parts))
 
 
-def _is_pool(node, definitions, pool_names):
+def is_pool(node, definitions, pool_names):
     match node:
         case Node("dice", [_, _, modifiers]):
             return all(letters != "cs" for letters, _, _ in modifiers)
+        case Node("cards"):
+            return True
         case Node("name", [name]):
             return name in pool_names
         case Node("dot", [Node("name", [profile]), field]):
             return f"{profile}.{field}" in pool_names
         case Node("if", [_, *branches]):
-            return any(_is_pool(branch, definitions, pool_names) for branch in branches)
+            return any(is_pool(branch, definitions, pool_names) for branch in branches)
         case Node("call", [name, _]) if isinstance(definitions.get(name), Table):
-            return any(_is_pool(rule, definitions, pool_names) for rule in definitions[name].rules())
+            return any(is_pool(rule, definitions, pool_names) for rule in definitions[name].rules())
         case Node("call", [name, *arguments]) if name in definitions:
             parameters, body = definitions[name]
             pairs = zip(parameters, arguments, strict=True)
-            given = {parameter for parameter, argument in pairs if _is_pool(argument, definitions, pool_names)}
-            return _is_pool(body, definitions, (pool_names - set(parameters)) | given)
+            given = {parameter for parameter, argument in pairs if is_pool(argument, definitions, pool_names)}
+            return is_pool(body, definitions, (pool_names - set(parameters)) | given)
         case Node("call", [name, *_]):
             return name in _GIVE_POOLS
     return False

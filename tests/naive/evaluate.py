@@ -8,9 +8,9 @@ from itertools import combinations, pairwise
 
 from naive import pools
 from naive.chance import RefusedError, give_up, odds_of, pick, pick_evenly, remembered
-from naive.die_tests import DIE, POOL, split_test
+from naive.die_tests import DIE, POOL, is_pool, split_test
 from naive.pools import Die, Kind, as_one_die, dice_of, hand, how_many, total
-from naive.sheets import Row
+from naive.sheets import NOBODY, Member, Row, Team
 from naive.study import Cell, Function, Table
 from naive.syntax import Node
 
@@ -31,6 +31,13 @@ KEEP = {
     "dl": lambda dice, count: pools.less(dice, pools.bottom(dice, count)),
 }
 ROUNDINGS = {"floor": math.floor, "ceil": math.ceil, "round": lambda value: math.floor(value + Fraction(1, 2))}
+OF_GENERATED_NUMBERS = {
+    "any": lambda values: int(any(values)),
+    "all": lambda values: int(all(values)),
+    "sum": sum,
+    "min": lambda values: min(values, default=0),
+    "max": lambda values: max(values, default=0),
+}
 RAREST_EXPLOSION = 1e-7  # a longer run of explosions than this is left out of the odds
 
 
@@ -39,7 +46,9 @@ class Scope:
     """What an expression can see."""
 
     cell: Cell
-    values: dict  # the axes, the state, the entries above, and the cards left in each deck
+    # The axes, the teams, the state, the entries above, and the cards left in each deck. In a round's lines an axis is
+    # still a rule, which is rolled each time it is read.
+    values: dict
     rules: dict  # the rule of each name that `repeat` rolls again, in the order written
     variables: dict = field(default_factory=dict)  # a definition's arguments, and the die of each `each` around
     arguments: dict = field(default_factory=dict)  # in a definition's body, the rule of each argument
@@ -80,12 +89,24 @@ def evaluate(node, scope):
     ):  # a draw changes the deck, so it must really be made
         return _meaning(node, scope)
     used = remembered(("names", node), _names_behind, node, scope.cell)
+    if any(name.startswith(".") for name in used):  # a field's rule may use the axes
+        used = used | scope.cell.axes.keys()
     seen = tuple((name, value) for name, value in scope.contents() if name in used or "repeat" in used)
     return pick(remembered((node, seen), odds_of, _meaning, node, scope))
 
 
 def number(node, scope):
+    return _as_number(evaluate(node, scope))
+
+
+def _operand(node, scope):
     value = evaluate(node, scope)
+    return value if isinstance(value, Team) else _as_number(value)
+
+
+def _as_number(value):
+    if isinstance(value, Member):
+        return int(value != NOBODY)
     return int(value.label) if isinstance(value, Row) else total(value)  # a profile may have a number for its label
 
 
@@ -105,6 +126,8 @@ def _dotted(node, row, scope):
     owner, column = node.parts
     if not isinstance(row, Row):
         return as_one_die(row).symbols.count(column)
+    if isinstance(row, Member) and f".{column}" in scope.values:
+        return 0 if row == NOBODY else scope.values[f".{column}"][row.place]
     name = owner.parts[0] if owner.kind == "name" else None
     if f"{name}.{column}" in scope.values and name not in scope.variables:
         return scope.values[f"{name}.{column}"]
@@ -113,7 +136,9 @@ def _dotted(node, row, scope):
 
 def _compared(signs, sides, scope):
     values, words = zip(*(_with_its_word(side, scope) for side in sides), strict=True)
-    if not any(isinstance(value, Row | str) for value in values) or None in words:
+    if all(isinstance(value, Member) for value in values):
+        words = values
+    elif not any(isinstance(value, Row | str) for value in values) or None in words:
         words = [int(value.label) if isinstance(value, Row) else total(value) for value in values]
     return int(all(COMPARE[sign](a, b) for sign, (a, b) in zip(signs, pairwise(words), strict=True)))
 
@@ -139,13 +164,18 @@ def _meaning(node, scope):
         case Node("number" | "word" | "row", [value]):
             return value
         case Node("name", [name]):
-            return scope.visible()[name]
+            value = scope.visible()[name]
+            return evaluate(value, Scope(scope.cell, scope.values, {})) if isinstance(value, Node) else value
+        case Node("cards", [listed]):
+            return hand(faces_of(listed, scope.rounding()))
         case Node("dot", [owner, _]):
             return _dotted(node, evaluate(owner, scope), scope)
         case Node("dice"):
             return _dice(node, scope.rounding())
         case Node("arithmetic", [sign, left, right]):
-            a, b = number(left, scope), number(right, scope)
+            a, b = _operand(left, scope), _operand(right, scope)
+            if isinstance(a, Team):
+                return Team(a.members + b.members)
             if sign in "/%" and b == 0:
                 raise RefusedError("a division by zero")
             if sign == "/" and (scope.exact or Fraction in (type(a), type(b))):
@@ -169,6 +199,11 @@ def _meaning(node, scope):
             sheet = scope.cell.sheets[name]
             words = [sheet.rows[0].rules[column].kind == "word" for column in sheet.key]
             return sheet.find([_key(key, scope, is_a_word) for key, is_a_word in zip(arguments, words, strict=True)])
+        case Node("call", [name, label]) if isinstance(scope.values.get(name), Team):
+            label = _key(label, scope, is_a_word=True)
+            return next((member for member in scope.values[name].members if member.label == label), NOBODY)
+        case Node("call", [name, Node("for") as loop]) if name != "each":
+            return _generated(name, loop, scope)
         case Node("call", [name, argument]) if name in ROUNDINGS:
             return ROUNDINGS[name](number(argument, replace(scope, exact=True)))
         case Node("call", [name, *arguments]) if name in pools.FUNCTIONS:
@@ -205,8 +240,6 @@ def faces_of(listed, scope):
         last = number(high, scope) if high else first
         shown = tuple(sorted(symbols, reverse=True))
         faces += [Die(value, shown, numbered) for value in range(first, last + 1)] * how_many(evaluate(copies, scope))
-    if not faces:
-        raise RefusedError("a die has no sides")
     return faces
 
 
@@ -214,6 +247,8 @@ def _dice(node, scope):
     """Roll a dice term. Its modifiers apply in the order reroll, explode, keep, count."""
     count, listed, modifiers = node.parts
     count, faces = how_many(evaluate(count, scope)), faces_of(listed, scope)
+    if not faces:
+        raise RefusedError("a die has no sides")
     triggers, keeps = {}, []  # a trigger is a comparison and a number
     for letters, sign, amount in modifiers:
         if letters in KEEP:
@@ -254,7 +289,7 @@ def _dice(node, scope):
     return sum(sets_off("cs", die) for die in dice) if "cs" in triggers else dice
 
 
-# Rolling again, and going through a pool
+# Rolling again, and testing each die
 
 
 def _rolled_afresh(scope, names, shared):
@@ -288,23 +323,17 @@ def _repeat(scope, count, body, same=None):
     return pools.roll([remembered(("repeat", body, scope.contents()), Kind, once, body.written)] * times)
 
 
-def _each(scope, loop):
-    body, variable, source, test = loop.parts
-
-    def result(die):
-        own = scope.adding({variable: (die,)})
-        if test and not number(test, own):
-            return ()
-        only_filters = body.kind == "name" and body.parts == (variable,)
-        return (die,) if only_filters else (as_one_die(evaluate(body, own)),)
-
-    dice = dice_of(evaluate(source, scope))
-    return pick(remembered((loop, dice, scope.contents()), pools.join_rolls, (odds_of(result, die) for die in dice)))
+def _pool_names(scope):
+    for name, value in scope.visible().items():
+        if isinstance(value, tuple) or (isinstance(value, Node) and is_pool(value, {}, set())):
+            yield name
+        elif isinstance(value, Row):
+            yield from (f"{name}.{column}" for column, rule in value.rules.items() if is_pool(rule, {}, set()))
 
 
 def _tested(scope, test):
     """Give the pool that a test is about, and the dice of it that pass."""
-    pool_names = frozenset(name for name, value in scope.visible().items() if isinstance(value, tuple))
+    pool_names = frozenset(_pool_names(scope))
     of_one_die, parts = remembered((test, pool_names), split_test, test, scope.cell.definitions, pool_names)
     shared = {name: evaluate(part, scope) for name, part in parts.items()}
     dice = dice_of(shared[POOL])
@@ -319,6 +348,58 @@ def _reroll(scope, test, most=None):
 def _chance(scope, argument):
     chance = min(1, max(0, number(argument, replace(scope, exact=True))))
     return pick({result: Fraction(odds) for result, odds in ((1, chance), (0, 1 - chance)) if odds})
+
+
+# Generators
+
+
+def _items(source, scope):
+    """List what a loop goes through: numbers, members, or dice from the lowest, each as a pool of one."""
+    if source.kind == "range":
+        return _listed(source, scope.rounding())
+    value = evaluate(source, scope)
+    return list(value.members) if isinstance(value, Team) else [(die,) for die in reversed(dice_of(value))]
+
+
+def in_order(variable, source, key, scope):
+    items = _items(source, scope)
+    return sorted(items, key=lambda item: number(key, scope.adding({variable: item}))) if key else items
+
+
+def _only_filters(loop):
+    body, variable, *_ = loop.parts
+    return body.kind == "name" and body.parts == (variable,)
+
+
+def _each(scope, loop):
+    body, variable, source, test, _ = loop.parts
+
+    def result(item):
+        own = scope.adding({variable: item})
+        if test and not number(test, own):
+            return ()
+        return dice_of(item) if _only_filters(loop) else (as_one_die(evaluate(body, own)),)
+
+    items = tuple(_items(source, scope))
+    return pick(remembered((loop, items, scope.contents()), pools.join_rolls, (odds_of(result, x) for x in items)))
+
+
+def _generated(function, loop, scope):
+    body, variable, source, test, key = loop.parts
+    scopes = [scope.adding({variable: item}) for item in in_order(variable, source, key, scope)]
+    scopes = [own for own in scopes if test is None or number(test, own)]
+    if function in OF_GENERATED_NUMBERS:
+        return OF_GENERATED_NUMBERS[function](number(body, own) for own in scopes)
+    if scopes and function == "choose":
+        return Choice(tuple(evaluate(body, own) for own in scopes))
+    if scopes:
+        return evaluate(body, scopes[0 if function == "first" else pick_evenly(range(len(scopes)))])
+    if source.kind != "range" and _only_filters(loop):
+        if isinstance(evaluate(source, scope), Team):
+            return NOBODY
+        if function != "choose":
+            return ()  # no card, which is 0 as a number
+    return Choice(()) if function == "choose" else 0
 
 
 # Cards

@@ -2,7 +2,7 @@
 
 A state is a tuple of names with their values. A game has:
 
-    start()          an experiment that gives the first state
+    opening()        the tree of all that can happen before the first round
     ending(state)    the name of the ending that holds there, or None
     round(state)     the tree of all that can happen in a round from there
     results(state)   an experiment that gives the value of each ending, measure and outcome, in a final state
@@ -13,10 +13,14 @@ A tree is a Luck, a Decision, or the Arrival at the state to which the round has
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from naive.chance import RefusedError, odds_of
+from naive.chance import RefusedError, mix, odds_of
 from naive.evaluate import Choice, Scope, evaluate, faces_of, number
+from naive.lines import Pause, Position, fields_set, parse_lines, play_line, play_option
 from naive.pools import hand, total
-from naive.syntax import parse
+from naive.syntax import Node, nodes_in, parse
+from naive.teams import teams_of
+
+ROUNDS = "rounds"
 
 
 class Arrival(NamedTuple):
@@ -44,10 +48,12 @@ class _Game:
         self.let, self.measures = cell.section("let"), cell.section("measure")
         self.outcomes, self.opponent_chooses = cell.section("outcomes"), cell.section("opponent_chooses")
         self.rolled = cell.axes | self.let  # the entries of a round, in order
+        (teams,) = odds_of(lambda: tuple(teams_of(Scope(cell, dict(cell.axes), {})).items()))
+        self.teams = dict(teams)
 
     def play_out(self, entries, values, rules):
         """Work out entries that hold no choice, in order, each seeing those above it."""
-        scope = Scope(self.cell, dict(values), rules | entries)
+        scope = Scope(self.cell, self.teams | dict(values), rules | entries)
         for name, rule in entries.items():
             scope.values[name] = evaluate(rule, scope)
         return scope
@@ -59,8 +65,11 @@ class _Game:
         axes = self.play_out(self.cell.axes, {}, {})
         return {name: hand(faces_of(cards, axes)) for name, cards in self.cell.decks.items()}
 
+    def opening(self):
+        return Luck([(chance, Arrival(state)) for state, chance in odds_of(self.start).items()])
+
     def round(self, state):
-        return self._tree(list(self.rolled), state)
+        return self._tree(list(self.rolled), (*self.teams.items(), *state))
 
     def _tree(self, entries, known):
         """List what can follow, when these entries are still to come and `known` holds all that is above them."""
@@ -118,20 +127,68 @@ class SingleRoll(_Game):
 
 
 class Chain(_Game):
-    """A game whose state is the names of `start`, and the cards left in each deck."""
+    """A game whose state is the names of `start`, the fields that lines set, the decks, and perhaps `rounds`."""
 
     def __init__(self, cell):
         super().__init__(cell)
         self.first, self.step = cell.section("start"), cell.section("step")
         self.until, self.reshuffle = cell.section("until"), cell.section("reshuffle")
         self.totals, self.long_run = cell.section("totals"), cell.section("long_run")
+        self.setup, self.lines = (parse_lines(cell.study.get(key, "")) for key in ("setup", "round"))
+        self.fields = sorted(fields_set([self.setup, self.lines]))
+        self.counts_rounds = self._reads_rounds()
+
+    def _reads_rounds(self):
+        sections = [self.let, self.step, self.until, self.measures, self.outcomes, self.totals, self.opponent_chooses]
+        rules = nodes_in([self.lines, self.setup, *(list(section.values()) for section in sections)])
+        return ROUNDS not in self.first | self.rolled and any(ROUNDS in rule.names for rule in rules)
 
     def _state(self, values):
-        numbers = [(name, total(values[name])) for name in self.first]
-        return (*numbers, *((deck, values[deck]) for deck in self.cell.decks))
+        numbers = [(name, total(values[name])) for name in (*self.first, *[ROUNDS] * self.counts_rounds)]
+        return (*numbers, *((name, values[name]) for name in (*self.cell.decks, *(f".{f}" for f in self.fields))))
 
     def start(self):
-        return self._state(self.play_out(self.cell.axes | self.first, self.full_decks(), {}).values)
+        values = self.full_decks() | {ROUNDS: 0}
+        members = [member for team in self.teams.values() for member in team.members]
+        for field in self.fields:
+            rules = [member.rules.get(field, Node("number", 0)) for member in members]
+            values[f".{field}"] = tuple(number(rule, Scope(self.cell, dict(self.cell.axes), {})) for rule in rules)
+        return self._state(self.play_out(self.cell.axes | self.first, values, {}).values)
+
+    def opening(self):
+        starts = {self._before(self.setup, state): chance for state, chance in odds_of(self.start).items()}
+        return self._lines_tree(starts, lambda values: Arrival(self._state(dict(values))))
+
+    def round(self, state):
+        if "round" not in self.cell.study:
+            return super().round(state)
+        return self._lines_tree({self._before(self.lines, state): 1}, self.after_let)
+
+    def _before(self, lines, state):
+        return Position(frozenset((self.cell.axes | self.teams | dict(state)).items()), tuple(lines))
+
+    def _lines_tree(self, positions, finish):
+        """List what can follow these positions, given with their chances. `finish` turns the values into an Arrival."""
+        reached = []
+        while positions:
+            played = []
+            for position, chance in positions.items():
+                if isinstance(position, Pause):
+                    reached.append((chance, {position: 1}))
+                elif position.to_do:
+                    played.append((chance, odds_of(play_line, position, self)))
+                else:
+                    reached.append((chance, odds_of(finish, position.values)))
+            positions = mix(played)
+        return Luck(
+            [(p, self._decision(end, finish) if isinstance(end, Pause) else end) for end, p in mix(reached).items()]
+        )
+
+    def _decision(self, pause, finish):
+        if not pause.choice.options:
+            raise RefusedError("a choice has no options")
+        options = [odds_of(play_option, pause, option, self) for option in pause.choice.options]
+        return Decision([self._lines_tree(positions, finish) for positions in options], pause.opponents)
 
     def ending(self, state):
         def first_that_holds():
@@ -146,7 +203,8 @@ class Chain(_Game):
         stepped = {name: number(rule, scope) for name, rule in self.step.items()}
         amounts = tuple((name, number(rule, scope)) for name, rule in (self.totals | self.long_run).items())
         refilled = {deck: self.full_decks()[deck] for deck, test in self.reshuffle.items() if number(test, scope)}
-        return Arrival(self._state(scope.values | stepped | refilled), amounts)
+        counted = {ROUNDS: scope.values[ROUNDS] + 1} if self.counts_rounds else {}
+        return Arrival(self._state(scope.values | stepped | refilled | counted), amounts)
 
     def results(self, state):
         endings = [(name, int(name == self.ending(state))) for name in self.until]

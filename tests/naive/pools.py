@@ -1,6 +1,6 @@
 """Dice and cards, and the functions of pools.
 
-A value is a whole number, a Fraction, a word in lower case, a Row, or a pool: a tuple of dice, highest first.
+A value is a whole number, a Fraction, a word in lower case, a Row, a Team, or a pool: a tuple of dice, highest first.
 """
 
 from collections import Counter
@@ -64,6 +64,11 @@ def less(dice, taken):
 
 def join(*values):
     return hand(die for value in values for die in dice_of(value))
+
+
+def as_cards(value):
+    """Give a pool as a pile holds it: its dice no longer know how they were rolled."""
+    return hand(Die(die.number, die.symbols, die.numbered) for die in dice_of(value))
 
 
 def join_rolls(rolls):

@@ -1,4 +1,4 @@
-"""Sheets and profiles: their rows, and what a cell's text stands for. A sheet is a tidy CSV file, with a header."""
+"""Rows, profiles and members, and what a field's text stands for. A sheet is a tidy CSV file, with a header."""
 
 import csv
 import re
@@ -18,6 +18,21 @@ class Row:
     label: str  # its key, in lower case
     texts: dict = field(compare=False)  # by column, in lower case
     rules: dict = field(compare=False)  # likewise: what each cell stands for
+
+
+@dataclass(frozen=True)
+class Member(Row):
+    """One of a team. The fields that some line sets are kept in the state: `.hp` there lists everyone's `hp`."""
+
+    place: int | None  # in those lists
+
+
+NOBODY = Member("", "", {}, {}, None)
+
+
+@dataclass(frozen=True)
+class Team:
+    members: tuple
 
 
 def row_of(sheet, label, fields, in_a_file):

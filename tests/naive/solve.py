@@ -6,10 +6,9 @@ from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from naive.chance import RefusedError, begin, mean, mix, odds_of, spend
-from naive.games import MODELS, Arrival, Chain, Decision, Luck
+from naive.games import MODELS, ROUNDS, Arrival, Chain, Decision, Luck
 from naive.study import cells_of
 
-ROUNDS = "rounds"
 TINY = Fraction(1, 10**30)
 ROUNDS_LISTED = 5  # a game may go on for ever, so the round in which it ends is listed only this far
 
@@ -34,10 +33,11 @@ def solve(study, most_work=1_000_000):
 
 
 def _answer(game):
-    starts = odds_of(game.start)
-    trees, finals = _explore(game, starts)
+    opening = game.opening()
+    trees, finals = _explore(game, opening)
     results = {state: odds_of(game.results, state) for state in finals}
-    _play_best(game.cell.study, trees, results)
+    _play_best(game.cell.study, opening, trees, results)
+    starts = _next_states(_leads_to(opening))
     arrivals = {state: _leads_to(tree) for state, tree in trees.items()}
     moves = {state: _next_states(odds) for state, odds in arrivals.items()}
     if isinstance(game, Chain) and game.long_run:
@@ -110,9 +110,9 @@ def _by_name(joint):
     return odds
 
 
-def _explore(game, starts):
+def _explore(game, opening):
     """Find every state that any play can reach. Give the tree of each that plays on, and the ending of each other."""
-    trees, finals, waiting = {}, {}, list(starts)
+    trees, finals, waiting = {}, {}, _arrivals_in(opening)
     while waiting:
         state = waiting.pop()
         if state in trees or state in finals:
@@ -121,8 +121,12 @@ def _explore(game, starts):
             finals[state] = ending
         else:
             trees[state] = game.round(state)
-            waiting += [part.state for part in _parts(trees[state]) if isinstance(part, Arrival)]
+            waiting += _arrivals_in(trees[state])
     return trees, finals
+
+
+def _arrivals_in(tree):
+    return [part.state for part in _parts(tree) if isinstance(part, Arrival)]
 
 
 def _parts(tree):
@@ -189,12 +193,12 @@ def _loops(moves):
     return False
 
 
-def _play_best(study, trees, results):
+def _play_best(study, opening, trees, results):
     """Set each decision to its first best option, by strategy iteration (Hoffman and Karp).
 
     The opponent's play is improved until it is the best reply. Then the player's is improved once, and so on.
     """
-    decisions = [part for tree in trees.values() for part in _parts(tree) if isinstance(part, Decision)]
+    decisions = [part for tree in (opening, *trees.values()) for part in _parts(tree) if isinstance(part, Decision)]
     if not decisions:
         return
     (key,) = study.keys() & {"maximise", "maximize", "minimise", "minimize"}

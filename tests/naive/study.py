@@ -34,6 +34,7 @@ class Cell:
             self.axes.setdefault(name.lower(), rule_of(text, names, exact_division=True))
         self.definitions = dict(_definition(head, body) for head, body in study.get("define", {}).items())
         self.decks = {name.lower(): _deck(cards) for name, cards in study.get("decks", {}).items()}
+        self.decks |= {name.lower(): [] for name in study.get("piles", [])}
 
     def section(self, key):
         return {name.lower(): parse(text) for name, text in self.study.get(key, {}).items()}

@@ -29,8 +29,10 @@ class Node:
             case Node("name" | "call", [name, *_]):
                 return inside | {name}
             case Node("dot", [Node("name", [profile]), field]):
-                return inside | {f"{profile}.{field}"}
-            case Node("for", [_, variable, source, _]):
+                return inside | {f"{profile}.{field}", f".{field}"}
+            case Node("dot", [_, field]):
+                return inside | {f".{field}"}
+            case Node("for", [_, variable, source, _, _]):
                 return (inside - {variable}) | source.names
         return inside
 
@@ -45,7 +47,7 @@ def nodes_in(parts):
 
 def parse(text):
     """Read an expression, which may end in `given`."""
-    reader = _Reader(text)
+    reader = Reader(text)
     node = reader.expression()
     if reader.take(r"given\b"):
         node = Node("given", node, reader.expression())
@@ -55,13 +57,13 @@ def parse(text):
 
 def parse_face(text):
     """Read a die's face, or a card, such as `2..14 with hearts`."""
-    reader = _Reader(text)
+    reader = Reader(text)
     node = reader.face()
     reader.need("$")
     return node
 
 
-class _Reader:
+class Reader:
     def __init__(self, text):
         self.rest = str(text).lower()
 
@@ -142,6 +144,8 @@ class _Reader:
     def term(self):
         if self.take(SIDES):
             return self.dice(Node("number", 1))
+        if self.take("{"):
+            return Node("cards", self.listed(self.face, "}"))
         if word := self.take(r""""[^"]*"|'[^']*'"""):
             return Node("word", word[1:-1])
         if percentage := self.take(PERCENTAGE):
@@ -169,12 +173,17 @@ class _Reader:
         node = self.expression()
         if self.take(r"\.\."):
             return Node("range", node, self.expression())
-        if self.take(r"for\b"):
-            variable = self.need(WORD)
-            self.need(r"in\b")
-            source = self.either()
-            return Node("for", node, variable, source, self.expression() if self.take(r"if\b") else None)
-        return node
+        return Node("for", node, *self.loop()) if self.take(r"for\b") else node
+
+    def loop(self):
+        """Read what follows `for`: the variable, the source, and the test and the key, which may be None."""
+        variable = self.need(WORD)
+        self.need(r"in\b")
+        source = self.either()
+        if self.take(r"\.\."):
+            source = Node("range", source, self.either())
+        test = self.expression() if self.take(r"if\b") else None
+        return variable, source, test, self.expression() if self.take(r"by\b") else None
 
     def dice(self, how_many):
         """Read what follows the `d`. A modifier is its letters, a comparison and a number, or None for the default."""
