@@ -11,12 +11,12 @@ from functools import partial
 from benchmarks.checkout import Checkout
 from benchmarks.races.catalogue import Race, close
 from benchmarks.simulation import sides
-from benchmarks.simulation.games import GAMES, TRIALS
+from benchmarks.simulation.games import GAMES
 from benchmarks.timing import Call, Cost, Wait, WorkFailedError, in_turns, second_call, whole_process
 
 FELT_SECONDS = 1
 MOST_GROWTH = 1.2
-PYTHON_TRIALS = 500  # in each cell, since the loop is slow
+PYTHON_SLOWER = 20  # the Python loop plays so many times fewer trials
 
 
 def races(heading: str, chosen: Sequence[Race], today: Checkout, rounds: int | None) -> list[str]:
@@ -80,17 +80,20 @@ def simulations(
     heading: str, names: Sequence[str], today: Checkout, other: Checkout | None, rounds: int | None
 ) -> list[str]:
     """Print the CPU time of a trial, and each rival's as a multiple of it. C is left out if there is no compiler."""
-    rivals = {"a Python loop": ("with_python", PYTHON_TRIALS, today)}
+    rivals = {"a Python loop": ("with_python", today)}
     if shutil.which(sides.COMPILER):
-        rivals["a C loop"] = ("with_c", TRIALS, today)
+        rivals["a C loop"] = ("with_c", today)
     if other:
-        rivals["the other checkout"] = ("with_dicesweep", TRIALS, other)
+        rivals["the other checkout"] = ("with_dicesweep", other)
     _print_heading(heading, "dicesweep", *(column for rival in rivals for column in (rival, "ratio")), "memory")
     problems = []
     for name in names:
-        game, players = GAMES[name], [("with_dicesweep", TRIALS, today), *rivals.values()]
-        cells, works = len(game.a) * len(game.b), []
-        for side, trials, checkout in players:
+        game, works = GAMES[name], []
+        cells = len(game.a) * len(game.b)
+        able = {rival: player for rival, player in rivals.items() if not (game.is_new and player[1] is other)}
+        trials_of = {"with_python": game.trials // PYTHON_SLOWER, "with_c": game.trials, "with_dicesweep": game.trials}
+        for side, checkout in [("with_dicesweep", today), *able.values()]:
+            trials = trials_of[side]
             first, timed = Call(side, {"name": "count", "trials": 2}), Call(side, {"name": name, "trials": trials})
             works.append(partial(second_call, sides.__name__, first, timed, checkout))
         try:
@@ -98,20 +101,21 @@ def simulations(
         except WorkFailedError as error:
             problems.append(f"{game.title} failed: {error}")
             continue
-        (mean, spread), our_time = ours.answer, ours.cpu_seconds / (cells * TRIALS)
+        (mean, spread), our_time = ours.answer, ours.cpu_seconds / (cells * game.trials)
         row = [game.title, _nanoseconds(our_time)]
-        for (rival, (_, trials, _)), cost in zip(rivals.items(), theirs, strict=True):
+        for (rival, (side, _)), cost in zip(able.items(), theirs, strict=True):
+            trials = trials_of[side]
             their_time = cost.cpu_seconds / (cells * trials)
             row += [_nanoseconds(their_time), f"{_two_digits(their_time / our_time)}×"]
             their_mean = cost.answer[0] if isinstance(cost.answer, tuple) else cost.answer
-            if abs(their_mean - mean) > 5 * spread * math.sqrt((1 / trials + 1 / TRIALS) / cells):
+            if abs(their_mean - mean) > 5 * spread * math.sqrt((1 / trials + 1 / game.trials) / cells):
                 problems.append(f"{game.title}: the answer of {rival} differs")
-        _print_row(*row, _memory(ours))
+        _print_row(*row, *["–", "–"] * (len(rivals) - len(able)), _memory(ours))
     return problems
 
 
 def _nanoseconds(seconds: float) -> str:
-    return f"{_two_digits(seconds * 1e9)} ns"
+    return f"{_two_digits(seconds * 1e9)} ns" if seconds < 1e-6 else f"{_two_digits(seconds * 1e6)} µs"
 
 
 def has_grown(before: float, now: float) -> bool:

@@ -10,6 +10,9 @@ class Game(NamedTuple):
     a: range
     b: range
     rules: dict[str, Any]
+    loop: str = ""  # the name of the plain loops, if it is another game's
+    trials: int = TRIALS
+    is_new: bool = False  # the last release cannot play it
 
     def study(self) -> dict[str, Any]:
         return {"model": "single_roll", **self.rules, "grid": {"a": list(self.a), "b": list(self.b)}}
@@ -65,6 +68,62 @@ _DUEL = {
     "step": {"troll": "max(0, troll - cut)", "knight": "max(0, knight - claw) if troll > cut else knight"},
     "until": {"score": "troll == 0", "lost": "knight == 0"},
 }
+_DUEL_AS_A_ROUND = {
+    **{key: _DUEL[key] for key in ("model", "start", "until")},
+    "round": """
+mine = d20
+if mine >= 6:
+  troll = max(0, troll - ((2d10 if mine == 20 else d10) + 5))
+its = d20
+if troll > 0 and (its == 20 or its + 7 >= b):
+  knight = max(0, knight - ((4d6 if its == 20 else 2d6) + 4))
+""",
+}
+_FIGHT_AS_A_ROUND = {
+    "model": "chain",
+    "teams": {"heroes": {"Hero": {"copies": 4, "hp": 30}}, "orcs": {"Orc": {"copies": 4, "hp": "a"}}},
+    "define": {"harm(roll, needed)": "(4d6 if roll == 20 else 2d6) + 3 if roll == 20 or roll >= needed else 0"},
+    "round": """
+for me in heroes if me.hp > 0:
+  target = first(m for m in orcs if m.hp > 0 by m.hp)
+  target.hp -= harm(d20, 8)
+for me in orcs if me.hp > 0:
+  target = pick(m for m in heroes if m.hp > 0)
+  target.hp -= harm(d20, 16 - b)
+""",
+    "until": {"score": "all(m.hp <= 0 for m in orcs)", "wiped": "all(m.hp <= 0 for m in heroes)"},
+}
+_PARTY = {  # against `a` orcs, with `b` of each hero
+    "model": "chain",
+    "teams": {
+        "heroes": {
+            "Fighter": {"copies": "b", "hp": 28, "ac": 18, "to_hit": 5, "die": "d8", "bonus": 3, "init": 1},
+            "Cleric": {"copies": "b", "hp": 21, "ac": 16, "to_hit": 4, "die": "d6", "bonus": 2, "spells": 2},
+            "Rogue": {"copies": "b", "hp": 21, "ac": 15, "to_hit": 5, "die": "d10", "bonus": 3, "init": 3},
+            "Wizard": {"copies": "b", "hp": 16, "ac": 12, "to_hit": 5, "die": "d10", "init": 2},
+        },
+        "orcs": {"Orc": {"copies": "a", "hp": 13, "ac": 14, "to_hit": 4, "die": "d8", "bonus": 2, "init": 2}},
+    },
+    "setup": "for m in heroes + orcs: m.initiative = d20 + m.init",
+    "round": """
+for me in heroes + orcs if me.hp > 0 by -me.initiative:
+  patient = first(m for m in heroes if m.hp <= 0)
+  if me.spells > 0 and patient:
+    patient.hp = d8 + 3
+    me.spells -= 1
+  else:
+    if me.team == "heroes":
+      foe = first(m for m in orcs if m.hp > 0 by m.hp)
+    else:
+      foe = pick(m for m in heroes if m.hp > 0)
+    natural = d20
+    if natural + me.to_hit >= foe.ac:
+      foe.hp -= me.die + me.bonus
+      if natural == 20: foe.hp -= me.die
+""",
+    "until": {"won": "all(m.hp <= 0 for m in orcs)", "wiped": "all(m.hp <= 0 for m in heroes)"},
+    "measure": {"score": "sum(m.hp > 0 for m in heroes)"},
+}
 _DECK = {"decks": {"deck": {"land": "a", "spell": "60 - a"}}, "let": {"hand": "draw(b, deck)"}}
 
 GAMES = {
@@ -81,4 +140,10 @@ GAMES = {
         {"let": {"pool": "(a)d6"}, "measure": {"score": "count(reroll(pool < b) >= b)"}},
     ),
     "deck": Game("a hand of cards", range(16, 28), range(5, 10), _DECK | {"measure": {"score": "hand.land"}}),
+    "duel_round": Game("the duel as a round", range(30, 60, 3), range(12, 20), _DUEL_AS_A_ROUND, "duel", is_new=True),
+    "fight_round": Game(
+        "four against four as a round", range(20, 40, 2), range(3, 8), _FIGHT_AS_A_ROUND, "fight", is_new=True
+    ),
+    "party": Game("a party against five or seven orcs", range(5, 8, 2), range(1, 2), _PARTY, "", 100_000, is_new=True),
+    "army": Game("twenty against twenty", range(20, 21), range(5, 6), _PARTY, "party", 100_000, is_new=True),
 }

@@ -108,6 +108,55 @@ static int deck(int lands, int drawn) {
     return lands - left;
 }
 
+typedef struct { int hp, ac, to_hit, die, bonus, order, spells; } Member;
+
+/* The member from `first` up to `end` that a hero strikes, or else that an orc does. It is -1 if none stands. */
+static int target_among(const Member *all, int first, int end, int is_a_hero) {
+    int standing[64], count = 0, weakest = -1;
+    for (int m = first; m < end; m++) {
+        if (all[m].hp <= 0) continue;
+        standing[count++] = m;
+        if (weakest < 0 || all[m].hp < all[weakest].hp) weakest = m;
+    }
+    return is_a_hero || !count ? weakest : standing[die(count) - 1];
+}
+
+static int party(int orcs, int copies) {
+    static const Member kinds[] = {
+        {28, 18, 5, 8, 3, 1, 0}, {21, 16, 4, 6, 2, 0, 2}, {21, 15, 5, 10, 3, 3, 0}, {16, 12, 5, 10, 0, 2, 0},
+        {13, 14, 4, 8, 2, 2, 0},
+    };
+    Member all[64];
+    int heroes = 4 * copies, size = heroes + orcs, order[64];
+    for (int m = 0; m < size; m++) {
+        all[m] = kinds[m < heroes ? m / copies : 4];
+        all[m].order += die(20);
+        int place = m;
+        for (; place && all[order[place - 1]].order < all[m].order; place--) order[place] = order[place - 1];
+        order[place] = m;
+    }
+    while (target_among(all, 0, heroes, 1) >= 0) {
+        for (int turn = 0; turn < size; turn++) {
+            Member *me = all + order[turn];
+            if (me->hp <= 0) continue;
+            int fallen = me->spells ? 0 : heroes;
+            while (fallen < heroes && all[fallen].hp > 0) fallen++;
+            if (fallen < heroes) {
+                all[fallen].hp = die(8) + 3;
+                me->spells--;
+                continue;
+            }
+            int foe = order[turn] < heroes ? target_among(all, heroes, size, 1) : target_among(all, 0, heroes, 0);
+            int roll = die(20);
+            if (foe >= 0 && roll + me->to_hit >= all[foe].ac) all[foe].hp -= dice(1 + (roll == 20), me->die) + me->bonus;
+        }
+        if (target_among(all, heroes, size, 1) < 0) break;
+    }
+    int standing = 0;
+    while (heroes--) standing += all[heroes].hp > 0;
+    return standing;
+}
+
 #define TOTAL(game) \
     int game##_total(int a, int b, int trials) { \
         int total = 0; \
@@ -115,4 +164,5 @@ static int deck(int lands, int drawn) {
         return total; \
     }
 
-TOTAL(attacks) TOTAL(duel) TOTAL(fight) TOTAL(count) TOTAL(keep) TOTAL(explode) TOTAL(reroll) TOTAL(deck)
+TOTAL(attacks) TOTAL(duel) TOTAL(fight) TOTAL(count) TOTAL(keep) TOTAL(explode) TOTAL(reroll)
+TOTAL(deck) TOTAL(party)

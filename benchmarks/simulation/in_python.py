@@ -101,5 +101,5 @@ def party(orcs: int, copies: int) -> int:
                 if (roll := randint(1, 20)) + me.to_hit >= target.ac:
                     target.hp -= randint(1, me.die) + me.bonus + (randint(1, me.die) if roll == 20 else 0)
         if all(foe.hp <= 0 for foe in foes):
-            return 1
+            return sum(hero.hp > 0 for hero in heroes)
     return 0

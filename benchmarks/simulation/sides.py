@@ -23,7 +23,8 @@ def with_dicesweep(name: str, trials: int) -> tuple[float, float]:
 
 
 def with_python(name: str, trials: int) -> float:
-    play, game = getattr(in_python, name), GAMES[name]
+    game = GAMES[name]
+    play = getattr(in_python, game.loop or name)
     return fmean(sum(play(a, b) for _ in range(trials)) / trials for a, b in product(game.a, game.b))
 
 
@@ -36,5 +37,6 @@ def _library() -> ctypes.CDLL:
 
 
 def with_c(name: str, trials: int) -> float:
-    total, game = getattr(_library(), f"{name}_total"), GAMES[name]
+    game = GAMES[name]
+    total = getattr(_library(), f"{game.loop or name}_total")
     return fmean(total(a, b, trials) / trials for a, b in product(game.a, game.b))
