@@ -11,6 +11,7 @@ from dicesweep.simulate.routines.operations import write
 from dicesweep.simulate.routines.steps import TRIALS_SLOT, NumPyCall, Operand, known
 from dicesweep.simulate.trials import Trials, Value
 
+_SLOW_TO_WRITE = 100  # instructions
 _LEAST_BITS = 5  # of a bound: sums of a few such numbers still fit in a byte
 
 
@@ -55,7 +56,10 @@ class BasicBlock:
     def _written_for(self, numbers: list[Integers]) -> _Typed:
         writer, inputs = ArithmeticWriter(), []
         for place, number in enumerate(numbers):
-            low, high = _widened(self.typed.inputs[place] if self.typed else None, number)
+            allowed = self.typed.inputs[place] if self.typed else None
+            if not allowed and len(self.own) >= _SLOW_TO_WRITE:  # so it does not count on a number staying the same
+                allowed = Operand(0, 1)
+            low, high = _widened(allowed, number)
             inputs.append(known(low) if low == high else Operand(low, high, writer.new_slot(), type_for(low, high)))
         operands = dict(zip(self.inputs, inputs, strict=True))
         for register in self.own:
