@@ -32,7 +32,8 @@ def test_one_job_shows_its_progress_as_it_goes(tmp_path, monkeypatch, size):
     monkeypatch.setattr("dicesweep.run.workers.execute.JobMeter", Watched)
     with claimed(plan.folder):
         forecast = Forecast(plan.outdated, plan.folder, clock=count(step=10).__next__)
-        assert forecast.outlook() == TimeLeft(0, None)
+        for _ in range(3):  # while a worker starts, which is no part of the pace
+            assert forecast.outlook() == TimeLeft(0, None)
         execute(job, plan.folder)
         assert forecast.outlook() == TimeLeft(1, None)
     assert [outlook.share_done for outlook in seen] == pytest.approx([0.25, 0.5, 0.75, 1], abs=0.01)

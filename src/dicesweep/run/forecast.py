@@ -32,15 +32,18 @@ class JobMeter:
         self._left = {Work.CELLS_SOLVED: 1.0, Work.TRIALS: 1.0}
         self._whole = {Work.CELLS_SOLVED: max(1, cells), Work.TRIALS: max(1, cells * task.trials_in_a_cell)}
         self._weights = {Work.CELLS_SOLVED: 1 - task.share_simulating, Work.TRIALS: task.share_simulating}
-        self._noted = clock()
+        self._note()
 
     def __call__(self, work: Work, amount: float) -> None:
         self._left[work] = max(0, self._left[work] - amount / self._whole[work])
         if self._clock() - self._noted >= _SECONDS_BETWEEN_NOTES:
-            self._noted = self._clock()
-            done = 1 - sum(self._weights[work] * left for work, left in self._left.items())
-            with suppress(OSError):  # no job should fail for this
-                self._path.write_text(json.dumps({self._key: done}), encoding="utf-8")
+            self._note()
+
+    def _note(self) -> None:
+        self._noted = self._clock()
+        done = sum(self._weights[work] * (1 - left) for work, left in self._left.items())
+        with suppress(OSError):  # no job should fail for this
+            self._path.write_text(json.dumps({self._key: done}), encoding="utf-8")
 
 
 class TimeLeft(NamedTuple):
@@ -65,7 +68,7 @@ class Forecast:
     def __init__(self, tasks: Iterable[Task], folder: Folder, clock: Callable[[], float] = time.monotonic) -> None:
         self._seconds = {task.key: task.seconds for task in tasks if isinstance(task, Heavy)}
         self._folder, self._clock, self._began = folder, clock, clock()
-        self._shares = dict.fromkeys(self._seconds, 0.0)
+        self._shares = dict[str, float]()  # of the jobs that have begun
         self._old_receipts = {key: self._receipt_time(key) for key in self._seconds}
 
     def _receipt_time(self, key: str) -> int | None:
@@ -85,7 +88,9 @@ class Forecast:
                 del self._old_receipts[key]
         if not self._old_receipts:
             return TimeLeft(1, None)
-        done = sum(self._shares[key] * seconds for key, seconds in self._seconds.items()) / sum(self._seconds.values())
+        if not self._shares:  # the wait for a worker to start says nothing of the pace
+            self._began = self._clock()
+        done = sum(share * self._seconds[key] for key, share in self._shares.items()) / sum(self._seconds.values())
         return TimeLeft(done, (self._clock() - self._began) * (1 - done) / done if done > 0 else None)
 
 

@@ -98,6 +98,9 @@ def _roll(term: tree.Node, trials: Trials, as_total: bool) -> Value:
         case terms.Apply(Function.SIZE, (terms.Passing() as passing,)):  # a count, which has no use for the faces
             hands, passes = _tested(passing, trials)
             return integers.column_counts(passes & hands.held)
+        case terms.Apply(Function.SIZE, (pool,)):
+            held = value_of(pool, trials)
+            return (held if isinstance(held, Decks) else trials.as_hands(held)).size()
         case terms.Apply():
             return _of_pools(node, trials)
         case terms.Passing():
@@ -110,7 +113,9 @@ def _roll(term: tree.Node, trials: Trials, as_total: bool) -> Value:
                 return held.copies_of(face)
             return trials.tools.labels.count_face(trials.as_hands(held), face)
         case terms.SymbolCount(pool, symbol):
-            return trials.tools.labels.count_symbol(_hands_of(pool, trials), symbol)
+            if isinstance(held := value_of(pool, trials), Decks):
+                return held.count_symbol(symbol)
+            return trials.tools.labels.count_symbol(trials.as_hands(held), symbol)
         case tree.Each():
             return _each(node, trials)
         case terms.Reroll(pool, chosen):
@@ -216,8 +221,6 @@ def _of_pools(term: terms.Apply, trials: Trials) -> Value:
     function, (first, *rest), labels = term.function, term.arguments, trials.tools.labels
     hands = _hands_of(first, trials)
     match function:
-        case Function.SIZE:
-            return hands.size()
         case Function.HIGHEST | Function.TOP | Function.LOWEST | Function.BOTTOM:
             kind = "kh" if function in (Function.HIGHEST, Function.TOP) else "kl"
             kept = _keep(hands, kind, rest[0] if rest else _ONE, term, trials)
@@ -241,8 +244,8 @@ def _of_pools(term: terms.Apply, trials: Trials) -> Value:
             return ranking.without(hands, _hands_of(rest[0], trials), term.by_symbols, labels)
         case Function.BEATS:
             return ranking.pairs_won(hands, _hands_of(rest[0], trials), labels)
-        case Function.MIN | Function.MAX | Function.ABS:
-            raise TypeError(f"{function} takes numbers")
+        case Function.MIN | Function.MAX | Function.ABS | Function.SIZE:
+            raise TypeError(f"{function} is worked out elsewhere")
     assert_never(function)
 
 

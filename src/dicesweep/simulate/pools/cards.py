@@ -49,6 +49,10 @@ class Decks:
             return integers.constant(0)
         return Integers(self.copies[self._row_of_kind[face]], 0, self.most_copies)
 
+    def count_symbol(self, symbol: str) -> Integers:
+        rows = [row for row, kind in enumerate(self.kinds) for _ in range(kind.symbols.count(symbol))]
+        return integers.column_sums(self.copies[rows], 0, self.most_copies)
+
     @cached_property
     def _row_of_kind(self) -> dict[Face, int]:
         return {face: row for row, face in enumerate(self.kinds)}
