@@ -64,7 +64,10 @@ def _walked(value: Any, wording: bool) -> str:
         return str(value)
     if kind is Place:
         return "Place()"
-    if isinstance(value, Sheet):  # the cells that count are those that its model reads
+    if kind is dict:  # in order, as that of a grid's axes is the order of its rows
+        pairs = [f"({spelled(key, wording)}, {spelled(item, wording)})" for key, item in value.items()]
+        return f"dict([{', '.join(pairs)}])"
+    if Sheet in kind.__mro__:  # the cells that count are those that its model reads
         return f"Sheet({value.name!r})"
     if isinstance(value, ShownFraction):
         return f"{float(value)!r} as {str(value)!r}"
@@ -76,8 +79,8 @@ def _walked(value: Any, wording: bool) -> str:
         if isinstance(value, Set):
             return f"set({', '.join(sorted(items))})"
         return f"[{', '.join(items)}]" if isinstance(value, list) else f"({', '.join(items)}{_lone_comma(items)})"
-    if isinstance(value, Mapping):  # in order, as that of a grid's axes is the order of its rows
-        return f"dict({spelled(list(value.items()), wording)})"
+    if isinstance(value, Mapping):
+        return _walked(dict(value), wording)
     if isinstance(value, Enum):
         return f"{kind.__qualname__}.{value.name}"
     if isinstance(value, str):  # text that remembers its line

@@ -38,7 +38,7 @@ def _stands_alone(name: str, expression: tree.Expression) -> bool:
 def joined(axis: str, parts: Sequence[TypedSheet]) -> TypedSheet:
     """The profiles that an axis has in all the grids, end to end."""
     columns = dict.fromkeys(column for part in parts for column in part.columns)
-    records = [record for part in parts for record in part.records]
+    records = [record for part in parts for record in part.records] if parts[1:] else parts[0].records
     return TypedSheet(lower(axis), parts[0].key, columns, records, parts[0].names, is_axis=True)
 
 

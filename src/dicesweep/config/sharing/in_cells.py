@@ -24,11 +24,16 @@ def mentions_in_cells(study: Typed, entries: Sequence[SharedEntry], spreadsheets
     unread = set(fields)
     while unread:  # a cell may use another field in turn
         columns = [(table, table.columns[name]) for table in tables for name in unread & table.columns.keys()]
-        found = {row.text(column) for table, column in columns for row in table.rows}
+        found = set().union(*(_texts_in(table, column) for table, column in columns))
         texts |= found
         unread = fields_named_in("\n".join(found)) - fields
         fields |= unread
     return set().union(*map(_mentions_in_cell, texts))
+
+
+@lru_cache(maxsize=256)
+def _texts_in(table: SheetTable, column: int) -> set[str]:
+    return {row.text(column) for row in table.rows}
 
 
 @lru_cache(maxsize=100_000)

@@ -36,6 +36,10 @@ def is_left_out(field: Field) -> bool:
 
 def read_text(field: Field) -> str:
     """What it is beside a word. A cell that a spreadsheet has spoilt is refused."""
+    return _remembered_text(field) if type(field.typed) is str else _text(field)
+
+
+def _text(field: Field) -> str:
     if is_left_out(field):
         return ""
     text = scalar(field.typed)
@@ -45,6 +49,9 @@ def read_text(field: Field) -> str:
     if _SPREADSHEET_ERROR.fullmatch(text):
         raise ConfigError(f"{quote(text)} is a spreadsheet's error. Mend its formula.")
     return text.removeprefix("'")  # how a spreadsheet is told that +2 is no formula
+
+
+_remembered_text = lru_cache(maxsize=100_000)(_text)  # only for plain text: any other knows its line or its fault
 
 
 def tidied(field: Field) -> str:

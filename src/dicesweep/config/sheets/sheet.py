@@ -3,9 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from dicesweep.common.errors import ConfigError, Line, quote
+from dicesweep.common.identity_keys import ByIdentity
 from dicesweep.common.text import as_word
 from dicesweep.common.writing import some_of
 from dicesweep.config.sheets.fields import Field, is_left_out, read_text, read_value
@@ -91,6 +92,14 @@ class FileRecord(Record):
         return self.file.table.line(self.row)
 
 
+@lru_cache(maxsize=256)
+def _distinct_fields(records: ByIdentity[Sequence[Record]], column: str) -> list[Field]:
+    """A long column has few different cells, as a rule, and many studies share its records."""
+    fields = [record.field(column) for record in records.value]
+    plain = dict.fromkeys(given for given in fields if type(given.typed) is str)
+    return [*plain, *(given for given in fields if type(given.typed) is not str)]
+
+
 @dataclass(eq=False)
 class TypedSheet(Sheet):
     """A cell is read only when it is asked for, so those that no study uses may hold anything."""
@@ -105,7 +114,6 @@ class TypedSheet(Sheet):
     is_axis: bool = False
     is_team: bool = False
     _values: dict[Field, tree.Expression | ConfigError] = field(default_factory=dict, init=False)
-    _distinct: dict[str, list[Field]] = field(default_factory=dict, init=False)
     _holds_words: dict[str, bool] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
@@ -141,12 +149,7 @@ class TypedSheet(Sheet):
         return value
 
     def _distinct_fields(self, column: str) -> list[Field]:
-        """A long column has few different cells, as a rule."""
-        if column not in self._distinct:
-            fields = [record.field(column) for record in self.records]
-            plain = dict.fromkeys(given for given in fields if type(given.typed) is str)
-            self._distinct[column] = [*plain, *(given for given in fields if type(given.typed) is not str)]
-        return self._distinct[column]
+        return _distinct_fields(ByIdentity([self.records], self.records), column)
 
     def values(self, column: str) -> list[tree.Expression | None]:
         read = map(self._read, self._distinct_fields(column))

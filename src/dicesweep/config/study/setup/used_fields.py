@@ -129,10 +129,12 @@ class UsedFields:
         sheet = self.profiles.sheets[name]
         used = [one for one in sheet.columns if (sheet, one) in self.as_numbers or (sheet, one) in self.as_words]
 
+        shown = [one for one in used if not self.model.parameter(one)]
+
         def fields(row: int | None) -> dict[str, tree.Expression]:
             if row is None:
                 return {}
-            given = (one for one in used if not self.model.parameter(one) and sheet.text(one, row))
+            given = (one for one in shown if sheet.text(one, row))
             return {one: sheet.value(one, row) or tree.word(sheet.text(one, row)) for one in given}
 
         profiles = (replace(profile, fields={**fields(profile.row), **profile.fields}) for profile in axis.values)

@@ -48,10 +48,9 @@ def _key(resolver: Resolver, sheet: Sheet, column: str, node: tree.Node) -> _Key
         typed = resolver.expression.text_of(node)
         raise resolver.error(f'a word needs quotation marks here: {sheet.name}("{typed}").', node)
     given = resolver.anything(node)
-    holds_words = sheet.holds_words(column)
     if given.shape.unknown:
         return _Key(column, given.term, given.shape, {0: list(sheets.rows_of(sheet))}, NoRow(""))
-    if resolver.is_word(given) or (resolver.has_word(given) and _has_text(resolver, sheet, column)):
+    if resolver.is_word(given) or (resolver.has_word(given) and _has_text(sheet, column)):
         term, shape = resolver.as_word(given, node)
         index, naming = sheets.key_index(sheet, column, as_words=True), NoRow("", words=sheets.words.spellings)
         rows = _reached(resolver, term, index, 1)
@@ -60,7 +59,7 @@ def _key(resolver: Resolver, sheet: Sheet, column: str, node: tree.Node) -> _Key
             for nearest in get_close_matches(node.text, texts[:_MOST_OFFERED], n=1):
                 naming = replace(naming, after=f". Did you mean {quote(nearest)}?")
         return _Key(column, term, shape, rows, naming)
-    if holds_words:
+    if sheet.holds_words(column):
         example = f'{sheet.name}("{sheet.text(column, 0)}"{", ..." * (len(sheet.key) > 1)})'
         problem = f"the key {quote(column)} of {sheet.name} holds words, as in {example}, and this is a number."
         raise resolver.error(problem, node)
@@ -75,9 +74,9 @@ def _key(resolver: Resolver, sheet: Sheet, column: str, node: tree.Node) -> _Key
     return _Key(column, term, shape, _reached(resolver, term, index, denominator), NoRow("", denominator=denominator))
 
 
-def _has_text(resolver: Resolver, sheet: Sheet, column: str) -> bool:
+def _has_text(sheet: Sheet, column: str) -> bool:
     """Whether some key is no number, so that a label or a cell is to be matched by its text."""
-    return sum(map(len, resolver.scope.sheets.key_index(sheet, column, as_words=False).values())) < len(sheet.labels)
+    return not all(value and isinstance(value.root, tree.Number | tree.Quantity) for value in sheet.values(column))
 
 
 def _reached(resolver: Resolver, term: tree.Node, index: KeyIndex, denominator: int) -> dict[int, list[int]]:
