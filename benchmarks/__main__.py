@@ -35,8 +35,8 @@ PARTS = {
     "simulation": Part("one simulated trial", games=list(GAMES)),
     "too-large": Part("a rule that is refused", waits=catalogue.TOO_LARGE),
     "workflow": Part("a command", waits=workflow.COMMANDS),
-    "game": Part("a game of twelve studies", waits=workflow.GAME),
     "scale": Part("a very large study", waits=workflow.AT_SCALE),
+    "game": Part("a game of twelve studies", waits=workflow.GAME),
 }
 DEFAULT_PARTS = [name for name in PARTS if name != "scale"]
 

@@ -255,6 +255,20 @@ def test_an_override_sets_a_top_level_constant(overrides, constants):
     assert (studies["a"]["constants"], studies["b"]["constants"]["edge"]) == (constants, "7")
 
 
+def test_an_override_reaches_the_results_of_just_the_studies_that_use_it(write):
+    write("""
+        trials: 0
+        constants: {mode: hard, luck: 25%}
+        studies:
+          fight: {model: single_roll, measure: {x: d6 if mode == "hard" else d4}, plots: {}}
+          find: {model: single_roll, measure: {x: chance(luck)}, plots: {}}
+    """)
+    assert recomputed() == {"fight", "find"}
+    assert recomputed(*set_as_overrides(["mode=easy"])) == {"fight"}
+    assert recomputed("mode=easy", "luck=1/8") == {"find"}
+    assert (means("fight"), means("find")) == ([2.5], [0.125])
+
+
 def test_the_constants_of_a_file_that_is_one_study_are_at_the_top_level():
     assert assembled("model: single_roll\nconstants: {n: 1}", "n=2")["game"]["constants"] == {"n": "2"}
 

@@ -57,6 +57,8 @@ def test_our_configs_draw_no_warning(path):
 @pytest.mark.parametrize("block", [block for block in blocks("yaml") if "model:" in block], ids=lambda block: "")
 def test_yaml_examples_run(block, tmp_path):
     config = write_config(tmp_path, block)
+    for sheet in (ROOT / "config/examples/lanternfall").glob("*.csv"):
+        shutil.copy(sheet, config.parent)
     checked = CliRunner().invoke(app, ["check", str(config)])
     assert (checked.exit_code, "warning" in checked.output) == (0, False), checked.output
     run_in_process(config, tmp_path / "out", "trials=500")

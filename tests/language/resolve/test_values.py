@@ -43,6 +43,7 @@ WORKED_OUT = [
     ("hit_die(c)", f"{CLASSES}, define: {{hit_die: {{Fighter: d10, rogue: d8, Bard: d6}}}}", "11/2 9/2"),
     ("loot(d6) == 'half-orc'", "define: {loot: {1..3: Mire Rat, 4..5: Half-Orc, 6: Gold}}", "1/3"),
     ("worth('gem')", "define: {worth: {gem: 5, otherwise: 1}}", "5"),
+    ("worth(find)", "constants: {find: gem}, define: {worth: {gem: 5, otherwise: 1}}", "5"),
     ("c == 'no'", "grid: {c: [light, 'no']}", "0 1"),
     ("c == 'Sword +1'", "grid: {c: [3rd Legion, Orc (elite), Fire/Ice, Sword +1, Élan]}", "0 0 0 1 0"),
     # Fractions
@@ -109,6 +110,8 @@ def test_a_baseline_may_set_a_constant_or_a_cell_that_was_left_out(rule, section
         ("c == 1", CLASSES, "A word goes only with words"),
         ("c == Rogue", CLASSES, "put it in quotation marks"),
         ("c == 'Rouge'", CLASSES, "unknown word 'Rouge'. Did you mean 'Rogue'?"),
+        ("c == who", f"{CLASSES}, constants: {{who: Rouge}}", "who: unknown word 'Rouge'. Did you mean 'Rogue'?"),
+        ("c", "constants: {c: 1..3}", "Several go under `grid`"),
         ("c.hp", CLASSES, "'c' is a word, and no row"),
         ("t(c)", f"{CLASSES}, define: {{t: {{Rouge: 1, otherwise: 0}}}}", "word 'Rouge'. Did you mean 'Rogue'?"),
         ("t(c)", f"{CLASSES}, define: {{t: {{Fighter: 1}}}}", "t can be asked for Rogue, and has no row"),

@@ -27,7 +27,7 @@ _OF_THE_FILE = (*keys.SETTINGS, "include")  # where a file is one study, these a
 class Assembled(NamedTuple):
     settings: dict[str, Any]  # each top-level key that has a plain value
     studies: dict[str, Typed]
-    shared: list[SharedEntry]
+    shared: list[SharedEntry]  # before any override, as a rule may still compare a constant with the word that it had
 
 
 def assemble(typed: Typed, overrides: Sequence[str], files: Files, problems: Problems) -> Assembled:
@@ -50,13 +50,15 @@ def assemble(typed: Typed, overrides: Sequence[str], files: Files, problems: Pro
         problems.add(problem, entries.get("studies"))
         raise problems.as_error()
     new_sheets = give_sheets(gathered, files.given_sheets)
+    own = own_constants.items() if isinstance(own_constants, dict) else ()
+    as_typed = [*gathered.shared, *(SharedEntry("constants", *entry) for entry in own)]
     shared, settings = _overridden(gathered.shared, own_constants, overrides, problems)
     studies = {}
     for name in gathered.studies:
         with problems.within(name, line_of(name)).at(key="extends"):
             studies[name] = with_shared(extended(name, gathered.studies), shared, files.spreadsheets)
     refuse_unused(new_sheets, gathered, list(studies.values()), problems)
-    return Assembled(problems.values(entries, keys.TOP) | settings, studies, shared)
+    return Assembled(problems.values(entries, keys.TOP) | settings, studies, as_typed)
 
 
 def assemble_study(study: Typed, files: Files, problems: Problems) -> Typed:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from itertools import chain
+from typing import NamedTuple
 
-from dicesweep.common.errors import ConfigError, unknown
+from dicesweep.common.errors import ConfigError, Line, unknown
 from dicesweep.common.text import QUOTES, as_word, keyword
 from dicesweep.config.problems import Problems
 from dicesweep.config.sharing.entries import SharedEntry
@@ -14,11 +15,22 @@ from dicesweep.config.source.tables.files import Spreadsheets
 from dicesweep.config.study.study import Study
 from dicesweep.language import tree
 from dicesweep.language.resolve.definitions import LookupTable
+from dicesweep.language.resolve.scope import TRUTHS
 from dicesweep.models.kinds import Typed
 
-_NAMING_WORDS = ("grid", "teams", "constants", "sheets")
+_NAMING_WORDS = ("grid", "teams", "sheets")
 _CLOSE = 0.8  # as alike as Rouge and Rogue, by difflib's ratio
 _MOST_OFFERED = 20_000  # a slip is compared with no more words than this, as a sheet may hold millions
+
+
+class _BareWord(NamedTuple):
+    """The value of a constant, or the key of a table."""
+
+    study: Study
+    owner: str
+    text: str
+    line: Line | None
+    beside: set[str]  # all the keys of its table
 
 
 def refuse_unknown_words(
@@ -29,29 +41,37 @@ def refuse_unknown_words(
     problems: Problems,
 ) -> None:
     """A word may be from another study, or from a sheet that this one does not use, since rules are shared."""
-    doubtful = [(study, *found) for study in studies for found in _words_in(study)]
-    keys = [
-        (study, table, row) for study in studies for table in _tables(study) for row in table.rows if not row.numbers
-    ]
+    quoted = [(study, *found) for study in studies for found in _words_in(study)]
+    bare = [word for study in studies for word in _bare_words(study)]
+    doubtful = {*(word.text for _, word, _ in quoted), *(as_word(word.text) for word in bare)}
     known: dict[str, str] = {}
-    for texts in _known_words(studies, typed, shared, spreadsheets) if doubtful or keys else ():
+    for texts in _known_words(studies, typed, shared, spreadsheets) if doubtful else ():
         known |= {as_word(text): text for text in texts}
-        doubtful = [(study, word, rule) for study, word, rule in doubtful if word.text not in known]
-        keys = [(study, table, row) for study, table, row in keys if as_word(row.key) not in known]
-        if not doubtful and not keys:
+        if not (doubtful := doubtful - known.keys()):
             return
     offered = [text for text in known.values() if text[:1].isalpha()][:_MOST_OFFERED]
-    # A table may have words of its own for keys, so one is a slip only if it is close to a word that the table lacks.
-    asked = {word.text for _, word, _ in doubtful}
-    for study, table, row in keys:
-        others = set(map(as_word, offered)) - {as_word(other.key) for other in table.rows}
-        if as_word(row.key) not in asked and (near := get_close_matches(as_word(row.key), others, 1, _CLOSE)):
-            with problems.within(study.name, study.place.line).at():
-                raise ConfigError(f"in {table.heading}, {_unknown(row.key, [known[near[0]]])}", row.result.line)
-    in_tables = {as_word(row.key) for _, _, row in keys}
-    for study, word, rule in (found for found in doubtful if found[1].text not in in_tables):
+    constants = set(map(as_word, _texts_in([entry.typed for entry in shared if entry.section == "constants"])))
+    constants |= {as_word(word.text) for word in bare if not word.beside}
+    keys = {as_word(word.text) for word in bare if word.beside}
+    for study, word, rule in (found for found in quoted if found[1].text in doubtful - constants - keys):
         with problems.within(study.name, study.place.line).at():
             raise rule.error(_unknown(rule.text_of(word).strip(QUOTES), offered), word.at)
+    # A constant or a table may bring a word of its own. It is a slip only if nothing meets it, and another is close.
+    unmet = doubtful - {word.text for _, word, _ in quoted} - (constants & keys)
+    for study, owner, text, line, beside in (word for word in bare if as_word(word.text) in unmet):
+        if near := get_close_matches(as_word(text), set(map(as_word, offered)) - beside, 1, _CLOSE):
+            with problems.within(study.name, study.place.line).at(key=owner):
+                raise ConfigError(_unknown(text, [known[near[0]]]), line)
+
+
+def _bare_words(study: Study) -> Iterator[_BareWord]:
+    for name, value in study.written.constants:
+        if isinstance(value.root, tree.Word):
+            yield _BareWord(study, name, str(value), value.line, set())
+    for table in _tables(study):
+        keys = {as_word(row.key) for row in table.rows}
+        for row in (row for row in table.rows if not row.numbers and keyword(row.key) not in TRUTHS):
+            yield _BareWord(study, table.heading, row.key, row.result.line, keys)
 
 
 def _unknown(word: str, offered: Sequence[str]) -> str:
@@ -62,9 +82,14 @@ def _tables(study: Study) -> list[LookupTable]:
     return [item for item in study.written.define if isinstance(item, LookupTable)]
 
 
+def _is_a_constant_word(rule: tree.Expression, study: Study) -> bool:
+    return isinstance(rule.root, tree.Word) and any(rule is value for _, value in study.written.constants)
+
+
 def _rules_of(study: Study) -> list[tree.Expression]:
     under_baseline = (axis.values[0] for axis in study.recipe.baseline.values())
-    rules = [*study.written.expressions, *study.tests, *under_baseline, *study.formulas]
+    own = (rule for rule in study.written.expressions if not _is_a_constant_word(rule, study))
+    rules = [*own, *study.tests, *under_baseline, *study.formulas]
     return [rule for rule in rules if isinstance(rule, tree.Expression) and tree.Word in rule.node_types]
 
 
@@ -102,5 +127,5 @@ def _given_by_rules(study: Study) -> Iterator[str]:
     for parameter in study.recipe.model.parameters:
         yield from parameter.kind.choices()
     yield from (str(row.result) for table in _tables(study) for row in table.rows)
-    for rule in study.written.expressions:
+    for rule in (rule for rule in study.written.expressions if not _is_a_constant_word(rule, study)):
         yield from (rule.text_of(way).strip(QUOTES) for way in tree.ways_of(rule.root) if isinstance(way, tree.Word))

@@ -34,7 +34,7 @@ _MOST_TRIAL_ROUNDS = 128
 
 class Chain(OwnRules):
     game_title = "Games of several rounds"
-    summary = "Any rule that repeats until it ends. Axes are your own names, and hold whole numbers or dice."
+    summary = "Any rule that repeats until it ends. Axes are your own names, and hold numbers, dice or words."
     sections: ClassVar[Mapping[str, str]] = {
         **rulebook.SECTIONS,
         "piles": "Names decks that start empty. They hold cards or dice from round to round.",

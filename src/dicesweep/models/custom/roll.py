@@ -28,7 +28,7 @@ _TRIAL_WORK = 5_000  # dice and operations to spend on trying out a group of cel
 
 class SingleRoll(OwnRules):
     game_title = "Single rolls"
-    summary = "Any one roll. Axes are your own names, and hold whole numbers or dice."
+    summary = "Any one roll. Axes are your own names, and hold numbers, dice or words."
     sections: ClassVar[Mapping[str, str]] = {
         **rulebook.SECTIONS,
         "let": "Names rolls. Each is rolled once, and may use the axes and earlier entries. One may be a choice.",

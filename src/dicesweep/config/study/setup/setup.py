@@ -1,5 +1,6 @@
 """Reads all that a study's numbers come from: its rules, constants, sheets and cells, and the model made of them."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -69,7 +70,7 @@ class Setup:
                 check_name(name)
                 if self.model_type.parameter(keyword(name)):
                     raise ConfigError(f"this is a parameter, so it goes under `grid`, as in `grid: {{{name}: ...}}`.")
-                if not isinstance(value, str):
+                if not isinstance(value, str) or re.fullmatch(r"[-0-9.% ]+\.\.[^{}]*", value):
                     raise ConfigError("a constant is one value. Several go under `grid`, and a table under `define`.")
                 yield str(name), self.own_value.read_constant(value)
 
