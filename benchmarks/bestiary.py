@@ -120,7 +120,7 @@ def _hero(name: str, level: int) -> dict[str, object]:
 
 
 def write_sheet(path: Path, rows: list[dict[str, object]]) -> None:
-    table = [list(rows[0]), *(list(row.values()) for row in rows)]
+    table: list[list[object]] = [[*rows[0]], *([*row.values()] for row in rows)]
     if path.suffix == ".csv":
         with path.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows(table)

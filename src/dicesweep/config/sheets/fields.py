@@ -14,6 +14,7 @@ from dicesweep.language.resolve.scope import TRUTHS
 from dicesweep.models.kinds import DiceText, Typed, scalar
 
 _NOTHING = ("", "-", "—")
+_DIGITS = re.compile(r"[0-9]{1,15}")
 _WITH_COMMA = re.compile(r"[+-]?[0-9]+,[0-9]+ ?%?")
 _MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)|Err:[0-9]{3}")
@@ -36,7 +37,12 @@ def is_left_out(field: Field) -> bool:
 
 def read_text(field: Field) -> str:
     """What it is beside a word. A cell that a spreadsheet has spoilt is refused."""
-    return _remembered_text(field) if type(field.typed) is str else _text(field)
+    return _text_in_a_file(field.typed) if field.is_in_a_file and type(field.typed) is str else _text(field)
+
+
+@lru_cache(maxsize=100_000)
+def _text_in_a_file(text: str) -> str:
+    return _text(Field(text, is_in_a_file=True))
 
 
 def _text(field: Field) -> str:
@@ -49,9 +55,6 @@ def _text(field: Field) -> str:
     if _SPREADSHEET_ERROR.fullmatch(text):
         raise ConfigError(f"{quote(text)} is a spreadsheet's error. Mend its formula.")
     return text.removeprefix("'")  # how a spreadsheet is told that +2 is no formula
-
-
-_remembered_text = lru_cache(maxsize=100_000)(_text)  # only for plain text: any other knows its line or its fault
 
 
 def tidied(field: Field) -> str:
@@ -72,6 +75,8 @@ def tidied(field: Field) -> str:
 
 def read_value(field: Field, names: Collection[str], divides_exactly: bool) -> tree.Expression:
     """A whole number, a fraction or dice, which may use the `names`. A field that is left out is 0."""
+    if type(field.typed) is str and _DIGITS.fullmatch(field.typed):  # most cells, so they are spared the rest
+        return tree.constant(int(field.typed))
     if is_left_out(field):
         return tree.constant(0)
     text = tidied(field)
