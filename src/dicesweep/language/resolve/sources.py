@@ -140,7 +140,9 @@ def numbers_between(
     if lows and highs and min(highs) - max(lows) >= limits.TURNS_OF_A_LOOP:
         raise resolver.error(_TOO_LONG, node)
     first = bindings.once(low.term)
-    room, count = _with_room(resolver, node, added_up([tree.operation(high.term, "-", first), ONE]), bindings)
+    longest = PossibleCards(PossibleValues(resolver.scope.meanings)).most(high.term) - min(lows or [1]) + 1
+    length = added_up([tree.operation(high.term, "-", first), ONE])
+    room, count = _with_room(resolver, node, length, bindings, int(max(1, min(longest, _TURNS_AT_FIRST))))
     if not resolver.scope.is_of_a_cell:  # any turn may be wanted, and with it any row of a sheet
         first = tree.Name(resolver.scope.new_key("any"))
     values = (tree.operation(first, "+", tree.Number(step)) for step in range(room))

@@ -68,14 +68,14 @@ class PossibleCards:
             return self._most_dice[term.name]
         match term:
             case tree.Dice():
-                rolled = float("inf") if term.explode and term.explode.kind == "!" else self._most(term.count)
-                return min([rolled, *(self._most(keep.count) for keep in term.keeps if keep.kind[0] == "k")])
+                rolled = float("inf") if term.explode and term.explode.kind == "!" else self.most(term.count)
+                return min([rolled, *(self.most(keep.count) for keep in term.keeps if keep.kind[0] == "k")])
             case terms.Repeat(count):
-                return self._most(count)
+                return self.most(count)
             case terms.Draw(count, pool) | terms.Apply(Function.TOP | Function.BOTTOM, (pool, count)):
-                return min(self._most(count), self.most_dice(pool))
+                return min(self.most(count), self.most_dice(pool))
             case terms.Deck():
-                return sum(map(self._most, term.copies))
+                return sum(map(self.most, term.copies))
             case terms.Apply(Function.POOL | Function.FACES | Function.SETS, pools):
                 return sum(map(self.most_dice, pools))
             case tree.Each(pool):
@@ -83,9 +83,18 @@ class PossibleCards:
         pool_behind = _taken_from(term, self.values)
         return self.most_dice(pool_behind) if pool_behind else max(map(self.most_dice, _ways(term)), default=1)
 
-    def _most(self, count: tree.Node) -> float:
-        values = self.values.of(count)
-        return float("inf") if values is None else max([0, *values])
+    def most(self, count: tree.Node) -> float:
+        """The most that a count can be. `min(3, n)` has a bound, though its values cannot be listed."""
+        if (values := self.values.of(count)) is not None:
+            return max([0, *values])
+        match bare(count):
+            case tree.Name(name) if name in self.values.meanings:
+                return self.most(self.values.meanings[name])
+            case terms.Apply(Function.MIN, counts):
+                return min(map(self.most, counts))
+            case terms.Apply(Function.SIZE, (pool,)):
+                return self.most_dice(pool)
+        return float("inf")
 
     def faces(self, term: tree.Node) -> set[Face]:
         if isinstance(term, tree.Name) and term.name in self.values.meanings:
