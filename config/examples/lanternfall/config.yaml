@@ -83,12 +83,10 @@ studies:
     start:
       hero_hp: hero.hp
       monster_hp: monster.hp
-    let:
-      dealt: hero_turn(hero, monster)
-      taken: monster_turn(monster, hero) if dealt < monster_hp else 0
-    step:
-      hero_hp: hero_hp - taken
-      monster_hp: monster_hp - dealt
+    round: |                        # its lines happen in order, again and again until one side falls
+      monster_hp -= hero_turn(hero, monster)
+      if monster_hp > 0:
+        hero_hp -= monster_turn(monster, hero)
     until:
       win: monster_hp <= 0
       lose: hero_hp <= 0
@@ -98,6 +96,38 @@ studies:
       every_class_has_its_day: any(win == max(win over class) over level, monster)
     plots:
       duel: {kind: heatmap, x: level, y: monster, fill: win, col: class}
+
+  party_fight:
+    model: chain
+    title: A new party against a pack of Mire Rats
+    notes: The fastest act first. Heroes strike the most wounded rat, and rats bite a hero at random.
+    grid:
+      rats: 2..4
+    teams:                          # each member starts from a row, and keeps its own hit points
+      party:
+        Warden: heroes("Warden", 1)
+        Trapper: heroes("Trapper", 1)
+        Kindler: heroes("Kindler", 1)
+      pack:
+        Rat: {from: monsters("Mire Rat"), copies: rats}
+    round: |
+      for me in party + pack if me.hp > 0 by -me.speed:
+        if me.team == "party":
+          target = first(m for m in pack if m.hp > 0 by m.hp)
+          target.hp = max(0, target.hp - hero_turn(me, target))
+        else:
+          target = pick(m for m in party if m.hp > 0)
+          target.hp = max(0, target.hp - monster_turn(me, target))
+    until:
+      win: all(m.hp == 0 for m in pack)
+      wipe: all(m.hp == 0 for m in party)
+    measure:
+      nobody_falls: all(m.hp > 0 for m in party)
+    outputs: [win, nobody_falls, rounds]
+    expect:
+      a_rat_each_is_safe: rats > 3 or win >= 95%
+    plots:
+      party_fight: {kind: bar, x: rats, y: [win, nobody_falls]}
 
   ambush:
     model: single_roll
