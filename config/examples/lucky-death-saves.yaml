@@ -11,14 +11,17 @@ studies:
       luck: 1..3
       play: {best play: 1, on any failure: 0}
     start: {passed: 0, failed: 0, points: luck}
-    let:
-      first: d20
-      spend: no if points == 0 else choose(no, yes) if play else first < 10
-      save: max(first, d20) if spend else first
-    step:
-      passed: passed + (3 if save == 20 else save >= 10)
-      failed: failed + (2 if save == 1 else save < 10)
-      points: points - spend
+    round: |
+      save = d20
+      if points > 0:
+        spend = choose(no, yes) if play else save < 10
+        if spend:
+          points -= 1
+          save = max(save, d20)
+      if save == 20: passed += 3
+      elif save >= 10: passed += 1
+      elif save == 1: failed += 2
+      else: failed += 1
     until:
       dead: failed >= 3
       survive: passed >= 3
@@ -28,4 +31,4 @@ studies:
     policy: true
     plots:
       lucky_survival: {kind: bar, x: luck, y: survive, color: play}
-      when_to_spend: {kind: policy, x: first, y: failed, where: {luck: 1, play: best play}}
+      when_to_spend: {kind: policy, x: save, y: failed, where: {luck: 1, play: best play}}

@@ -9,13 +9,16 @@ studies:
       wounded: 0..2
       dead_at: {standard: 4, with Diehard: 5}
     start: {dying: 1 + wounded}
-    let:
-      check: d20
-      over: check - (10 + dying)
-      # 0 is a critical failure and 3 a critical success. A natural 20 or 1 moves that by one.
-      degree: max(0, min(3, (over > -10) + (over >= 0) + (over >= 10) + (check == 20) - (check == 1)))
-    step:
-      dying: dying + 1 - degree if degree >= 2 else dying + 2 - degree
+    round: |
+      check = d20
+      over = check - (10 + dying)
+      degree = (over > -10) + (over >= 0) + (over >= 10)   # from 0, a critical failure, to 3, a critical success
+      if check == 20: degree += 1
+      if check == 1: degree -= 1
+      if degree >= 3: dying -= 2
+      elif degree == 2: dying -= 1
+      elif degree == 1: dying += 1
+      else: dying += 2
     until:
       death: dying >= dead_at
       recovery: dying <= 0

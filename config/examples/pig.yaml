@@ -11,14 +11,20 @@ studies:
       goal: 50
       play: {best play: 1, hold at 20: 0}
     start: {mine: 0, theirs: 0, stake: 0, their_turn: 0}
-    let:
-      hold: no if stake == 0 else choose(no, yes) if play or their_turn else stake >= 20
-      throw: 0 if hold else d6
-    step:
-      mine: mine + stake * (hold and not their_turn)
-      theirs: theirs + stake * (hold and their_turn)
-      stake: 0 if throw <= 1 else stake + throw
-      their_turn: 1 - their_turn if throw <= 1 else their_turn
+    round: |
+      hold = no
+      if stake > 0:
+        hold = choose(no, yes) if play or their_turn else stake >= 20
+      if hold:
+        if their_turn: theirs += stake
+        else: mine += stake
+      else:
+        throw = d6
+        if throw > 1:
+          stake += throw
+          stop                      # the same player goes on
+      stake = 0
+      their_turn = not their_turn
     until:
       win: not their_turn and mine + stake >= goal
       lose: their_turn and theirs + stake >= goal

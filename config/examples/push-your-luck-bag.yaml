@@ -11,11 +11,11 @@ studies:
     decks:
       bag: {1 with white: 4, 2 with white: 2, 3 with white: 1, 1 with orange: 1, 2 with green: green_chips}
     start: {whites: 0, moved: 0}
-    let:
-      chip: draw(1, bag)
-    step:
-      whites: whites + (chip if chip.white else 0)
-      moved: moved + chip
+    round: |
+      chip = draw(1, bag)
+      moved += chip
+      if chip.white:
+        whites += chip
     until:
       exploded: whites > 7
       stopped: whites >= stop_at

@@ -11,14 +11,13 @@ studies:
       attacking_armies: 2..12
       defending_armies: 1..10
     start: {mine: attacking_armies, theirs: defending_armies}
-    let:
-      attack: (min(3, mine - 1))d6
-      defence: (min(2, theirs))d6
-      fights: min(2, mine - 1, theirs)
-      wins: (nth(attack, 1) > nth(defence, 1)) + (fights == 2 and nth(attack, 2) > nth(defence, 2))
-    step:
-      mine: mine - (fights - wins)
-      theirs: theirs - wins
+    round: |
+      attack = (min(3, mine - 1))d6
+      defence = (min(2, theirs))d6
+      pairs = min(size(attack), size(defence))
+      wins = beats(attack, defence)
+      theirs -= wins
+      mine -= pairs - wins
     until:
       conquest: theirs == 0
       retreat: mine == 1

@@ -6,16 +6,16 @@ studies:
     model: chain
     title: Where does a throw leave you, in the long run?
     start: {at: 0, doubles: 0}
-    let:
-      dice: 2d6
-      streak: doubles + 1 if matches(dice) == 2 else 0
-      jailed: (at + dice) % 40 == 30 or streak == 3
-      lands: 10 if jailed else (at + dice) % 40
-    step:
-      at: lands
-      doubles: 0 if jailed else streak
+    round: |
+      dice = 2d6
+      at = (at + dice) % 40
+      doubles = doubles + 1 if matches(dice) == 2 else 0
+      jailed = at == 30 or doubles == 3
+      if jailed:
+        at = 10
+        doubles = 0
     long_run:
-      square: lands
+      square: at
       sent_to_jail: jailed
     plots:
       board: {kind: distribution, y: square}

@@ -162,8 +162,8 @@ def test_a_second_name_in_words():
     study = from_yaml(LUCKY.read_text())["studies"]["lucky"] | {"plots": {}}
     study["grid"]["luck"] = 1
     assert words(study) == [
-        "For spend, where failed is 0 or 1, choose yes when first is 1, and no when first is 2 or more; "
-        "where failed is 2, choose yes when first is 9 or less, and no when first is 10 or more."
+        "For spend, where failed is 0 or 1, choose yes when save is 1, and no when save is 2 or more; "
+        "where failed is 2, choose yes when save is 9 or less, and no when save is 10 or more."
     ]
 
 
