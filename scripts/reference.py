@@ -10,7 +10,7 @@ from dicesweep.common.writing import amount, percent
 from dicesweep.config import keys
 from dicesweep.config.plots.plot_keys import PLOT
 from dicesweep.config.schema import json_schema
-from dicesweep.language.functions import SIGNATURES
+from dicesweep.language.functions import GENERATORS, SIGNATURES
 from dicesweep.language.resolve import shape_of
 from dicesweep.language.syntax.parser import parse
 from dicesweep.models import MODEL_NAMES, model_class
@@ -56,7 +56,7 @@ def function_table() -> str:
 
     rows = (
         [f"`{re.sub(r'[)](?: or|,) (?=[a-z_]+[(])', ')`, `', s.usage)}`", s.meaning, *worked_out(s.example)]
-        for s in SIGNATURES.values()
+        for s in (*SIGNATURES.values(), *GENERATORS.values())
     )
     return table(["write", "for", "example", "gives"], rows)
 
