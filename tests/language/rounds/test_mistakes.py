@@ -106,6 +106,12 @@ MISTAKES = [
     ("target = pick(m for m in foes)\nif target == nobody: stop", 2, "`if not target:`"),
     ("hp -= 1 + choose(1, 2)", 1, "whole right side"),
     ("hp -= 1.5", 1, "floor(1.5)"),
+    ("hp -= choose(numbers)", 1, "choose(x for x in numbers)"),
+    ("if hand == {}: stop", 1, "size(hand) == 0"),
+    ("if gold in deck: stop", 1, "hand.gold > 0"),
+    ("if deck: stop", 1, "size(deck) > 0"),
+    ('card = draw(1, deck)\nif card == "gold": stop', 2, "as in card.copper"),
+    ("hand = hand + draw(1, numbers)", 1, "Write `hand += ...`"),
 ]
 
 
@@ -179,6 +185,7 @@ def warnings_of(tmp_path, lines):
         ("hand = draw(2, deck)\nhp -= hand.gold", 1, "throws away any cards that are still in `hand`"),
         ("hand = draw(2, deck)\nif hand.gold:\n  discard += hand", 1, "throws away"),
         ("for i in n:\n  hp -= 1", 1, "Write `1..n`"),
+        ("hand += {0, 1}\nif hand: hp -= 1", 2, "Write `size(hand) > 0`"),
     ],
 )
 def test_a_likely_slip_draws_a_warning(tmp_path, lines, line, words):

@@ -50,6 +50,9 @@ def comparison(resolver: Resolver, node: tree.Comparison) -> Resolved:
     given = [resolver.anything(operand) for operand in node.operands]
     sides = list(zip(given, node.operands, strict=True))
     is_equality = all(link.symbol in ("==", "!=") for link in node.rest)
+    if is_equality and (listed := next((n for n in node.operands if isinstance(n, tree.ListedPool)), None)):
+        fixes = "For no cards, write size(hand) == 0. For one kind, write count(hand == 7) > 0, or hand.gold > 0."
+        raise resolver.error(f"pools are compared by their totals, and not card by card. {fixes}", listed)
     has_row = any(side.shape.rows is not None for side in given)
     has_member = any(side.shape.members is not None for side in given)
     if is_equality and has_member and all(side.shape.members is not None or side.shape.unknown for side in given):

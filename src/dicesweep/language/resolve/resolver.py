@@ -15,6 +15,8 @@ from dicesweep.language.resolve.definitions import Definition
 from dicesweep.language.resolve.scope import Known, Scope
 from dicesweep.language.statements import Let
 from dicesweep.language.values import ratios
+from dicesweep.language.values.cards import PossibleCards
+from dicesweep.language.values.possible import PossibleValues
 from dicesweep.language.values.ratios import Choose, Ratio
 from dicesweep.language.values.rows import KEY, FieldOfRow, by_place, looked_up, lookup_rows
 from dicesweep.language.values.shapes import FIXED, UNKNOWN, Resolved, Shape, one_of
@@ -99,7 +101,14 @@ class Resolver(ABC):
         if given.shape.members is not None:  # nobody is 0
             return Resolved(given.term, Shape(rolled=given.shape.rolled))
         term, shape = self.as_amount(given, node)
+        if shape.cards and shape.pool and self.scope.has_lines and self._may_add_up_to_0(term):
+            typed = self.expression.text_of(node)
+            fix = f"Write `size({typed}) > 0` to test for cards, or `{typed} != 0` for their total."
+            self.doubt(f"`{typed}` counts as no whenever its cards add up to 0. {fix}")
         return Resolved(term.enclosing(term.numerator) if isinstance(term, Ratio) else term, shape)
+
+    def _may_add_up_to_0(self, cards: tree.Node) -> bool:
+        return any(face.number <= 0 for face in PossibleCards(PossibleValues(self.scope.meanings)).faces(cards))
 
     def value(self, node: tree.Node) -> Resolved:
         """A whole number or a pool."""
@@ -186,8 +195,11 @@ class Resolver(ABC):
             code = looked_up(term.row.term, self.scope.sheets.word_rows(term.rows, term.column))
             return Resolved(code, Shape(rolled=term.row.shape.rolled, word=True))
         if not given.shape.label:
-            typed = quote(self.expression.text_of(node))
-            raise self.error(f"{typed} is a number, and the other is a word. A word goes only with words.", node)
+            typed = self.expression.text_of(node)
+            if given.shape.cards and self.scope.symbols:
+                fix = f"Count a symbol, as in {typed}.{min(self.scope.symbols)}."
+                raise self.error(f"{quote(typed)} holds cards, and the other is a word. {fix}", node)
+            raise self.error(f"{quote(typed)} is a number, and the other is a word. A word goes only with words.", node)
         return Resolved(term, Shape(word=True))
 
     def _why_no_number(self, given: Resolved, node: tree.Node) -> str:
@@ -266,8 +278,15 @@ class Resolver(ABC):
         return Resolved(term, shape)
 
     def need_numbers(self, shape: Shape, node: tree.Node) -> None:
+        symbol = min(self.scope.symbols, default="hit")
+        if shape.numberless and shape.cards and self.scope.has_lines:
+            typed = self.expression.text_of(node)
+            raise self.error(
+                f"these cards have symbols but no numbers, so they cannot be added up, ranked or compared. Count a "
+                f"symbol, as in {typed}.{symbol}, or the cards, as in size({typed}) > 0. Join pools with pool(a, b).",
+                node,
+            )
         if shape.numberless:
-            symbol = min(self.scope.symbols, default="hit")
             raise self.error(
                 f"these faces have symbols but no numbers, so they cannot be added up or ranked. Count a symbol, as in "
                 f"p.{symbol}. To give a face a number, write 2 with {symbol}: `2 {symbol}` is that symbol twice.",

@@ -140,6 +140,7 @@ class Assigner:
     def _set_deck(self, name: str, line: Assignment, guard: Guard) -> None:
         scope, deck, source = self.scope, self.writer.decks[name], line.value
         with self.writer.reading(source, guard, name) as resolver:
+            _refuse_sum_of_pools(resolver, line)
             cards = resolver.value(source.root)
             if cards.shape.stored:
                 resolver.need_pool(line.symbol, cards.shape, source.root)
@@ -163,6 +164,18 @@ class Assigner:
             self.writer.update(
                 {variables[f]: _new_value(variables[f], "=", n, guard) for f, n in counts.items()}, source
             )
+
+
+def _refuse_sum_of_pools(resolver: Resolver, line: Assignment) -> None:
+    """`hand = hand + drawn` would leave one card, which shows the total of them all."""
+    root = line.value.root
+    if not isinstance(root, tree.Arithmetic) or root.rest[0].symbol not in "+-":
+        return
+    decks = [part for part in root.operands if isinstance(part, tree.Name) and part.name in resolver.scope.decks]
+    if decks[1:] or any(isinstance(deck, tree.Name) and deck.name == line.name for deck in decks):
+        sign = root.rest[0].symbol
+        fix = f"Write `{line.name} {sign}= ...` for each, or use {'pool' if sign == '+' else 'without'}(a, b)."
+        raise resolver.error(f"{sign} works on the cards' totals, which would make just one card. {fix}", root)
 
 
 def _total(number: tree.Node) -> tree.Node:

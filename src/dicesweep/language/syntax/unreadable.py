@@ -26,6 +26,7 @@ _HINTS = (
     ),
     (r",", "Separate values go in a list: [1, 2, 3]. Write thousands with no comma."),
     (_ONE_OF, "Name the roll, and test each value, as in `x == 7 or x == 11`, or a range, as in `7 <= x <= 11`."),
+    (r"(not +)?in +[^\W\d]", "To look in a pool, write count(dice == 6) > 0, or hand.gold > 0 for a symbol."),
     (r"[^\W\d]", "An expression holds only dice, numbers and names; put any description in a label."),
 )
 

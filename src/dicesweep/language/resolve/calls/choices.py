@@ -22,6 +22,10 @@ def choice(resolver: Resolver, way: Choosing, call: tree.Call) -> Resolved:
     entry_that_holds(resolver, call)
     if way is Choosing.CHOOSE:
         options = [_interval(resolver, option) for option in call.arguments]
+        if resolver.scope.has_lines and not options[1:] and resolver.shape_of(options[0][0].low).several:
+            typed = resolver.expression.text_of(call.arguments[0])
+            fix = f"For one of its cards or dice, write choose(x for x in {typed})."
+            raise resolver.error(f"this has just one option: the pool's total. {fix}", call)
         pool, intervals = None, tuple(option for option, _ in options)
         shape = Shape(yes_no=all(yes_no for _, yes_no in options), rolled=True)
     else:

@@ -27,7 +27,7 @@ def no_such_function(resolver: Resolver, call: tree.Call) -> str:
             "`derive: {typical: median(damage)}`. For the middle die of three, write nth(p, 2)."
         )
     if name == "sum":
-        return "there is no sum of a pool: it is added up wherever it is used as a number."
+        return "there is no sum of a pool: it is added up wherever it is used as a number. Leave `sum` out."
     if name in GENERATORS:
         return f"{name} goes through a pool, a range or a team, as in {GENERATORS[name].usage}."
     if name == "same":
