@@ -169,7 +169,8 @@ def _rule(reader: chain_reader.ChainReader, dice: CellDice, every_card: bool) ->
     rule = reader.rule_with(dice, {}) if every_card else _rule(reader, dice, True)
     if every_card or reader.follows_single_cards:
         return rule
-    return reader.rule_with(dice, kinds_of_card(rule, [name for name, value in dice if value is None]))
+    axes = [name for name, value in dice if value is None]
+    return reader.rule_with(dice, kinds_of_card(rule, axes, moves_cards=reader.has_lines))
 
 
 @lru_cache(maxsize=256)

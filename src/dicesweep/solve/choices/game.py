@@ -18,6 +18,7 @@ from dicesweep.solve.choices.turns.stage import PlayedTurn, TurnStage
 from dicesweep.solve.pools.base import own_dice
 from dicesweep.solve.rolls.choices import RollPart, RollWithChoices
 from dicesweep.solve.rounds.compiled import CompiledChain, staged
+from dicesweep.solve.rounds.liveness import without_dead_state
 from dicesweep.solve.rounds.stage import Axes, Outcomes, Positions, RoundStage
 from dicesweep.solve.steps import needed_by
 
@@ -39,9 +40,10 @@ class ChoosingRule:
 
     @classmethod
     def of_chain(cls, rule: Rule) -> ChoosingRule:
-        roll = RollWithChoices(rule.round, rule.numbers, rule.state.names)
+        live = without_dead_state(rule)
+        roll = RollWithChoices(live.round, rule.numbers, rule.state.names)
         parts, offers = roll.split(list(map(roll.result, [*rule.state.values, *rule.totals.values()])))
-        return cls(rule, roll, parts, [stage_of(offer, roll.hands) for offer in offers], {}, cls._of_setup(rule))
+        return cls(rule, roll, parts, [stage_of(offer, roll.hands) for offer in offers], {}, cls._of_setup(live))
 
     @classmethod
     def _of_setup(cls, rule: Rule) -> ChoosingRule | None:

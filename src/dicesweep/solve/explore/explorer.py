@@ -242,7 +242,7 @@ class Explorer:
         at_least = self.move_count + len(sources) * moves // _SAMPLE // 2  # allowing for the luck of the sample
         if at_least >= self.limit.moves:
             raise OutOfRoomError(self.size._replace(moves=at_least))
-        is_multiplying = 3 * len(sources) > self.layers[stage].count
+        is_multiplying = 2 * len(sources) > self.layers[stage].count
         numbers = at_least * max(4, len(self.game.stages[stage].names)) * limits.MOVES / self.limit.moves
         if is_multiplying and numbers > _WORTH_A_CENSUS and not self._is_counted:
             self._is_counted = True

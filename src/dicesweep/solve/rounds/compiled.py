@@ -15,6 +15,7 @@ from dicesweep.solve.distribution import on_common_denominator
 from dicesweep.solve.graph.graph import GOING_ON
 from dicesweep.solve.rolls.compiler import Compiler
 from dicesweep.solve.rounds.cuts import cuts
+from dicesweep.solve.rounds.liveness import without_dead_state
 from dicesweep.solve.rounds.overkill import Overkill, overkills
 from dicesweep.solve.rounds.stage import Axes, Outcomes, Positions, RoundStage
 from dicesweep.solve.steps import Operand, State, Step, needed_by, needed_from, restated, steps_in
@@ -25,6 +26,7 @@ class CompiledChain:
 
     def __init__(self, rule: Rule, axes: Sequence[str], wanted: Sequence[str], fractions: bool) -> None:
         """`wanted` names some of the rule's measures, totals and entries of `long_run`."""
+        rule = without_dead_state(rule)
         self.totals = [name for name in wanted if name in rule.totals]
         measures = [name for name in wanted if name not in rule.totals]
         self.rule, self.axis_names, self.fractions = rule, list(axes), fractions

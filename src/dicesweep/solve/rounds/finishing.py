@@ -11,6 +11,8 @@ import numpy as np
 
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array
+from dicesweep.solve.pools.base import Ask, own_dice
+from dicesweep.solve.pools.questions import FaceCount
 from dicesweep.solve.rolls.joint import Joint
 from dicesweep.solve.rounds.sure import SureResults
 from dicesweep.solve.steps import (
@@ -64,7 +66,7 @@ class Finishing:
 
 def _last_steps(steps: Sequence[Step], sure: set[Step]) -> dict[Step, None]:
     """The steps that no step of the roll needs, and that would merge few of its outcomes."""
-    users = users_of(steps)
+    users, of_other_dice = users_of(steps), _of_uncounted_dice(steps)
     last: dict[Step, None] = {}
     for step in reversed(steps):
         rolled = [used for used in steps_in(step.inputs) if used not in sure]
@@ -76,6 +78,17 @@ def _last_steps(steps: Sequence[Step], sure: set[Step]) -> dict[Step, None]:
                 merges_little = operator in (ADD, SUBTRACT) and len(rolled) == 1
             case _:
                 merges_little = isinstance(step, Ranked | Checked)
+        merges_little |= isinstance(step, Computed) and step not in of_other_dice
         if merges_little and rolled and all(user in last for user in users[step]):
             last[step] = None
     return last
+
+
+def _of_uncounted_dice(steps: Sequence[Step]) -> set[Step]:
+    """The steps that depend on more than the cards which the state counts. Each hand of those is listed anyway."""
+    counts = (step for step in steps if isinstance(step, Ask) and isinstance(step.question, FaceCount))
+    counted, found = frozenset().union(*map(own_dice, counts)), set[Step]()
+    for step in steps:
+        if own_dice(step) - counted or not found.isdisjoint(steps_in(step.inputs)):
+            found.add(step)
+    return found

@@ -9,7 +9,7 @@ from functools import partial
 from dicesweep.language import tree
 from dicesweep.language.resolve.calls.generators import TAKING_ONE
 from dicesweep.language.resolve.scope import Scope
-from dicesweep.language.rounds.lines import names_set_in
+from dicesweep.language.rounds.lines import assignments_in
 from dicesweep.language.rules.chain import Rule
 from dicesweep.language.rules.chain_reader.checks import check_sections, refuse_endless_choices, slips_in_lines
 from dicesweep.language.rules.chain_reader.reading import ChainReading, KindsOfCard, Learned
@@ -56,9 +56,16 @@ class ChainReader:
         return reading
 
     @property
+    def has_lines(self) -> bool:
+        return bool(self.written.setup + self.written.round)
+
+    @property
     def follows_single_cards(self) -> bool:
-        """Whether it moves cards between decks, or takes one by `for`. Then no two kinds of card may be merged."""
-        decks = {deck.name for deck in self.book.decks}
-        parts = (part for rule in self.written.expressions for part in rule.root.walk())
-        is_gone_through = any(isinstance(part, tree.Generator) and part.function in TAKING_ONE for part in parts)
-        return is_gone_through or not decks.isdisjoint(names_set_in(self.written.setup + self.written.round))
+        """Whether it takes a card by `for`, or out of a deck by `-=`. Then no two kinds of card may be merged."""
+        written, teams = self.written, {team.name for team in self.written.teams}
+        parts = (part for rule in written.expressions for part in rule.root.walk())
+        sources = (part.source for part in parts if isinstance(part, tree.Generator) and part.function in TAKING_ONE)
+        taken_from = {line.name for line in assignments_in(written.setup + written.round) if line.symbol == "-="}
+        return any(deck.name in taken_from for deck in self.book.decks) or any(
+            not isinstance(source, tree.Interval) and not source.free_names() <= teams for source in sources
+        )
