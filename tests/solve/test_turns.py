@@ -37,7 +37,34 @@ def rule(text):
     return {"model": "chain", **from_yaml(text)}
 
 
+def boxes(dice="2d2", rerolls=1, count=3):
+    """The same kind of game as lines, with the open boxes as a deck."""
+    return rule(f"""
+        decks: {{open: [1..{count}]}}
+        start: {{upper: 0}}
+        round: |
+          hand = {dice}
+          for i in 1..{rerolls}:
+            hand = choose_reroll(hand)
+          box = choose(b for b in open)
+          joker = matches(hand) == size(hand) and count(open == highest(hand)) == 0
+          open -= box
+          points = box * count(hand == box) if box <= 2 else 4 * (joker or run(hand) == box - 1)
+          if box <= 2 and upper < 2:
+            upper = min(2, upper + points)
+            if upper == 2: points += 3
+        until: {{over: size(open) == 0}}
+        totals: {{score: points}}
+        maximise: score
+    """)
+
+
 SHARED = {
+    "boxes in a deck": boxes(),
+    "another box": boxes(count=4),
+    "another die in the round": boxes(dice="3d2", count=2),
+    "larger dice in the round": boxes(dice="2d3", count=2),
+    "three rerolls": boxes(dice="d3", rerolls=3, count=2),
     "a score card": CARD,
     "a third die": card_with(first="3d2"),
     "other dice, and a limit on the reroll": card_with(first="2d3", hand="choose_reroll(first, 1)"),

@@ -71,6 +71,7 @@ class Chain(OwnRules):
         self.endless_play = EndlessPlay(self.rule_of) if written.long_run else None
         if self.reader.goal:
             self.play_for(self.reader.goal, self.reader.choice_names)
+            self.situation_names += tuple(self.reader.fields)
 
     def rule_of(self, cell: Cell, every_card: bool = False) -> Rule:
         """The state tells a deck's cards apart only as far as the rules do, unless `every_card` is to be followed."""

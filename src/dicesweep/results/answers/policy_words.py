@@ -67,7 +67,7 @@ class PolicyWords:
         self.rerolls: set[RerollRows] = set()
 
     def add(self, position: int, rows: PolicyRows) -> None:
-        choice = f"{rows.choice} (branch {rows.branch})" if rows.branch else rows.choice
+        choice = f"{rows.choice} ({rows.turn or f'branch {rows.branch}'})" if rows.branch else rows.choice
         if rows.hands and rows.hands.are_rerolled:
             self.rerolls.add(RerollRows(rows.choice, rows.branch, rows.hands.name))
         names = {name: _Column.of(column) for name, column in rows.situations.items()}

@@ -37,7 +37,8 @@ def _squared_surprises(graph: Graph, to_come: Array, first_move: int, rewards: R
             nodes = slice(first, min(end, first + _NODES_AT_ONCE))
             start, stop = graph.first_moves[[nodes.start, nodes.stop]]
             weights = graph.weights[start:stop]
-            surprises, spreads = to_come[graph.targets[start:stop]] - to_come[nodes].repeat(counts[nodes]), 0
+            surprises = to_come[graph.targets[start:stop]] - to_come[nodes].repeat(counts[nodes])
+            spreads = np.zeros(1)
             if first_move <= start < first_move + len(rewards.sums):
                 sums, spreads = (part[start - first_move : stop - first_move] for part in rewards)
                 surprises += sums / np.where(weights > 0, weights, 1)

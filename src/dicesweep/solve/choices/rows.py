@@ -1,19 +1,20 @@
 """A policy as rows that a player can read."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from itertools import count
 
 import numpy as np
 
-from dicesweep.common.arrays import Array
+from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.language.faces import Face
 from dicesweep.language.functions import Choosing
 from dicesweep.solve.choices.options import NumberStage
 from dicesweep.solve.choices.strategy import Policy, Strategy
 from dicesweep.solve.choices.table import OfferedHands, PolicyRows
+from dicesweep.solve.pools.base import Pool
 from dicesweep.solve.pools.questions import CarriedHand
-from dicesweep.solve.pools.sources import Alike, Rolled
+from dicesweep.solve.pools.sources import Rolled
 from dicesweep.solve.rolls.choices import Aspect, CarriedValue
 
 _MOST_LISTED = 12  # more dice or cards are counted instead
@@ -22,32 +23,36 @@ _MOST_LISTED = 12  # more dice or cards are counted instead
 def policy_rows(policy: Policy) -> list[PolicyRows]:
     """For each choice that is ever made."""
     made = {choice: strategy for choice, strategy in policy.strategies.items() if strategy.is_listed.any()}
-    choices_made = Counter(choice.offer.term.entry for choice in made)
-    return [
-        _rows(choice, strategy, _branch(choice, policy) if choices_made[choice.offer.term.entry] > 1 else 0)
-        for choice, strategy in made.items()
-    ]
+    rows = []
+    for choice, strategy in made.items():
+        siblings = [other for other in made if other.offer.term.entry == choice.offer.term.entry]
+        own = _rows(choice, strategy, _branch(choice, policy) if len(siblings) > 1 else 0)
+        turns = choice.offer.turns
+        if turns and sum(other.offer.turns == turns for other in siblings) == 1:
+            own = own._replace(turn=", ".join(f"{name} is {value}" for name, value in turns.items()))
+        rows.append(own)
+    return rows
 
 
 def _branch(choice: NumberStage, policy: Policy) -> int:
-    """Its place among the choices of its entry, in the order written."""
-    own, others = choice.offer.term, (other.offer.term for other in policy.strategies)
-    return sum(other.entry == own.entry and other.at <= own.at for other in others)
+    """Its place among the choices of its entry, in the order written, or else as they are played."""
+    siblings = [other for other in policy.strategies if other.offer.term.entry == choice.offer.term.entry]
+    is_one_line = len({other.offer.site.expression.text for other in siblings}) == 1
+    if len({other.offer.term.at for other in siblings}) == len(siblings) and is_one_line:
+        siblings.sort(key=lambda other: other.offer.term.at)
+    return siblings.index(choice) + 1
 
 
 def _rows(choice: NumberStage, strategy: Strategy, branch: int) -> PolicyRows:
     offer, listed = choice.offer, strategy.is_listed.nonzero()[0]
-    columns = strategy.situations.rows(listed)[1:]
-    named: dict[str, Array] = {}
+    columns = dict(zip(offer.situation, strategy.situations.rows(listed)[1:], strict=True))
+    named = {name: np.full(len(listed), at, int if isinstance(at, int) else object) for name, at in offer.turns.items()}
     picks, hands = strategy.picks[listed], None
-    for value, column in zip(offer.situation, columns, strict=True):
-        name = _heading(value, offer.situation)
-        if not name:
-            continue
+    for value, name in _headings(columns, picks).items():
         name = _unused(name, named)
-        named[name] = _hands(value.listing, column) if value.aspect is Aspect.HAND and value.listing else column
+        named[name] = _in_words(value, columns[value])
         if value is offer.pool and value.listing:
-            faces = (_faces(value.listing, number) for number in np.union1d(column, picks).tolist())
+            faces = (_faces(value.listing, number) for number in np.union1d(columns[value], picks).tolist())
             hands = OfferedHands(
                 name, {_hand_text(hand): hand for hand in faces}, offer.term.way is Choosing.CHOOSE_REROLL
             )
@@ -55,6 +60,8 @@ def _rows(choice: NumberStage, strategy: Strategy, branch: int) -> PolicyRows:
         named[_unused("branch", named)] = np.full(len(listed), branch)
     if offer.pool and offer.pool.listing:
         best = _hands(offer.pool.listing, picks)
+    elif offer.term.members:
+        best = _worded(picks, offer.term.members.__getitem__)
     else:
         best = _worded(picks, (lambda pick: "yes" if pick else "no") if offer.term.yes_no else str)
     sort_keys = [
@@ -79,9 +86,34 @@ def _unused(name: str, taken: Container[str]) -> str:
     return next(free for n in count(1) if (free := f"{name}_{n}" if n > 1 else name) not in taken)
 
 
+def _headings(columns: Mapping[CarriedValue, Array], picks: Array) -> dict[CarriedValue, str]:
+    """The columns to show. A roll with no name is shown under its own text, if a pick turns on it."""
+    situation, rows = list(columns), len(picks)
+    shown = {value: name for value in situation if (name := _heading(value, situation))}
+
+    def settle_the_picks(values: Iterable[CarriedValue]) -> bool:
+        known = [columns[value] for value in values]
+        return len(distinct_rows(known, rows)[0]) == len(distinct_rows([*known, picks], rows)[0])
+
+    unnamed = [value for value in situation if not value.label]
+    for value in list(unnamed):
+        if settle_the_picks(other for other in (*shown, *unnamed) if other is not value):
+            unnamed.remove(value)
+    return shown | {value: value.typed for value in unnamed}
+
+
+def _in_words(value: CarriedValue, column: Array) -> Array:
+    if value.aspect is Aspect.HAND and value.listing:
+        return _hands(value.listing, column)
+    if value.aspect is Aspect.NUMBER and value.naming and value.naming.spelling:
+        return _worded(column, value.naming.spelling)
+    return column
+
+
 def _heading(value: CarriedValue, situation: list[CarriedValue]) -> str:
     """Empty for a column that says nothing new."""
-    name = value.label
+    if not (name := value.label):
+        return ""
     aspects = {other.aspect for other in situation if other.key == value.key}
     if value.aspect is Aspect.SIZE:
         return "" if Aspect.HAND in aspects else f"{name}_size"
@@ -124,7 +156,7 @@ def _face(face: Face, listing: CarriedHand) -> str:
     return f"{words} on {_die(face.origin, origins)}" if face.origin in origins else words
 
 
-def _die(origin: int, origins: Mapping[int, Alike]) -> str:
+def _die(origin: int, origins: Mapping[int, Pool]) -> str:
     """By its sides if those tell it from the others, and else by its place among them."""
     sides = {number: source.faces if isinstance(source, Rolled) else None for number, source in origins.items()}
     if isinstance(sides[origin], int) and list(sides.values()).count(sides[origin]) == 1:

@@ -29,6 +29,7 @@ class PolicyRows(NamedTuple):
     is_free: Array  # yes and no are both on offer, and either may be taken every time at no loss
     branch: int = 0  # which of its entry's choices this is, from 1, if several are made
     hands: OfferedHands | None = None
+    turn: str = ""  # the turn of a loop, such as `me is Archer`, if that tells it from its entry's other choices
 
 
 def free_heading(name: str, taken: Sequence[str] = ()) -> str:

@@ -18,7 +18,7 @@ from typing import NamedTuple
 from dicesweep.common import limits
 from dicesweep.language import faults, terms, tree
 from dicesweep.language.functions import Choosing
-from dicesweep.language.statements import Let, Statement
+from dicesweep.language.statements import Let, Naming, Role, Statement
 from dicesweep.solve.pools.base import Ask, Pool
 from dicesweep.solve.pools.detail import Detail
 from dicesweep.solve.pools.hands import HandList
@@ -50,6 +50,8 @@ class CarriedValue(NamedTuple):
     listing: CarriedHand | None = None  # of a pool: it gives each hand a number, which is what a column can hold
     is_rest: bool = False  # of a choice of dice: it is about those that were not picked
     label: str = ""  # what a player would call it, if anything
+    naming: Naming | None = None  # how a player would write its values
+    typed: str = ""  # the expression that it comes from
 
     @property
     def column(self) -> str:
@@ -73,6 +75,7 @@ class Offer(NamedTuple):
     settings: list[Operand]  # whether it is made, whether by the opponent, then the low and high end of each interval
     pool: CarriedValue | None  # the hand on offer
     onward: list[CarriedValue]  # those that are not in the situation come from what is picked
+    turns: dict[str, int | str]  # the variable of each loop around it, where the rule alone says what that is
 
 
 @dataclass
@@ -86,6 +89,7 @@ class _Cut:
     refusals: dict[str, list[Refuse]]
     carried: dict[str, CarriedValue]  # by column
     settings: list[Operand]
+    turns: dict[str, int | str]
 
 
 class RollWithChoices(Compiler):
@@ -96,15 +100,23 @@ class RollWithChoices(Compiler):
         self.state, self.hands = list(state), HandList()
         self.origin_of: dict[int, int] = {}  # by the id of the term that rolls the dice
         self._cuts: list[_Cut] = []
-        self._labels = {name: name for name in state}
+        self._entries: dict[str, Let] = {}
+        self._turns: dict[str, int | str] = {}
         for statement in statements:
             if isinstance(statement, Let):
-                self._labels[statement.key] = statement.label
+                self._note(statement)
             if isinstance(statement, Let) and isinstance(term := statement.value.root, terms.Choose):
                 with self.builder.at(term.at, statement.value):
                     self._cut(statement.key, term)
             else:
                 self.define([statement])
+
+    def _note(self, entry: Let) -> None:
+        self._entries[entry.key], naming = entry, entry.naming
+        if naming and naming.role is not Role.VALUE:
+            self._turns.pop(naming.name, None)
+        if naming and naming.role is Role.TURN and (number := entry.value.number) is not None:
+            self._turns[naming.name] = naming.spelling(number) if naming.spelling else number
 
     def value(self, node: tree.Node) -> Value:
         value = super().value(node)
@@ -130,7 +142,7 @@ class RollWithChoices(Compiler):
         above, site = dict(self.names), self.builder.site
         if term.pool:
             above[term.pool.name] = self.pools.as_pool(above[term.pool.name])
-        cut = _Cut(term, site, self.column("").order, above, self.refusals_of, {}, [])
+        cut = _Cut(term, site, self.column("").order, above, self.refusals_of, {}, [], dict(self._turns))
         self._cuts.append(cut)
         self.refusals_of = {}
         for name, value in above.items():
@@ -142,7 +154,9 @@ class RollWithChoices(Compiler):
         self.names[key] = self._picked(key, term)
 
     def _column(self, value: CarriedValue) -> State:
-        self._cuts[-1].carried[value.column] = value._replace(label=self._labels[value.key])
+        entry = self._entries.get(value.key)
+        named = value._replace(label=entry.label, naming=entry.naming, typed=str(entry.value)) if entry else None
+        self._cuts[-1].carried[value.column] = named or value._replace(label=value.key)
         return self.column(value.column)
 
     def _carried(self, key: str, pool: Pool, size: Operand | None = None, is_rest: bool = False) -> Carried:
@@ -236,7 +250,7 @@ def _offer(cut: _Cut, onward: list[CarriedValue]) -> Offer:
         pool.listing.needs.extend(_detail_for(value) for value in onward if value.key not in cut.above)
         needed.add(pool.column)
     situation = [value for column, value in cut.carried.items() if column in needed and value.key in cut.above]
-    return Offer(cut.term, cut.site, situation, cut.settings, pool, onward)
+    return Offer(cut.term, cut.site, situation, cut.settings, pool, onward, cut.turns)
 
 
 def _detail_for(value: CarriedValue) -> Detail:

@@ -60,8 +60,8 @@ class Finishing:
         joint = joint.take(rows, joint.weights[rows])
         of_state = (np.broadcast_to(own, count)[state] for own in self._of_state.given(states))
         results = self._results.given({str(at): own for at, own in enumerate([*joint.columns.values(), *of_state])})
-        columns = {place: np.broadcast_to(own, len(state)) for place, own in enumerate(results)}
-        return replace(joint, columns=columns, case=state, case_of_state=np.arange(count))
+        columns = enumerate(np.broadcast_to(own, len(state)) for own in results)
+        return replace(joint, columns=dict(columns), case=state, case_of_state=np.arange(count))
 
 
 def _last_steps(steps: Sequence[Step], sure: set[Step]) -> dict[Step, None]:

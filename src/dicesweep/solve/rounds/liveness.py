@@ -33,15 +33,17 @@ def _names_in(expressions: Sequence[tree.Expression]) -> set[str]:
     return {name for expression in expressions for name in expression.names}
 
 
-def _pruned(statements: Sequence[Statement], live: set[str]) -> tuple[list[Statement], set[str]]:
-    """The statements without those whose values nothing reads, and what is live before them.
+def _is_always_done(entry: Let) -> bool:
+    """A draw may find too few cards, and a loop's turn tells apart the choices within it."""
+    return entry.value.number is not None or bool(entry.value.node_types & {terms.Choose, terms.Draw})
 
-    A choice is always made, and a draw too, as its deck may have too few cards.
-    """
+
+def _pruned(statements: Sequence[Statement], live: set[str]) -> tuple[list[Statement], set[str]]:
+    """The statements without those whose values nothing reads, and what is live before them."""
     live, kept = set(live), list[Statement]()
     for statement in reversed(statements):
         if isinstance(statement, Let):
-            if statement.key in live or statement.value.node_types & {terms.Choose, terms.Draw}:
+            if statement.key in live or _is_always_done(statement):
                 live |= statement.value.names
                 kept.append(statement)
         else:

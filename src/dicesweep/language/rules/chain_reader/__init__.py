@@ -16,6 +16,7 @@ from dicesweep.language.rules.chain_reader.reading import ChainReading, KindsOfC
 from dicesweep.language.rules.goal import names_of_choices, read_goal
 from dicesweep.language.rules.outputs import Output, in_words
 from dicesweep.language.rules.rulebook import AxisValues, CellDice, Rulebook
+from dicesweep.language.rules.state import MemberField
 from dicesweep.language.rules.written import WrittenRules
 
 
@@ -41,6 +42,7 @@ class ChainReader:
         ]
         refuse_endless_choices(written, reading.rule)
         self.goal = read_goal(written, played := [*reading.rule.start, *reading.rule.round], self.outputs)
+        self.fields = [own.name for own in reading.rule.state.variables if isinstance(own, MemberField)]
         self.choice_names = names_of_choices(played)
 
     def rule_with(self, dice: CellDice, kinds: KindsOfCard) -> Rule:

@@ -149,8 +149,8 @@ class TurnBatch:
             at_exits[exits, states] = worth(results)
         at_once = 1 + _MOVES_AT_ONCE // self.move_count
         for start in range(0, self.count, at_once):
-            states = slice(start, start + at_once)
-            yield states, (self._to_exits @ at_exits[:, states]).reshape(len(self.exits), self.table.last_count, -1)
+            some = slice(start, start + at_once)
+            yield some, (self._to_exits @ at_exits[:, some]).reshape(len(self.exits), self.table.last_count, -1)
 
     def _last_choice(self, options: Array, states: slice, noise: float) -> tuple[Array, Array]:
         """Situation × state: the best value, and the option that is taken."""

@@ -50,7 +50,7 @@ class _Known:
         for step in steps:
             if isinstance(step, State) and step.name in exits:
                 self._found[step] = _EVERYWHERE, exits[step.name]
-                is_yes_or_no = np.isin(exits[step.name], (0, 1)).all()
+                is_yes_or_no = bool(np.isin(exits[step.name], (0, 1)).all())
             else:
                 self._propagate(step)
                 is_logic = isinstance(step, Calculate) and step.operator in (LEAST, GREATEST)
