@@ -34,7 +34,7 @@ FROM ?= wheel
 test-install: .venv/.dev
 	$(BIN)/python -m pytest -m install -k from_$(FROM)
 
-# Needs root and Slurm: see docs/performance.md.
+# Needs root and Slurm: see docs/using.md.
 test-slurm: .venv/.dev
 	$(UV) venv --quiet --clear --python .venv .venv/slurm
 	$(INSTALL) --python .venv/slurm --editable '.[slurm]'

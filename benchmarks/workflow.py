@@ -100,7 +100,7 @@ def after_an_edit(checkout: Checkout) -> Cost:
 
 
 def command(arguments: list[str], checkout: Checkout) -> Cost:
-    """Measure a `dicesweep` command, in a folder that holds the README's example."""
+    """Measure a `dicesweep` command, in a folder that holds one small study."""
     return run([*DICESWEEP, *arguments], _new_project(checkout.scratch / "example", POWER_ATTACK), checkout)
 
 
@@ -226,7 +226,7 @@ COMMANDS = [
     Wait("the standard analyses", standard_analyses),
     Wait("the standard analyses, with nothing to do", nothing_to_do),
     Wait("the standard analyses, after one number is edited", after_an_edit),
-    Wait("`dicesweep run` on the README's example", partial(command, ["run", "--cores", "2"])),
+    Wait("`dicesweep run` on one small study", partial(command, ["run", "--cores", "2"])),
     Wait("`dicesweep check` on it", partial(command, ["check"])),
     Wait("`dicesweep watch` on it, until first up to date", watch_starts),
     Wait("`dicesweep watch`, from a save until up to date", watch_follows_a_save),

@@ -13,7 +13,7 @@ PICTURES = ROOT / "docs" / "gallery"
 
 
 def shown_stems() -> set[str]:
-    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    pages = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
     return {stem for page in pages for stem in re.findall(r"gallery/(\w+)\.png", page.read_text(encoding="utf-8"))}
 
 
@@ -22,8 +22,9 @@ def write_examples(folder: Path) -> Path:
     studies = [
         path.read_text(encoding="utf-8").partition("\nstudies:\n")[2] for path in sorted(EXAMPLES.glob("*.yaml"))
     ]
-    tutorial = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8"), re.DOTALL)
-    studies.append("  tutorial:\n" + re.sub(r"(?m)^(?=.)", "    ", tutorial[-1]))
+    blocks = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8"), re.DOTALL)
+    (plotted,) = (block for block in blocks if "plots:" in block)
+    studies.append("  tutorial:\n" + re.sub(r"(?m)^(?=.)", "    ", plotted))
     for sheet in EXAMPLES.glob("*.csv"):
         shutil.copy(sheet, folder)
     config = folder / "examples.yaml"

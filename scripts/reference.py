@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from dicesweep import sweep
-from dicesweep.common.writing import amount, percent
+from dicesweep.common.writing import amount, listed, percent
 from dicesweep.config import keys
 from dicesweep.config.plots.plot_keys import PLOT
 from dicesweep.config.schema import json_schema
@@ -30,21 +30,32 @@ def key_table(declared: Mapping[str, keys.Key]) -> str:
     rows = [
         [f"`{name}`", key.kind.describe() if key.kind else "", default(key), key.help] for name, key in declared.items()
     ]
-    return table(["key", "takes", "default", "meaning"], rows)
+    if any(key.kind for key in declared.values()):
+        return table(["key", "takes", "default", "meaning"], rows)
+    return table(["key", "meaning"], ([row[0], row[-1]] for row in rows))
 
 
-def model_section(name: str) -> str:
+def built_in_section(name: str) -> str:
     model = model_class(name)
-    if not model.is_built_in():
-        tables = [table(["study key", "meaning"], ([f"`{key}`", text] for key, text in model.sections.items()))]
-    else:
-        parameters = ([f"`{p.name}`", p.kind.describe(), p.default_words, p.help] for p in model.parameters)
-        outputs = ([f"`{output.name}`", GIVES[output.kind], output.help] for output in model.outputs)
-        tables = [
-            table(["parameter", "takes", "default", "meaning"], parameters),
-            table(["output", "gives", "meaning"], outputs),
-        ]
+    parameters = ([f"`{p.name}`", p.kind.describe(), p.default_words, p.help] for p in model.parameters)
+    outputs = ([f"`{output.name}`", GIVES[output.kind], output.help] for output in model.outputs)
+    tables = (
+        table(["parameter", "takes", "default", "meaning"], parameters),
+        table(["output", "gives", "meaning"], outputs),
+    )
     return "\n".join([f"### `{name}`\n", f"{model.summary}\n", *tables])
+
+
+def rules_section(name: str, above: Mapping[str, str]) -> str:
+    """Gives a model's keys, without repeating what the section `above` says of them."""
+    model, rows = model_class(name), []
+    for key, text in model.sections.items():
+        sentences = re.split(r"(?<=\.) ", text)
+        if new := [sentence for sentence in sentences if sentence not in above.get(key, "")]:
+            rows.append([f"`{key}`", " ".join(["As above."] * (new != sentences) + new)])
+    same = [f"`{key}`" for key, text in model.sections.items() if text == above.get(key)]
+    summary = f"{model.summary} It takes {listed(same)} as above." if same else model.summary
+    return "\n".join([f"### `{name}`\n", f"{summary}\n", table(["study key", "meaning"], rows)])
 
 
 def function_table() -> str:
@@ -68,9 +79,11 @@ def generated_files() -> dict[Path, str]:
         "find": key_table(keys.FIND),
         "functions": function_table(),
         "plot": key_table(PLOT),
-        "models": "\n".join(map(model_section, MODEL_NAMES)),
+        "sheet": key_table(keys.SHEET),
+        "rules": f"{rules_section('single_roll', {})}\n{rules_section('chain', model_class('single_roll').sections)}",
+        "models": "\n".join(built_in_section(name) for name in MODEL_NAMES if model_class(name).is_built_in()),
     }
-    pages = [ROOT / "config" / "README.md", ROOT / "docs" / "notation.md"]
+    pages = [ROOT / "config" / "README.md", ROOT / "docs" / "language.md"]
     marked = re.compile(r"(<!-- make reference: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
     return {
         **{page: marked.sub(lambda m: f"{m[1]}\n{parts[m[2]]}\n{m[3]}", page.read_text("utf-8")) for page in pages},

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../../workflow/schemas/config.schema.json
-# A skill challenge: gather enough successes before three failures. docs/chains.md builds it step by step.
+# A skill challenge: gather enough successes before three failures. docs/chains.md explains it.
 output: results/skill-challenge
 studies:
   challenge:
@@ -9,11 +9,11 @@ studies:
       successes_needed: 4..12
       bonus: 0..8 step 2
     start: {passed: 0, failed: 0}
-    let:
-      ok: d20 + bonus >= 12
-    step:
-      passed: passed + ok
-      failed: failed + (not ok)
+    round: |
+      if d20 + bonus >= 12:
+        passed += 1
+      else:
+        failed += 1
     until:
       won: passed >= successes_needed
       lost: failed >= 3

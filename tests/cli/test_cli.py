@@ -23,7 +23,7 @@ def test_version_and_help():
 def test_help_leads_with_commands_that_a_newcomer_can_type():
     lines = say("--help")
     first_steps = [line.split()[1:3] for line in lines[: lines.index("Options:")] if line.startswith("dicesweep ")]
-    assert [step[0] for step in first_steps] == ["odds", "init", "watch"]
+    assert [step[0] for step in first_steps] == ["odds", "init", "diff", "watch"]
     assert say(*first_steps[0])[0].startswith("4d6kh3: mean 12.24")
     assert [line.split()[0] for line in lines[lines.index("Commands:") + 1 :]][:3] == ["odds", "init", "watch"]
 

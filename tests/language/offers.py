@@ -1,15 +1,15 @@
-"""Reads the spellings that refusals, warnings and the page on other tools offer, and tries them."""
+"""Reads the spellings that refusals, warnings and the manual offer, and tries them."""
 
 import re
 import warnings
 
 from support import ROOT, metric, roll
 
-PAGE = (ROOT / "docs" / "other-tools.md").read_text(encoding="utf-8")
+PAGES = "\n".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("other-tools.md", "language.md"))
 
 
 def table_rows(heading):
-    section = PAGE.split(f"## {heading}\n")[1].split("\n## ")[0]
+    section = PAGES.split(f"## {heading}\n")[1].split("\n## ")[0]
     return [[cell.strip() for cell in line.split("|")[1:-1]] for line in re.findall(r"(?m)^\|.*", section)[2:]]
 
 

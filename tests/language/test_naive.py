@@ -17,7 +17,7 @@ TOO_SLOW = ("!!", "size(3d6!)", "d10!", "repeat(6,", "6d10cs", "without(4d6", "r
 
 
 def examples_in_the_manual():
-    page = (ROOT / "docs" / "notation.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "language.md").read_text(encoding="utf-8")
     found = re.findall(r"^\|.*`([^`]+)` \| ([\d.]+%?) \|$", page, re.M)
     found += re.findall(r"^\| `([^`]+)` \| [^|]+ \| ([\d.]+%?) \|$", page, re.M)
     return [(text, figure) for text, figure in found if not any(slow in text for slow in TOO_SLOW)]

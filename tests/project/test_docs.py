@@ -3,36 +3,29 @@
 import doctest
 import re
 import runpy
-import shlex
 import shutil
 from contextlib import chdir
+from importlib import import_module
 
 import jsonschema
 import pytest
-from typer.testing import CliRunner
 
-from dicesweep.cli import app
 from dicesweep.common.writing import amount, percent
 from dicesweep.config.load import load_config
 from dicesweep.config.schema import json_schema
-from support import ROOT, STANDARD, from_yaml, roll, run_in_process, write_config
+from project.reader import blocks, follow, launch_here, shows
+from support import ROOT, STANDARD, from_yaml, roll
 
-PAGES = [ROOT / "README.md", ROOT / "config" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "config" / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 CONFIGS = [
     STANDARD,
     ROOT / "src/dicesweep/cli/starter.yaml",
     ROOT / "config/examples/lanternfall/config.yaml",
     *sorted((ROOT / "config/examples").glob("*.yaml")),
 ]
-NOTATION = (ROOT / "docs" / "notation.md").read_text(encoding="utf-8")
-
-
-def blocks(language, pages=PAGES):
-    return [
-        block
-        for page in pages
-        for block in re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
-    ]
+TEXTS = {page: page.read_text(encoding="utf-8") for page in PAGES}
+FIGURES = [row for text in TEXTS.values() for row in re.findall(r"(?m)^\| `([^`]+)` \|[^|]+\| ([-0-9.]+%?) \|$", text)]
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 
 
 def test_generated_files_are_current():
@@ -54,57 +47,87 @@ def test_our_configs_draw_no_warning(path):
     assert [warning for study in load_config(path).studies for warning in study.warnings] == []
 
 
-@pytest.mark.parametrize("block", [block for block in blocks("yaml") if "model:" in block], ids=lambda block: "")
-def test_yaml_examples_run(block, tmp_path):
-    config = write_config(tmp_path, block)
-    for sheet in (ROOT / "config/examples/lanternfall").glob("*.csv"):
-        shutil.copy(sheet, config.parent)
-    checked = CliRunner().invoke(app, ["check", str(config)])
-    assert (checked.exit_code, "warning" in checked.output) == (0, False), checked.output
-    run_in_process(config, tmp_path / "out", "trials=500")
-    assert list((tmp_path / "out" / "plots").iterdir())
+@every_page
+def test_a_reader_sees_what_the_page_shows(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(import_module("dicesweep.cli.run"), "launch", launch_here)
+    follow(page)
 
 
 @pytest.mark.parametrize(
-    ("expression", "shown"), re.findall(r"^\| `([^`]+)` \|[^|]+\| ([-0-9.%]+) \|$", NOTATION, re.MULTILINE)
+    ("shown", "is_right"),
+    [("a\nb 1\nc\n", True), ("…\nc\n", True), ("a\nb …\n…\n", True), ("a\nb 2\n…\n", False), ("a\nb 1\n", False)],
 )
-def test_the_notation_page_gives_the_right_results(expression, shown):
-    (value,) = roll(expression, trials=500).summary["exact"]
+def test_only_what_is_marked_may_be_left_out(shown, is_right):
+    assert shows(shown, "a\nb 1\nc\n") == is_right
+
+
+@every_page
+def test_no_block_is_passed_over(page):
+    assert 2 * len(blocks(page)) == TEXTS[page].count("```")
+
+
+@pytest.mark.parametrize(("expression", "shown"), FIGURES)
+def test_the_tables_give_the_right_figures(expression, shown):
+    (value,) = roll(expression, trials=500, p="5d6").summary["exact"]
     assert (percent if shown.endswith("%") else amount)(value) == shown
 
 
-@pytest.mark.parametrize("block", blocks("console"), ids=lambda block: block.splitlines()[0])
-def test_terminal_examples_print_what_they_show(block):
-    command, *shown = block.splitlines()
-    printed = CliRunner().invoke(app, shlex.split(command)[2:], env={"COLUMNS": "120"}).output
-    assert [line.rstrip() for line in printed.splitlines()] == shown
-
-
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks("pycon", [page])], ids=lambda page: page.name)
-def test_python_examples(page, tmp_path):
-    """A page's examples follow on from each other, as if they were typed in a clone."""
+def test_python_examples(tmp_path):
+    """They follow on from each other, as if they were typed in a clone."""
     shutil.copytree(ROOT / "config" / "examples", tmp_path / "config" / "examples")
-    session = doctest.DocTestParser().get_doctest("\n".join(blocks("pycon", [page])), {}, page.name, None, 0)
+    typed = "\n".join(block.text for page in PAGES for block in blocks(page) if block.language == "pycon")
     with chdir(tmp_path):
-        results = doctest.DocTestRunner().run(session)
+        results = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(typed, {}, "the manual", None, 0))
     assert results.attempted
     assert not results.failed
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@every_page
 def test_the_code_that_a_page_names_is_there(page):
     """A path may leave out its first folders, and a module its `.py`."""
     files = (path for folder in ("src", "tests", "scripts", "benchmarks") for path in (ROOT / folder).rglob("*.py"))
     sources = "\n".join(f"/{path.relative_to(ROOT).as_posix()}" for path in files)
     layers = "|".join(path.name for path in (ROOT / "src" / "dicesweep").iterdir() if path.is_dir())
     code = rf"`([\w/]+\.py|(?:src|tests|{layers})/[\w/]+)`"
-    named = set(re.findall(code, page.read_text(encoding="utf-8")))
+    named = set(re.findall(code, TEXTS[page]))
     outputs = {name for name in named if re.match("results/(tables|plots)/?$", name)}
     missing = {name for name in named - outputs if not re.search(rf"/{name.rstrip('/')}\b", sources)}
     assert {name for name in missing if not (ROOT / name).exists()} == set()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@every_page
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    assert [link for link in links_in(page) if not leads_somewhere(page, link)] == []
+
+
+def links_in(page):
+    return re.findall(r'(?:\]\(|src=")(?!http)([^)"]+)', TEXTS[page])
+
+
+def leads_somewhere(page, link):
+    path, _, anchor = link.partition("#")
+    target = (page.parent / path).resolve() if path else page
+    return anchor in anchors_of(target) if anchor else target.exists()
+
+
+def anchors_of(page):
+    """As GitHub makes them from the headings."""
+    prose = re.sub(r"(?s)```.*?```", "", TEXTS.get(page, ""))
+    return [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in re.findall(r"(?m)^#+ (.*)", prose)]
+
+
+def test_the_readme_links_to_every_page():
+    readme, *others = PAGES
+    assert set(others) - {ROOT / link for link in links_in(readme)} == set()
+
+
+def test_the_pages_that_other_files_name_are_there():
+    folders = (ROOT / name for name in ("src", "config", "workflow", "profiles", "scripts", "benchmarks"))
+    files = [
+        path for folder in folders for path in folder.rglob("*") if path.suffix in (".py", ".yaml", ".json", ".smk")
+    ]
+    text = "\n".join(path.read_text(encoding="utf-8") for path in [*files, ROOT / "Makefile"])
+    named = set(re.findall(r"\b(?:docs|config)/[\w/-]+\.md", text))
+    assert named
+    assert {name for name in named if ROOT / name not in PAGES} == set()

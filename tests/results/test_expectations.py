@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dicesweep import sweep
-from support import ROOT, close, from_yaml, refusal, rows
+from support import close, from_yaml, refusal, rows
 
 CONTEST = from_yaml("""
 model: single_roll
@@ -217,11 +217,3 @@ def test_an_axis_collides_with_the_table_only_in_a_study_that_has_it(axis):
     study = {"model": "single_roll", "grid": {axis: [1, 2]}, "measure": {"x": f"d4 + {axis}"}}
     assert len(rows(sweep(study).summary, metric="x")) == 2
     assert "Give that axis another name" in refusal(study | {"expect": {"it": "x > 0"}})
-
-
-def test_the_manual_shows_what_its_example_says():
-    page = (ROOT / "docs" / "balance.md").read_text(encoding="utf-8")
-    example, shown = (re.search(rf"```{kind}\n(.*?)\n```", page, re.DOTALL)[1] for kind in ("yaml", "text"))
-    with pytest.warns(UserWarning, match="broken") as caught:
-        sweep(from_yaml(example.replace("d20 - 4", "d20 - 6")))
-    assert [str(warning.message) for warning in caught] == [shown]

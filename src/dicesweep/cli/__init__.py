@@ -64,42 +64,21 @@ def main(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Exact odds for your game's dice rules, checked by simulation.
+    """If I change this dice rule, does it break my game? Exact odds, checked by simulation.
 
     \b
     New here? Try these, in order:
-      dicesweep odds 4d6kh3    the odds of one roll
-      dicesweep init           write config/config.yaml, to hold your rules
-      dicesweep watch          open the report, which follows each save
+      dicesweep odds 4d6kh3              the odds of one roll
+      dicesweep init --game              write a small game to copy from
+      dicesweep diff --set crit_on=19    see what a change to it would break
+      dicesweep watch                    open its report, which follows each save
 
-    `dicesweep init --game` starts from a small whole game instead. `dicesweep COMMAND --help` explains a command.
+    `dicesweep COMMAND --help` explains a command.
     """
     gc.set_threshold(200_000)  # else a sixth of the time to read a long spreadsheet goes on looking for garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # on Windows, piped output has no room for a label such as 日本
             stream.reconfigure(errors="backslashreplace")
-
-
-@app.command()
-def play(
-    arguments: Annotated[list[str] | None, _argument("CONFIG] [STUDY")] = None,
-    where: Annotated[
-        list[str] | None, _option("Which cell to play. May be repeated. Default: the first.", "AXIS=VALUE")
-    ] = None,
-    ending: Annotated[str | None, _option("Show games with this ending, outcome or yes-or-no measure.", "NAME")] = None,
-    seed: Annotated[int | None, typer.Option(min=0, metavar="N", help="Default: the config's.")] = None,
-    games: Annotated[int, typer.Option(min=1, max=limits.GAMES_SHOWN, metavar="N", help="How many to show.")] = 1,
-    assignments: _Set = None,
-) -> None:
-    """Watch a game: each roll, each choice and each change.
-
-    CONFIG is config/config.yaml by default. STUDY may be left out if just one has rules of its own. The games are those
-    that the simulation counts.
-    """
-    from dicesweep.cli.play import show_games
-
-    with _plain_errors():
-        show_games(arguments or [], _overrides(assignments), where or [], ending, seed, games)
 
 
 @app.command(context_settings={"ignore_unknown_options": True})  # so that -d6 is dice, not an option
@@ -177,18 +156,6 @@ def run(
 
 
 @app.command()
-def check(config: Annotated[Path | None, _argument("CONFIG")] = None, assignments: _Set = None) -> None:
-    """Validate a config, and list each study's cells, jobs and plots.
-
-    CONFIG is config/config.yaml by default or, if there is none here, the standard analyses.
-    """
-    from dicesweep.cli.project import describe, plan_for
-
-    with _plain_errors():
-        describe(plan_for(config, _overrides(assignments)))
-
-
-@app.command()
 def diff(
     config: Annotated[Path | None, _argument("CONFIG")] = None,
     against: Annotated[str | None, _option("A git revision, another config or a results folder.", "WHAT")] = None,
@@ -205,6 +172,40 @@ def diff(
 
     with _plain_errors():
         show_diff(config, against, _overrides(assignments), out, markdown)
+
+
+@app.command()
+def play(
+    arguments: Annotated[list[str] | None, _argument("CONFIG] [STUDY")] = None,
+    where: Annotated[
+        list[str] | None, _option("Which cell to play. May be repeated. Default: the first.", "AXIS=VALUE")
+    ] = None,
+    ending: Annotated[str | None, _option("Show games with this ending, outcome or yes-or-no measure.", "NAME")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, metavar="N", help="Default: the config's.")] = None,
+    games: Annotated[int, typer.Option(min=1, max=limits.GAMES_SHOWN, metavar="N", help="How many to show.")] = 1,
+    assignments: _Set = None,
+) -> None:
+    """Print a sample game: each roll, each choice and each change.
+
+    CONFIG is config/config.yaml by default. STUDY may be left out if just one has rules of its own. The games are those
+    that the simulation counts.
+    """
+    from dicesweep.cli.play import show_games
+
+    with _plain_errors():
+        show_games(arguments or [], _overrides(assignments), where or [], ending, seed, games)
+
+
+@app.command()
+def check(config: Annotated[Path | None, _argument("CONFIG")] = None, assignments: _Set = None) -> None:
+    """Look for mistakes in a config, and list its studies.
+
+    CONFIG is config/config.yaml by default or, if there is none here, the standard analyses.
+    """
+    from dicesweep.cli.project import describe, plan_for
+
+    with _plain_errors():
+        describe(plan_for(config, _overrides(assignments)))
 
 
 @app.command()

@@ -11,7 +11,7 @@
 # Try one with `dicesweep odds 4d6kh3`.
 #
 # Models: single_roll and chain take rules of your own. Built in are death_saves, ten_thousand,
-# ten_thousand_turn, opposed and swap.
+# ten_thousand_turn, ten_thousand_game, opposed and swap.
 
 trials: 10000   # simulated trials per cell, to check the exact answers; 0 turns that off
 formats: [png, xlsx]   # pictures of the plots, and each study's tables as a workbook for Excel
@@ -35,12 +35,12 @@ studies:
     grid:
       successes_needed: 2..8
       bonus: [2, 5, 8]
-    start: {passed: 0, failed: 0}
-    let:                          # rolled afresh each round
-      ok: d20 + bonus >= 12
-    step:
-      passed: passed + ok
-      failed: failed + (not ok)
+    start: {passed: 0, failed: 0} # what is remembered from round to round
+    round: |                      # its lines happen in order
+      if d20 + bonus >= 12:
+        passed += 1
+      else:
+        failed += 1
     until:
       won: passed >= successes_needed
       lost: failed >= 3

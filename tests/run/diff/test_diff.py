@@ -26,7 +26,7 @@ studies:
     plots: {}
   other: {model: single_roll, grid: {n: 1..3}, split_by: [n], measure: {x: (n)d6}, plots: {}}
 """
-MANUAL = (ROOT / "docs" / "diff.md").read_text(encoding="utf-8")
+MANUAL = (ROOT / "docs" / "using.md").read_text(encoding="utf-8")
 CONFIG = "my game/game.yaml"
 
 
@@ -148,11 +148,10 @@ def test_what_only_a_formula_reads_is_a_change(name, old, new):
     assert "worth: 0.25 → 0.13" in say("diff", "shop.yaml")
 
 
-def test_the_manuals_change_to_the_example_game():
-    manual = (ROOT / "docs" / "balance.md").read_text(encoding="utf-8")
+def test_the_change_that_the_help_suggests_breaks_the_example_game():
     shutil.copytree(ROOT / "config/examples/lanternfall", "config")
-    command, *shown = re.search(r"```text\n\$ (.*?)\n…\n```", manual, re.DOTALL)[1].splitlines()
-    assert say(*command.split()[1:])[: len(shown)] == [" ".join(line.split()) for line in shown]
+    (suggested,) = (line.split()[1:4] for line in say("--help") if line.startswith("dicesweep diff"))
+    assert "“No class runs away” broke in 1 of 4 cases" in " ".join(say(*suggested))
 
 
 def test_results_are_reused_for_either_version_whole_or_in_part(committed, computed):
@@ -292,15 +291,6 @@ def test_with_no_change_the_files_are_still_written(committed):
     assert sorted(os.listdir("out")) == ["changes.csv", "changes.parquet", "diff.html", "diff.md"]  # noqa: PTH208
     assert list(pd.read_parquet("out/changes.parquet")) == ["study", "cell", "metric", "before", "after", "change"]
     assert "Give --out another folder" in refusal(CONFIG, "--out", CONFIG)
-
-
-def test_the_manual_shows_what_is_printed():
-    Path("ember.yaml").write_text(re.search(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)[1], encoding="utf-8")
-    git("init")
-    commit()
-    edit("ember.yaml", *re.search(r"Change `(.*?)` to `(.*?)`", MANUAL).groups())
-    command, *shown = re.search(r"```text\n\$ (.*?)```", MANUAL, re.DOTALL)[1].splitlines()
-    assert say(*command.split()[1:]) == [" ".join(line.split()) for line in shown]
 
 
 def test_the_github_recipe_in_a_shallow_clone_of_a_pull_request(tmp_path):
