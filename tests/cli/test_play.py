@@ -95,10 +95,10 @@ def test_a_game_is_the_same_alone_or_among_thousands(play):
         ("{measure: {x: 'repeat(d1 + 1, d1 + 2d1)'}}", "d1 = 1, d1 = 1, 2d1 = 1 + 1 = 2, d1 = 1, 2d1 = 1 + 1 = 2."),
         ("{measure: {x: d1}, outcomes: {low: x < 1, high: otherwise}}", "Result: high; x = 1."),
         ("{grid: {c: [Rogue]}, let: {w: c}, measure: {x: w == 'rogue'}}", "w = Rogue."),
-        ("{let: {a: 'choose(no, yes)'}, measure: {x: a}, maximise: x}", "the player chooses a = yes."),
+        ("{let: {a: 'choose(no, yes)'}, measure: {x: a}, maximise: x}", "The player chooses a = yes."),
         (
             "{let: {a: choose(3..5)}, measure: {x: a}, maximise: x, opponent_chooses: {a: yes}}",
-            "the opponent chooses a = 3.",
+            "The opponent chooses a = 3.",
         ),
         (
             "{model: chain, piles: [bag], round: 'bag += {gem:2}', until: {over: rounds == 2}}",
@@ -107,6 +107,19 @@ def test_a_game_is_the_same_alone_or_among_thousands(play):
         (
             r'{model: chain, start: {n: 0}, round: "for i in 1..2: n += i\nn += 5", until: {over: n > 0}}',
             "Round 1. i = 2: n 1 → 3.|Round 1. n 3 → 8.|Result: over after 1 round.",
+        ),
+        (
+            r'{model: chain, start: {n: 0}, round: "n += 1\nfor i in 1..n - 1: n += i\nn += 5", until: {over: n > 0}}',
+            "Round 1. n 0 → 1, n 1 → 6.",
+        ),
+        (
+            r"""{model: chain, teams: {us: {Mage: {hp: 1}}, them: {Rat: {hp: 1}}}, until: {over: rounds == 1},
+            round: "for me in us:\n  for m in them: m.hp -= me.hp", measure: {x: sum(m.hp for m in them)}}""",
+            "Round 1. Mage → Rat: Rat's hp 1 → 0.",
+        ),
+        (
+            "{model: chain, decks: {bag: {gem: 2, rock: 1}}, round: 'bag = {}', until: {over: size(bag) == 0}}",
+            "Start. bag holds 3 cards (2 × gem, rock).",
         ),
         ("{model: chain, start: {n: 0}, step: {n: 1 - n}, long_run: {up: n}}", "Round 20. n 1 → 0."),
     ],
@@ -119,6 +132,21 @@ def test_wording(play, study, expected):
 def test_a_rerolled_die_shows_both_faces(play):
     lines = play("{model: single_roll, measure: {x: d2ro<=1}}", "--games", "30")
     assert {line for line in lines if line.startswith("d2")} >= {"d2ro<=1 (rerolled 1 → 2) = 2.", "d2ro<=1 = 2."}
+
+
+@pytest.mark.parametrize("dice", ["2d3!", "2d3!!", "2d3ro<=1!!kh1"])
+def test_each_explosion_is_shown(play, dice):
+    explosions = 0
+    for line in play(f"{{model: single_roll, measure: {{x: '{dice}'}}}}", "--games", "30"):
+        if line.startswith(dice):
+            notes = "".join(re.findall(r"\(exploded (.*?)\)", line))
+            runs = [[int(face) for face in run.split("+")] for run in notes.split(", ") if run]
+            faces = [int(face) for face in re.findall(r"\d+", line.partition(" = ")[2])[:2]]
+            assert [sum(run) for run in runs] == [face for face in faces if face > 3]
+            assert all(set(run[:-1]) == {3} and run[-1] < 3 for run in runs)
+            assert set(re.findall(r"(\d+) → (\d+)", line)) <= {("1", "2"), ("1", "3")}
+            explosions += len(runs)
+    assert explosions > 5
 
 
 RARE = "{model: single_roll, let: {r: d1000}, measure: {top: r == 1000, never: r > 1000}}"

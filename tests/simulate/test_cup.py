@@ -24,7 +24,7 @@ def cup_of_every_word(rejected_face=0):
     return DiceCup(SimpleNamespace(bit_generator=SimpleNamespace(random_raw=random_raw), integers=integers))
 
 
-@pytest.mark.parametrize("sides", [21, 100, 127, 128, 255, 256, 257, 1000, 4095, 4096])
+@pytest.mark.parametrize("sides", [21, 100, 127, 255, 257, 512, 1000, 4095, 4096])
 def test_each_face_has_as_many_words(sides):
     accepted = WORDS - WORDS % sides
     faces = cup_of_every_word().roll(constant(sides), 1, WORDS)[0]
@@ -32,12 +32,19 @@ def test_each_face_has_as_many_words(sides):
     assert set(faces[accepted:].tolist()) <= set(range(1, sides + 1))
 
 
-@pytest.mark.parametrize(("sides", "digits"), [(2, 8), (3, 5), (4, 4), (6, 3), (7, 3), (8, 2), (16, 2), (20, 2)])
+@pytest.mark.parametrize(("sides", "digits"), [(3, 5), (5, 3), (6, 3), (7, 3), (10, 2), (20, 2)])
 def test_dice_that_share_a_word_are_independent(sides, digits):
     ways = sides**digits
     accepted = WORDS - WORDS % ways
     _, counts = np.unique(cup_of_every_word().roll(constant(sides), digits, accepted), axis=1, return_counts=True)
     assert counts.tolist() == [accepted // ways] * ways
+
+
+@pytest.mark.parametrize(("sides", "digits"), [(2, 8), (4, 4), (8, 2), (16, 2), (32, 1), (128, 1), (256, 1)])
+def test_dice_that_share_a_byte_are_fair_and_independent(sides, digits):
+    ways = sides**digits
+    faces = cup_of_every_word().roll(constant(sides), digits, 2 * WORDS).astype(np.int64)
+    assert np.bincount(sides ** np.arange(digits) @ (faces - 1)).tolist() == [2 * WORDS // ways] * ways
 
 
 @pytest.mark.parametrize("sides", [9, 11, 127, 128, 4095])

@@ -1,11 +1,13 @@
 """Plays trials in batches that fit in memory."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
 
 from dicesweep.common.arrays import Array
+from dicesweep.common.identity_keys import ByIdentity
 from dicesweep.language import terms, tree
 from dicesweep.language.functions import Choosing
 from dicesweep.language.statements import Let, Statement, expressions_in
@@ -48,9 +50,9 @@ def in_batches(
     logs: Logs | None = None,
 ) -> list[Result]:
     """Play the trials in as few batches as fit. `play` may work out just these statements and expressions."""
-    cup, rerolls = DiceCup(rng), any(map(_rerolls, [*expressions_in(statements), *read_after]))
+    at_once, rerolls = _needs(ByIdentity([*statements, None, *read_after], (statements, read_after)))
+    cup, done = DiceCup(rng), 0
     results: list[Result] = []
-    done, at_once = 0, max(1, _NUMBERS_AT_ONCE // (1 + _most_names_held(statements, read_after)))
     while done < trials:
         count = min(at_once, trials - done)
         names: dict[str, Value] = {
@@ -69,6 +71,14 @@ def in_batches(
             # Start over: keeping the batches that did fit would favour rolls of few dice.
             results, done, at_once = [], 0, max(1, count // 4)
     return results
+
+
+@lru_cache(maxsize=256)
+def _needs(rule: ByIdentity[tuple[Sequence[Statement], Sequence[tree.Expression]]]) -> tuple[int, bool]:
+    """How many trials' names fit in memory at once, and whether dice must remember how they were rolled."""
+    statements, results = rule.value
+    at_once = max(1, _NUMBERS_AT_ONCE // (1 + _most_names_held(statements, results)))
+    return at_once, any(map(_rerolls, [*expressions_in(statements), *results]))
 
 
 def _most_names_held(statements: Sequence[Statement], results: Sequence[tree.Expression]) -> int:

@@ -22,7 +22,7 @@ from dicesweep.simulate.trials import Trials
 
 _LONG_ROUNDS = 1024
 _FEW_GAMES = 32
-_IDLE_SHARE = 1 / 8  # finished games are dropped once they are this share of the batch
+_IDLE_SHARE = 1 / 4  # finished games are dropped once they are this share of the batch
 
 # Told the state of a long trial, and how many are still going. It raises an error if they cannot end within the limit.
 Vetting = Callable[[Rule, Sequence[int], int], None]
@@ -51,9 +51,14 @@ class _Finished(NamedTuple):
     places: Array | None  # where each stood in the batch at the start
 
 
-@lru_cache(maxsize=256)
-def _state_and_ending(rule: ByIdentity[Rule]) -> list[tree.Expression]:
+def _state_and_ending(rule: Rule) -> list[tree.Expression]:
     """What is read after each round: the state, and then the first ending that holds, counted from 1, or else 0."""
+    return _made_once(ByIdentity([rule.state, *rule.until], rule))
+
+
+@lru_cache(maxsize=256)
+def _made_once(rule: ByIdentity[Rule]) -> list[tree.Expression]:
+    """Routines are kept by the identity of their expressions, so each cell must ask with the very same ones."""
     tests = [terms.Quoted(test.root, test) for test in rule.value.until]
     ending: tree.Node = tree.Number(0)
     for number, test in reversed(list(enumerate(tests, 1))):
@@ -74,7 +79,7 @@ class _GamesInPlay:
         self.variables = rule.state.names
         read = frozenset().union(*(item.names for item in (*expressions_in(rule.ending), *rule.measure.values())))
         self.measured = [name for name in self.variables if name in read]
-        results = _state_and_ending(ByIdentity([rule.state, *rule.until], rule))
+        results = _state_and_ending(rule)
         self.round = totals_after(rule.round, [*results, *rule.totals.values(), *rule.long_run.values()], batch)
         # Each term for the roller picks out the active games, which is more work than dropping the others once.
         self.idle_share = _IDLE_SHARE if self.round.is_all_cheap else 0
@@ -242,5 +247,5 @@ def typical_rounds(rule: Rule, most: int) -> float:
 
 def _contents(rule: Rule) -> tuple[list[Statement], list[tree.Expression]]:
     """All its statements, and all that is read after them."""
-    results = [*rule.state.values, *rule.measure.values(), *rule.totals.values(), *rule.long_run.values()]
-    return [*rule.start, *rule.round, *rule.ending], [*results, *rule.until]
+    results = [*_state_and_ending(rule), *rule.measure.values(), *rule.totals.values(), *rule.long_run.values()]
+    return [*rule.start, *rule.round, *rule.ending], results

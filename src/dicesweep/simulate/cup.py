@@ -11,7 +11,7 @@ _WORDS = 2**16  # a die is made from a random 16-bit word
 _MOST_SIDES_FROM_A_WORD = 4_096  # a larger die would reject too many, so NumPy rolls it
 _MOST_SIDES_SPLIT = 401  # of a die that is split into smaller ones
 _MOST_SIDES_SCALED = 8  # of dice that differ from trial to trial, and are all made from one larger die
-_LEAST_AHEAD, _MOST_AHEAD = 2**11, 2**17
+_LEAST_AHEAD, _MOST_AHEAD = 2**11, 2**16
 
 
 class DiceCup:
@@ -42,9 +42,10 @@ class DiceCup:
     def _alike(self, sides: int, count: int) -> Array:
         ahead = self._ahead.get(sides)
         if ahead is None or len(ahead) < count:
-            # The more often a die is asked for, the further ahead it is rolled.
+            # The more often a die is asked for, the further ahead it is rolled: for a whole number of such calls.
             refills = self._refills[sides] = self._refills.get(sides, -1) + 1
-            ahead = self._fresh(sides, count + min(refills * max(count, _LEAST_AHEAD), _MOST_AHEAD))
+            each = max(count, _LEAST_AHEAD)
+            ahead = self._fresh(sides, count + each * min(refills, _MOST_AHEAD // each))
         self._ahead[sides] = ahead[count:] if count <= _MOST_AHEAD else ahead[count:].copy()  # which frees the rest
         return ahead[:count]
 
@@ -64,6 +65,8 @@ class DiceCup:
 
     def _below(self, bound: int, count: int) -> Array:
         """Numbers from 0 up. Each has an equal stretch of the words. Any other word is rejected for a spare one."""
+        if 2**8 % bound == 0:  # then a byte will do for a word, and none is rejected
+            return self._words(-(-count // 2)).view(np.uint8)[:count] & (bound - 1)
         while True:
             numbers = self._words(count + 16 + 2 * count * (_WORDS % bound) // _WORDS) // (_WORDS // bound)
             numbers, spares = numbers[:count], numbers[count:]

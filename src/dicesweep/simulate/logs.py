@@ -19,6 +19,12 @@ from dicesweep.language.rules.state import StateVariable
 from dicesweep.language.statements import Naming
 
 
+class DieHistory(NamedTuple):
+    first: int  # what it showed at first
+    face: int  # and after any reroll
+    explosions: Sequence[int]  # those that were added to it
+
+
 class Thrown(NamedTuple):
     """Some dice, a `chance`, a draw or a `reroll`."""
 
@@ -26,7 +32,7 @@ class Thrown(NamedTuple):
     expression: tree.Expression  # the one that holds the term
     faces: Sequence[Face]
     sides: int = 0  # if they are plain dice
-    rerolled: Sequence[int] = ()  # what the first dice showed before any was rolled again
+    history: Sequence[DieHistory] = ()  # if they could be rerolled, or explode
     kept: Sequence[Face] | None = None  # if only some are
 
 

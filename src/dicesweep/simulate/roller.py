@@ -185,19 +185,19 @@ def _thrown(node: tree.Dice, trials: Trials, as_total: bool) -> Value:
         Rolling(trigger, number_of(trigger.bound, trials) if trigger.bound else die.highest) if trigger else None
         for trigger in (node.reroll, node.explode)
     )
-    thrower = Thrower(die, reroll, explode, tools, refuse_if)
+    thrower = Thrower(die, reroll, explode, tools, refuse_if, is_watched=bool(trials.logs))
     thrower.check_ends(trials.count)
-    hands = thrower.throw(counts, trials.count)
+    hands = thrower.throw(counts, trials.count, as_total and not node.keeps)
     if tools.rerolls and not as_total:
         hands = tools.remembering(hands, thrower.throw_again, node, thrower.varies)
     kept = hands
     for keep in node.keeps:
         kept = _keep(kept, keep.kind, keep.count, node, trials)
     for trial, log in trials.watched():
-        first = [] if thrower.first_faces is None else thrower.first_faces[: counts.in_trial(trial), trial].tolist()
+        history = thrower.history(hands, trial) if reroll or explode else []
         plain_sides = 0 if die.listed or reroll or explode or node.keeps else die.sides.in_trial(trial)
         faces, counted = trials.faces_in(hands, trial), trials.faces_in(kept, trial) if node.keeps else None
-        log.add(Thrown(node, trials.expression, faces, plain_sides, first, counted))
+        log.add(Thrown(node, trials.expression, faces, plain_sides, history, counted))
     return kept
 
 

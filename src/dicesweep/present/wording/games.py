@@ -20,6 +20,7 @@ from dicesweep.simulate.logs import Changed, Chosen, Event, GameEnds, Named, Rou
 
 _MOST_FACES = 30  # that are listed for one throw
 _MOST_LINES_IN_THE_REPORT = 400
+_CHOOSERS = ("the player chooses", "the opponent chooses")
 
 
 class ToldGame(NamedTuple):
@@ -89,7 +90,7 @@ class _Narrator:
     rounds_played: int | None = None
     _round: int = 0
     _cards: dict[str, int] = field(default_factory=dict)  # the counts in the decks and piles
-    _turns: dict[str, str] = field(default_factory=dict)  # of the loops that are under way, by their variables
+    _turns: dict[str, Named] = field(default_factory=dict)  # of the loops that are under way, by their variables
     _members: dict[str, str] = field(default_factory=dict)  # those that the line has named, each with its phrase
     _sentences: list[list[str]] = field(default_factory=list)
     _latest: Event | None = None  # the event that the last phrase tells
@@ -104,12 +105,13 @@ class _Narrator:
             case GameEnds(rounds):
                 self._end_round()
                 self.rounds_played = rounds
-            case Named(naming) if naming.role is not Role.VALUE:
+            case Named(naming) if naming.role is Role.TURN:
                 self.end_line()
-                if naming.role is Role.TURN:
-                    self._turns[naming.name] = _value(event) if naming.is_member else f"{naming.name} = {_value(event)}"
-                else:
-                    self._turns.pop(naming.name, None)
+                self._turns[naming.name] = event
+            case Named(naming) if naming.role is not Role.VALUE:
+                if naming.name in self._turns:  # or else the loop had no turn
+                    self.end_line()
+                    del self._turns[naming.name]
             case Named():
                 self._tell_name(event)
             case Changed():
@@ -162,21 +164,23 @@ class _Narrator:
             size = sum(self._cards.get(count.name, 0) for count in counts)
             if any(moved.values()):
                 is_new = any(before is None for before, _ in changed.values.values())
-                yield f"{deck} holds {counted(size, 'card')}" if is_new else _cards_moved(deck, moved, size)
+                yield _cards_held(deck, moved) if is_new else _cards_moved(deck, moved, size)
 
     def _end_round(self) -> None:
         self.end_line()
         self._turns = {}
 
     def end_line(self) -> None:
-        who = ", ".join(self._turns.values())
+        turns = self._turns.values()
+        between = " → " if all(turn.naming.is_member for turn in turns) else ", "
+        who = between.join(_value(t) if t.naming.is_member else f"{t.naming.name} = {_value(t)}" for t in turns)
         if who and self._members:  # the turn is aimed at the last member that it changes or, failing that, names
             phrases = [phrase for sentence in self._sentences for phrase in sentence]
             changed = [label for label in self._members if any(text.startswith(f"{label}'s ") for text in phrases)]
             target = (changed or list(self._members))[-1]
             who += f" → {target}"
             self._sentences = [[text for text in own if text != self._members[target]] for own in self._sentences]
-        if text := " ".join(f"{', '.join(sentence)}." for sentence in self._sentences if sentence):
+        if text := " ".join(_sentence(phrases) for phrases in self._sentences if phrases):
             self.lines.append(f"{self._when()}{who and f'{who}: '}{text}")
         self._sentences, self._members, self._latest = [], {}, None
 
@@ -184,6 +188,12 @@ class _Narrator:
         if self.rounds_played is not None:
             return "End. "
         return f"Round {self._round:,}. " if self._round else "Start. " if self.variables else ""
+
+
+def _sentence(phrases: Sequence[str]) -> str:
+    """Dice and the user's own names keep their spelling, so only a player gets a capital."""
+    text = ", ".join(phrases)
+    return f"{text[0].upper() + text[1:] if text.startswith(_CHOOSERS) else text}."
 
 
 def _yes_or_no(value: int) -> str:
@@ -228,7 +238,7 @@ def _is_just(thrown: Thrown, named: Named) -> bool:
 
 
 def _throw(thrown: Thrown) -> str:
-    term, expression, faces, sides, rerolled, kept = thrown
+    term, expression, faces, sides, history, kept = thrown
     if isinstance(term, terms.Chance):
         return f"{expression.text_of(term) or 'chance'} = {_yes_or_no(faces[0].number)}"
     if isinstance(term, terms.Draw):
@@ -236,8 +246,11 @@ def _throw(thrown: Thrown) -> str:
     if not isinstance(term, tree.Dice):
         return f"rerolled to {_pool(faces)}"
     dice = f"{len(faces) if len(faces) != 1 else ''}d{sides}" if sides else expression.text_of(term)
-    if changed := [(old, new.number) for old, new in zip(rerolled, faces, strict=False) if old != new.number]:
-        dice += f" (rerolled {', '.join(f'{old} → {new}' for old, new in changed[:_MOST_FACES])})"
+    notes = {
+        "rerolled": [f"{die.first} → {die.face}" for die in history if die.first != die.face],
+        "exploded": [_listed([*map(Face, [die.face, *die.explosions])], " + ") for die in history if die.explosions],
+    }
+    dice += "".join(f" ({what} {', '.join(some[:_MOST_FACES])})" for what, some in notes.items() if some)
     if kept is not None:
         return f"{dice} = {_pool(faces)} keeping {_sum_of(kept)}"
     return f"{dice} = {_sum_of(faces)}"
@@ -252,7 +265,7 @@ def _sum_of(faces: Sequence[Face]) -> str:
 
 
 def _choice(term: terms.Choose, option: int | Sequence[Face], is_theirs: bool) -> str:
-    who = "the opponent chooses" if is_theirs else "the player chooses"
+    who = _CHOOSERS[is_theirs]
     if isinstance(option, int):
         text = term.members[option] if term.members else _yes_or_no(option) if term.yes_no else option
         return f"{who} {term.entry} = {text}"
@@ -261,13 +274,19 @@ def _choice(term: terms.Choose, option: int | Sequence[Face], is_theirs: bool) -
     return f"{who} {term.entry} = {_pool(option)}"
 
 
+def _copies(cards: Counter[Face]) -> str:
+    return ", ".join(f"{count} × {_face(face)}" if count > 1 else _face(face) for face, count in cards.items())
+
+
+def _cards_held(deck: str, cards: Counter[Face]) -> str:
+    text = f"{deck} holds {counted(cards.total(), 'card')}"
+    return f"{text} ({_copies(+cards)})" if len(+cards) <= _MOST_FACES else text
+
+
 def _cards_moved(deck: str, moved: Counter[Face], size: int) -> str:
     """Cards that only leave have been shown as they were drawn or named."""
     text = f"{deck} {size - moved.total()} → {counted(size, 'card')}"
     if not +moved or len(+moved) + len(-moved) > _MOST_FACES:
         return text
-    gained, lost = (
-        ", ".join(f"{count} × {_face(face)}" if count > 1 else _face(face) for face, count in some.items())
-        for some in (+moved, -moved)
-    )
+    gained, lost = _copies(+moved), _copies(-moved)
     return f"{text} (gains {gained}{lost and f'; loses {lost}'})"

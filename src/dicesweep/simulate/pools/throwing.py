@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from dicesweep.language import faults, tree
 from dicesweep.language.faces import Symbols
 from dicesweep.simulate import integers
 from dicesweep.simulate.integers import Integers, Truth
+from dicesweep.simulate.logs import DieHistory
 from dicesweep.simulate.pools.hands import Hands, collected, first_places, joined
 from dicesweep.simulate.pools.tools import Tools
 
@@ -97,7 +98,9 @@ class Thrower:
     explode: Rolling | None
     tools: Tools
     refuse_if: RefuseIf
-    first_faces: Array | None = None  # for a log: what its first throw showed, before any die was rolled again
+    is_watched: bool = False  # then it keeps these two, for the logs
+    first_faces: Array | None = None  # what its first throw showed, before any die was rolled again
+    added: list[tuple[Array, Array]] = field(default_factory=list)  # the dice that explosions were added to, and those
 
     @property
     def _settings(self) -> list[Integers]:
@@ -125,6 +128,8 @@ class Thrower:
         rerolls_on = self.reroll is not None and self.reroll.trigger.kind == "rr"
         if not rerolls_on and not self.explode:
             return
+        if not self.die.listed and any(map(self._always_stays, (1, self.die.sides.values))):
+            return
         for trial in _kinds_of_trial(self._settings, trials)[0]:
             faces, there = self.die.all_numbers(trial), self.in_trials(np.array([trial]))
             if there.reroll and rerolls_on:
@@ -133,12 +138,25 @@ class Thrower:
             if there.explode:
                 self.refuse_if(bool(there.explode.hits(faces).all()), faults.ENDLESS_EXPLOSION)
 
-    def throw(self, counts: Integers, trials: int) -> Hands:
-        """A hand of each of these sizes."""
+    def _always_stays(self, face: Any) -> bool:
+        """Whether a die that shows this is neither rerolled nor explodes, in every trial."""
+        return not any(np.count_nonzero(rolling.hits(face)) for rolling in (self.reroll, self.explode) if rolling)
+
+    def throw(self, counts: Integers, trials: int, as_total: bool = False) -> Hands:
+        """A hand of each of these sizes. If it is wanted only `as_total`, explosions need no places of their own."""
         hands = self._with_rerolls(counts, trials)
         if not self.explode:
             return hands
-        return self._compounded(hands) if self.explode.trigger.kind == "!!" else self._exploded(hands)
+        return self._compounded(hands) if as_total or self.explode.trigger.kind == "!!" else self._exploded(hands)
+
+    def history(self, hands: Hands, trial: int) -> list[DieHistory]:
+        """How each of a watched trial's dice came to show what it does."""
+        dice, first = [], () if self.first_faces is None else self.first_faces[:, trial].tolist()
+        for place in hands.held[:, trial].nonzero()[0].tolist():
+            more = [face for own, fresh in self.added for face in fresh[own == place * hands.trials + trial].tolist()]
+            face = int(hands.faces[place, trial]) - sum(more)
+            dice.append(DieHistory(first[place] if place < len(first) else face, face, more))
+        return dice
 
     def throw_again(self, trials: Array) -> Hands:
         return self.in_trials(trials).throw(integers.constant(1), len(trials))
@@ -151,7 +169,7 @@ class Thrower:
         self.tools.make_room(counts.high * trials)
         hands = self.die.roll(counts.high, trials, self.tools)
         if self.reroll:
-            if self.first_faces is None:
+            if self.is_watched and self.first_faces is None:
                 self.first_faces = hands.faces.copy()
             self._reroll_in_place(hands, self.reroll.hits(hands.faces).ravel().nonzero()[0])
         return hands if counts.is_constant else hands.only(first_places(counts, counts.high, trials))
@@ -177,16 +195,20 @@ class Thrower:
         if not len(dice):
             return hands
         # The type is widened as the bounds grow, by one die's worth with each generation.
-        faces, low, high = hands.faces.flatten(), hands.low, hands.high
+        faces, low, high, generations = hands.faces.flatten(), hands.low, hands.high, 0
         while len(dice):
             there = self._for_dice(dice, hands.trials)
             fresh = there._with_rerolls(integers.constant(1), len(dice))
             low, high = low + min(0, fresh.low), high + max(0, fresh.high)
             faces = faces.astype(integers.type_for(low, high), copy=False)
-            faces[dice] = grown = faces.take(dice) + fresh.faces[0]
+            faces[dice] = grown = faces.take(dice) + (shown := fresh.faces[0])
             if max(-low, high) > limits.NUMBER:
                 self.refuse_if(int(np.abs(grown).max()) > limits.NUMBER, faults.OVERFLOW)
-            dice = dice.compress(there._exploding(fresh)[0])
+            if self.is_watched:
+                self.added.append((dice, shown))
+            self.refuse_if((generations := generations + 1) > limits.SIMULATED_ROUNDS, faults.TOO_MANY_DICE)
+            assert there.explode
+            dice = dice.compress(there.explode.hits(shown))
         totals = integers.measured(faces)
         return Hands(
             totals.array(len(faces)).reshape(hands.held.shape), hands.held, totals.low, totals.high, hands.labels
@@ -200,9 +222,8 @@ class Thrower:
             trials, owed = trials.take(going), owed.take(going)
             there, dice = self.in_trials(trials), int(owed.min())
             fresh = there._with_rerolls(integers.constant(dice), len(trials))
-            owed += (
-                integers.column_counts(there._exploding(fresh)).values - dice
-            )  # it never grows, so its type holds it
+            # It never grows, so its type holds it.
+            owed += integers.column_counts(there._exploding(fresh)).values - dice
             parts.append((trials, fresh))
             rows.append(rows[-1] + dice)
             self.refuse_if(hands.places + rows[-1] > limits.SIMULATED_ROUNDS, faults.TOO_MANY_DICE)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from dicesweep.common import limits
+from dicesweep.common.arrays import extremes
 from dicesweep.simulate.integers import Integers, type_for
 from dicesweep.simulate.routines.arithmetic import ArithmeticWriter
 from dicesweep.simulate.routines.instructions import Instruction
@@ -23,6 +24,19 @@ class _Typed(NamedTuple):
     steps: list[NumPyCall]
     outputs: list[Operand]
 
+    def loaded(self, numbers: list[Integers], trials: Trials) -> list[Any] | None:
+        """The slots with these inputs in them, or None if one really lies outside its bounds."""
+        slots = self.slots.copy()
+        slots[TRIALS_SLOT] = trials
+        for number, (low, high, slot, dtype) in zip(numbers, self.inputs, strict=True):
+            if number.low < low or high < number.high:
+                least, most = (number.low, number.high) if number.is_constant else extremes(number.values)
+                if least < low or high < most:
+                    return None
+            if low != high:
+                slots[slot] = number.array(trials.count).astype(dtype, copy=False)
+        return slots
+
 
 class BasicBlock:
     """A run of cheap instructions. Its steps are written for the inputs met so far, and again if any outgrows them.
@@ -38,16 +52,11 @@ class BasicBlock:
     def run(self, registers: dict[int, Value], trials: Trials) -> None:
         numbers = [as_number(registers[register], self.instructions[register], trials) for register in self.inputs]
         typed = self.typed
-        if typed is None or not all(map(_fits, numbers, typed.inputs)):
-            allowed = typed.inputs if typed else [None] * len(numbers)
-            numbers = [n if own and _fits(n, own) else n.tightened() for n, own in zip(numbers, allowed, strict=True)]
-            if typed is None or not all(map(_fits, numbers, typed.inputs)):
-                typed = self.typed = self._written_for(numbers)
-        slots = typed.slots.copy()
-        slots[TRIALS_SLOT] = trials
-        for number, (low, high, slot, dtype) in zip(numbers, typed.inputs, strict=True):
-            if low != high:
-                slots[slot] = number.array(trials.count).astype(dtype, copy=False)
+        if typed is None or (slots := typed.loaded(numbers, trials)) is None:
+            numbers = [number.tightened() for number in numbers]
+            typed = self.typed = self._written_for(numbers)
+            slots = typed.loaded(numbers, trials)
+            assert slots is not None
         for function, first, second, result in typed.steps:
             slots[result] = function(slots[first], slots[second])
         for register, (low, high, slot, _) in zip(self.outputs, typed.outputs, strict=True):
@@ -78,10 +87,6 @@ def read_by(own: list[int], instructions: Mapping[int, Instruction]) -> set[int]
     """The registers that these instructions read, and do not themselves set."""
     read = {register for place in own for register in (instructions[place].active, *instructions[place].operands)}
     return read.difference(own)
-
-
-def _fits(number: Integers, allowed: Operand) -> bool:
-    return allowed.low <= number.low and number.high <= allowed.high
 
 
 def _widened(allowed: Operand | None, number: Integers) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """Runs translated statements on a batch of trials."""
 
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from itertools import groupby
 
 import numpy as np
@@ -48,7 +49,7 @@ class Routine:
                 self.last_read.insert(0, read.union(own if stands_alone else ()) - read_later)
                 read_later |= read
 
-    @property
+    @cached_property
     def is_all_cheap(self) -> bool:
         return not any(instruction.operation in FOR_THE_ROLLER for instruction in self.instructions.values())
 
