@@ -37,6 +37,7 @@ class RoundWriter(GameWriter):
     hands: tuple = ()  # the names that hold such cards
     numbered: bool = True  # whether those cards have numbers
     members: tuple = ()
+    lasting: tuple = ()  # the names of `start`, and the fields, that hold no number: each with its kind
     locals: tuple = ()  # the numbers that a line may change
     choices: list | None = None  # gains the name that each choice sets; None if there are to be none
     taken: list | None = None  # gains each name that is made up
@@ -157,6 +158,7 @@ class RoundWriter(GameWriter):
         for _ in range(count):
             forms = [writer.set_score, writer.set_score, writer.set_local, writer.set_local]
             forms += [writer.set_field] * 3 * self.has_teams + [writer.move_cards] * 5 * bool(self.cards)
+            forms += [writer.set_lasting] * 4 * bool(self.lasting)
             forms += [writer.choice] * 3 * (self.choices is not None and len(self.choices) < 2)
             nested = [writer.branch, writer.for_each, writer.for_each]
             form = self.one_of(*nested) if depth and self.sometimes(0.45) else self.one_of(*forms)
@@ -203,6 +205,15 @@ class RoundWriter(GameWriter):
     def set_field(self):
         member = self.one_of(*self.members, *self.members, "party('Knight')")
         return self.changing(f"{member}.{self.one_of('hp', 'hp', 'hp', 'hp', 'guard')}"), self
+
+    def set_lasting(self):
+        name, kind = self.one_of(*self.lasting)
+        target, read = (f"{self.member(0)}{name}" if name[0] == "." else name for _ in range(2))
+        value = "nobody" if kind == "members" and self.sometimes(0.1) else self.local(kind)
+        lines = [self.reading(read, kind), f"{target} = {value}"]
+        if kind == "members":
+            lines += [self.one_of(self.changing(f"{read}.hp"), f"score = (score + ({read} == {self.member(0)})) % 5")]
+        return "\n".join(self.random.sample(lines, len(lines))), self
 
     def kind_of_local(self):
         kinds = ["locals", "locals", "dice", "pools", "rows", "kinds", "fractions"]
@@ -256,6 +267,8 @@ class RoundWriter(GameWriter):
     def choice(self):
         name = self.fresh("v")
         forms = [("locals", "choose(no, yes)"), ("locals", "choose(0..k)"), ("locals", "choose(x for x in 1..3 by -x)")]
+        if self.lasting:
+            forms += [("kinds", "choose('Large', favourite)"), ("rows", "choose(ranked(3), foe, heroes('Scout', k))")]
         forms += [("dice", f"choose_reroll({pool})") for pool in self.dice[-2:]]
         forms += [("pools", f"choose_dice({pool}, 0..1)") for pool in self.pools[-1:]]
         forms += [("members", self.one_from("members", "choose"))] * 5 if self.has_teams else []
@@ -268,10 +281,25 @@ class RoundWriter(GameWriter):
         self.choices.append(name)
         after = self.holding(name, kind)
         use = {"members": after.changing(f"{name}.hp"), "hands": f"hand -= {name}\nscore = (score + {name}.hit) % 3"}
+        use |= {own: after.reading(name, own) for own in ("kinds", "rows")}
         return f"{name} = {text}\n{use.get(kind, f'score = (score + {name} + d2) % 3')}", after
 
 
-def _chain(seed, teams=False, piles=False, choices=False):
+def _with_lasting(writer, study):
+    """Let the state hold a word, a row or a member. A line that is never reached says what each field holds."""
+    starts = {"kinds": ["favourite", "'large'", "beasts('Ox').kind"], "rows": ["foe", "ranked(d2)"]}
+    starts |= {"members": ["nobody", "party('Knight')", "pick(m for m in foes)"]} if writer.has_teams else {}
+    kind = writer.one_of(*starts)
+    study["start"]["held"] = writer.one_of(*starts[kind])
+    writer = replace(writer, lasting=(("held", kind),), **{kind: (*getattr(writer, kind), "held")})
+    if not writer.has_teams:
+        return writer, []
+    field, kind = writer.one_of((".kind", "kinds"), (".mood", "kinds"), (".mark", "members"), (".pet", "rows"))
+    line = f"if score == 99: party('Knight'){field} = {starts[kind][1]}"
+    return replace(writer, lasting=(*writer.lasting, (field, kind), (field, kind))), [line]
+
+
+def _chain(seed, teams=False, piles=False, choices=False, lasting=False):
     random = Random(seed)
     constants = {"third": "1/3", "favourite": "Small", "foe": "ranked(k)"}
     study = {"model": "chain", "grid": {"k": random.choice([[2], [1, 2]])}, "define": {}, "fractions": True}
@@ -303,11 +331,12 @@ def _chain(seed, teams=False, piles=False, choices=False):
         writer = replace(writer, cards=tuple(cards), hands=("deck", "hand", "hand", "discard"), numbered=numbered)
         study["measure"]["x"] += f" + 2 * {writer.of_cards(0)} - {writer.of_cards(0)}"
         study["measure"]["y"] = writer.of_cards(0)
+    writer, lines = _with_lasting(writer, study) if lasting else (writer, [])
     writer = replace(writer, choices=[] if choices else None)
     if sometimes(0.3):
         study["setup"] = "\n".join(writer.block(one_of(1, 2), 1)[0]) + "\n"
 
-    lines = ["party('Knight').hp += 0"] * ("won" in study["until"])  # `until` can test it only if it is state
+    lines += ["party('Knight').hp += 0"] * ("won" in study["until"])  # `until` can test it only if it is state
     if "clock" in study["until"]["late"]:
         study["start"]["clock"] = "0"
         lines.append("clock += d2 - 1")
@@ -353,3 +382,7 @@ def piles(seed):
 
 def choices(seed):
     return _chain(seed, teams=seed % 3 == 1, piles=seed % 3 == 2, choices=True)
+
+
+def lasting(seed):
+    return _chain(seed, teams=seed % 4 > 0, choices=seed % 3 == 0, lasting=True)

@@ -56,7 +56,7 @@ class Scope:
     exact: bool = False  # inside chance, floor, ceil or round, where / does not round
 
     def visible(self):
-        return YES_AND_NO | self.values | self.variables
+        return YES_AND_NO | {"nobody": NOBODY} | self.values | self.variables
 
     def contents(self):
         """List all that a value could depend on, as pairs of a name and what it holds."""
@@ -99,6 +99,12 @@ def number(node, scope):
     return _as_number(evaluate(node, scope))
 
 
+def kept(value, cell):
+    """Give what the state makes of a value: a pool becomes its total, and a profile whose label is a number, that."""
+    is_a_profile = isinstance(value, Row) and value.sheet in cell.study.get("grid", {})
+    return int(value.label) if is_a_profile and value.label.isdigit() else total(value)
+
+
 def _operand(node, scope):
     value = evaluate(node, scope)
     return value if isinstance(value, Team) else _as_number(value)
@@ -114,7 +120,10 @@ def _with_its_word(node, scope):
     """Give an expression's value, and what it is beside a word: a cell's text, a row's key or an axis's label."""
     if node.kind == "dot":
         owner, word = evaluate(node.parts[0], scope), node.parts[1]
-        return _dotted(node, owner, scope), owner.texts.get(word, "") if isinstance(owner, Row) else None
+        value = _dotted(node, owner, scope)
+        if f".{word}" in scope.values:  # a line may have changed it
+            return value, value.label if isinstance(value, Row) else value or ""
+        return value, owner.texts.get(word, "") if isinstance(owner, Row) else "" if owner == 0 else None
     value = evaluate(node, scope)
     if isinstance(value, Row | str):
         return value, value.label if isinstance(value, Row) else value
@@ -136,8 +145,8 @@ def _dotted(node, row, scope):
 
 def _compared(signs, sides, scope):
     values, words = zip(*(_with_its_word(side, scope) for side in sides), strict=True)
-    if all(isinstance(value, Member) for value in values):
-        words = values
+    if Member in map(type, values) and all(isinstance(value, Member) or value == 0 for value in values):
+        words = [value or NOBODY for value in values]  # a field that is yet to be set holds 0
     elif not any(isinstance(value, Row | str) for value in values) or None in words:
         words = [int(value.label) if isinstance(value, Row) else total(value) for value in values]
     return int(all(COMPARE[sign](a, b) for sign, (a, b) in zip(signs, pairwise(words), strict=True)))
@@ -432,7 +441,10 @@ def _handfuls(dice, sizes):
 
 
 def _choose(scope, *options):
-    return Choice(tuple(value for option in options for value in _listed(option, scope)))
+    listed = [
+        _listed(one, scope) if one.kind == "range" else [kept(evaluate(one, scope), scope.cell)] for one in options
+    ]
+    return Choice(tuple(value for values in listed for value in values))
 
 
 def _choose_dice(scope, pool, sizes=None):

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from naive.chance import RefusedError, mix, odds_of
-from naive.evaluate import Choice, Scope, evaluate, faces_of, number
+from naive.evaluate import Choice, Scope, evaluate, faces_of, kept, number
 from naive.lines import Pause, Position, fields_set, parse_lines, play_line, play_option
 from naive.pools import hand, total
 from naive.syntax import Node, nodes_in, parse
@@ -144,15 +144,15 @@ class Chain(_Game):
         return ROUNDS not in self.first | self.rolled and any(ROUNDS in rule.names for rule in rules)
 
     def _state(self, values):
-        numbers = [(name, total(values[name])) for name in (*self.first, *[ROUNDS] * self.counts_rounds)]
+        numbers = [(name, kept(values[name], self.cell)) for name in (*self.first, *[ROUNDS] * self.counts_rounds)]
         return (*numbers, *((name, values[name]) for name in (*self.cell.decks, *(f".{f}" for f in self.fields))))
 
     def start(self):
-        values = self.full_decks() | {ROUNDS: 0}
+        values, axes = self.full_decks() | {ROUNDS: 0}, Scope(self.cell, dict(self.cell.axes), {})
         members = [member for team in self.teams.values() for member in team.members]
         for field in self.fields:
             rules = [member.rules.get(field, Node("number", 0)) for member in members]
-            values[f".{field}"] = tuple(number(rule, Scope(self.cell, dict(self.cell.axes), {})) for rule in rules)
+            values[f".{field}"] = tuple(kept(evaluate(rule, axes), self.cell) for rule in rules)
         return self._state(self.play_out(self.cell.axes | self.first, values, {}).values)
 
     def opening(self):
@@ -200,7 +200,7 @@ class Chain(_Game):
 
     def after_let(self, known):
         scope = Scope(self.cell, dict(known), self.rolled)
-        stepped = {name: number(rule, scope) for name, rule in self.step.items()}
+        stepped = {name: kept(evaluate(rule, scope), self.cell) for name, rule in self.step.items()}
         amounts = tuple((name, number(rule, scope)) for name, rule in (self.totals | self.long_run).items())
         refilled = {deck: self.full_decks()[deck] for deck, test in self.reshuffle.items() if number(test, scope)}
         counted = {ROUNDS: scope.values[ROUNDS] + 1} if self.counts_rounds else {}

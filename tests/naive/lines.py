@@ -118,7 +118,7 @@ def play_option(pause, option, game):
 def _set(line, member, value, scope, game):
     (target, sign, _), values = line.parts, scope.values
     name = target.parts[-1]
-    if member == NOBODY:
+    if member in (NOBODY, 0):  # a field that is yet to be set holds 0
         return
     if member is not None:
         column = list(values[f".{name}"])

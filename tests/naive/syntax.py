@@ -139,7 +139,9 @@ class Reader:
         if sign := self.take("[-+]"):
             return Node("arithmetic", sign, Node("number", 0), self.signed())
         node = self.term()
-        return Node("dot", node, self.need(WORD)) if self.touching(r"\.(?!\.)") else node
+        while self.touching(r"\.(?!\.)"):
+            node = Node("dot", node, self.need(WORD))
+        return node
 
     def term(self):
         if self.take(SIDES):

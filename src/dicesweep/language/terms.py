@@ -5,6 +5,7 @@ A resolved tree has no calls by name, no definitions and no hidden order: all th
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol, cast
@@ -221,7 +222,7 @@ class Choose(Node):
     is_made: Node  # where this fails, nobody is asked, and it gives 0 or picks no dice
     is_theirs: Node  # where this holds, the opponent picks
     yes_no: bool = False
-    members: tuple[str, ...] = ()  # if the options are members' numbers: every member's label, after that of nobody
+    spelling: Callable[[int], str] | None = field(default=None, compare=False)  # of a word, a row or a member
 
 
 Term = (

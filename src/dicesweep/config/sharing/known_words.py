@@ -14,6 +14,7 @@ from dicesweep.config.sheets.sheet import TypedSheet
 from dicesweep.config.source.tables.files import Spreadsheets
 from dicesweep.config.study.study import Study
 from dicesweep.language import tree
+from dicesweep.language.functions import Choosing
 from dicesweep.language.resolve.definitions import LookupTable
 from dicesweep.language.resolve.scope import TRUTHS
 from dicesweep.models.kinds import Typed
@@ -128,4 +129,8 @@ def _given_by_rules(study: Study) -> Iterator[str]:
         yield from parameter.kind.choices()
     yield from (str(row.result) for table in _tables(study) for row in table.rows)
     for rule in (rule for rule in study.written.expressions if not _is_a_constant_word(rule, study)):
-        yield from (rule.text_of(way).strip(QUOTES) for way in tree.ways_of(rule.root) if isinstance(way, tree.Word))
+        for way in tree.ways_of(rule.root):
+            options = way.arguments if isinstance(way, tree.Call) and way.function == Choosing.CHOOSE else [way]
+            results = (result for option in options for result in tree.ways_of(option))
+            yield from (rule.text_of(result).strip(QUOTES) for result in results if isinstance(result, tree.Word))
+    yield from (str(value) for _, value in study.written.start)  # a word there needs no quotation marks

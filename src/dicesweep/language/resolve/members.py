@@ -6,8 +6,10 @@ from dataclasses import replace
 from dicesweep.common.errors import unknown
 from dicesweep.common.text import QUOTES, as_word
 from dicesweep.language import terms, tree
+from dicesweep.language.resolve import lasting
 from dicesweep.language.resolve.resolver import Resolver
 from dicesweep.language.resolve.sources import NO, YES, Bindings, where
+from dicesweep.language.values.holdings import of_field
 from dicesweep.language.values.rows import FieldOfRow, NoRow, looked_up, lookup_rows
 from dicesweep.language.values.shapes import Resolved, Shape, either
 from dicesweep.language.values.teams import NOBODY
@@ -18,7 +20,8 @@ def field_of(resolver: Resolver, member: Resolved, node: tree.Dotted) -> Resolve
     members = [roster.member(number) for number in sorted(member.shape.members or ()) if number != NOBODY]
     if name in roster.changing_fields:
         variables = {one.number: tree.Name(one.variable(name)) for one in members}
-        return Resolved(_by_member(member, variables, tree.Number(0)), Shape(rolled=rolled))
+        term = _by_member(member, variables, lasting.blank(resolver.scope, of_field(name)))
+        return Resolved(term, lasting.shape_of(resolver.scope, of_field(name))._replace(rolled=rolled))
     having = {one.number for one in members if name in one.rows}
     if name in ("name", "team") and (name not in roster.fields or len(having) < len(members)):
         return _name_or_team(resolver, member, node, having)

@@ -10,6 +10,7 @@ from dicesweep.language.resolve.resolver import Resolver
 from dicesweep.language.resolve.scope import TRUTHS
 from dicesweep.language.values.rows import FieldOfRow
 from dicesweep.language.values.shapes import UNKNOWN, Resolved, Shape, number_from
+from dicesweep.language.values.teams import NOBODY
 
 
 def name(resolver: Resolver, node: tree.Name) -> Resolved:
@@ -21,6 +22,8 @@ def name(resolver: Resolver, node: tree.Name) -> Resolved:
         return Resolved(replace(cards, at=node.at), shape)
     if node.name in TRUTHS and node.name not in resolver.scope.unseen:
         return Resolved(tree.Number(TRUTHS[node.name], at=node.at), Shape(yes_no=True))
+    if node.name == "nobody" and resolver.scope.roster.teams and node.name not in resolver.scope.unseen:
+        return Resolved(tree.Number(NOBODY, at=node.at), Shape(members=frozenset([NOBODY])))
     return resolver.note(_why_unknown(resolver, node.name), node)
 
 
@@ -35,8 +38,8 @@ def _why_unknown(resolver: Resolver, name: str) -> str:
         return f"unknown name {quote(name)}.{offer} {sight} Pass anything else to it as an argument."
     if name in scope.unseen:
         return scope.unseen[name]
-    if name in ("nobody", "none") and scope.roster.teams:
-        return "nobody counts as no. Write `if target:` for somebody, or `if not target:` for nobody."
+    if name == "none" and scope.roster.teams:
+        return "for no member, write `nobody`. It counts as no, as in `if not target:`."
     if fields:
         return f"{quote(name)} is a profile. Use one of its fields, as in {name}.{fields[0]}."
     if name in scope.decks:

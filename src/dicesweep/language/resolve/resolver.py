@@ -224,11 +224,15 @@ class Resolver(ABC):
         examples = f"sum(m.{field} for m in {typed}), or sum(1 for m in {typed}) to count them"
         return f"{quote(typed)} is a team. Go through its members, as in {examples}."
 
+    def counts_as_its_label(self, given: Resolved) -> bool:
+        """Whether it is a profile whose label is a whole number."""
+        rows = given.shape.rows
+        return rows is not None and all(own.is_axis and own.has_whole_labels for own in self.scope.sheets.holding(rows))
+
     def _label_as_number(self, row: Resolved, node: tree.Node) -> Resolved:
-        """A profile whose label is a whole number counts as that number."""
-        sheets = self.scope.sheets.holding(row.shape.rows or frozenset())
-        if all(sheet.is_axis and sheet.has_whole_labels for sheet in sheets):
+        if self.counts_as_its_label(row):
             return self._noted(self._field_value(FieldOfRow(row, KEY)))
+        sheets = self.scope.sheets.holding(row.shape.rows or frozenset())
         typed, kind = self.expression.text_of(node), "profile" if sheets[0].is_axis else "row"
         fields = (column for column in sheets[0].columns if column not in sheets[0].key)
         example = next((column for column in fields if not sheets[0].holds_words(column)), "field")

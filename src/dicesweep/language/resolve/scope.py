@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from dicesweep.language import terms, tree
 from dicesweep.language.resolve.definitions import Definition
 from dicesweep.language.statements import Let, Naming
 from dicesweep.language.values import ratios
+from dicesweep.language.values.holdings import Holding
 from dicesweep.language.values.possible import PossibleValues, Values
 from dicesweep.language.values.rows import CellsRead, Sheets
 from dicesweep.language.values.shapes import FIXED, Resolved, Shape
@@ -84,6 +85,7 @@ class Scope:
     meanings: dict[str, tree.Node] = field(default_factory=dict)  # by key: the term that it was bound to
     sizes: Sizes = field(default_factory=Sizes)
     roster: Roster = field(default_factory=Roster)
+    holdings: dict[str, Holding] = field(default_factory=dict)  # of what lasts, where it is no plain number
     names: dict[str, Known] = field(default_factory=dict)
     axes: dict[str, Known] = field(default_factory=dict)  # with the constants: the names that a definition sees
     decks: dict[str, Resolved] = field(default_factory=dict)  # the cards that are left in each
@@ -139,16 +141,20 @@ class Scope:
 
     def naming(self, name: str, shape: Shape, stands_for: tree.Node) -> Naming:
         """How a sample game is to show a name of this shape."""
-        naming = Naming(name, is_yes_or_no=shape.yes_no)
-        if shape.members is not None:
-            return naming._replace(is_member=True, spelling=self.roster.label_of)
-        if shape.teams is not None:
-            return naming._replace(spelling=self.roster.teams_in_words)
-        if shape.rows is not None:
-            return naming._replace(spelling=self.sheets.label_of)
-        if shape.word:
-            return naming._replace(spelling=self.sheets.words.spellings.__getitem__)
+        naming = Naming(name, is_yes_or_no=shape.yes_no, is_member=shape.members is not None)
+        if spelling := self.spelling(shape):
+            return naming._replace(spelling=spelling)
         return naming._replace(denominator=stands_for.denominator) if isinstance(stands_for, ratios.Ratio) else naming
+
+    def spelling(self, shape: Shape) -> Callable[[int], str] | None:
+        """Puts a value of this shape in words, if its number only stands for something else."""
+        if shape.members is not None:
+            return self.roster.label_of
+        if shape.teams is not None:
+            return self.roster.teams_in_words
+        if shape.rows is not None:
+            return self.sheets.label_of
+        return self.sheets.words.spellings.__getitem__ if shape.word else None
 
     def add_entry(self, entry: Let, shape: Shape, name: str = "") -> None:
         """An entry that is always worked out. If it is rolled, a `repeat` that uses it rolls it again."""

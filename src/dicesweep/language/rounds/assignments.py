@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from dicesweep.common.errors import quote
 from dicesweep.language import terms, tree
+from dicesweep.language.resolve import lasting
 from dicesweep.language.resolve.expressions import check_size, resolver_of
 from dicesweep.language.resolve.resolver import Resolver
 from dicesweep.language.resolve.scope import Known
@@ -14,6 +15,7 @@ from dicesweep.language.rounds.piles import Added
 from dicesweep.language.rounds.writer import Guard, StatementWriter, guard_or_none
 from dicesweep.language.values import ratios
 from dicesweep.language.values.cards import bare
+from dicesweep.language.values.holdings import Holding, Kind, of_field
 from dicesweep.language.values.shapes import UNKNOWN, Resolved
 from dicesweep.language.values.teams import NOBODY
 
@@ -24,7 +26,6 @@ class Assigner:
         self.writer, self.scope, self.state = writer, writer.scope, state
         self.fixed = self.scope.names.keys() - state  # the names that no line may set
         self.added: dict[str, Added] = {}  # what the lines may put into each deck
-        self.stored: set[str] = set()  # the names of the state that are set to the total of a pool
 
     def is_taken(self, name: str) -> bool:
         return name in self.state or name in self.fixed or name in self.writer.decks
@@ -64,17 +65,20 @@ class Assigner:
             raise line.target.error(f"{problem} {to_keep}{to_add}", 0)
         return value
 
-    def _number_for_the_state(self, resolver: Resolver, line: Assignment) -> Resolved:
-        value = self._value(resolver, line)
-        shape, target = value.shape, quote(str(line.target))
-        if line.symbol == "=" and (shape.word or shape.members is not None or shape.teams or shape.rows is not None):
-            problem = f"{target} lasts from round to round, so it holds a whole number, and no word, row or member."
-            fix = "Keep a number or a yes or no in its place, as in `m.stunned = yes` or `target.marked = yes`."
-            raise resolver.error(f"{problem} {fix}", line.value.root)
-        if shape.numberless:
-            problem = f"{target} holds a whole number. To keep cards, list a name under `piles`."
+    def _to_keep(self, resolver: Resolver, line: Assignment, name: str, may_decide: bool = False) -> tree.Node:
+        """The right side of a line that sets something which lasts. `name` is its name among the holdings."""
+        value, typed = self._value(resolver, line), str(line.target)
+        if value.shape.numberless:
+            problem = f"{quote(typed)} cannot hold cards. To keep them, list a name under `piles`."
             raise resolver.error(problem, line.value.root)
-        return resolver.as_number(value, line.value.root)
+        if line.symbol == "=":
+            return lasting.kept(resolver, name, value, typed, may_decide).term
+        holding = self.scope.holdings.get(name, Holding())
+        if holding.kind not in (Kind.NUMBER, Kind.UNSETTLED):
+            raise line.target.error(f"{line.symbol} is for numbers, and {quote(typed)} holds {holding.kind.value}.", 0)
+        if value.shape.cards:  # it may have been meant for a hand
+            self.scope.holdings[name] = Holding(is_a_total=True)
+        return resolver.as_number(value, line.value.root).term
 
     def _set_own_name(self, name: str, line: Assignment, guard: Guard) -> None:
         is_set = False
@@ -99,9 +103,7 @@ class Assigner:
 
     def _set_state(self, name: str, line: Assignment, guard: Guard) -> None:
         with self.writer.reading(line.value, guard, name) as resolver:
-            number, shape = self._number_for_the_state(resolver, line)
-            if line.symbol == "=" and (shape.stored or (shape.pool and shape.several)):
-                self.stored.add(name)
+            number = self._to_keep(resolver, line, name)
             self.writer.update({name: _new_value(name, line.symbol, number, guard)}, line.value)
 
     def _set_field(self, line: Assignment, guard: Guard) -> None:
@@ -110,7 +112,7 @@ class Assigner:
         with self.writer.reading(line.target, guard) as resolver:
             members = self._variables_of(resolver, target, guard)
         with self.writer.reading(line.value, guard, target.word) as resolver:
-            number, _ = self._number_for_the_state(resolver, line)
+            number = self._to_keep(resolver, line, of_field(target.word), target.word not in self.scope.roster.fields)
             is_one_sure_member = [is_set for _, is_set in members] == [guard]
             if not is_one_sure_member:  # the amount is rolled once, whichever member it is for
                 key = self.scope.new_key("amount")

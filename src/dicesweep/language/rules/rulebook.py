@@ -104,7 +104,7 @@ def name_roll(
     return Known(scope.add(lower(name), resolved, shape), shape)
 
 
-def _new_names(scope: Scope, entries: Sequence[tree.Entry]) -> Iterator[tree.Entry]:
+def new_names(scope: Scope, entries: Sequence[tree.Entry]) -> Iterator[tree.Entry]:
     note_as_not_named_yet(scope, entries)
     for name, expression in entries:
         if lower(name) in scope.names:
@@ -113,15 +113,10 @@ def _new_names(scope: Scope, entries: Sequence[tree.Entry]) -> Iterator[tree.Ent
         yield name, expression
 
 
-def name_numbers(scope: Scope, entries: Sequence[tree.Entry]) -> dict[str, Known]:
-    """Resolve the entries in order, and add them to the scope. Each name must be new."""
-    return {name: name_roll(scope, name, number, as_number=True) for name, number in _new_names(scope, entries)}
-
-
 def read_let(scope: Scope, written: WrittenRules) -> None:
     """Resolve the entries of `let` in order, and add them to the scope. They may be pools, or choices."""
     opponent = {lower(name): test for name, test in written.opponent_chooses}
-    for name, expression in _new_names(scope, written.let):
+    for name, expression in new_names(scope, written.let):
         name_roll(scope, name, expression, as_number=False, entry=LetEntry(name, opponent.get(lower(name))))
 
 

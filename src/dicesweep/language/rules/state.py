@@ -1,17 +1,26 @@
 """The state of a chain: all that is remembered from one round to the next, laid out as a row of whole numbers."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
 from dicesweep.language import tree
 from dicesweep.language.faces import Face
+from dicesweep.language.statements import Naming
 
 
 @dataclass(frozen=True)
-class StateNumber:
-    """A number that the rules name, such as hit points."""
+class _Named:
+    name: str  # as messages and the policy table show it
+    # If its number stands for a word, a row or a member.
+    spelling: Callable[[int], str] | None = field(default=None, compare=False, kw_only=True)
 
-    name: str
+    def shown(self, value: int) -> str:
+        return (self.spelling(value) or '""') if self.spelling else str(value)
+
+
+@dataclass(frozen=True)
+class StateNumber(_Named):
+    """What a name of `start` holds, such as hit points."""
 
 
 @dataclass(frozen=True)
@@ -33,12 +42,14 @@ class CardCount:
         kind = " ".join([*([str(self.face.number)] if self.has_number else []), *self.face.symbols])
         return f"copies of {kind or 'other cards'} left in {self.deck}"
 
+    def shown(self, value: int) -> str:
+        return str(value)
+
 
 @dataclass(frozen=True)
-class MemberField:
-    """A field that some line sets, of one member of a team."""
+class MemberField(_Named):
+    """A field that some line sets, of one member of a team, with a name such as Goblin 2's hp."""
 
-    name: str  # as messages and the policy table show it: Goblin 2's hp
     member: int
     field: str
 
@@ -61,8 +72,12 @@ class StateLayout:
         """An expression that reads each variable."""
         return [tree.Expression(tree.Name(name), name) for name in self.names]
 
+    @property
+    def namings(self) -> dict[str, Naming]:
+        return {own.name: Naming(own.name, spelling=own.spelling) for own in self.variables if isinstance(own, _Named)}
+
     def cards_of(self, deck: str) -> list[CardCount]:
         return [variable for variable in self.variables if isinstance(variable, CardCount) and variable.deck == deck]
 
     def describe(self, state: Sequence[int]) -> str:
-        return ", ".join(f"{name}={value}" for name, value in zip(self.names, state, strict=True))
+        return ", ".join(f"{own.name}={own.shown(value)}" for own, value in zip(self.variables, state, strict=True))

@@ -8,12 +8,14 @@ from dicesweep.common import limits
 from dicesweep.common.errors import ConfigError, Line, quote
 from dicesweep.common.text import as_word
 from dicesweep.language import terms, tree
+from dicesweep.language.resolve import lasting
 from dicesweep.language.resolve.expressions import resolve
 from dicesweep.language.resolve.scope import Known, Scope
 from dicesweep.language.rounds.names import roll_settings_when_read
 from dicesweep.language.statements import Statement, Update
 from dicesweep.language.syntax.parser import parse
 from dicesweep.language.values import ratios
+from dicesweep.language.values.holdings import Holding, Kind, of_field
 from dicesweep.language.values.rows import KEY
 from dicesweep.language.values.shapes import Resolved, Shape
 from dicesweep.language.values.sheet import Sheet
@@ -143,16 +145,22 @@ class TeamReader:
         """Sets each field that is part of the state to what the config gives."""
         scope, fields = self.afresh, {}
         scope.roster = replace(self.scope.roster, changing_fields=())
+        for name in self.scope.roster.changing_fields:
+            rows = [member.rows[name].shape.rows or frozenset() for member in self.members if name in member.rows]
+            given = frozenset[int]().union(*rows)
+            if given and scope.sheets.holds_words(given, name):
+                scope.holdings[of_field(name)] = Holding(Kind.WORD)
         for member, line in zip(self.members, self.lines, strict=True):
             scope.names["member"] = Known(
                 "member", Shape(members=frozenset([member.number])), tree.Number(member.number)
             )
             for name in self.scope.roster.changing_fields:
-                if (row := member.rows.get(name)) and scope.sheets.holds_words(row.shape.rows or frozenset(), name):
-                    problem = f"a line sets the field {quote(name)}, so it must hold whole numbers, and no words."
-                    raise ConfigError(f"{problem} Give each state a field of its own, as in `stunned: no`.", line)
-                given = resolve(parse(f"member.{name}", line), scope)[0] if name in member.rows else tree.constant(0)
-                fields[member.variable(name)] = given
+                field = parse(f"member.{name}", line)
+                if name in member.rows:
+                    holds_words = lasting.shape_of(scope, of_field(name)).word
+                    fields[member.variable(name)] = resolve(field, scope, as_number=not holds_words)[0]
+                else:
+                    fields[member.variable(name)] = replace(field, root=lasting.blank(scope, of_field(name)))
         return [Update(changes) for changes in (self.rolled_rows, fields) if changes]
 
 

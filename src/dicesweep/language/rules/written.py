@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
+from dicesweep.common.text import lower
 from dicesweep.language import tree
 from dicesweep.language.resolve.definitions import Definition, LookupTable
-from dicesweep.language.rounds.lines import Lines, as_text, captioned
+from dicesweep.language.rounds.lines import Lines, as_text, assignments_in, captioned
 from dicesweep.language.rules.decks import DeckList
 from dicesweep.language.rules.teams import Team
 from dicesweep.language.values.sheet import Sheet
@@ -72,6 +73,17 @@ class WrittenRules:
         return (
             in_tables or bool(self.teams) or any(tree.Word in expression.node_types for expression in self.expressions)
         )
+
+    @property
+    def names_beside_words(self) -> set[str]:
+        """Those that are set to a word in quotation marks, or compared with one."""
+        lines = assignments_in(self.setup + self.round)
+        settings = [*self.step, *((line.name, line.value) for line in lines if line.name)]
+        groups = [[tree.Name(lower(name)), *tree.ways_of(value.root)] for name, value in settings]
+        parts = (part for expression in self.expressions for part in expression.root.walk())
+        groups += [list(part.operands) for part in parts if isinstance(part, tree.Comparison)]
+        with_words = (group for group in groups if any(isinstance(part, tree.Word) for part in group))
+        return {part.name for group in with_words for part in group if isinstance(part, tree.Name)}
 
     def as_typed(self) -> dict[str, Any]:
         """The keys that are in use, as a config would hold them."""

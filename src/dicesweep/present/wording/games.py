@@ -18,6 +18,7 @@ from dicesweep.language.statements import Role
 from dicesweep.results.samples import SampleGame, first_position, sample_games
 from dicesweep.simulate.logs import Changed, Chosen, Event, GameEnds, Named, RoundBegins, Thrown
 
+_BLANKS = ("0", '""', "nobody")
 _MOST_FACES = 30  # that are listed for one throw
 _MOST_LINES_IN_THE_REPORT = 400
 _CHOOSERS = ("the player chooses", "the opponent chooses")
@@ -124,9 +125,9 @@ class _Narrator:
     def _tell_name(self, named: Named) -> None:
         naming, latest = named.naming, self._latest
         if isinstance(latest, Chosen) and lower(latest.term.entry) == naming.name:
-            if isinstance(latest.option, int) and not latest.term.members:
+            if isinstance(latest.option, int) and not latest.term.spelling:
                 return
-            if naming.is_member or latest.term.way is Choosing.CHOOSE_DICE:
+            if naming.spelling or latest.term.way is Choosing.CHOOSE_DICE:
                 self._latest = named
                 return
         if isinstance(latest, Thrown) and _is_just(latest, named):
@@ -156,9 +157,11 @@ class _Narrator:
                 case RoundCount():
                     pass
                 case _ if before is not None:
-                    yield f"{name} {before} → {after}"
-                case _ if after or not isinstance(variable, MemberField):  # most members lack most fields
-                    yield f"{name} = {after}"
+                    yield f"{name} {variable.shown(before)} → {variable.shown(after)}"
+                case MemberField() if variable.shown(after) in _BLANKS:  # most members lack most fields
+                    pass
+                case _:
+                    yield f"{name} = {variable.shown(after)}"
         for deck, moved in decks.items():
             counts = (own for own in self.variables.values() if isinstance(own, CardCount) and own.deck == deck)
             size = sum(self._cards.get(count.name, 0) for count in counts)
@@ -267,7 +270,7 @@ def _sum_of(faces: Sequence[Face]) -> str:
 def _choice(term: terms.Choose, option: int | Sequence[Face], is_theirs: bool) -> str:
     who = _CHOOSERS[is_theirs]
     if isinstance(option, int):
-        text = term.members[option] if term.members else _yes_or_no(option) if term.yes_no else option
+        text = term.spelling(option) if term.spelling else _yes_or_no(option) if term.yes_no else option
         return f"{who} {term.entry} = {text}"
     if term.way is Choosing.CHOOSE_REROLL:
         return f"{who} to reroll {_pool(option) if option else 'nothing'}"

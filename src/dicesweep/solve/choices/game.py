@@ -41,7 +41,7 @@ class ChoosingRule:
     @classmethod
     def of_chain(cls, rule: Rule) -> ChoosingRule:
         live = without_dead_state(rule)
-        roll = RollWithChoices(live.round, rule.numbers, rule.state.names)
+        roll = RollWithChoices(live.round, rule.numbers, rule.state.names, rule.state.namings)
         parts, offers = roll.split(list(map(roll.result, [*rule.state.values, *rule.totals.values()])))
         return cls(rule, roll, parts, [stage_of(offer, roll.hands) for offer in offers], {}, cls._of_setup(live))
 
@@ -50,7 +50,7 @@ class ChoosingRule:
         """The statements before the first round as a single roll, which ends in the state. None if none is a choice."""
         if not choices_in(rule.start):
             return None
-        roll = RollWithChoices(rule.start, rule.numbers)
+        roll = RollWithChoices(rule.start, rule.numbers, namings=rule.state.namings)
         (first, *parts, last), offers = roll.split(list(map(roll.result, rule.state.values)))
         state = [_PLAYED, *rule.state.names]
         parts = [first._replace(columns=state), *parts, last._replace(results=[1, *last.results])]

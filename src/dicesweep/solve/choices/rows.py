@@ -60,8 +60,8 @@ def _rows(choice: NumberStage, strategy: Strategy, branch: int) -> PolicyRows:
         named[_unused("branch", named)] = np.full(len(listed), branch)
     if offer.pool and offer.pool.listing:
         best = _hands(offer.pool.listing, picks)
-    elif offer.term.members:
-        best = _worded(picks, offer.term.members.__getitem__)
+    elif offer.term.spelling:
+        best = _worded(picks, offer.term.spelling)
     else:
         best = _worded(picks, (lambda pick: "yes" if pick else "no") if offer.term.yes_no else str)
     sort_keys = [

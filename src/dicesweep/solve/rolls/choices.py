@@ -95,8 +95,16 @@ class _Cut:
 class RollWithChoices(Compiler):
     """Compiles a roll in which a player chooses. `split` then gives the parts between the choices."""
 
-    def __init__(self, statements: Iterable[Statement], numbers: Mapping[str, int], state: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        statements: Iterable[Statement],
+        numbers: Mapping[str, int],
+        state: Sequence[str] = (),
+        namings: Mapping[str, Naming] | None = None,
+    ) -> None:
+        """`namings` say how a player would write the variables of the state."""
         super().__init__(numbers, state)
+        self._namings = namings or {}
         self.state, self.hands = list(state), HandList()
         self.origin_of: dict[int, int] = {}  # by the id of the term that rolls the dice
         self._cuts: list[_Cut] = []
@@ -156,7 +164,9 @@ class RollWithChoices(Compiler):
     def _column(self, value: CarriedValue) -> State:
         entry = self._entries.get(value.key)
         named = value._replace(label=entry.label, naming=entry.naming, typed=str(entry.value)) if entry else None
-        self._cuts[-1].carried[value.column] = named or value._replace(label=value.key)
+        self._cuts[-1].carried[value.column] = named or value._replace(
+            label=value.key, naming=self._namings.get(value.key)
+        )
         return self.column(value.column)
 
     def _carried(self, key: str, pool: Pool, size: Operand | None = None, is_rest: bool = False) -> Carried:

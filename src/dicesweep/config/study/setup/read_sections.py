@@ -40,7 +40,8 @@ def read_sections(entries: Mapping[str, Typed], model: str, problems: Problems) 
             with problems.at(entries[key], key=key):
                 found["goals"].append((key, read_expression(entries[key])))
         else:
-            read = {"define": _definitions, "decks": _decks, "joint": _pairs}.get(key, _named_expressions)
+            readers = {"define": _definitions, "decks": _decks, "joint": _pairs, "start": _first_values}
+            read = readers.get(key, _named_expressions)
             found[key] += read(problems.entries(entries[key], "name"), problems)
     found["goals"].sort(key=lambda goal: GOAL_KEYS.index(goal[0]))
     return WrittenRules(**{key: tuple(items) for key, items in found.items()})
@@ -73,6 +74,14 @@ def _named_expressions(named: Mapping[str, Typed], problems: Problems) -> Iterat
         with problems.at(typed, name, key=name):
             check_name(name)
             yield str(name), read_expression(typed)
+
+
+def _first_values(named: Mapping[str, Typed], problems: Problems) -> Iterator[tree.Entry]:
+    for name, typed in named.items():
+        with problems.at(typed, name, key=name):
+            check_name(name)
+            is_like_words = isinstance(typed, str) and looks_like_words(typed)
+            yield str(name), _rule_or_word(typed) if is_like_words else read_expression(typed)
 
 
 def _pairs(named: Mapping[str, Typed], problems: Problems) -> Iterator[Pair]:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from dicesweep.language import terms, tree
 from dicesweep.language.functions import Choosing
 from dicesweep.language.resolve.calls import misused
 from dicesweep.language.resolve.resolver import LetEntry, Resolver
-from dicesweep.language.values.shapes import Resolved, Shape, pool_from
+from dicesweep.language.values.holdings import Kind, kind_of
+from dicesweep.language.values.shapes import FIXED, Resolved, Shape, either, pool_from
 
 OFFERED = "offered"  # the name of a pool that is rolled within its choice
 _OPTIONS_ROLL_NOTHING = (
@@ -21,17 +23,29 @@ _TEST_ROLLS_NOTHING = "who chooses cannot be rolled here. Name the roll above th
 def choice(resolver: Resolver, way: Choosing, call: tree.Call) -> Resolved:
     entry_that_holds(resolver, call)
     if way is Choosing.CHOOSE:
-        options = [_interval(resolver, option) for option in call.arguments]
-        if resolver.scope.has_lines and not options[1:] and resolver.shape_of(options[0][0].low).several:
-            typed = resolver.expression.text_of(call.arguments[0])
-            fix = f"For one of its cards or dice, write choose(x for x in {typed})."
-            raise resolver.error(f"this has just one option: the pool's total. {fix}", call)
-        pool, intervals = None, tuple(option for option, _ in options)
-        shape = Shape(yes_no=all(yes_no for _, yes_no in options), rolled=True)
+        pool, (intervals, shape) = None, _options(resolver, call)
     else:
         pool, shape = _dice_on_offer(resolver, way, call.arguments[0])
         intervals = tuple(_how_many(resolver, way, count) for count in call.arguments[1:])
     return offered(resolver, call, way, pool, intervals, shape)
+
+
+def _options(resolver: Resolver, call: tree.Call) -> tuple[tuple[tree.Interval, ...], Shape]:
+    """Those of `choose`, and the shape of the one that is taken. They are all numbers, words, rows or members."""
+    first = call.arguments[0]
+    given = Resolved(first, FIXED) if isinstance(first, tree.Interval) else _unrolled(resolver, first, resolver.held)
+    if kind_of(given.shape) is not Kind.NUMBER and not resolver.counts_as_its_label(given):
+        options = [given, *(_unrolled(resolver, option, resolver.held) for option in call.arguments[1:])]
+        for option, node in zip(options, call.arguments, strict=True):
+            if kind_of(option.shape) is not kind_of(given.shape) and not option.shape.unknown:
+                raise resolver.error(f"the first option is {kind_of(given.shape).value}, so this must be too.", node)
+        intervals = tuple(tree.Interval(term, term, at=term.at) for term, _ in options)
+        return intervals, either(shape for _, shape in options)._replace(rolled=True)
+    if resolver.scope.has_lines and not call.arguments[1:] and given.shape.several:
+        fix = f"For one of its cards or dice, write choose(x for x in {resolver.expression.text_of(first)})."
+        raise resolver.error(f"this has just one option: the pool's total. {fix}", call)
+    numbers = [_interval(resolver, option) for option in call.arguments]
+    return tuple(option for option, _ in numbers), Shape(yes_no=all(yes_no for _, yes_no in numbers), rolled=True)
 
 
 def offered(
@@ -45,8 +59,8 @@ def offered(
     """Put the choice to the player, wherever the resolver's guard holds."""
     entry = entry_that_holds(resolver, call)
     is_made, is_theirs = resolver.guard or tree.Number(1), _is_theirs(resolver, entry)
-    labels = ("nobody", *(member.label for member in resolver.scope.roster.members)) if shape.members else ()
-    term = terms.Choose(way, entry.name, pool, intervals, is_made, is_theirs, shape.yes_no, labels, at=call.at)
+    spelling = resolver.scope.spelling(shape)
+    term = terms.Choose(way, entry.name, pool, intervals, is_made, is_theirs, shape.yes_no, spelling, at=call.at)
     return Resolved(resolver.hoisted("choice", term, shape), shape)
 
 
@@ -65,19 +79,21 @@ def entry_that_holds(resolver: Resolver, call: tree.Node) -> LetEntry:
     return resolver.entry
 
 
-def _unrolled(resolver: Resolver, node: tree.Node, problem: str) -> Resolved:
+def _unrolled(
+    resolver: Resolver, node: tree.Node, read: Callable[[tree.Node], Resolved], problem: str = _OPTIONS_ROLL_NOTHING
+) -> Resolved:
     entries = len(resolver.scope.entries)
-    number = resolver.number(node)
+    value = read(node)
     draws = len(resolver.scope.entries) > entries
-    if draws or not terms.rolls_nothing(number.term):
+    if draws or not terms.rolls_nothing(value.term):
         raise resolver.error(problem, node)
-    return number
+    return value
 
 
 def _interval(resolver: Resolver, node: tree.Node) -> tuple[tree.Interval, bool]:
     """The numbers that an option stands for, and whether it is yes or no."""
     ends = [node.low, node.high] if isinstance(node, tree.Interval) else [node]
-    numbers = [_unrolled(resolver, end, _OPTIONS_ROLL_NOTHING) for end in ends]
+    numbers = [_unrolled(resolver, end, resolver.number) for end in ends]
     return tree.Interval(numbers[0].term, numbers[-1].term, at=node.at), all(end.shape.yes_no for end in numbers)
 
 
@@ -101,5 +117,6 @@ def _dice_on_offer(resolver: Resolver, way: Choosing, node: tree.Node) -> tuple[
 def _is_theirs(resolver: Resolver, entry: LetEntry) -> tree.Node:
     if not (test := entry.opponent):
         return tree.Number(0)
-    term, _ = _unrolled(replace(resolver, expression=test, entry=None), test.root, _TEST_ROLLS_NOTHING)
+    resolver = replace(resolver, expression=test, entry=None)
+    term, _ = _unrolled(resolver, test.root, resolver.number, _TEST_ROLLS_NOTHING)
     return terms.Quoted(term, test)

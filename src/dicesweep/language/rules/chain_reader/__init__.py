@@ -18,6 +18,7 @@ from dicesweep.language.rules.outputs import Output, in_words
 from dicesweep.language.rules.rulebook import AxisValues, CellDice, Rulebook
 from dicesweep.language.rules.state import MemberField
 from dicesweep.language.rules.written import WrittenRules
+from dicesweep.language.values.holdings import Holding, Kind, of_field
 
 
 class ChainReader:
@@ -27,7 +28,11 @@ class ChainReader:
         check_sections(written)
         self.written, self.book = written, Rulebook(written, axes)
         reading = self._settled(self.book.scope_of_study, {}, Learned())
-        self.stored = reading.learned.stored
+        if reading.axes.errors and (open_fields := {*self.book.changing_fields} - reading.axes.roster.fields):
+            # To take such a field for a number may have spoilt the very line which shows that it is none.
+            unsettled = dict.fromkeys(map(of_field, open_fields), Holding(Kind.UNSETTLED))
+            reading = self._settled(self.book.scope_of_study, {}, Learned(unsettled))
+        self.holdings = reading.learned.holdings
         reading.axes.raise_errors()
         self.measures = reading.measures
         self.remarks = reading.axes.remarks
@@ -47,7 +52,7 @@ class ChainReader:
 
     def rule_with(self, dice: CellDice, kinds: KindsOfCard) -> Rule:
         """The rule for all the cells with these dice in their axes. A deck that is not in `kinds` keeps every face."""
-        reading = self._settled(partial(self.book.scope_of_cell, dice), kinds, Learned(self.stored))
+        reading = self._settled(partial(self.book.scope_of_cell, dice), kinds, Learned(self.holdings))
         reading.axes.raise_errors()
         return reading.rule
 

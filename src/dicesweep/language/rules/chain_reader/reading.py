@@ -8,7 +8,8 @@ from dicesweep.common.errors import ConfigError, Doubt, quote, unknown
 from dicesweep.common.text import lower
 from dicesweep.language import terms, tree
 from dicesweep.language.faces import Face
-from dicesweep.language.resolve.expressions import resolve
+from dicesweep.language.resolve import lasting
+from dicesweep.language.resolve.expressions import resolve, resolver_of
 from dicesweep.language.resolve.scope import Known, Scope
 from dicesweep.language.rounds.lines import Lines, names_set_in
 from dicesweep.language.rounds.piles import NOTHING_ADDED, Added, faces_for, with_more
@@ -18,14 +19,15 @@ from dicesweep.language.rules.chain_reader.likeness.proof import like_members
 from dicesweep.language.rules.decks import DeckList
 from dicesweep.language.rules.measures import columns_of_all, read_measures
 from dicesweep.language.rules.outputs import Output, in_words
-from dicesweep.language.rules.rulebook import Rulebook, name_numbers, read_let
+from dicesweep.language.rules.rulebook import Rulebook, new_names, read_let
 from dicesweep.language.rules.state import CardCount, MemberField, RoundCount, StateLayout, StateNumber
 from dicesweep.language.rules.teams import ROW, TeamReader
 from dicesweep.language.rules.written import WrittenRules
 from dicesweep.language.statements import Let, Statement, Update
 from dicesweep.language.syntax.parser import parse
 from dicesweep.language.values.cards import NO_CARDS
-from dicesweep.language.values.shapes import FIXED, Shape
+from dicesweep.language.values.holdings import Holding, Kind, of_field
+from dicesweep.language.values.shapes import FIXED, UNKNOWN, Resolved, Shape
 from dicesweep.language.values.teams import LikeMembers
 from dicesweep.language.warnings import surprises
 
@@ -39,7 +41,7 @@ KindsOfCard = Mapping[str, Callable[[Face], Face]]  # for each deck, the kind th
 class Learned(NamedTuple):
     """What is known only once the rounds have been read, and yet decides how they are read."""
 
-    stored: frozenset[str] = frozenset()  # the names of the state that hold the total of a pool
+    holdings: Mapping[str, Holding] = {}  # what the state's names and fields hold, where it is no plain number
     added: Mapping[str, Added] = {}  # what the lines may put into each deck
 
 
@@ -62,17 +64,19 @@ class ChainReading:
         in_play = replace(written, goals=()).expressions  # to play for the fewest rounds, no rule need count them
         is_read = any(ROUNDS in expression.names for expression in in_play)
         self.counts_rounds = is_read and ROUNDS not in own_names  # only then are they part of the state
-        axes.has_lines = bool(self.lines)
+        axes.has_lines, axes.holdings = bool(self.lines), dict(known.holdings)
         self.teams = TeamReader(book.teams, book.changing_fields, axes)
         if not axes.is_of_a_cell:
             book.check_definitions(axes)
         self.decks = {deck.name: deck.resolved(axes, kinds.get(deck.name, lambda face: face)) for deck in book.decks}
-        numbers = [*map(StateNumber, self.start_names), *([RoundCount(ROUNDS)] if self.counts_rounds else [])]
-        self.state = StateLayout((*numbers, *self._member_fields(), *self._card_counts()))
         fields = self.teams.start()
-        self.opening, start = self._opening()
+        self.opening, first_values = axes.part(), {ROUNDS: tree.constant(0)} if self.counts_rounds else {}
+        first_values |= self._first_values(self.opening)
+        self.state = StateLayout((*self._named_state(), *self._member_fields(), *self._card_counts()))
+        start = Update(first_values | self._first_cards(self.opening))
         setup = self._unrolled(written.setup).writer.finished([]) if written.setup else []
-        self.like = list(like_members(written, axes.roster)) if axes.is_of_a_cell else []
+        keeps_a_member = any(holding.kind is Kind.MEMBER for holding in known.holdings.values())
+        self.like = list(like_members(written, axes.roster)) if axes.is_of_a_cell and not keeps_a_member else []
         setup += [Update({}, interchangeable=like.variables(like.members)) for like in self.like]
         self.of_each_round: list[Output] = []  # the outputs of `totals` or of `long_run`
         self.read_each_round: dict[str, tree.Expression] = {}
@@ -82,6 +86,8 @@ class ChainReading:
         ending.unseen |= self._rolls_of_a_round("a measure cannot use a round's roll.")
         self.measures = read_measures(ending, written.measure, written.outcomes, written.joint)
         self.ending, dice = ending, axes.entries
+        settled = {name: own for name, own in axes.holdings.items() if own.kind is not Kind.UNSETTLED}
+        self.learned = self.learned._replace(holdings=settled)
         self.rule = Rule(
             numbers={},
             dice=dice,
@@ -103,10 +109,6 @@ class ChainReading:
             *surprises.in_a_roll(self.ending, []),
         ]
 
-    def _note_if_stored(self, name: str, shape: Shape) -> None:
-        if shape.stored or (shape.pool and shape.several):
-            self.learned = self.learned._replace(stored=self.learned.stored | {name})
-
     def _rolls_of_a_round(self, problem: str) -> dict[str, str]:
         """Why each name that a round or the setup sets cannot be used elsewhere."""
         in_lines = set(names_set_in(self.lines)) - self.decks.keys()
@@ -115,11 +117,17 @@ class ChainReading:
             lower(name): f"{problem} {_KEEP_IT}" for name, _ in self.written.let
         }
 
+    def _named_state(self) -> Iterator[StateNumber]:
+        yield from (StateNumber(name, spelling=lasting.spelling(self.axes, name)) for name in self.start_names)
+        if self.counts_rounds:
+            yield RoundCount(ROUNDS)
+
     def _member_fields(self) -> Iterator[MemberField]:
         for member in self.axes.roster.members:
             for name in (ROW, *self.book.changing_fields):
                 if name != ROW or member.variable(ROW) in self.teams.rolled_rows:
-                    yield MemberField(member.variable(name), member.number, name)
+                    spelling = self.axes.sheets.label_of if name == ROW else lasting.spelling(self.axes, of_field(name))
+                    yield MemberField(member.variable(name), member.number, name, spelling=spelling)
 
     def _card_counts(self) -> Iterator[CardCount]:
         for deck in self.book.decks:
@@ -128,23 +136,28 @@ class ChainReading:
             for face in dict.fromkeys([*own, *faces_for(deck.name, added, self.axes)]):
                 yield CardCount(deck.name, face, not deck.is_numberless_with(added))
 
-    def _opening(self) -> tuple[Scope, Update]:
-        """The scope whose entries roll `start`, and the update that then sets the state's numbers and decks."""
-        scope = self.axes.part()
+    def _first_values(self, scope: Scope) -> dict[str, tree.Expression]:
+        """What `start` gives each name. The scope gets the entries that roll them."""
         for deck in self.book.decks:
             deck.put_in(scope, self.decks[deck.name])
-        start = {ROUNDS: tree.constant(0)} if self.counts_rounds else {}
         if self.counts_rounds:
             scope.names[ROUNDS] = Known(ROUNDS, FIXED, tree.Number(0))
-        named = name_numbers(scope, self.written.start)
-        for name, expression in self.written.start:
-            self._note_if_stored(lower(name), named[name].shape)
-            start[lower(name)] = tree.reference(named[name].key, expression)
+        values = {}
+        for name, written in new_names(scope, self.written.start):
+            is_unknown = isinstance(written.root, tree.Name) and written.root.name not in scope.names
+            is_a_word = is_unknown and lower(name) in self.written.names_beside_words
+            value = tree.word(written.text, written.line) if is_a_word else written
+            key = scope.add(lower(name), *_kept(scope, name, value, may_decide=True))
+            values[lower(name)] = tree.reference(key, written)
+        return values
+
+    def _first_cards(self, scope: Scope) -> dict[str, tree.Expression]:
+        counts: dict[str, tree.Expression] = {}
         for deck in self.book.decks:
             own = self.decks[deck.name].faces if deck.rows else ()
-            start |= {count.name: tree.constant(0) for count in self.state.cards_of(deck.name)}
-            start |= {name: replace(deck.written, root=left) for name, left in self._copies_left(scope, deck, own)}
-        return scope, Update(start)
+            counts |= {count.name: tree.constant(0) for count in self.state.cards_of(deck.name)}
+            counts |= {name: replace(deck.written, root=left) for name, left in self._copies_left(scope, deck, own)}
+        return counts
 
     def _copies_left(self, scope: Scope, deck: DeckList, faces: Sequence[Face]) -> list[tuple[str, tree.Node]]:
         counts = [count for count in self.state.cards_of(deck.name) if count.face in set(faces)]
@@ -154,7 +167,7 @@ class ChainReading:
         """A new scope, in which the state's numbers and decks can be read beside the axes."""
         scope = self.axes.part()
         for name in self.start_names:
-            scope.declare(name, Shape(stored=name in self.known.stored))
+            scope.declare(name, lasting.shape_of(scope, name))
         if self.counts_rounds:
             scope.declare(ROUNDS)
         for deck in self.book.decks:
@@ -172,7 +185,7 @@ class ChainReading:
         added = dict(self.learned.added)
         for deck, found in unroller.assigner.added.items():
             added[deck] = with_more(added.get(deck, NOTHING_ADDED), found)
-        self.learned = Learned(self.learned.stored | unroller.assigner.stored, added)
+        self.learned = self.learned._replace(added=added)
         return unroller
 
     def _one_more_round(self) -> dict[str, tree.Expression]:
@@ -201,8 +214,7 @@ class ChainReading:
             if lower(name) not in self.start_names:
                 problem = unknown("state name", name, [name for name, _ in self.written.start])
                 scope.errors.append(ConfigError(f"{problem} `start` names the state.", expression.line))
-            step[lower(name)], shape = resolve(expression, scope)
-            self._note_if_stored(lower(name), shape)
+            step[lower(name)], _ = _kept(scope, name, expression)
         self._totals_and_long_run(scope)
         step |= self._decks_after_the_round(scope)
         update = Update({name: step[name] for name in self.state.names if name in step})
@@ -257,3 +269,15 @@ class ChainReading:
                 )
             tests.append(test)
         return tests
+
+
+def _kept(scope: Scope, name: str, written: tree.Expression, may_decide: bool = False) -> tuple[tree.Expression, Shape]:
+    """An entry of `start` or `step`. Like `resolve`, it notes any error in the scope."""
+    resolved, shape = resolve(written, scope, as_number=False)
+    try:
+        value = Resolved(resolved.root, shape)
+        term, shape = lasting.kept(resolver_of(written, scope), lower(name), value, name, may_decide)
+    except ConfigError as error:
+        scope.errors.append(error)
+        term, shape = tree.Number(0), UNKNOWN
+    return replace(written, root=term), shape
