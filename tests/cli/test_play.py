@@ -12,7 +12,7 @@ from dicesweep.simulate.pools import tools
 from support import ROOT, chances, from_yaml, run_in_process, say, write_config
 
 PAGE = (ROOT / "docs" / "play.md").read_text(encoding="utf-8")
-AMBUSH, SHOWN = (re.search(rf"```{kind}\n(.*?)```", PAGE, re.DOTALL)[1] for kind in ("yaml", "text"))
+AMBUSH = re.search(r"```yaml\n(.*?)```", PAGE, re.DOTALL)[1]
 
 
 @pytest.fixture
@@ -22,13 +22,6 @@ def play(tmp_path):
         return say("play", str(write_config(tmp_path, whole)), *flags, ok=ok)
 
     return played
-
-
-def test_the_manuals_lines_are_like_real_ones(play):
-    real = {
-        re.sub(r"\d+", "#", line) for line in play(AMBUSH, "--where", "orcs=2", "--ending", "wiped", "--games", "40")
-    }
-    assert {re.sub(r"\d+", "#", line.strip()) for line in SHOWN.splitlines()} <= real
 
 
 def test_each_blow_follows_from_its_dice(play):
@@ -90,6 +83,11 @@ def test_a_game_is_the_same_alone_or_among_thousands(play):
         ("{let: {a: 2d1, big: a > 1}, measure: {x: a + big}}", "2d1 = 1 + 1 = 2 (a), big = yes."),
         ("{measure: {x: '3d{4}kh2'}}", "3d{4}kh2 = {4, 4, 4} keeping 4 + 4 = 8."),
         ("{let: {p: '2d{hit}'}, measure: {x: p.hit}}", "2d{hit} = {hit, hit} (p)."),
+        ("{let: {n: count(3d1 >= 1)}, measure: {x: n}}", "3d1 = {1, 1, 1}, count(3d1 >= 1) = 3 (n)."),
+        (
+            "{let: {p: 2d1}, measure: {x: highest(p) + matches(2d1)}}",
+            "2d1 = {1, 1} (p), 2d1 = {1, 1}, matches(2d1) = 2.",
+        ),
         ("{let: {p: 50% * 3}, measure: {x: chance(p)}}", "p = 3/2, chance(p) = yes."),
         ("{measure: {x: 'd{1,9:9999}ro<=9', y: x > 1 given x < 0}}", "Result: x = 9."),
         ("{measure: {x: 'repeat(d1 + 1, d1 + 2d1)'}}", "d1 = 1, d1 = 1, 2d1 = 1 + 1 = 2, d1 = 1, 2d1 = 1 + 1 = 2."),

@@ -64,7 +64,7 @@ def seconds_to_roll(
     def nanoseconds(node: tree.Node) -> float:
         match node:
             case tree.Dice():
-                each = 1 + 2 * bool(node.keeps) + 2 * bool(node.reroll) + 8 * bool(node.explode)
+                each = 1 + 2 * bool(node.keeps) + 6 * bool(node.reroll) + 6 * bool(node.explode)
                 return _times(node.count, known) * (each + 3 * isinstance(node.sides, tree.Faces))
             case terms.Repeat(count, body):
                 return _times(count, known) * nanoseconds(body)
@@ -72,12 +72,14 @@ def seconds_to_roll(
                 return nanoseconds(pool) + _DICE_IF_ROLLED * nanoseconds(body)
             case terms.Draw(count):
                 return 20 * _times(count, known)
+            case terms.Reroll():  # each chosen die is found among the rest, and rolled as it first was
+                return 120 + sum(map(nanoseconds, node.children()))
             case tree.Number() | tree.Name():
                 return 0
             case terms.Lookup(key, rows) if len(rows) <= limits.MEMBERS:  # every row is worked out in every trial
                 return 0.5 + nanoseconds(key) + sum(0.1 + nanoseconds(row.term) for row in rows if row.number is None)
         is_of_numbers = isinstance(node, terms.Apply) and node.function in (Function.MIN, Function.MAX, Function.ABS)
-        is_of_pools = isinstance(node, terms.Apply | terms.Lookup | terms.Reroll | terms.SymbolCount)
+        is_of_pools = isinstance(node, terms.Apply | terms.Lookup | terms.SymbolCount)
         return (15 if is_of_pools and not is_of_numbers else 0.2) + sum(map(nanoseconds, node.children()))
 
     return 1e-9 * (5 * len(results) + sum(nanoseconds(item.root) for item in (*expressions_in(entries), *results)))

@@ -34,6 +34,14 @@ class Thrown(NamedTuple):
     sides: int = 0  # if they are plain dice
     history: Sequence[DieHistory] = ()  # if they could be rerolled, or explode
     kept: Sequence[Face] | None = None  # if only some are
+    is_a_pool: bool = False  # the rule looks at each die, so their total may mean nothing
+
+
+class Counted(NamedTuple):
+    """What a function such as `count` made of dice that were thrown just for it."""
+
+    text: str
+    number: int
 
 
 class Chosen(NamedTuple):
@@ -62,7 +70,7 @@ class GameEnds(NamedTuple):
     rounds: int
 
 
-Event = Thrown | Chosen | Named | Changed | RoundBegins | GameEnds
+Event = Thrown | Counted | Chosen | Named | Changed | RoundBegins | GameEnds
 
 
 @dataclass

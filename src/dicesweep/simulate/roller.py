@@ -16,7 +16,7 @@ from dicesweep.language import faults, terms, tree
 from dicesweep.language.functions import Choosing, Function
 from dicesweep.simulate import integers, lookups
 from dicesweep.simulate.integers import Integers
-from dicesweep.simulate.logs import Chosen, Thrown
+from dicesweep.simulate.logs import Chosen, Counted, Thrown
 from dicesweep.simulate.pools import hands as pools
 from dicesweep.simulate.pools import ranking
 from dicesweep.simulate.pools.cards import Decks
@@ -97,12 +97,12 @@ def _roll(term: tree.Node, trials: Trials, as_total: bool) -> Value:
             return _one_of_two(node, trials)
         case terms.Apply(Function.SIZE, (terms.Passing() as passing,)):  # a count, which has no use for the faces
             hands, passes = _tested(passing, trials)
-            return integers.column_counts(passes & hands.held)
+            return _counted(integers.column_counts(passes & hands.held), node, trials)
         case terms.Apply(Function.SIZE, (pool,)):
             held = value_of(pool, trials)
             return (held if isinstance(held, Decks) else trials.as_hands(held)).size()
         case terms.Apply():
-            return _of_pools(node, trials)
+            return _counted(_of_pools(node, trials), node, trials)
         case terms.Passing():
             hands, passes = _tested(node, trials)
             return hands.only(passes)
@@ -197,7 +197,8 @@ def _thrown(node: tree.Dice, trials: Trials, as_total: bool) -> Value:
         history = thrower.history(hands, trial) if reroll or explode else []
         plain_sides = 0 if die.listed or reroll or explode or node.keeps else die.sides.in_trial(trial)
         faces, counted = trials.faces_in(hands, trial), trials.faces_in(kept, trial) if node.keeps else None
-        log.add(Thrown(node, trials.expression, faces, plain_sides, history, counted))
+        is_a_pool = not (as_total or tools.player)  # for a player to see, all dice are kept apart
+        log.add(Thrown(node, trials.expression, faces, plain_sides, history, counted, is_a_pool))
     return kept
 
 
@@ -205,6 +206,13 @@ def _noted(hands: Hands, term: tree.Node, trials: Trials) -> Hands:
     for trial, log in trials.watched():
         log.add(Thrown(term, trials.expression, trials.faces_in(hands, trial)))
     return hands
+
+
+def _counted(value: Value, term: tree.Node, trials: Trials) -> Value:
+    if trials.logs and isinstance(value, Integers) and not terms.rolls_nothing(term):
+        for trial, log in trials.watched():
+            log.add(Counted(trials.expression.text_of(term), value.in_trial(trial)))
+    return value
 
 
 def _span(item: tree.Listed, trials: Trials) -> list[Integers]:

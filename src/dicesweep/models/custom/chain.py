@@ -142,7 +142,7 @@ class Chain(OwnRules):
         if self.endless_play:
             return 0.05, 1e-5
         if self.chooser:
-            return 0.1 + min(1e-5 * states, 10), 1e-5
+            return 0.1 + min(1e-5 * states, 10), 4e-6
         return (0.002 if numbers else 0.02) + min(5e-6 * states, 1), _seconds_to_play(self, tuple(cell.items()))
 
     def rules(self) -> list[str | Listing]:

@@ -16,7 +16,7 @@ from dicesweep.language.functions import Choosing
 from dicesweep.language.rules.state import CardCount, MemberField, RoundCount, StateVariable
 from dicesweep.language.statements import Role
 from dicesweep.results.samples import SampleGame, first_position, sample_games
-from dicesweep.simulate.logs import Changed, Chosen, Event, GameEnds, Named, RoundBegins, Thrown
+from dicesweep.simulate.logs import Changed, Chosen, Counted, Event, GameEnds, Named, RoundBegins, Thrown
 
 _BLANKS = ("0", '""', "nobody")
 _MOST_FACES = 30  # that are listed for one throw
@@ -119,6 +119,8 @@ class _Narrator:
                 self._add(self._changes(event), event)
             case Chosen(term, option, is_theirs):
                 self._add([_choice(term, option, is_theirs)], event)
+            case Counted(text, number) if text:  # or else no user typed it
+                self._add([f"{text} = {number}"], event)
             case Thrown(term) if term.span != (0, 0) or not isinstance(term, tree.Dice):  # no user typed `pick`'s die
                 self._add([_throw(event)], event)
 
@@ -130,7 +132,7 @@ class _Narrator:
             if naming.spelling or latest.term.way is Choosing.CHOOSE_DICE:
                 self._latest = named
                 return
-        if isinstance(latest, Thrown) and _is_just(latest, named):
+        if isinstance(latest, Thrown | Counted) and _is_just(latest, named):
             self._sentences[-1][-1] += f" ({naming.name})"
             self._latest = named
         elif naming.name in self.variables or (naming.is_member and not named.value):  # a change follows; or nobody
@@ -231,17 +233,18 @@ def _value(named: Named) -> str:
     return _yes_or_no(value) if naming.is_yes_or_no else str(Fraction(value, denominator))
 
 
-def _is_just(thrown: Thrown, named: Named) -> bool:
-    """Whether a name stands for no more than the dice that were thrown for it."""
-    faces, (naming, value, denominator) = thrown.faces if thrown.kept is None else thrown.kept, named
+def _is_just(told: Thrown | Counted, named: Named) -> bool:
+    """Whether a name stands for no more than the dice that were thrown for it, or what was counted among them."""
+    naming, value, denominator = named
+    faces = [Face(told.number)] if isinstance(told, Counted) else told.faces if told.kept is None else told.kept
     if not isinstance(value, int):
         return sorted(value) == sorted(faces)
-    is_plain = not naming.spelling and denominator == 1 and naming.is_yes_or_no == isinstance(thrown.term, terms.Chance)
-    return is_plain and value == _total(faces)
+    is_a_chance = isinstance(told, Thrown) and isinstance(told.term, terms.Chance)
+    return not naming.spelling and denominator == 1 and naming.is_yes_or_no == is_a_chance and value == _total(faces)
 
 
 def _throw(thrown: Thrown) -> str:
-    term, expression, faces, sides, history, kept = thrown
+    term, expression, faces, sides, history, kept, is_a_pool = thrown
     if isinstance(term, terms.Chance):
         return f"{expression.text_of(term) or 'chance'} = {_yes_or_no(faces[0].number)}"
     if isinstance(term, terms.Draw):
@@ -256,7 +259,7 @@ def _throw(thrown: Thrown) -> str:
     dice += "".join(f" ({what} {', '.join(some[:_MOST_FACES])})" for what, some in notes.items() if some)
     if kept is not None:
         return f"{dice} = {_pool(faces)} keeping {_sum_of(kept)}"
-    return f"{dice} = {_sum_of(faces)}"
+    return f"{dice} = {_pool(faces) if is_a_pool and len(faces) > 1 else _sum_of(faces)}"
 
 
 def _sum_of(faces: Sequence[Face]) -> str:

@@ -49,7 +49,8 @@ def _apply(resolver: Resolver, function: Function, node: tree.Call) -> Resolved:
     if function in (Function.HIGHEST, Function.LOWEST) and shapes[1:] and shapes[1].pool:
         raise resolver.error(misused.two_pools(function), node.arguments[1])
     dice = either(shapes)
-    term = terms.Apply(function, tuple(argument.term for argument in arguments), dice.numberless, at=node.at)
+    given = tuple(argument.term for argument in arguments)
+    term = terms.Apply(function, given, dice.numberless, at=node.at, span=node.span)
     match signature.gives:
         case Gives.SOME_OF_THE_DICE:
             return Resolved(term, pool_from(shapes[0], shapes))
@@ -92,7 +93,7 @@ def _form(resolver: Resolver, form: Form, node: tree.Call) -> Resolved:
     match form:
         case Form.COUNT:
             tested = die_tests.tested(resolver, form, node)
-            size = terms.Apply(Function.SIZE, (tested.passing(tested.pool),), at=node.at)
+            size = terms.Apply(Function.SIZE, (tested.passing(tested.pool),), at=node.at, span=node.span)
             return Resolved(terms.bound(tested.bindings, size), number_from([tested.shape]))
         case Form.ONLY:
             tested = die_tests.tested(resolver, form, node)
