@@ -20,7 +20,8 @@ GIVES = {"chance": "chance", "number": "mean and variable", "mean": "mean", "rou
 
 
 def table(headings: list[str], rows: Iterable[list[str]]) -> str:
-    return "".join(f"| {' | '.join(row)} |\n" for row in [headings, ["---"] * len(headings), *rows])
+    escaped = ([cell.replace("|", r"\|") for cell in row] for row in [headings, ["---"] * len(headings), *rows])
+    return "".join(f"| {' | '.join(row)} |\n" for row in escaped)
 
 
 def key_table(declared: Mapping[str, keys.Key]) -> str:
@@ -50,9 +51,11 @@ def rules_section(name: str, above: Mapping[str, str]) -> str:
     """Gives a model's keys, without repeating what the section `above` says of them."""
     model, rows = model_class(name), []
     for key, text in model.sections.items():
-        sentences = re.split(r"(?<=\.) ", text)
-        if new := [sentence for sentence in sentences if sentence not in above.get(key, "")]:
-            rows.append([f"`{key}`", " ".join(["As above."] * (new != sentences) + new)])
+        sentences, said = re.split(r"(?<=\.) ", text), above.get(key, "")
+        if not said.startswith(sentences[0]):
+            rows.append([f"`{key}`", text])
+        elif text != said:
+            rows.append([f"`{key}`", " ".join(["As above.", *(part for part in sentences if part not in said)])])
     same = [f"`{key}`" for key, text in model.sections.items() if text == above.get(key)]
     summary = f"{model.summary} It takes {listed(same)} as above." if same else model.summary
     return "\n".join([f"### `{name}`\n", f"{summary}\n", table(["study key", "meaning"], rows)])

@@ -37,7 +37,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.x"
-      # The README's steps for Windows, with the tests' libraries too.
+      # The manual's steps for Windows, with the tests' libraries too.
       - run: python -m pip install uv
       - run: python -m uv venv --python ">=3.11,<3.14"
       - run: python -m uv pip install --python .venv --constraint constraints.txt --editable ".[dev]"

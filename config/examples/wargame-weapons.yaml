@@ -5,9 +5,12 @@ studies:
   shooting:
     model: single_roll
     title: Which weapon is best for its cost?
+    sheets:
+      weapons: wargame-weapons.csv  # a header such as `Hits On` is the field weapon.hits_on
+      targets: wargame-targets.csv
     grid:
-      weapon: wargame-weapons.csv   # a header such as `Hits On` is the field weapon.hits_on
-      target: wargame-targets.csv
+      weapon: weapons               # each row of that sheet
+      target: targets
     let:
       wounds_on: 4 - (weapon.strength > target.toughness) + (weapon.strength < target.toughness)
       gets_through: d6 >= weapon.hits_on and d6 >= wounds_on and d6 < target.save + weapon.pierce

@@ -67,6 +67,12 @@ def test_no_block_is_passed_over(page):
     assert 2 * len(blocks(page)) == TEXTS[page].count("```")
 
 
+@every_page
+def test_no_bar_cuts_a_cell_of_a_table_in_two(page):
+    for table in re.findall(r"(?m)(?:^\|.*\n)+", TEXTS[page]):
+        assert len({len(re.findall(r"(?<!\\)\|", row)) for row in table.splitlines()}) == 1, table
+
+
 @pytest.mark.parametrize(("expression", "shown"), FIGURES)
 def test_the_tables_give_the_right_figures(expression, shown):
     (value,) = roll(expression, trials=500, p="5d6").summary["exact"]
@@ -77,7 +83,7 @@ def test_python_examples(tmp_path):
     """They follow on from each other, as if they were typed in a clone."""
     shutil.copytree(ROOT / "config" / "examples", tmp_path / "config" / "examples")
     typed = "\n".join(block.text for page in PAGES for block in blocks(page) if block.language == "pycon")
-    with chdir(tmp_path):
+    with chdir(tmp_path), pytest.warns(UserWarning, match="“Every level pays” is broken"):
         results = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(typed, {}, "the manual", None, 0))
     assert results.attempted
     assert not results.failed
