@@ -8,7 +8,7 @@ from dicesweep.config.load import load_config
 from dicesweep.language.syntax.parser import parse
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.plan.remarks import remarks
-from support import ROOT, from_yaml, metric, refusal, write_config
+from support import from_yaml, metric, refusal
 
 CHAIN = """
 model: chain
@@ -180,9 +180,11 @@ def test_a_field_that_seems_left_out_by_accident_is_warned_of(fields, words):
 
 
 def test_routine_notes_are_kept_for_check(tmp_path, capsys):
-    weapons = ROOT / "config" / "examples" / "wargame-weapons.csv"
-    rules = "let: {shot: weapon.damage}\nmeasure: {wounds: 'repeat(weapon.shots, shot)'}"
-    config = write_config(tmp_path, f"model: single_roll\ngrid: {{weapon: '{weapons}'}}\n{rules}")
+    (tmp_path / "weapons.csv").write_text("Weapon,Shots,Damage,Notes\nrifle,2,d3,standard issue\n")
+    config = tmp_path / "my.yaml"
+    config.write_text(
+        "model: single_roll\ngrid: {weapon: weapons.csv}\nmeasure: {wounds: 'repeat(weapon.shots, weapon.damage)'}"
+    )
     plan = Plan(load_config(config, [f"output={tmp_path / 'out'}"]))
     assert remarks(plan, cores=1) == []
     describe(plan)
