@@ -124,12 +124,20 @@ for me in heroes + orcs if me.hp > 0 by -me.initiative:
     "until": {"won": "all(m.hp <= 0 for m in orcs)", "wiped": "all(m.hp <= 0 for m in heroes)"},
     "measure": {"score": "sum(m.hp > 0 for m in heroes)"},
 }
+_CHALLENGE = {
+    "model": "chain",
+    "start": {"passes": 0, "slips": 0},
+    "let": {"passed": "d20 >= a"},
+    "step": {"passes": "passes + passed", "slips": "slips + 1 - passed"},
+    "until": {"score": "passes == b", "failed": "slips == 3"},
+}
 _DECK = {"decks": {"deck": {"land": "a", "spell": "60 - a"}}, "let": {"hand": "draw(b, deck)"}}
 
 GAMES = {
     "attacks": Game("three attacks", range(20), range(10, 30), _ATTACKS),
     "duel": Game("a duel", range(30, 60, 3), range(12, 20), _DUEL),
     "fight": Game("four against four", range(20, 40, 2), range(3, 8), _party_fight()),
+    "challenge": Game("a skill challenge", range(2, 18), range(3, 11), _CHALLENGE),
     "count": Game("successes in a pool", range(4, 24), range(2, 11), {"measure": {"score": "count((a)d10 >= b)"}}),
     "keep": Game("roll and keep", range(6, 18), range(1, 7), {"measure": {"score": "(a)d10kh(b)"}}),
     "explode": Game("exploding dice", range(3, 15), range(6, 13), {"measure": {"score": "(a)d(b)!"}}),

@@ -69,6 +69,15 @@ static int fight(int hit_points, int bonus) {
     return !orcs;
 }
 
+static int challenge(int needed, int passes) {
+    int slips = 3;
+    while (passes && slips) {
+        if (die(20) >= needed) passes--;
+        else slips--;
+    }
+    return !passes;
+}
+
 static int count(int pool, int needed) {
     int successes = 0;
     while (pool--) successes += die(10) >= needed;
@@ -165,4 +174,4 @@ static int party(int orcs, int copies) {
     }
 
 TOTAL(attacks) TOTAL(duel) TOTAL(fight) TOTAL(count) TOTAL(keep) TOTAL(explode) TOTAL(reroll)
-TOTAL(deck) TOTAL(party)
+TOTAL(challenge) TOTAL(deck) TOTAL(party)

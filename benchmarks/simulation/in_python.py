@@ -47,6 +47,16 @@ def fight(hit_points: int, bonus: int) -> int:
     return not orcs
 
 
+def challenge(needed: int, passes: int) -> int:
+    slips = 3
+    while passes and slips:
+        if randint(1, 20) >= needed:
+            passes -= 1
+        else:
+            slips -= 1
+    return not passes
+
+
 def count(dice: int, needed: int) -> int:
     return sum(randint(1, 10) >= needed for _ in range(dice))
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from dicesweep import sweep
+from dicesweep.common import progress
 from dicesweep.language import terms, tree
 from dicesweep.simulate import chains, roll_entries, roller
 from dicesweep.simulate.cup import DiceCup
@@ -79,6 +80,27 @@ def test_many_named_pools_share_the_room(monkeypatch):
     measure = {"x": " + ".join(f"highest({name})" for name in let)}
     sweep({"model": "single_roll", "let": let, "measure": measure, "solve": False}, trials=1000)
     assert 20 * 4 * sizes[-1] <= 4 * 4000
+
+
+@pytest.mark.parametrize("room", [2**22, 3000])
+def test_progress_is_told_as_games_end_and_adds_up_to_the_trials(monkeypatch, room):
+    """With little room, the block is begun again after some of its games have ended."""
+    monkeypatch.setattr(tools, "_DICE_AT_ONCE", room)
+    study = """{model: chain, solve: false, start: {n: 1}, step: {n: "n + highest((n)d2)"},
+        until: {done: n > 20 or n == 3}}"""
+    told = []
+    with progress.heard_by(lambda work, amount: told.append(amount * (work is progress.Work.TRIALS))):
+        sweep(from_yaml(study), trials=1000)
+    assert sum(told) == 1000
+    assert max(told) < 1000
+
+
+def test_explosions_add_up_to_the_same_whether_or_not_their_dice_are_kept_apart():
+    """The sweep holds both to the solver. The bound of the explosion differs from trial to trial."""
+    let = {"bound": "d3 + 3", "pool": "3d6ro<=1!>=(bound)"}
+    measure = {"added": "3d6ro<=1!>=(bound)", "apart": "pool + 0 * size(pool)"}
+    summary = sweep({"model": "single_roll", "let": let, "measure": measure}, trials=20_000).summary
+    assert summary["simulated"].tolist() == pytest.approx(summary["exact"].tolist(), rel=0.02)
 
 
 def rolled(term, trials=20_000, **numbers):

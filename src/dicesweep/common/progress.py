@@ -32,6 +32,23 @@ def heard_by(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
+@contextmanager
+def in_all(work: Work, total: float) -> Iterator[None]:
+    """What is done within comes to just this much, though it may report only some of it, or begin again."""
+    outer, left = _listener.get(), total
+
+    def capped(kind: Work, amount: float) -> None:
+        nonlocal left
+        if kind is work:
+            amount, left = min(amount, left), max(0, left - amount)
+        if outer:
+            outer(kind, amount)
+
+    with heard_by(capped):
+        yield
+    advance(work, left)
+
+
 # One cell can take minutes, and no estimate knows that beforehand. So it also says in words which step it has come to.
 
 _SECONDS_BETWEEN = 10

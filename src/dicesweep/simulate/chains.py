@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dicesweep.common import limits
+from dicesweep.common import limits, progress
 from dicesweep.common.arrays import Array
 from dicesweep.common.errors import ConfigError
 from dicesweep.common.identity_keys import ByIdentity
@@ -189,7 +189,9 @@ def play(
                     f"{rule.state.describe(games.state_of_a_game())}. "
                     "Set `trials: 0` on the study, or make the rule end sooner."
                 )
+            going = games.going
             games.play_round()
+            progress.advance(progress.Work.TRIALS, going - games.going)
         return games.results()
 
     batches = in_batches(play_batch, *_contents(rule), rule.numbers, trials, rng, player, logs)

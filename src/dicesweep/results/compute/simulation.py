@@ -96,13 +96,13 @@ def simulate(recipe: Recipe, cell: Cell, share: range | None = None) -> Mapping[
     tallies: dict[str, list[Distribution]] = {output.name: [] for output in recipe.outputs}
     for done in trials[::BLOCK]:
         rng = generator_for(digest, recipe.seed, done // BLOCK)
-        count = min(BLOCK, trials.stop - done)
-        results = recipe.model.simulate(cell, count, rng)
-        progress.advance(progress.Work.TRIALS, count)
+        with progress.in_all(progress.Work.TRIALS, count := min(BLOCK, trials.stop - done)):
+            results = recipe.model.simulate(cell, count, rng)
         for name, parts in tallies.items():
             parts.append(_counts_of(results[name]))
             if len(parts) == _TALLIES_HELD:
                 parts[:] = [added(parts)]
+        del results  # or two blocks would be held at once
     return {name: added(parts) for name, parts in tallies.items()}
 
 
