@@ -35,6 +35,7 @@ class RoundWriter(GameWriter):
     has_teams: bool = False
     cards: tuple = ()  # pools of the deck's kind of card, if there is a deck
     hands: tuple = ()  # the names that hold such cards
+    has_own_piles: bool = False  # whether some members have a `bag`
     numbered: bool = True  # whether those cards have numbers
     members: tuple = ()
     lasting: tuple = ()  # the names of `start`, and the fields, that hold no number: each with its kind
@@ -256,6 +257,8 @@ class RoundWriter(GameWriter):
         return f"score = (2 * score + {self.one_of(*forms.get(kind, [name]))}) % 5"
 
     def move_cards(self):
+        if self.has_own_piles and self.sometimes(0.7):
+            return self.move_own_cards()
         pile, other = self.random.sample(["deck", "hand", "discard"], 2)
         name, moved = self.fresh("v"), f"draw({self.one_of('1', '2', 'k')}, {other})"
         forms = [f"{pile} += {moved}", "hand += draw(1, deck)", f"{pile} += {other}\n{other} = {{}}"]
@@ -263,6 +266,18 @@ class RoundWriter(GameWriter):
         if "rounds" in self.study["until"]["late"]:
             forms += [f"{pile} {self.one_of('=', '+=')} {self.some_cards()}"] * 3
         return self.one_of(*forms), self
+
+    def move_own_cards(self):
+        name, count = self.fresh("v"), self.one_of("1", "1", "2", "d2")
+        bag, other = (f"{self.one_of(name, name, self.member(0))}.bag" for _ in range(2))
+        forms = [
+            f"{bag} += draw({count}, {self.one_of('deck', other)})",
+            f"hand += draw({count}, {self.member(1)}.bag)",
+        ]
+        forms += [f"hand += {bag}\n{bag} = {{}}", f"{bag} -= {self.one_of(*self.cards, other)}"]
+        forms += [f"{bag} {self.one_of('=', '+=')} {self.some_cards()}"] * 2 * ("rounds" in self.study["until"]["late"])
+        lines = [f"{name} = {self.member(1)}", self.one_of(*forms), self.reading(other, "hands")]
+        return "\n".join(lines), replace(self.holding(name, "members"), hands=(*self.hands, bag))
 
     def choice(self):
         name = self.fresh("v")
@@ -299,7 +314,7 @@ def _with_lasting(writer, study):
     return replace(writer, lasting=(*writer.lasting, (field, kind), (field, kind))), [line]
 
 
-def _chain(seed, teams=False, piles=False, choices=False, lasting=False):
+def _chain(seed, teams=False, piles=False, choices=False, lasting=False, own_piles=False):
     random = Random(seed)
     constants = {"third": "1/3", "favourite": "Small", "foe": "ranked(k)"}
     study = {"model": "chain", "grid": {"k": random.choice([[2], [1, 2]])}, "define": {}, "fractions": True}
@@ -331,11 +346,16 @@ def _chain(seed, teams=False, piles=False, choices=False, lasting=False):
         writer = replace(writer, cards=tuple(cards), hands=("deck", "hand", "hand", "discard"), numbered=numbered)
         study["measure"]["x"] += f" + 2 * {writer.of_cards(0)} - {writer.of_cards(0)}"
         study["measure"]["y"] = writer.of_cards(0)
+    if own_piles:
+        study["piles"] += one_of(["party.bag"], ["party.bag", "foes.bag"])
+        study["measure"]["z"] = "sum(size(m.bag) * (1 + m.bag.hit) for m in party + foes)"
+        writer = replace(writer, has_own_piles=True)
     writer, lines = _with_lasting(writer, study) if lasting else (writer, [])
     writer = replace(writer, choices=[] if choices else None)
     if sometimes(0.3):
         study["setup"] = "\n".join(writer.block(one_of(1, 2), 1)[0]) + "\n"
 
+    lines += ["party('Knight').bag += draw(1, deck)"] * own_piles
     lines += ["party('Knight').hp += 0"] * ("won" in study["until"])  # `until` can test it only if it is state
     if "clock" in study["until"]["late"]:
         study["start"]["clock"] = "0"
@@ -386,3 +406,7 @@ def choices(seed):
 
 def lasting(seed):
     return _chain(seed, teams=seed % 4 > 0, choices=seed % 3 == 0, lasting=True)
+
+
+def own_piles(seed):
+    return _chain(seed, teams=True, piles=True, choices=seed % 5 == 0, own_piles=True)

@@ -46,6 +46,7 @@ def compare(study, trials):
         (random_rounds.teams, 0.03),
         (random_rounds.piles, 0.03),
         (random_rounds.choices, 0.03),
+        (random_rounds.own_piles, 0.03),
         (random_rounds.lasting, 0.03),
     ],
     ids=lambda given: f"{given.__module__.partition('_')[2]}.{given.__name__}" if callable(given) else "",

@@ -136,11 +136,18 @@ def _dotted(node, row, scope):
     if not isinstance(row, Row):
         return as_one_die(row).symbols.count(column)
     if isinstance(row, Member) and f".{column}" in scope.values:
-        return 0 if row == NOBODY else scope.values[f".{column}"][row.place]
+        blank = () if column in scope.cell.pile_fields else 0
+        return blank if row == NOBODY else scope.values[f".{column}"][row.place]
     name = owner.parts[0] if owner.kind == "name" else None
     if f"{name}.{column}" in scope.values and name not in scope.variables:
         return scope.values[f"{name}.{column}"]
     return evaluate(row.rules[column], Scope(scope.cell, scope.values, scope.rules)) if column in row.rules else 0
+
+
+def set_field(scope, member, field, value):
+    column = list(scope.values[f".{field}"])
+    column[member.place] = value
+    scope.values[f".{field}"] = tuple(column)
 
 
 def _compared(signs, sides, scope):
@@ -338,6 +345,7 @@ def _pool_names(scope):
             yield name
         elif isinstance(value, Row):
             yield from (f"{name}.{column}" for column, rule in value.rules.items() if is_pool(rule, {}, set()))
+            yield from (f"{name}.{field}" for field in scope.cell.pile_fields)
 
 
 def _tested(scope, test):
@@ -415,11 +423,14 @@ def _generated(function, loop, scope):
 
 
 def _draw(scope, count, deck):
-    (name,) = deck.parts
     count = how_many(evaluate(count, scope.rounding()))
-    cards = scope.values[name]
+    member = evaluate(deck.parts[0], scope) if deck.kind == "dot" else None
+    cards = _dotted(deck, member, scope) if member else evaluate(deck, scope)
     drawn = pick(remembered(("draw", count, cards), odds_of, pools.draw, count, cards))
-    scope.values[name] = pools.less(cards, drawn)
+    if member is None:
+        scope.values[deck.parts[0]] = pools.less(cards, drawn)
+    elif drawn:
+        set_field(scope, member, deck.parts[1], pools.less(cards, drawn))
     return drawn
 
 

@@ -135,7 +135,7 @@ class Chain(_Game):
         self.until, self.reshuffle = cell.section("until"), cell.section("reshuffle")
         self.totals, self.long_run = cell.section("totals"), cell.section("long_run")
         self.setup, self.lines = (parse_lines(cell.study.get(key, "")) for key in ("setup", "round"))
-        self.fields = sorted(fields_set([self.setup, self.lines]))
+        self.fields = sorted(fields_set([self.setup, self.lines]) | cell.pile_fields)
         self.counts_rounds = self._reads_rounds()
 
     def _reads_rounds(self):
@@ -153,6 +153,7 @@ class Chain(_Game):
         for field in self.fields:
             rules = [member.rules.get(field, Node("number", 0)) for member in members]
             values[f".{field}"] = tuple(kept(evaluate(rule, axes), self.cell) for rule in rules)
+        values |= {f".{field}": ((),) * len(members) for field in self.cell.pile_fields}
         return self._state(self.play_out(self.cell.axes | self.first, values, {}).values)
 
     def opening(self):

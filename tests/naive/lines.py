@@ -7,7 +7,7 @@ Position. An `if` puts its branch at the front of the list, and a `for` puts the
 import re
 from typing import NamedTuple
 
-from naive.evaluate import Choice, Scope, evaluate, in_order, number
+from naive.evaluate import Choice, Scope, evaluate, in_order, number, set_field
 from naive.pools import as_cards, join, total, without
 from naive.sheets import NOBODY
 from naive.syntax import WORD, Node, Reader, nodes_in
@@ -121,14 +121,20 @@ def _set(line, member, value, scope, game):
     if member in (NOBODY, 0):  # a field that is yet to be set holds 0
         return
     if member is not None:
-        column = list(values[f".{name}"])
-        column[member.place] = total(_changed(column[member.place], sign, value))
-        values[f".{name}"] = tuple(column)
+        old = values[f".{name}"][member.place]
+        if name not in game.cell.pile_fields:
+            set_field(scope, member, name, total(_changed(old, sign, value)))
+        elif (member.sheet, name) in game.cell.own_piles:
+            set_field(scope, member, name, _pile_changed(old, sign, value))
     elif name in game.cell.decks:
-        values[name] = as_cards(value if sign == "=" else (join if sign == "+=" else without)(values[name], value))
+        values[name] = _pile_changed(values[name], sign, value)
     else:
         new = _changed(values.get(name), sign, value)
         values[name] = total(new) if name in game.first else new
+
+
+def _pile_changed(old, sign, cards):
+    return as_cards(cards if sign == "=" else (join if sign == "+=" else without)(old, cards))
 
 
 def _changed(old, sign, value):

@@ -34,7 +34,10 @@ class Cell:
             self.axes.setdefault(name.lower(), rule_of(text, names, exact_division=True))
         self.definitions = dict(_definition(head, body) for head, body in study.get("define", {}).items())
         self.decks = {name.lower(): _deck(cards) for name, cards in study.get("decks", {}).items()}
-        self.decks |= {name.lower(): [] for name in study.get("piles", [])}
+        piles = [name.lower() for name in study.get("piles", [])]
+        self.decks |= {name: [] for name in piles if "." not in name}
+        self.own_piles = {tuple(name.split(".")) for name in piles if "." in name}  # each is a team and a field
+        self.pile_fields = {field for _, field in self.own_piles}
 
     def section(self, key):
         return {name.lower(): parse(text) for name, text in self.study.get(key, {}).items()}

@@ -1,4 +1,4 @@
-"""Words, members and rows that last from round to round, on rules small enough to work out by hand."""
+"""Words, members, rows and members' piles, which last from round to round. Each rule is worked out by hand."""
 
 from fractions import Fraction
 
@@ -25,6 +25,12 @@ def played(text, rounds):
 def test_a_name_of_the_state_holds_a_word(first, rule):
     tables = played(f'start: {{weather: {first}}}\n{rule}measure: {{dry: weather != "storm"}}', rounds=2)
     assert metric(tables, "dry") == close(Fraction(4, 9))
+
+
+def test_a_word_of_the_state_is_looked_up_in_a_table():
+    keys = "define: {after: {day: night, night: day}, cost: {day: 1, night: 10}}\nstart: {time: day, x: 0}\n"
+    tables = played(keys + "round: |\n  x += cost(time)\n  time = after(time)\nmeasure: {paid: x}", rounds=3)
+    assert metric(tables, "paid") == close(12)
 
 
 def test_a_misspelt_axis_in_start_is_not_taken_for_a_word():
@@ -78,3 +84,33 @@ policy: true
         ("fair", "sail"),
         ("storm", "mend nets"),
     }
+
+
+def test_each_member_has_a_pile_of_its_own():
+    """Ann is dealt the one gold card half the time. Else she steals it, from the right Bo, one time in two."""
+    text = """decks: {deck: {gold: 1, lead: 3}}
+piles: [players.hand]
+setup: |
+  for m in players:
+    m.hand = draw(2 if m.name == "Ann" else 1, deck)
+round: |
+  victim = pick(m for m in players if m.name == "Bo")
+  players("Ann").hand += draw(1, victim.hand)
+measure: {rich: players("Ann").hand.gold, cards: sum(size(m.hand) for m in players)}
+"""
+    tables = played(PLAYERS + text, rounds=1)
+    assert (metric(tables, "rich"), metric(tables, "cards")) == (close(Fraction(3, 4)), close(4))
+
+
+@pytest.mark.parametrize(
+    ("pile", "words"), [("player.hand", "Did you mean 'players'?"), ("players.hp", "a field under `teams` already")]
+)
+def test_a_faulty_pile_of_members_is_refused(pile, words):
+    study = from_yaml(f"{PLAYERS}model: chain\nround: stop\nuntil: {{over: rounds == 1}}")
+    assert words in refusal(study | {"piles": [pile]})
+
+
+def test_a_members_cards_that_are_doubled_draw_a_warning():
+    keys = "piles: [players.hand, players.deck]\n"
+    with pytest.warns(UserWarning, match="add `m.hand = {}`"):
+        played(PLAYERS + keys + "round: |\n  for m in players:\n    m.hand += 1\n    m.deck += m.hand\n", rounds=1)

@@ -115,6 +115,8 @@ MISTAKES = [
     ("target = pick(m for m in foes)\nif target == none: stop", 2, "`if not target:`"),
     ("hp -= 1 + choose(1, 2)", 1, "whole right side"),
     ("hp -= 1.5", 1, "floor(1.5)"),
+    ("for m in foes: m.cards += draw(2, deck)", 1, "`piles: [foes.cards]`"),
+    ("for m in party: hand += draw(1, m.cards)", 1, "`piles: [party.cards]`"),
     ("hp -= choose(numbers)", 1, "choose(x for x in numbers)"),
     ("if hand == {}: stop", 1, "size(hand) == 0"),
     ("if gold in deck: stop", 1, "hand.gold > 0"),

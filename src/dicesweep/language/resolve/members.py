@@ -9,15 +9,18 @@ from dicesweep.language import terms, tree
 from dicesweep.language.resolve import lasting
 from dicesweep.language.resolve.resolver import Resolver
 from dicesweep.language.resolve.sources import NO, YES, Bindings, where
+from dicesweep.language.values.cards import NO_CARDS
 from dicesweep.language.values.holdings import of_field
 from dicesweep.language.values.rows import FieldOfRow, NoRow, looked_up, lookup_rows
-from dicesweep.language.values.shapes import Resolved, Shape, either
+from dicesweep.language.values.shapes import EMPTY_PILE, Resolved, Shape, either
 from dicesweep.language.values.teams import NOBODY
 
 
 def field_of(resolver: Resolver, member: Resolved, node: tree.Dotted) -> Resolved:
     roster, name, rolled = resolver.scope.roster, node.word, member.shape.rolled
     members = [roster.member(number) for number in sorted(member.shape.members or ()) if number != NOBODY]
+    if name in roster.piles:
+        return _pile_of(resolver, member, node)
     if name in roster.changing_fields:
         variables = {one.number: tree.Name(one.variable(name)) for one in members}
         term = _by_member(member, variables, lasting.blank(resolver.scope, of_field(name)))
@@ -27,8 +30,22 @@ def field_of(resolver: Resolver, member: Resolved, node: tree.Dotted) -> Resolve
         return _name_or_team(resolver, member, node, having)
     if name in roster.fields:
         return _given_field(resolver, member, node)
-    known = sorted({*roster.fields, *roster.changing_fields, "name", "team"})
+    known = sorted({*roster.fields, *roster.changing_fields, *roster.piles, "name", "team"})
     return resolver.note(f"{unknown('field', name, known)} No member has it, and no line sets it.", node)
+
+
+def piles_meant(resolver: Resolver, member: Resolved, field: str) -> dict[int, str]:
+    """The name of the pile of each member that this may be, if it has one."""
+    roster, numbers = resolver.scope.roster, sorted((member.shape.members or frozenset()) - {NOBODY})
+    names = {number: roster.member(number).variable(field) for number in numbers}
+    return {number: name for number, name in names.items() if name in resolver.scope.decks}
+
+
+def _pile_of(resolver: Resolver, member: Resolved, node: tree.Dotted) -> Resolved:
+    piles = {number: resolver.scope.decks[name] for number, name in piles_meant(resolver, member, node.word).items()}
+    term = _by_member(member, {number: pile.term for number, pile in piles.items()}, NO_CARDS)
+    shape = either([EMPTY_PILE, *(pile.shape for pile in piles.values())])
+    return Resolved(replace(term, at=node.at), shape._replace(rolled=shape.rolled or member.shape.rolled))
 
 
 def _name_or_team(resolver: Resolver, member: Resolved, node: tree.Dotted, with_a_field: set[int]) -> Resolved:

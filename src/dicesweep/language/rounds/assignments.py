@@ -10,7 +10,7 @@ from dicesweep.language.resolve.resolver import Resolver
 from dicesweep.language.resolve.scope import Known
 from dicesweep.language.resolve.sources import ZERO, compared, where
 from dicesweep.language.rounds import piles
-from dicesweep.language.rounds.lines import Assignment
+from dicesweep.language.rounds.lines import Assignment, holder_in
 from dicesweep.language.rounds.piles import Added
 from dicesweep.language.rounds.writer import Guard, StatementWriter, guard_or_none
 from dicesweep.language.values import ratios
@@ -37,7 +37,7 @@ class Assigner:
         elif name in self.state:
             self._set_state(name, line, guard)
         elif name in self.writer.decks:
-            self._set_deck(name, line, guard)
+            self._set_decks([(name, guard)], line, guard)
         elif name in self.fixed:
             self.scope.errors.append(line.target.error(self._why_fixed(name), 0))
         else:
@@ -60,17 +60,25 @@ class Assigner:
         is_a_number = not (shape.several or shape.numberless)  # as one card is, in `total += card`
         if line.symbol != "=" and shape.cards and (holds_cards or not is_a_number):
             problem = f"{line.symbol} moves cards only in a deck or a pile, and {quote(str(line.target))} is neither."
-            to_keep = f"List it under `piles`, as in `piles: [{line.name or 'hand'}]`."
+            to_keep = f"List it under `piles`, as in `piles: [{self._as_a_pile(resolver, line)}]`."
             to_add = "" if value.shape.numberless else f" For their total, write sum(x for x in {line.value})."
             raise line.target.error(f"{problem} {to_keep}{to_add}", 0)
         return value
+
+    def _as_a_pile(self, resolver: Resolver, line: Assignment) -> str:
+        """How the line's left side would be listed under `piles`."""
+        if not isinstance(target := line.target.root, tree.Dotted):
+            return line.sets
+        numbers = replace(resolver, expression=line.target).held(target.owner).shape.members or frozenset()
+        teams = [self.scope.roster.member(number).team for number in sorted(numbers - {NOBODY})]
+        return f"{teams[0] if teams else 'players'}.{line.sets}"
 
     def _to_keep(self, resolver: Resolver, line: Assignment, name: str, may_decide: bool = False) -> tree.Node:
         """The right side of a line that sets something which lasts. `name` is its name among the holdings."""
         value, typed = self._value(resolver, line), str(line.target)
         if value.shape.numberless:
-            problem = f"{quote(typed)} cannot hold cards. To keep them, list a name under `piles`."
-            raise resolver.error(problem, line.value.root)
+            fix = f"To keep them, list a name under `piles`, as in `piles: [{self._as_a_pile(resolver, line)}]`."
+            raise resolver.error(f"{quote(typed)} cannot hold cards. {fix}", line.value.root)
         if line.symbol == "=":
             return lasting.kept(resolver, name, value, typed, may_decide).term
         holding = self.scope.holdings.get(name, Holding())
@@ -111,6 +119,9 @@ class Assigner:
         assert isinstance(target, tree.Dotted)
         with self.writer.reading(line.target, guard) as resolver:
             members = self._variables_of(resolver, target, guard)
+        if target.word in self.scope.roster.piles:
+            self._set_decks([(name, is_set) for name, is_set in members if name in self.writer.decks], line, guard)
+            return
         with self.writer.reading(line.value, guard, target.word) as resolver:
             number = self._to_keep(resolver, line, of_field(target.word), target.word not in self.scope.roster.fields)
             is_one_sure_member = [is_set for _, is_set in members] == [guard]
@@ -139,9 +150,10 @@ class Assigner:
         who = self.writer.named_guard(where(guard, member), resolver.expression)
         return [(variable, compared(who, "==", tree.Number(number))) for number, variable in variables.items()]
 
-    def _set_deck(self, name: str, line: Assignment, guard: Guard) -> None:
-        scope, deck, source = self.scope, self.writer.decks[name], line.value
-        with self.writer.reading(source, guard, name) as resolver:
+    def _set_decks(self, decks: list[tuple[str, Guard]], line: Assignment, guard: Guard) -> None:
+        """`decks` are those that the line may be about, each with the guard that holds where it is."""
+        scope, source = self.scope, line.value
+        with self.writer.reading(source, guard, line.sets) as resolver:
             _refuse_sum_of_pools(resolver, line)
             cards = resolver.value(source.root)
             if cards.shape.stored:
@@ -156,16 +168,23 @@ class Assigner:
                 )
                 cards = cards._replace(term=tree.Name(key))
             self.writer.count_what_is_left(source)
-            variables = piles.counts_of(deck)  # none, until a reading has found what the pile may get
-            counts = piles.counts_after(line.symbol, deck, cards, may_hold, scope, source) if variables else {}
-            if line.symbol != "-=":
-                self.added[name] = piles.together(self.added.get(name, piles.NOTHING_ADDED), may_hold)
-                if may_hold.any_number and counts:
-                    first = next(iter(counts))
-                    counts[first] = piles.checked_for_room(name, cards.term, counts[first], scope)
-            self.writer.update(
-                {variables[f]: _new_value(variables[f], "=", n, guard) for f, n in counts.items()}, source
-            )
+            changes: dict[str, tree.Node] = {}
+            for name, is_set in decks:
+                counts = self._counts_after(name, line, cards, may_hold)
+                changes |= {variable: _new_value(variable, "=", n, is_set) for variable, n in counts.items()}
+            self.writer.update(changes, source)
+
+    def _counts_after(self, name: str, line: Assignment, cards: Resolved, may_hold: Added) -> dict[str, tree.Node]:
+        """The new value of each variable of the state that the line changes in one deck."""
+        scope, deck = self.scope, self.writer.decks[name]
+        variables = piles.counts_of(deck)  # none, until a reading has found what the pile may get
+        counts = piles.counts_after(line.symbol, deck, cards, may_hold, scope, line.value) if variables else {}
+        if line.symbol != "-=":
+            self.added[name] = piles.together(self.added.get(name, piles.NOTHING_ADDED), may_hold)
+            if may_hold.any_number and counts:
+                first = next(iter(counts))
+                counts[first] = piles.checked_for_room(name, cards.term, counts[first], scope)
+        return {variables[face]: count for face, count in counts.items()}
 
 
 def _refuse_sum_of_pools(resolver: Resolver, line: Assignment) -> None:
@@ -173,10 +192,11 @@ def _refuse_sum_of_pools(resolver: Resolver, line: Assignment) -> None:
     root = line.value.root
     if not isinstance(root, tree.Arithmetic) or root.rest[0].symbol not in "+-":
         return
-    decks = [part for part in root.operands if isinstance(part, tree.Name) and part.name in resolver.scope.decks]
-    if decks[1:] or any(isinstance(deck, tree.Name) and deck.name == line.name for deck in decks):
+    piles_known = {*resolver.scope.decks, *map(of_field, resolver.scope.roster.piles)}
+    decks = [name for name in map(holder_in, root.operands) if name in piles_known]
+    if decks[1:] or holder_in(line.target.root) in decks:
         sign = root.rest[0].symbol
-        fix = f"Write `{line.name} {sign}= ...` for each, or use {'pool' if sign == '+' else 'without'}(a, b)."
+        fix = f"Write `{line.target} {sign}= ...` for each, or use {'pool' if sign == '+' else 'without'}(a, b)."
         raise resolver.error(f"{sign} works on the cards' totals, which would make just one card. {fix}", root)
 
 

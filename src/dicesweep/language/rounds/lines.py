@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from dicesweep.common.errors import Line
 from dicesweep.language import tree
+from dicesweep.language.values.holdings import of_field
 
 _INDENT = "  "
 
@@ -21,6 +22,11 @@ class Assignment:
     def name(self) -> str | None:
         """In lower case. None if it sets a field."""
         return self.target.root.name if isinstance(self.target.root, tree.Name) else None
+
+    @property
+    def sets(self) -> str:
+        """The name, or the field."""
+        return holder_in(self.target.root).removeprefix(".")
 
     def __str__(self) -> str:
         return f"{self.target} {self.symbol} {self.value}"
@@ -55,6 +61,13 @@ RoundLine = Assignment | IfBlock | ForBlock | Stop
 Lines = tuple[RoundLine, ...]
 
 
+def holder_in(node: tree.Node) -> str:
+    """`hand` for that name, `.hand` for anyone's field so named, and nothing for what is neither."""
+    if isinstance(node, tree.Dotted):
+        return of_field(node.word)
+    return node.name if isinstance(node, tree.Name) else ""
+
+
 def every_line(lines: Lines) -> Iterator[RoundLine]:
     """In the order written, however deep."""
     for line in lines:
@@ -87,7 +100,7 @@ def captioned(lines: Lines, place: str = "") -> Iterator[tree.Entry]:
             case Assignment(target, symbol, value):
                 if isinstance(target.root, tree.Dotted):
                     yield f"{own} member", tree.Expression(target.root.owner, target.text, target.line)
-                yield f"{own} {line.name or getattr(target.root, 'word', '')} {symbol}", value
+                yield f"{own} {line.sets} {symbol}", value
             case IfBlock(test, yes, no):
                 yield f"{own} if", test
                 yield from captioned(yes, own)

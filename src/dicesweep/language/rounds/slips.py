@@ -6,12 +6,16 @@ from difflib import get_close_matches
 from dicesweep.common.errors import Doubt, unknown
 from dicesweep.language import tree
 from dicesweep.language.functions import Form
-from dicesweep.language.rounds.lines import Assignment, ForBlock, IfBlock, Lines, Stop, assignments_in
+from dicesweep.language.rounds.lines import Assignment, ForBlock, IfBlock, Lines, Stop, assignments_in, holder_in
+
+
+def _holders_in(node: tree.Node) -> set[str]:
+    return set(map(holder_in, node.walk()))
 
 
 def _draws_from(expression: tree.Expression) -> set[str]:
     calls = (node for node in expression.root.walk() if isinstance(node, tree.Call) and node.function == Form.DRAW)
-    return {name for call in calls for deck in call.arguments[1:] for name in deck.free_names()}
+    return {holder_in(deck) for call in calls for deck in call.arguments[1:]}
 
 
 def _did_you_mean(name: str, known: Collection[str]) -> str:
@@ -44,12 +48,12 @@ def fields_never_read(lines: Lines, rules: Sequence[tree.Expression], given: Col
 
 def cards_doubled(lines: Lines, decks: Collection[str]) -> Iterator[Doubt]:
     """`deck += discard` copies the cards. They are moved only if `discard` is emptied too."""
-    emptied = {line.name for line in assignments_in(lines) if line.symbol != "+="}
+    emptied = {holder_in(line.target.root) for line in assignments_in(lines) if line.symbol != "+="}
     for line in assignments_in(lines):
-        copied = line.value.root.name if isinstance(line.value.root, tree.Name) else ""
-        if line.name in decks and line.symbol == "+=" and copied in decks and copied not in emptied:
-            problem = f"`{line}` copies the cards, and no line empties `{copied}`, so they are doubled."
-            yield Doubt(f"{problem} To move them, add `{copied} = {{}}` below it.", line.value.line)
+        copied = holder_in(line.value.root)
+        if holder_in(line.target.root) in decks and line.symbol == "+=" and copied in decks and copied not in emptied:
+            problem = f"`{line}` copies the cards, and no line empties `{line.value}`, so they are doubled."
+            yield Doubt(f"{problem} To move them, add `{line.value} = {{}}` below it.", line.value.line)
 
 
 def cards_lost(setup: Lines, each_round: Lines, decks: Collection[str], full: Collection[str]) -> list[Doubt]:
@@ -63,26 +67,28 @@ def cards_lost(setup: Lines, each_round: Lines, decks: Collection[str], full: Co
                 case IfBlock(_, yes, no):
                     at_risk = follow(yes, at_risk) | follow(no, at_risk)
                 case ForBlock(head, body):
-                    at_risk -= head.names  # it may put them away one by one
+                    at_risk -= _holders_in(head.root)  # it may put them away one by one
                     at_risk |= follow(body, at_risk)
-                case Assignment() if line.name in decks:
-                    at_risk = after(line, line.name or "", at_risk)
-                case Assignment() if isinstance(line.value.root, tree.Name):
-                    at_risk -= line.value.names
+                case Assignment(target) if holder_in(target.root) in decks:
+                    at_risk = after(line, holder_in(target.root), at_risk)
+                case Assignment():
+                    at_risk -= {holder_in(line.value.root)}
                 case Stop():
                     break
         return at_risk
 
     def after(line: Assignment, deck: str, at_risk: frozenset[str]) -> frozenset[str]:
-        drawn = _draws_from(line.value)
-        if line.symbol == "=" and drawn and deck in at_risk - line.value.names:
-            problem = f"`{line}` throws away any cards that are still in `{deck}`."
-            fix = f"Write `{deck} += ...` to keep them, discard them first, or write `{deck} = {{}}` if it is meant."
+        drawn, read, typed = _draws_from(line.value), _holders_in(line.value.root), line.target
+        # All members' piles are followed as one, so one that is dealt to by name may not be the one at risk.
+        is_by_name = tree.Call in typed.node_types
+        if line.symbol == "=" and drawn and deck in at_risk - read and not is_by_name:
+            problem = f"`{line}` throws away any cards that are still in `{typed}`."
+            fix = f"Write `{typed} += ...` to keep them, discard them first, or write `{typed} = {{}}` if it is meant."
             doubts.append(Doubt(f"{problem} {fix}", line.value.line))
         if line.symbol == "-=":
-            return at_risk - line.value.names
+            return at_risk - read
         is_emptied = line.symbol == "=" and line.value.root == tree.ListedPool(())
-        return at_risk - {deck} if is_emptied else (at_risk - (line.value.names - drawn)) | {deck}
+        return at_risk - {deck} if is_emptied else (at_risk - (read - drawn)) | {deck}
 
     follow(each_round, follow(each_round, follow(setup, frozenset(full))))
     return list(dict.fromkeys(doubts))

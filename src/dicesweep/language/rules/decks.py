@@ -38,6 +38,12 @@ class DeckList(NamedTuple):
     typed_rows: tuple[tree.Entry, ...]
 
     @property
+    def team_and_field(self) -> tuple[str, str] | None:
+        """For a pile such as `players.hand`, of which each member of a team has one."""
+        team, dot, field = self.name.partition(".")
+        return (team, field) if dot else None
+
+    @property
     def symbols(self) -> set[str]:
         return {symbol for row in self.rows for face in row.faces for symbol in face.symbols}
 

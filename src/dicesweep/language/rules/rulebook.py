@@ -36,8 +36,10 @@ class Rulebook:
         self.axes = {lower(name): values for name, values in axes.items()}
         self.constants = {lower(name): value for name, value in written.constants}
         self.definitions = {definition.name: definition for definition in written.define}
-        self.decks, self.sheets = (*written.decks, *written.piles), Sheets([*written.sheets, *sheets_of(written.teams)])
-        self.teams, self.changing_fields = written.teams, fields_set_in(written.setup + written.round)
+        self.decks = [deck for deck in (*written.decks, *written.piles) if not deck.team_and_field]
+        self.teams, self.sheets = written.teams, Sheets([*written.sheets, *sheets_of(written.teams)])
+        self.pile_fields = frozenset(field for _, field in written.piles_of_members)
+        self.changing_fields = [f for f in fields_set_in(written.setup + written.round) if f not in self.pile_fields]
         self._sizing_names: set[str] = set()
         self.cells_read = CellsRead.none_yet()  # filled in as the study's rules are resolved
         parts = (part for rule in written.expressions if self.sheets.listed for part in rule.root.walk())

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from dicesweep.common import limits
-from dicesweep.common.errors import ConfigError, Line, quote
+from dicesweep.common.errors import ConfigError, Line, quote, unknown
 from dicesweep.common.text import as_word
 from dicesweep.language import terms, tree
 from dicesweep.language.resolve import lasting
 from dicesweep.language.resolve.expressions import resolve
 from dicesweep.language.resolve.scope import Known, Scope
 from dicesweep.language.rounds.names import roll_settings_when_read
+from dicesweep.language.rules.decks import DeckList
 from dicesweep.language.statements import Statement, Update
 from dicesweep.language.syntax.parser import parse
 from dicesweep.language.values import ratios
@@ -57,7 +58,9 @@ def sheets_of(teams: Sequence[Team]) -> list[Sheet]:
 class TeamReader:
     """Puts the teams in a scope, and works out how their members start."""
 
-    def __init__(self, teams: Sequence[Team], changing_fields: Sequence[str], scope: Scope) -> None:
+    def __init__(
+        self, teams: Sequence[Team], changing_fields: Sequence[str], piles: frozenset[str], scope: Scope
+    ) -> None:
         self.scope, self.afresh = scope, scope.part()
         roll_settings_when_read(self.afresh)  # each copy rolls for itself
         self.members: list[Member] = []
@@ -69,7 +72,7 @@ class TeamReader:
         for team in teams:
             self._add(team)
         blank = scope.sheets.first_of(scope.sheets.listed[-1]) if teams else 0
-        scope.roster = Roster(listed, self.members, frozenset(self.fields), tuple(changing_fields), blank)
+        scope.roster = Roster(listed, self.members, frozenset(self.fields), tuple(changing_fields), blank, piles)
         for team in teams:
             if team.name in scope.names:
                 scope.errors.append(
@@ -140,6 +143,17 @@ class TeamReader:
                 rows[column] = Resolved(tree.Name(member.variable(ROW)), row.shape._replace(rolled=False))
         self.members.append(member)
         self.lines.append(line)
+
+    def own_piles(self, listed: Sequence[DeckList]) -> Iterator[DeckList]:
+        """For each that is listed as `players.hand` is, a pile for every member of that team."""
+        roster = self.scope.roster
+        for pile, (team, name) in ((pile, pile.team_and_field) for pile in listed if pile.team_and_field):
+            if team not in roster.teams:
+                raise ConfigError(f"piles: {unknown('team', team, roster.teams)}", pile.written.line)
+            if name in roster.fields:
+                problem = f"piles: {quote(name)} is a field under `teams` already. A pile starts empty"
+                raise ConfigError(f"{problem}, so leave it out there, and fill it in `setup`.", pile.written.line)
+            yield from (pile._replace(name=member.variable(name)) for member in roster.members_of(team))
 
     def start(self) -> list[Statement]:
         """Sets each field that is part of the state to what the config gives."""

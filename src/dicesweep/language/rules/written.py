@@ -67,6 +67,11 @@ class WrittenRules:
         return [expression for entries in self.by_key.values() for _, expression in entries]
 
     @property
+    def piles_of_members(self) -> list[tuple[str, str]]:
+        """Each is a team, and the field in which every member of it has a pile."""
+        return [pile.team_and_field for pile in self.piles if pile.team_and_field]
+
+    @property
     def has_words(self) -> bool:
         """Whether any word is written in them."""
         in_tables = any(isinstance(item, LookupTable) and item.has_words for item in self.define)
@@ -76,13 +81,17 @@ class WrittenRules:
 
     @property
     def names_beside_words(self) -> set[str]:
-        """Those that are set to a word in quotation marks, or compared with one."""
+        """Those that are set to a word in quotation marks, compared with one, or looked up in a table of words."""
         lines = assignments_in(self.setup + self.round)
         settings = [*self.step, *((line.name, line.value) for line in lines if line.name)]
         groups = [[tree.Name(lower(name)), *tree.ways_of(value.root)] for name, value in settings]
-        parts = (part for expression in self.expressions for part in expression.root.walk())
+        parts = [part for expression in self.expressions for part in expression.root.walk()]
         groups += [list(part.operands) for part in parts if isinstance(part, tree.Comparison)]
-        with_words = (group for group in groups if any(isinstance(part, tree.Word) for part in group))
+        with_words = [group for group in groups if any(isinstance(part, tree.Word) for part in group)]
+        tables = {item.name for item in self.define if isinstance(item, LookupTable) and item.has_words}
+        with_words += [
+            list(part.arguments) for part in parts if isinstance(part, tree.Call) and part.function in tables
+        ]
         return {part.name for group in with_words for part in group if isinstance(part, tree.Name)}
 
     def as_typed(self) -> dict[str, Any]:

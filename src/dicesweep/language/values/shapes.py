@@ -40,6 +40,7 @@ class Resolved(NamedTuple):
 
 
 FIXED = Shape()
+EMPTY_PILE = Shape(pool=True, several=True, cards=True, empty=True)
 UNKNOWN = Shape(rerollable=True, unknown=True)  # no function refuses it, so one slip gives one error
 
 

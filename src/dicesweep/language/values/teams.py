@@ -23,7 +23,7 @@ class Member(NamedTuple):
     rows: Mapping[str, Resolved]  # for each of its fields, the row that gives it
 
     def variable(self, field: str) -> str:
-        """The name of the variable of the state that holds one of its fields."""
+        """The name of the variable of the state that holds one of its fields, or that of its own pile."""
         return f"{self.label}'s {field}"
 
 
@@ -67,6 +67,7 @@ class Roster:
     fields: frozenset[str] = frozenset()  # all that some entry has, even one with no copies in this cell
     changing_fields: tuple[str, ...] = ()  # those that a line sets, which are part of the state
     blank_row: int = 0
+    piles: frozenset[str] = frozenset()  # the fields that are piles, such as `hand`
 
     def member(self, number: int) -> Member:
         return self.members[number - 1]

@@ -65,7 +65,8 @@ def _piles(typed: Typed, problems: Problems) -> Iterator[DeckList]:
             )
         names = {lower(scalar(name)): name for name in as_list(typed)}
         for name in names.values():
-            check_name(name)
+            for part in name.split(".", 1):  # as in players.hand
+                check_name(part)
             yield empty_pile(str(name), line_of(name))
 
 

@@ -9,16 +9,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import assert_never
 
-from dicesweep.common.errors import quote, unknown
 from dicesweep.language import terms, tree
 from dicesweep.language.functions import BY_NAME, SIGNATURES, Choosing, Form, Function, Gives, Takes
 from dicesweep.language.resolve import members
-from dicesweep.language.resolve.calls import choices, defined, die_tests, fractions, keys, misused
+from dicesweep.language.resolve.calls import choices, defined, die_tests, draws, fractions, keys, misused
 from dicesweep.language.resolve.definitions import LookupTable, UserFunction
 from dicesweep.language.resolve.resolver import Resolver
 from dicesweep.language.resolve.scope import Known, RepeatCall
 from dicesweep.language.values import ratios
-from dicesweep.language.values.shapes import Resolved, Shape, either, number_from, pool_from
+from dicesweep.language.values.shapes import Resolved, either, number_from, pool_from
 
 
 def call(resolver: Resolver, node: tree.Call) -> Resolved:
@@ -103,10 +102,9 @@ def _form(resolver: Resolver, form: Form, node: tree.Call) -> Resolved:
         case Form.REPEAT:
             return _repeat(resolver, node)
         case Form.DRAW:
-            return _draw(resolver, node)
+            return draws.draw(resolver, node)
         case Form.LEFT:
-            cards, shape = resolver.scope.decks[_deck_name(resolver, node.arguments[0])]
-            return Resolved(replace(cards, at=node.at), shape)
+            return draws.left(resolver, node)
         case Form.CHANCE:
             return fractions.chance(resolver, node)
         case Form.FLOOR | Form.CEIL | Form.ROUND:
@@ -161,29 +159,3 @@ def _same_names(resolver: Resolver, node: tree.Call) -> dict[str, Known]:
             typed = (name.name for name in names if isinstance(name, tree.Name))
             return {name: resolver.names[name] for name in typed if name in resolver.names}
     raise resolver.error("the names to share are listed like this: repeat(4, taken, same(blast)).", node.arguments[2])
-
-
-def _deck_name(resolver: Resolver, node: tree.Node) -> str:
-    if not isinstance(node, tree.Name):
-        raise resolver.error("this must be the name of a deck, from `decks`.", node)
-    if node.name not in resolver.scope.decks:
-        hint = "" if resolver.scope.decks else " Decks are listed under `decks`, and drawn from in `let`."
-        if resolver.scope.has_lines and node.name in resolver.names:
-            hint = f" To draw from {quote(node.name)}, list it under `piles`."
-        raise resolver.error(unknown("deck", node.name, resolver.scope.decks) + hint, node)
-    if resolver.depth:
-        raise resolver.error(f"a definition sees no deck. {misused.PASS_THE_CARDS}", node)
-    return node.name
-
-
-def _draw(resolver: Resolver, node: tree.Call) -> Resolved:
-    if resolver.inside:
-        raise resolver.error(f"cards cannot be drawn inside {resolver.inside}. {misused.DRAW_ONCE}", node)
-    count = resolver.where_taken(resolver.number(node.arguments[0]).term)
-    name = _deck_name(resolver, node.arguments[1])
-    cards, shape = resolver.scope.named_cards(name), resolver.scope.decks[name].shape._replace(rolled=True)
-    drawn = resolver.hoisted("drawn", terms.Draw(count, cards, at=node.at, span=node.span), shape)
-    # Noted as not rolled: like a chain's state, what is left in a deck is never made afresh by `repeat`.
-    left = resolver.hoisted(name, terms.Left(cards, drawn, at=node.at), Shape())
-    resolver.scope.decks[name] = Resolved(left, shape)
-    return Resolved(drawn, shape._replace(several=node.arguments[0] != tree.Number(1)))

@@ -68,7 +68,9 @@ class ChainReader:
 
     @property
     def follows_single_cards(self) -> bool:
-        """Whether it takes a card by `for`, or out of a deck by `-=`. Then no two kinds of card may be merged."""
+        """Whether no two kinds of card may be merged: it takes one by `for` or by `-=`, or its members hold some."""
+        if self.book.pile_fields:
+            return True
         written, teams = self.written, {team.name for team in self.written.teams}
         parts = (part for rule in written.expressions for part in rule.root.walk())
         sources = (part.source for part in parts if isinstance(part, tree.Generator) and part.function in TAKING_ONE)

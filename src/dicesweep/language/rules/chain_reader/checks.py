@@ -8,6 +8,7 @@ from dicesweep.language.rounds import slips
 from dicesweep.language.rules.chain import Rule
 from dicesweep.language.rules.goal import choices_in
 from dicesweep.language.rules.written import WrittenRules
+from dicesweep.language.values.holdings import of_field
 
 _NOT_WITH_A_ROUND = {
     "let": "Write each entry as a line, such as `roll = d20`.",
@@ -50,7 +51,9 @@ def slips_in_lines(written: WrittenRules, fields: Collection[str]) -> Iterator[D
     for lines, keys in ((written.setup, ["setup"]), (written.round, ["round", "totals", "long_run"])):
         readers = [rule for key in (*keys, "opponent_chooses") for _, rule in rules.get(key, ())]
         yield from slips.names_never_read(lines, readers, lasting)
-    yield from slips.fields_never_read(written.setup + written.round, written.expressions, fields)
+    pile_fields = [field for _, field in written.piles_of_members]
+    decks += map(of_field, pile_fields)
+    yield from slips.fields_never_read(written.setup + written.round, written.expressions, [*fields, *pile_fields])
     yield from slips.cards_doubled(written.setup + written.round, decks)
     yield from slips.cards_lost(written.setup, written.round, decks, [deck.name for deck in written.decks])
 

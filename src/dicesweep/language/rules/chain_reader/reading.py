@@ -65,10 +65,11 @@ class ChainReading:
         is_read = any(ROUNDS in expression.names for expression in in_play)
         self.counts_rounds = is_read and ROUNDS not in own_names  # only then are they part of the state
         axes.has_lines, axes.holdings = bool(self.lines), dict(known.holdings)
-        self.teams = TeamReader(book.teams, book.changing_fields, axes)
+        self.teams = TeamReader(book.teams, book.changing_fields, book.pile_fields, axes)
         if not axes.is_of_a_cell:
             book.check_definitions(axes)
-        self.decks = {deck.name: deck.resolved(axes, kinds.get(deck.name, lambda face: face)) for deck in book.decks}
+        self.deck_lists = [*book.decks, *self.teams.own_piles(written.piles)]
+        self.decks = {own.name: own.resolved(axes, kinds.get(own.name, lambda face: face)) for own in self.deck_lists}
         fields = self.teams.start()
         self.opening, first_values = axes.part(), {ROUNDS: tree.constant(0)} if self.counts_rounds else {}
         first_values |= self._first_values(self.opening)
@@ -76,7 +77,8 @@ class ChainReading:
         start = Update(first_values | self._first_cards(self.opening))
         setup = self._unrolled(written.setup).writer.finished([]) if written.setup else []
         keeps_a_member = any(holding.kind is Kind.MEMBER for holding in known.holdings.values())
-        self.like = list(like_members(written, axes.roster)) if axes.is_of_a_cell and not keeps_a_member else []
+        may_be_alike = axes.is_of_a_cell and not keeps_a_member and not book.pile_fields  # the proof follows neither
+        self.like = list(like_members(written, axes.roster)) if may_be_alike else []
         setup += [Update({}, interchangeable=like.variables(like.members)) for like in self.like]
         self.of_each_round: list[Output] = []  # the outputs of `totals` or of `long_run`
         self.read_each_round: dict[str, tree.Expression] = {}
@@ -130,7 +132,7 @@ class ChainReading:
                     yield MemberField(member.variable(name), member.number, name, spelling=spelling)
 
     def _card_counts(self) -> Iterator[CardCount]:
-        for deck in self.book.decks:
+        for deck in self.deck_lists:
             added = self.known.added.get(deck.name, NOTHING_ADDED)
             own = self.decks[deck.name].faces if deck.rows else ()
             for face in dict.fromkeys([*own, *faces_for(deck.name, added, self.axes)]):
@@ -138,7 +140,7 @@ class ChainReading:
 
     def _first_values(self, scope: Scope) -> dict[str, tree.Expression]:
         """What `start` gives each name. The scope gets the entries that roll them."""
-        for deck in self.book.decks:
+        for deck in self.deck_lists:
             deck.put_in(scope, self.decks[deck.name])
         if self.counts_rounds:
             scope.names[ROUNDS] = Known(ROUNDS, FIXED, tree.Number(0))
@@ -153,7 +155,7 @@ class ChainReading:
 
     def _first_cards(self, scope: Scope) -> dict[str, tree.Expression]:
         counts: dict[str, tree.Expression] = {}
-        for deck in self.book.decks:
+        for deck in self.deck_lists:
             own = self.decks[deck.name].faces if deck.rows else ()
             counts |= {count.name: tree.constant(0) for count in self.state.cards_of(deck.name)}
             counts |= {name: replace(deck.written, root=left) for name, left in self._copies_left(scope, deck, own)}
@@ -170,7 +172,7 @@ class ChainReading:
             scope.declare(name, lasting.shape_of(scope, name))
         if self.counts_rounds:
             scope.declare(ROUNDS)
-        for deck in self.book.decks:
+        for deck in self.deck_lists:
             counts = self.state.cards_of(deck.name)
             held = terms.Deck(tuple(n.face for n in counts), tuple(tree.Name(n.name) for n in counts), whole=False)
             deck.put_in(scope, held if counts else NO_CARDS, self.known.added.get(deck.name, NOTHING_ADDED))
@@ -198,7 +200,7 @@ class ChainReading:
             unroller.writer.let_swap(like)
         statements = unroller.writer.finished(list(self.read_each_round.values()))
         last = self._one_more_round()
-        for deck in self.book.decks:
+        for deck in self.deck_lists:
             if unroller.scope.decks[deck.name] is not unroller.writer.decks[deck.name]:  # a total has drawn from it
                 last |= self._deck_after_the_round(unroller.scope, deck)
         return [*statements, Update(last)] if last else statements
@@ -243,7 +245,7 @@ class ChainReading:
             reshuffled[lower(name)] = tree.Name(key := scope.new_key("reshuffle"))
             scope.entries.append(Let(key, replace(holds, root=tree.Logic("and", (holds.root,)))))
         step: dict[str, tree.Expression] = {}
-        for deck in self.book.decks:
+        for deck in self.deck_lists:
             left = self._deck_after_the_round(scope, deck)
             if deck.name in reshuffled:
                 whole = dict(zip(self.decks[deck.name].faces, self.decks[deck.name].copies, strict=True))
