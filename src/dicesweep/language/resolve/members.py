@@ -18,6 +18,8 @@ from dicesweep.language.values.teams import NOBODY
 
 def field_of(resolver: Resolver, member: Resolved, node: tree.Dotted) -> Resolved:
     roster, name, rolled = resolver.scope.roster, node.word, member.shape.rolled
+    if name in ("name", "team") and name not in (*roster.fields, *roster.changing_fields, *roster.piles):
+        return resolver.word_of_member(member, name)
     members = [roster.member(number) for number in sorted(member.shape.members or ()) if number != NOBODY]
     if name in roster.piles:
         return _pile_of(resolver, member, node)
@@ -26,7 +28,7 @@ def field_of(resolver: Resolver, member: Resolved, node: tree.Dotted) -> Resolve
         term = _by_member(member, variables, lasting.blank(resolver.scope, of_field(name)))
         return Resolved(term, lasting.shape_of(resolver.scope, of_field(name))._replace(rolled=rolled))
     having = {one.number for one in members if name in one.rows}
-    if name in ("name", "team") and (name not in roster.fields or len(having) < len(members)):
+    if name in ("name", "team") and len(having) < len(members):
         return _name_or_team(resolver, member, node, having)
     if name in roster.fields:
         return _given_field(resolver, member, node)

@@ -31,9 +31,10 @@ def _why_unknown(resolver: Resolver, name: str) -> str:
     scope, fields = resolver.scope, _fields_of(resolver, name)
     own_names = [known for known in resolver.names if "#" not in known]
     if sheet := scope.sheets.by_name.get(name):
-        is_gone_through = tree.Generator in resolver.expression.node_types
-        as_a_team = f" To go through them all, make a team of it: `teams: {{all_{name}: {name}}}`." * is_gone_through
-        return f"{quote(name)} is a sheet. Name one of its rows by its key, as in {name}({', '.join(sheet.key)}).{as_a_team}"
+        fix = f"Name one of its rows by its key, as in {name}({', '.join(sheet.key)})."
+        if tree.Generator in resolver.expression.node_types:
+            fix += f" To go through them all, make a team of it: `teams: {{all_{name}: {name}}}`."
+        return f"{quote(name)} is a sheet. {fix}"
     if resolver.depth and not fields and name not in {*scope.symbols, *resolver.definitions}:
         offer = "".join(f" Did you mean {quote(near)}?" for near in get_close_matches(name, own_names, 1, 0.7))
         sight = "A definition sees only its arguments, the axes and the constants."

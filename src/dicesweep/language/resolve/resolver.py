@@ -180,8 +180,10 @@ class Resolver(ABC):
     def word_of_member(self, member: Resolved, field: str) -> Resolved:
         """Its `name` or its `team`."""
         roster, numbers = self.scope.roster, member.shape.members or frozenset()
-        texts = {number: getattr(roster.member(number), field) if number else "" for number in sorted(numbers)}
-        codes = lookup_rows({number: self.scope.sheets.words.code(text) for number, text in texts.items()})
+        if (codes := roster.words_of.get((numbers, field))) is None:
+            texts = {number: getattr(roster.member(number), field) if number else "" for number in sorted(numbers)}
+            codes = lookup_rows({number: self.scope.sheets.words.code(text) for number, text in texts.items()})
+            roster.words_of[numbers, field] = codes
         return Resolved(looked_up(member.term, codes), Shape(rolled=member.shape.rolled, word=True))
 
     def as_word(self, given: Resolved, node: tree.Node) -> Resolved:

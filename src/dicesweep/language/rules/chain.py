@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 from dicesweep.common.errors import Line
 from dicesweep.language import terms, tree
-from dicesweep.language.rules.state import StateLayout, StateNumber
+from dicesweep.language.rules.state import StateLayout
 from dicesweep.language.statements import Let, Statement, Update, expressions_in
 
 
@@ -34,12 +34,11 @@ class Rule(NamedTuple):
         return next((changes[name].line for changes in reversed(updates) if name in changes), None)
 
     def is_only_added_to(self, name: str) -> bool:
-        """Whether it is a name of `start` that just keeps count: the rounds add to it, and nothing looks at it."""
+        """Whether a variable of the state just keeps count: the rounds add to it, and nothing in play looks at it."""
         own = [step.changes[name] for step in self.round if isinstance(step, Update) and name in step.changes]
         others = [*expressions_in(self.round), *self.until, *self.totals.values(), *self.long_run.values()]
         is_read = any(name in other.names and other not in own for other in others)
-        is_in_start = type(self.state.variables[self.state.names.index(name)]) is StateNumber
-        return is_in_start and bool(own) and not is_read and all(_adds_to(name, change.root) for change in own)
+        return bool(own) and not is_read and all(_adds_to(name, change.root) for change in own)
 
     @property
     def start_line(self) -> Line | None:

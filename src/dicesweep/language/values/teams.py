@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dicesweep.language import tree
+from dicesweep.language import terms, tree
 from dicesweep.language.values.shapes import Resolved
 from dicesweep.language.values.sheet import Sheet
 
@@ -68,6 +68,8 @@ class Roster:
     changing_fields: tuple[str, ...] = ()  # those that a line sets, which are part of the state
     blank_row: int = 0
     piles: frozenset[str] = frozenset()  # the fields that are piles, such as `hand`
+    # The lookups of `name` and `team`, for some members. In a fight, each turn asks for them about every member.
+    words_of: dict[tuple[frozenset[int], str], tuple[terms.Row, ...]] = field(default_factory=dict, compare=False)
 
     def member(self, number: int) -> Member:
         return self.members[number - 1]

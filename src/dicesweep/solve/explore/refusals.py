@@ -8,7 +8,7 @@ from dicesweep.common import limits
 from dicesweep.common.arrays import Array
 from dicesweep.common.errors import ConfigError, Line, TooLargeError
 from dicesweep.language.rules.chain import Rule
-from dicesweep.language.rules.state import CardCount
+from dicesweep.language.rules.state import CardCount, StateNumber
 from dicesweep.solve.explore.explorer import Explorer, Size
 from dicesweep.solve.explore.lookahead import look_ahead, scouted
 
@@ -83,7 +83,8 @@ def _how_to_shrink(explorer: Explorer) -> str:
     shown = ", ".join(f"{name}: {counts[name]:,}" for name in widest[:_NAMES_SHOWN])
     shown += " and more" if len(widest) > _NAMES_SHOWN else ""
     advice = f"Every combination of values is a state, and its names take at least this many values ({shown}). "
-    if added := [name for name in widest if explorer.game.rule.is_only_added_to(name)]:
+    in_start = {variable.name for variable in explorer.game.rule.state.variables if type(variable) is StateNumber}
+    if added := [name for name in widest if name in in_start and explorer.game.rule.is_only_added_to(name)]:
         return (
             f"{advice}{added[0]} is only ever added to, so take it out of `start`, and put what each round adds under "
             "`totals`. That gives its mean and spread, though not its distribution"
