@@ -188,7 +188,7 @@ class _OverTurns(_Generator):
         self.deciding_shapes += [turn.value.shape._replace(members=None) for turn in self.turns]
         turns = [turn._replace(happens=self._passes(turn)) for turn in self.turns]
         if self.resolver.scope.is_of_a_cell and function in ("first", "pick"):  # a blow at a foe changes no friend
-            turns = [turn for turn in turns if PossibleValues({}).of(turn.happens) != {0}] or turns[:1]
+            turns = [turn for turn in turns if PossibleValues({}).of(turn.happens) != frozenset([0])] or turns[:1]
         if node.key and function != "first" and turns:
             self.on_turn(turns[0].value).amount(node.key)  # so that a slip in it is refused, where order is no matter
         if function in TAKING_ONE:

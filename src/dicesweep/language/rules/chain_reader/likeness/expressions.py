@@ -7,7 +7,7 @@ from enum import Enum, auto
 from dicesweep.common.text import as_word
 from dicesweep.language import tree
 from dicesweep.language.functions import Form
-from dicesweep.language.resolve.definitions import Definition, UserFunction
+from dicesweep.language.resolve.definitions import Definition, LookupTable, UserFunction
 from dicesweep.language.values.teams import Member
 
 
@@ -136,7 +136,8 @@ class ExpressionEffects:
             self.drawn_from.update(*(deck.free_names() for deck in call.arguments[1:]))
         for argument in call.arguments:
             self.use(argument, names)
-        return OTHER.union(*(self.value(row.result.root, {}) for row in (definition.rows if definition else ())))
+        rows = definition.rows if isinstance(definition, LookupTable) else ()
+        return OTHER.union(*(self.value(row.result.root, {}) for row in rows))
 
 
 def conditions_of(test: tree.Node | None) -> Sequence[tree.Node]:

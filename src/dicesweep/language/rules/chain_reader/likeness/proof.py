@@ -164,7 +164,8 @@ class _Proof:
     def _turn_of_a_copy(self, block: ForBlock, names: Names) -> Names:
         loop, own_names = block.loop, {*names_set_in(block.body)} - {*self.state, *self.decks}
         earlier = {name: names.get(name, OTHER) | {Holds.EARLIER} for name in own_names}
-        inside, outer = {**names, **earlier, loop.variable: OWN}, self.effects
+        inside: Names = {**names, **earlier, loop.variable: OWN}
+        outer = self.effects
         self.is_a_copys_turn, tests = True, []
         for part in (*filter(None, [loop.key]), *conditions_of(loop.test)):
             self.effects = _Effects()
