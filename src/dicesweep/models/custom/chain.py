@@ -37,7 +37,8 @@ class Chain(OwnRules):
     summary = "Any rule that repeats until it ends. Axes are your own names, and hold numbers, dice or words."
     sections: ClassVar[Mapping[str, str]] = {
         **rulebook.SECTIONS,
-        "piles": "Names decks that start empty. They hold cards or dice from round to round.",
+        "piles": "Names decks that start empty. They hold cards or dice from round to round. `players.hand` "
+        "gives one to each member of that team.",
         "teams": "Team → its members: label → a row, or fields, with `from` for a row to start from and `copies` for "
         "how many. Or the name of a sheet, for a member a row. A field that some line sets is part of the state.",
         "start": "Names the state, and gives its first values. They may use axes and dice.",
