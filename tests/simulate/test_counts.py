@@ -95,12 +95,12 @@ def test_progress_is_told_as_games_end_and_adds_up_to_the_trials(monkeypatch, ro
     assert max(told) < 1000
 
 
-def test_explosions_add_up_to_the_same_whether_or_not_their_dice_are_kept_apart():
-    """The sweep holds both to the solver. The bound of the explosion differs from trial to trial."""
-    let = {"bound": "d3 + 3", "pool": "3d6ro<=1!>=(bound)"}
-    measure = {"added": "3d6ro<=1!>=(bound)", "apart": "pool + 0 * size(pool)"}
-    summary = sweep({"model": "single_roll", "let": let, "measure": measure}, trials=20_000).summary
-    assert summary["simulated"].tolist() == pytest.approx(summary["exact"].tolist(), rel=0.02)
+@pytest.mark.parametrize("measure", ["3d6!>=(bound)", "top(3d6!>=(bound), 999)"])
+def test_explosions_add_up_whether_or_not_their_dice_are_kept_apart(measure):
+    """A d6 that explodes on k faces is thrown 6 / (6 - k) times on average. Here k differs from trial to trial."""
+    study = {"model": "single_roll", "let": {"bound": "d3 + 3"}, "measure": {"x": measure}, "solve": False}
+    expected = 3 * 3.5 * (6 / 5 + 6 / 4 + 6 / 3) / 3
+    assert sweep(study, trials=20_000).summary["simulated"].item() == pytest.approx(expected, rel=0.02)
 
 
 def rolled(term, trials=20_000, **numbers):
