@@ -66,6 +66,7 @@ gallery: .venv/.installed
 .venv/.installed: pyproject.toml .uv/.installed
 	test -e $@ || $(UV) venv --quiet --clear --seed --no-project --python $(SUPPORTED) .venv
 	$(INSTALL) --python .venv --editable .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 .venv/windows/.made: .venv/.dev tests/windows_setup.sh

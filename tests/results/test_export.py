@@ -1,5 +1,6 @@
 """Tables as other programs read them."""
 
+import base64
 import csv
 import json
 
@@ -73,7 +74,8 @@ def test_a_workbook_holds_the_tables_in_typed_cells(tmp_path):
 def test_asking_for_workbooks_recomputes_nothing_and_gives_the_same_bytes(tmp_path):
     run(tmp_path, ["png"])
     assert [task.rule for task in run(tmp_path, ["png", "xlsx"]).outdated] == ["workbook", "report", "finish"]
-    assert 'href="tables/s/s.xlsx"' in (tmp_path / "out/report.html").read_text(encoding="utf-8")
+    workbook_bytes = base64.b64encode((tmp_path / "out/tables/s/s.xlsx").read_bytes()).decode()
+    assert f'base64,{workbook_bytes}"' in (tmp_path / "out/report.html").read_text(encoding="utf-8")
     run(tmp_path, ["png", "xlsx"], "again")
     assert snapshot(tmp_path / "again") == snapshot(tmp_path / "out")
     run(tmp_path, ["png"])

@@ -200,7 +200,7 @@ def test_the_metadata_holds_a_study_that_gives_the_same_tables(tmp_path):
 
 def test_the_public_names():
     names = {"sweep", "mod_roll", "result", "roll", "survival_prob", "count_faces", "score_throw", "ConfigError"}
-    assert set(dicesweep.__all__) == names | {"__version__"}
+    assert set(dicesweep.__all__) == names | {"__version__", "load", "Game", "Sweep", "diff", "odds"}
     assert issubclass(ConfigError, ValueError)
 
 

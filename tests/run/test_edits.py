@@ -11,6 +11,7 @@ CONFIG = """\
 seed: 1
 trials: 200
 formats: [png]
+constants: {enough: 5}
 studies:
   pools:
     model: single_roll
@@ -20,7 +21,7 @@ studies:
       count: [4]
       sides: [6]
       keep: {low: 1, high: 3}
-    measure: {total: (count)d(sides)kh(keep), high: total > 5}
+    measure: {total: (count)d(sides)kh(keep), high: total > enough}
     outputs: [total]
     solve: true
     fractions: false
@@ -47,7 +48,7 @@ EDITS = [
     ("count: [4]\n      sides: [6]", "count: [6]\n      sides: [4]", EVERYTHING),
     ("count: [4]", "count: [5, 4]", EVERYTHING),
     ("kh(keep)", "kl(keep)", EVERYTHING),
-    ("total > 5", "total>5", TABLES),
+    ("total > enough", "total>enough", TABLES),
     ("outputs: [total]", "outputs: [total, high]", EVERYTHING),
     ("solve: true", "solve: false", EVERYTHING),
     ("fractions: false", "fractions: true", EVERYTHING),
@@ -58,6 +59,14 @@ EDITS = [
     ("plots: {}", "plots: {}\n    derive: {typical: median(total)}", EVERYTHING),  # for the baseline's distribution
     ("plots: {}", "plots: {}\n    find: {best: {vary: keep, highest: 'median(total)'}}", TABLES),
     ("plots: {}", PLOTS, ["plot", "plot", "report", "finish"]),
+    ("plots: {}", "plots: {}\n    expect: {sane: total >= keep}", TABLES),
+    ("plots: {}", "plots: {}\n    where: keep > 1", EVERYTHING),
+    ("plots: {}", "plots: {}\n    samples: 1", TABLES),
+    ("plots: {}", "plots: {}\n  again: {extends: pools, plots: {}}", EVERYTHING),
+    ("studies:", "include: [unused.yaml]\nstudies:", []),
+    ("constants: {enough: 5}", "constants: {enough: 6}", EVERYTHING),
+    ("constants: {enough: 5}", "constants: {enough: 5, unused: 1}", []),
+    ("studies:", "define: {'unused(x)': x}\ndecks: {spare: {1: 2}}\nsheets: {foes: foes.csv}\nstudies:", []),
 ]
 MINE = ("mine.txt", "plots/mine.png", "tables/pools/mine.csv")
 
@@ -70,6 +79,8 @@ def rerun(tmp_path):
         (results / name).parent.mkdir(parents=True, exist_ok=True)
         (results / name).write_text("the user's own")
     mine = snapshot(results)
+    write_config(tmp_path, "").with_name("unused.yaml").write_text("constants: {elsewhere: 1}")
+    (tmp_path / "config/foes.csv").write_text("foe,hp\nrat,3\n")
 
     def run(text):
         config = write_config(tmp_path, text)

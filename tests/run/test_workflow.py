@@ -94,8 +94,11 @@ def test_a_removed_study_goes_and_a_dry_run_writes_nothing(tmp_path):
 
 
 def test_editing_the_source_reruns_what_it_touches_and_a_wrong_simulation_fails_every_run(tmp_path):
-    source = tmp_path / "source" / "dicesweep"
-    shutil.copytree(ROOT / "src" / "dicesweep", source, ignore=shutil.ignore_patterns("__pycache__"))
+    source = tmp_path / "checkout" / "src" / "dicesweep"
+    shutil.copytree(ROOT / "src" / "dicesweep", source)
+    for folder in ("workflow", "profiles", "scripts"):
+        shutil.copytree(ROOT / folder, tmp_path / "checkout" / folder)
+    shutil.copy(ROOT / "Snakefile", tmp_path / "checkout")
     env = {"PYTHONPATH": str(source.parent), "PYTHONDONTWRITEBYTECODE": ""}
     write_config(
         tmp_path, "studies: {s: {model: death_saves, grid: {dc: [12, 10]}, plots: {p: {kind: bar, x: dc, y: dead}}}}"

@@ -123,5 +123,10 @@ def some_of(words: Sequence[str], most: int = 8) -> str:
     return listed([*words[:most], *([f"{len(words) - most:,} more"] if len(words) > most else [])])
 
 
+def under_heading(heading: str, text: str) -> str:
+    """Puts both on one line. A heading that is a question or a sentence needs no colon."""
+    return f"{heading} {text}" if heading.endswith(("?", "!", ".", ":")) else f"{heading}: {text}"
+
+
 def sentence_case(text: str) -> str:
     return text[:1].upper() + text[1:]

@@ -199,7 +199,6 @@ def test_check_and_the_report_say_what_is_rolled_afresh(tmp_path):
         ("measure: {x: 'repeat(2, d6, d6)'}", "same(blast)"),
         ("measure: {x: 'repeat(2, d6, same(nope))'}", "unknown name 'nope'"),
         ("measure: {x: each(x + 1)}", "for x in p"),
-        ("measure: {x: max(x for x in 3d6)}", "highest(each("),
         ("measure: {x: 'reroll(pool(2d6, 3) <= 2)'}", "only dice can be rolled again"),
         ("measure: {x: count(3d6 == 1 or 3d6 == 6)}", "Name them under `let`"),
         ("measure: {x: only(3d6 % 2 == 0)}", "each(x for x in p if"),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from dicesweep.common.writing import counted, listed
+from dicesweep.common.writing import counted, listed, under_heading
 from dicesweep.config.study.answers import Expectation
 from dicesweep.config.study.study import Study
 from dicesweep.config.words import Words, as_heading, name_in_words
@@ -91,13 +91,13 @@ def _expectation(study: Study, change: ExpectationChange) -> Point:
     }[change.turn]
     if change.turn == "still broken":
         mended = f" It is mended in {counted(change.turned, 'other')}." if change.turned else ""
-        return Point(f"{study.heading}: {said}{mended}", verdict.cases[:1], study.name)
+        return Point(under_heading(study.heading, f"{said}{mended}"), verdict.cases[:1], study.name)
     # Where the limit moves too, one value before and after would not say by how much the test fails.
     is_told_by_verdict = (
         change.turn == "broke" and not change.already_broken and _has_a_moving_limit(change.expectation)
     )
     details = verdict.cases if is_told_by_verdict else list(_turned_cases(study, change)) or verdict.cases
-    return Point(f"{study.heading}: {said} It expects {verdict.test}", details, study.name)
+    return Point(under_heading(study.heading, f"{said} It expects {verdict.test}"), details, study.name)
 
 
 def _has_a_moving_limit(expectation: Expectation) -> bool:
@@ -119,7 +119,7 @@ def _answers(study: Study, change: FindChange) -> Point:
     for answer in change.answers:
         move = " → ".join(cell_words(study, winner) or "none" for winner in (answer.before, answer.after))
         details.append(": ".join(filter(None, [cell_words(study, answer.case), move])))
-    subject = f"{study.heading}: {name_in_words(change.find.name)}"
+    subject = under_heading(study.heading, name_in_words(change.find.name))
     if change.compared == 1:
         return Point(f"{subject}: {details[0]}", study=study.name)
     return Point(subject + share_words(change.changed, change.compared, "changed"), details, study.name)
@@ -135,7 +135,7 @@ def _comings_and_goings(changes: Changes) -> Iterator[Point]:
             yield Point(f"{verb} {_named('study', names)}.")
     for one in changes.studies:
         if one.match is not None and (notes := list(_notes_on(one, one.match))):
-            yield Point(f"{one.study.heading}: {'; '.join(notes)}.", study=one.study.name)
+            yield Point(under_heading(one.study.heading, f"{'; '.join(notes)}."), study=one.study.name)
 
 
 def _notes_on(changes: StudyChanges, match: CellMatch) -> Iterator[str]:

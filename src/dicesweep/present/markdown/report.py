@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from dicesweep.common.writing import listed, percent, sentence_case
+from dicesweep.common.writing import listed, percent, sentence_case, under_heading
 from dicesweep.config.study.plot import Plot
 from dicesweep.config.study.study import Config, Study
 from dicesweep.config.words import as_heading, metric_title, name_in_words, output_title
@@ -54,7 +54,7 @@ def _verdicts(studies: Sequence[Study], tables_folder: Path) -> Iterator[str]:
     yield f"**{tally_in_words([verdict for _, verdict in judged])}**"
     items = []
     for study, verdict in sorted(judged, key=lambda pair: gravity(pair[1])):
-        opening = escaped(f"{study.heading}: {verdict.sentence}" if len(studies) > 1 else verdict.sentence)
+        opening = escaped(under_heading(study.heading, verdict.sentence) if len(studies) > 1 else verdict.sentence)
         test = "" if verdict.verdict == HOLDS else f" It expects {escaped(verdict.test)}"
         items.append("\n  - ".join([opening + test, *map(escaped, verdict.cases)]))
     yield _bullets(items)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pyarrow.parquet as pq
 
 from dicesweep.common.limits import ROUNDING
-from dicesweep.common.writing import amount, counted, listed
+from dicesweep.common.writing import amount, counted, listed, under_heading
 from dicesweep.config.study.answers import nodes_of
 from dicesweep.config.study.plot import band_sets
 from dicesweep.config.study.study import POLICY, Study
@@ -57,7 +57,11 @@ def headline(study: Study, tables: Path, most_lines: int = 16, only_answers: boo
             return lines if lines[-1].strip() == _MORE else [*lines, _MORE]
         some = finding.lines if len(finding.lines) <= most_lines + 1 else [*finding.lines[:most_lines], _MORE]
         is_short = len(some) == 1 and not finding.is_answer
-        lines += [f"{finding.heading}: {some[0]}"] if is_short else [finding.heading, *(f"  {text}" for text in some)]
+        lines += (
+            [under_heading(finding.heading, some[0])]
+            if is_short
+            else [finding.heading, *(f"  {text}" for text in some)]
+        )
     return lines
 
 

@@ -40,7 +40,7 @@ def old_version(config: Path, against: str | None, has_overrides: bool, mirror: 
     if os.path.isdir(tables := Path(against, layout.TABLES_FOLDER)):  # noqa: PTH112 (Path's raises for a long name)
         folders = {path.parent.name: path.parent for path in sorted(tables.glob("*/summary.parquet"))}
         if folders:
-            return OldVersion(f"the results in {against}", folders=folders)
+            return OldVersion(f"the tables in {Path(against)}{os.sep}", folders=folders)
     if os.path.isfile(against):  # noqa: PTH113
         return _from_config(Path(against), against)
     return _from_git(config, against, mirror)
