@@ -57,11 +57,10 @@ def headline(study: Study, tables: Path, most_lines: int = 16, only_answers: boo
             return lines if lines[-1].strip() == _MORE else [*lines, _MORE]
         some = finding.lines if len(finding.lines) <= most_lines + 1 else [*finding.lines[:most_lines], _MORE]
         is_short = len(some) == 1 and not finding.is_answer
-        lines += (
-            [under_heading(finding.heading, some[0])]
-            if is_short
-            else [finding.heading, *(f"  {text}" for text in some)]
-        )
+        if is_short:
+            lines.append(under_heading(finding.heading, some[0]))
+        else:
+            lines += [finding.heading, *(f"  {text}" for text in some)]
     return lines
 
 
