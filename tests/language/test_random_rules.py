@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from itertools import islice
 
 import pytest
 from hypothesis import settings
@@ -17,10 +18,26 @@ MOST_WORK = 12_000  # a study that costs the naive interpreter more is passed ov
 REASONS = "zero|negative|counts from 1|no row|never end|no options"
 
 
-def compare(study, trials):
+@pytest.fixture
+def sheets(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, text in random_games.FILES.items():
+        (tmp_path / name).write_text(text)
+
+
+def compare_seed(write, seed, most_work=MOST_WORK):
+    study = write(seed)
+    try:
+        return compare(study, 1000 if seed % 3 == 0 else 0, most_work)
+    except BaseException as error:
+        error.add_note(f"{write.__module__}.{write.__name__}({seed}) is {json.dumps(study, indent=2)}")
+        raise
+
+
+def compare(study, trials, most_work):
     """Hold dicesweep to the naive interpreter, and say what kind of study it was."""
     try:
-        answers = naive.solve(study, MOST_WORK)
+        answers = naive.solve(study, most_work)
     except naive.TooLargeError:
         return "too large"
     except naive.RefusedError:
@@ -42,26 +59,20 @@ def compare(study, trials):
         (random_rules.chain_with_choices, 0.1),
         (random_games.single_roll, 0.15),
         (random_games.chain, 0.05),
-        (random_rounds.lines, 0.03),
-        (random_rounds.teams, 0.03),
-        (random_rounds.piles, 0.03),
-        (random_rounds.choices, 0.03),
-        (random_rounds.own_piles, 0.03),
-        (random_rounds.lasting, 0.03),
     ],
     ids=lambda given: f"{given.__module__.partition('_')[2]}.{given.__name__}" if callable(given) else "",
 )
-def test_random_studies(write, share, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for name, text in random_games.FILES.items():
-        (tmp_path / name).write_text(text)
-    kinds = Counter()
-    fewest = 6 if write.__module__ == random_rounds.__name__ else 20  # a round costs several times as much
-    for seed in range(max(fewest, round(share * settings().max_examples))):
-        study = write(seed)
-        try:
-            kinds[compare(study, trials=1000 if seed % 3 == 0 else 0)] += 1
-        except BaseException as error:
-            error.add_note(f"{write.__module__}.{write.__name__}({seed}) is {json.dumps(study, indent=2)}")
-            raise
+@pytest.mark.usefixtures("sheets")
+def test_random_studies(write, share):
+    kinds = Counter(compare_seed(write, seed) for seed in range(max(20, round(share * settings().max_examples))))
     assert kinds["varied"] > kinds.total() / 2, kinds
+
+
+@pytest.mark.parametrize("kind", ["lines", "teams", "piles", "choices", "lasting", "own_piles"])
+@pytest.mark.usefixtures("sheets")
+def test_random_rounds(kind):
+    """A round costs several times as much as other studies, so a short search takes only the smaller ones."""
+    wanted = max(2, settings().max_examples // 50)
+    most_work = min(MOST_WORK, 1_000 * wanted)
+    kinds = (compare_seed(getattr(random_rounds, kind), seed, most_work) for seed in range(5 * wanted))
+    assert len(list(islice((found for found in kinds if found == "varied"), wanted))) == wanted

@@ -14,7 +14,7 @@ def played(text, rounds):
     return sweep(from_yaml(f"model: chain\nuntil: {{over: rounds == {rounds}}}\n{text}"), trials=300)
 
 
-@pytest.mark.parametrize("first", ["fair", "'\"fair\"'", "light rain"])
+@pytest.mark.parametrize("first", ["fair", "'\"fair\"'", "light rain", "half-lit"])
 @pytest.mark.parametrize(
     "rule",
     [
@@ -46,6 +46,11 @@ def test_a_name_of_the_state_holds_a_member():
     assert (metric(tables, "back"), metric(tables, "least")) == (close(Fraction(1, 2)), close(2))
 
 
+def test_nobody_in_start_is_no_word():
+    lines = 'round: |\n  holder = pick(m for m in players)\nmeasure: {anns: holder == "Ann"}'
+    assert metric(played(f"{PLAYERS}start: {{holder: nobody}}\n{lines}", rounds=1), "anns") == close(Fraction(1, 3))
+
+
 def test_a_field_that_nobody_is_given_holds_what_the_lines_put_there():
     lines = """round: |
       me = players("Ann")
@@ -57,6 +62,12 @@ def test_a_field_that_nobody_is_given_holds_what_the_lines_put_there():
     measures = '\nmeasure: {least: min(m.hp for m in players), calm: sum(m.mood == "" for m in players)}'
     tables = played(PLAYERS + lines + measures, rounds=3)
     assert (metric(tables, "least"), metric(tables, "calm")) == (close(0), close(2))
+
+
+def test_a_member_can_change_sides():
+    lines = 'round: |\n  pick(m for m in players if m.team == "players").team = "ghosts"\n'
+    tables = played(PLAYERS + lines + 'measure: {loyal: players("Bo").team == "players"}', rounds=2)
+    assert metric(tables, "loyal") == close(Fraction(1, 3))
 
 
 def test_a_name_of_the_state_holds_a_row(tmp_path, monkeypatch):

@@ -244,6 +244,12 @@ def test_a_choice_sees_what_has_happened_and_may_be_the_opponents():
     assert metric(after(lines, maximise="result", opponent_chooses={"guess": "i == 2"}), "result") == close(1)
 
 
+def test_a_goal_stands_where_a_constant_leaves_its_choice_no_turn():
+    lines = "x = d2\nfor i in 1..rerolls:\n  again = choose(no, yes)\n  if again: x = d2"
+    tables = after(lines, constants={"rerolls": 0}, maximise="result", opponent_chooses={"again": "no"})
+    assert spread(tables) == evenly(1, 2)
+
+
 def test_dice_that_a_line_sets_can_be_rolled_again_by_choice():
     lines = "held = dice\nother = dice\nheld = choose_reroll(held)\nx = held + other"
     tables = after(lines, grid={"dice": "d2"}, maximise="result")

@@ -117,6 +117,7 @@ MISTAKES = [
     ("hp -= 1.5", 1, "floor(1.5)"),
     ("for m in foes: m.cards += draw(2, deck)", 1, "`piles: [foes.cards]`"),
     ("for m in party: hand += draw(1, m.cards)", 1, "`piles: [party.cards]`"),
+    ("for i in 1..0:\n  hp -= bonsu", 2, "Did you mean 'bonus'?"),
     ("hp -= choose(numbers)", 1, "choose(x for x in numbers)"),
     ("if hand == {}: stop", 1, "size(hand) == 0"),
     ("if gold in deck: stop", 1, "hand.gold > 0"),

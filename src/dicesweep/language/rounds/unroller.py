@@ -130,6 +130,8 @@ class Unroller:
             with self.writer.only_if_read():
                 bindings.hoist(resolver)
             self.writer.turns = inside.turns
+        if not turns and not self.scope.is_of_a_cell:  # its lines are still checked, and its choices are still known
+            return [LoopTurn(Resolved(NO, UNKNOWN), tree.Name(self.scope.new_key("never")))]
         return turns
 
     def _turn(self, block: ForBlock, turn: LoopTurn, guard: Guard) -> Guard:

@@ -170,8 +170,8 @@ class TeamReader:
             )
             for name in self.scope.roster.changing_fields:
                 field = parse(f"member.{name}", line)
-                if name in member.rows:
-                    holds_words = lasting.shape_of(scope, of_field(name)).word
+                holds_words = lasting.shape_of(scope, of_field(name)).word
+                if name in member.rows or (holds_words and name in ("name", "team")):
                     fields[member.variable(name)] = resolve(field, scope, as_number=not holds_words)[0]
                 else:
                     fields[member.variable(name)] = replace(field, root=lasting.blank(scope, of_field(name)))

@@ -29,6 +29,7 @@ from dicesweep.language.values.cards import NO_CARDS
 from dicesweep.language.values.holdings import Holding, Kind, of_field
 from dicesweep.language.values.shapes import FIXED, UNKNOWN, Resolved, Shape
 from dicesweep.language.values.teams import LikeMembers
+from dicesweep.language.values.words import looks_like_words
 from dicesweep.language.warnings import surprises
 
 _KEEP_IT = "Keep what was rolled in the state: add a name to `start`, and set it in `step`."
@@ -146,12 +147,16 @@ class ChainReading:
             scope.names[ROUNDS] = Known(ROUNDS, FIXED, tree.Number(0))
         values = {}
         for name, written in new_names(scope, self.written.start):
-            is_unknown = isinstance(written.root, tree.Name) and written.root.name not in scope.names
-            is_a_word = is_unknown and lower(name) in self.written.names_beside_words
-            value = tree.word(written.text, written.line) if is_a_word else written
+            value = tree.word(written.text, written.line) if self._is_a_bare_word(name, written, scope) else written
             key = scope.add(lower(name), *_kept(scope, name, value, may_decide=True))
             values[lower(name)] = tree.reference(key, written)
         return values
+
+    def _is_a_bare_word(self, name: str, value: tree.Expression, scope: Scope) -> bool:
+        """`weather: fair` needs no quotation marks, if the rules treat the weather as a word."""
+        known = {*scope.names, *(["nobody"] if scope.roster.teams else [])}
+        is_unknown = looks_like_words(value.text) and bool(value.names) and known.isdisjoint(value.names)
+        return is_unknown and lower(name) in self.written.names_beside_words
 
     def _first_cards(self, scope: Scope) -> dict[str, tree.Expression]:
         counts: dict[str, tree.Expression] = {}

@@ -34,7 +34,8 @@ def like_members(written: WrittenRules, roster: Roster) -> Iterator[LikeMembers]
         if not others or any(member.rows != first.rows for member in others):
             continue
         varying = {*fields_set_in(written.setup), *(name for name in roster.changing_fields if name in first.rows)}
-        copies = CopiesOfOne(first, {own.name: own for own in written.define}, "team" in roster.fields, varying)
+        has_team_field = "team" in (*roster.fields, *roster.changing_fields)
+        copies = CopiesOfOne(first, {own.name: own for own in written.define}, has_team_field, varying)
         # The first time through finds the fields that the round sets.
         if _holds(written, copies, []) and _holds(written, copies, []) and varying:
             loops = [id(loop) for loop in _loops_in(written.round, first.team) if _holds(written, copies, [loop])]
