@@ -7,7 +7,7 @@ import naive
 from dicesweep import sweep
 from dicesweep.common import limits, progress
 from dicesweep.solve.choices import solver
-from dicesweep.solve.choices.turns import stage
+from dicesweep.solve.choices.turns import plan, stage
 from language.naive_comparison import assert_same_results
 from support import from_yaml, metric, refusal
 
@@ -125,14 +125,37 @@ def test_a_turn_may_begin_after_a_choice_among_the_states_options(turns, monkeyp
     monkeypatch.setattr(stage, "_MOST_LISTED", 50)  # enough to list a turn for each box, but not for each card
     study = CARD | {"let": {"box": CARD["let"]["box"]} | CARD["let"]}
     assert_same_results(study, sweep(study, trials=1000), naive.solve(study))
-    assert [(plan.first, plan.last) for plan in turns] == [(1, 2)]
+    assert [(own.first, own.last) for own in turns] == [(1, 2)]
+
+
+def test_a_card_is_drawn_before_the_turn_that_it_scores(turns, monkeypatch):
+    monkeypatch.setattr(plan, "_FEW_COLUMNS", 1)
+    study = rule("""
+        decks: {goals: [1, 2, 3]}
+        round: |
+          goal = draw(1, goals)
+          hand = choose_reroll(2d3)
+        until: {over: size(goals) == 1}
+        totals: {score: goal * count(hand == goal + 0)}
+        maximise: score
+    """)
+    assert_same_results(study, sweep(study, trials=1000), naive.solve(study))
+    assert [len(own.before) for own in turns] == [1]
+
+
+def test_a_turn_is_shared_though_the_first_round_alone_passes_the_limit(turns, monkeypatch):
+    """Listed whole, the first round has over 100 moves."""
+    monkeypatch.setattr(solver, "_LIMIT", solver._LIMIT._replace(moves=100))
+    study = boxes(dice="3d2", rerolls=2, count=2) | {"decks": {"open": [3, 4]}}
+    assert_same_results(study, sweep(study, trials=1000), naive.solve(study))
+    assert len(turns) == 1
 
 
 def test_a_turn_may_end_before_a_choice_that_needs_both_the_state_and_the_dice(turns, monkeypatch):
     monkeypatch.setattr(stage, "_MOST_LISTED", 0)
     study = card_with(box="choose(1..a, 2..2 * b, 3..3 * (c and (hand > 2 or a + b == 0)))")
     assert_same_results(study, sweep(study, trials=1000), naive.solve(study))
-    assert [(plan.first, plan.last) for plan in turns] == [(0, 1)]
+    assert [(own.first, own.last) for own in turns] == [(0, 1)]
 
 
 def test_a_game_with_loops_is_listed_instead(turns):

@@ -133,7 +133,7 @@ class ChoosingGame(CompiledChain):
                 choice = self.choosing.choices[place - 1]
                 stages.append(_Picked(choice, self.picker) if self.picker else choice)
             if self.turn and place == self.turn.plan.first:
-                stages.append(self.turn)
+                stages += [*self.turn.plan.before, self.turn]
             else:
                 width, totals = self.choosing.layout_of(place, self.totals)
                 amounts = {name: part.results[at] for name, at in totals.items()}

@@ -107,9 +107,9 @@ def find_best_play(rule: ChoosingRule, goal: Goal, may_share: bool = True) -> Be
 
 
 def _has_many_large_rounds(explorer: Explorer) -> bool:
-    """Whether the first few rounds, which have been explored, were large and were not all."""
-    played = len(explorer.going_on()) - len(explorer.frontier)
-    return len(explorer.frontier) > 0 and played > 0 and explorer.move_count >= _LARGE_ROUND * played
+    """Whether the first few rounds were large and were not all. Exploring may have given up within the very first."""
+    played = max(1, len(explorer.going_on()) - len(explorer.frontier))
+    return len(explorer.frontier) > 0 and explorer.move_count >= _LARGE_ROUND * played
 
 
 def _with_a_shared_turn(rule: ChoosingRule, goal: Goal, wanted: Sequence[str], plan: TurnPlan) -> BestPlay:

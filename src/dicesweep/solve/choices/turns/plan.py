@@ -2,7 +2,8 @@
 
 A column is the *turn's own* if it depends on the turn's dice or picks. Any other is the state's, and is passed on.
 Where the turn does depend on the state, as for how many dice to throw, that number is one of its *settings*, and the
-turn is listed once for each combination of them.
+turn is listed once for each combination of them. A draw from a deck would make every count of cards a setting, so it
+may be made *before* the turn instead, and its card is then the state's.
 
 The turn ends in an *exit*: all that the rest of the rule needs to know of it, such as a box and its points. The
 *landing* then works out, from the state and the exit, where the game stands. It rolls no dice.
@@ -26,6 +27,8 @@ from dicesweep.solve.rounds.compiled import staged
 from dicesweep.solve.rounds.stage import RoundStage
 from dicesweep.solve.rounds.sure import SureResults
 from dicesweep.solve.steps import Operand, State, Step, needed_by, needed_from, restated, steps_in
+
+_FEW_COLUMNS = 8
 
 Columns = dict[str, Array]
 
@@ -54,16 +57,24 @@ class TurnPlan:
     """A turn from the round's part `first` to its part `last`, with the choices between them."""
 
     def __init__(
-        self, parts: Sequence[RollPart], choices: Sequence[NumberStage], hands: HandList, first: int, last: int
+        self,
+        parts: Sequence[RollPart],
+        choices: Sequence[NumberStage],
+        hands: HandList,
+        first: int,
+        last: int,
+        rolls_before: bool,
     ) -> None:
-        self.first, self.last, self.names, self._hands = first, last, parts[first].columns, hands
+        """With `rolls_before`, those of the first part's rolls that depend on the state are made `before` the turn."""
+        self.before, opening = _divided(parts[first]) if rolls_before else ([], parts[first])
+        self.first, self.last, self.names, self._hands = first, last, opening.columns, hands
         self.links: list[RollAndChoice] = []
         self._settings: list[dict[Step, str]] = [{}]  # for the columns at the start, and at each choice
         self._passing: list[_OfTheState] = []  # for each choice: the state's columns in its situation
         self._serials = count()
         own: list[str] = []
-        for place in range(first, last):
-            own = self._add_link(parts[place], choices[place], own, is_last=place == last - 1)
+        for place, part in enumerate([opening, *parts[first + 1 : last]], first):
+            own = self._add_link(part, choices[place], own, is_last=place == last - 1)
         self._add_ending(parts[last], own)
         self._of_settings = [_OfTheState([*named.values()], SureResults([*named])) for named in self._settings]
 
@@ -73,6 +84,12 @@ class TurnPlan:
         if not (self.links[-1].own_names or self.links[0].own_choice):
             return False
         return all(link.own_choice for link in self.links[:-1]) and self._can_choose
+
+    @property
+    def columns_read(self) -> int:
+        """How many of the state's columns the settings depend on."""
+        steps = needed_by([step for named in self._settings for step in named])
+        return len({step.name for step in steps if isinstance(step, State)})
 
     def of_states(self, columns: Sequence[Array], rows: int) -> tuple[list[Columns], Columns]:
         """From the columns of some positions before the turn: the state's columns at each choice, and the settings."""
@@ -135,11 +152,39 @@ class TurnPlan:
 
 
 def plans(parts: Sequence[RollPart], choices: Sequence[NumberStage], hands: HandList) -> Iterator[TurnPlan]:
-    """Every way to take a turn out of a round, from those with the most choices."""
+    """Every way to take a turn out of a round: first those with the most choices, and of those, the latest.
+
+    A turn that depends on much of the state is likely to differ in every state, so it is left until last.
+    """
+    unlikely = []
     for length in range(len(choices), 0, -1):
-        for first in range(len(choices) - length + 1):
-            if (plan := TurnPlan(parts, choices, hands, first, first + length)).is_useful:
-                yield plan
+        for first in reversed(range(len(choices) - length + 1)):
+            for rolls_before in (False, True) if _rolls_of_the_state(parts[first]) else (False,):
+                plan = TurnPlan(parts, choices, hands, first, first + length, rolls_before)
+                if plan.is_useful and plan.columns_read > _FEW_COLUMNS:
+                    unlikely.append(plan)
+                elif plan.is_useful:
+                    yield plan
+    yield from unlikely
+
+
+def _rolls_of_the_state(part: RollPart) -> set[Step]:
+    """The steps that can be settled by rolling just what depends on the state, such as a draw from its deck."""
+    steps = needed_by(steps_in(part.results))
+    dice = frozenset().union(*(own_dice(step) for step in steps if step.uses_state))
+    settled: set[Step] = set()
+    for step in steps:
+        if own_dice(step) <= dice and settled.issuperset(steps_in(step.inputs)):
+            settled.add(step)
+    is_left_open = any(own_dice(step) & dice for step in steps if step not in settled)
+    return settled if dice and not is_left_open else set()
+
+
+def _divided(part: RollPart) -> tuple[list[RoundStage], RollPart]:
+    """The stages that roll what depends on the state, and the rest of the part."""
+    carried = needed_from(steps_in(part.results), _rolls_of_the_state(part))
+    names = {step: f"rolled {place}" for place, step in enumerate(carried)}
+    return staged(part.columns, carried, fractions=False), RollPart([*names.values()], restated(part.results, names))
 
 
 def _own_steps(results: Sequence[Operand], own_columns: Sequence[str]) -> set[Step]:
