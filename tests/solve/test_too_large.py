@@ -239,3 +239,39 @@ def test_a_hand_keeps_its_number_whatever_faces_are_listed_beside_it(kind):
     second = listing.numbers(hands.HandTable([one, two, three], np.array([[0, 2, 0], [0, 1, 0], [300, 0, 0]])))
     assert second[1:].tolist() == first.tolist()
     assert [listing[number] for number in second] == [{three: 300}, {one: 2, two: 1}, {}]
+
+
+# What is to blame.
+
+
+def test_a_setup_that_rolls_too_much_is_named(monkeypatch):
+    monkeypatch.setattr(limits, "OUTCOMES", 1_000)
+    study = from_yaml("""
+        model: chain
+        teams: {foes: {Orc: {hp: 5, copies: 4}}}
+        setup: |
+          for m in foes: m.luck = d20
+        round: |
+          for m in foes: m.hp -= m.luck
+        until: {over: all(m.hp <= 0 for m in foes)}
+    """)
+    message = refusal(study)
+    assert "before the first round, from rolling the members' luck" in message
+    assert "`solve: false`" in message
+
+
+def test_a_deck_is_blamed_as_a_whole_and_a_bounded_name_is_not_called_endless(monkeypatch):
+    monkeypatch.setattr(stopping, "LIMIT", stopping.LIMIT._replace(moves=20_000))
+    monkeypatch.setattr(stopping, "SHARED_LIMIT", stopping.SHARED_LIMIT._replace(moves=100))
+    study = from_yaml("""
+        model: chain
+        decks: {open: [1..14]}
+        start: {upper: 0}
+        round: |
+          card = draw(1, open)
+          if upper < 9 and card > 7: upper += d2
+        until: {over: size(open) == 0}
+    """)
+    message = refusal(study)
+    assert "values (the cards in open: " in message
+    assert "keeps growing" not in message

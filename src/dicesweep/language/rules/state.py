@@ -14,6 +14,11 @@ class _Named:
     # If its number stands for a word, a row or a member.
     spelling: Callable[[int], str] | None = field(default=None, compare=False, kw_only=True)
 
+    @property
+    def part(self) -> str:
+        """The part of the state that it belongs to, as a refusal names it."""
+        return self.name
+
     def shown(self, value: int) -> str:
         return (self.spelling(value) or '""') if self.spelling else str(value)
 
@@ -42,6 +47,10 @@ class CardCount:
         kind = " ".join([*([str(self.face.number)] if self.has_number else []), *self.face.symbols])
         return f"copies of {kind or 'other cards'} left in {self.deck}"
 
+    @property
+    def part(self) -> str:
+        return f"the cards in {self.deck}"
+
     def shown(self, value: int) -> str:
         return str(value)
 
@@ -52,6 +61,10 @@ class MemberField(_Named):
 
     member: int
     field: str
+
+    @property
+    def part(self) -> str:
+        return f"the members' {self.field}"
 
 
 StateVariable = StateNumber | CardCount | MemberField

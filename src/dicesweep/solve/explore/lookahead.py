@@ -74,6 +74,21 @@ def runs_away(explorer: Explorer, cell: int, rounds: int = limits.LEVELS) -> boo
     return outlook is not None and not outlook.ended.size
 
 
+def still_grows(explorer: Explorer, name: int) -> bool:
+    """Whether a lone cell looks endless, and a round from far along its course can take this name further yet.
+
+    A name that is only added to while it is under some bound looks endless too, as nothing pulls it back.
+    """
+    if (outlook := look_ahead(explorer, 0, limits.LEVELS)) is None:
+        return False
+    distances = np.abs(outlook.passed[1 + name] - explorer.start.reached[1 + name][0])
+    furthest = outlook.passed[:, [distances.argmax()]]
+    with suppress(ConfigError):
+        onward = _after_a_round(explorer, furthest)[1 + name]
+        return bool((np.abs(onward - explorer.start.reached[1 + name][0]) > distances.max()).any())
+    return False
+
+
 def keeps_its_course(explorer: Explorer, cell: int, rounds: int) -> bool:
     """As `runs_away`, but even a cap in the last of those rounds is noticed."""
     outlook = look_ahead(explorer, cell, rounds, kept=0.995)

@@ -1,19 +1,21 @@
 """Why a chain cannot be solved or played, and what would mend it."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from dicesweep.common import limits
-from dicesweep.common.arrays import Array
+from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.common.errors import ConfigError, Line, TooLargeError
 from dicesweep.language.rules.chain import Rule
 from dicesweep.language.rules.state import CardCount, StateNumber
 from dicesweep.solve.explore.explorer import Explorer, Size
-from dicesweep.solve.explore.lookahead import look_ahead, scouted
+from dicesweep.solve.explore.lookahead import scouted, still_grows
 
 _SAMPLE = 200_000
 _NAMES_SHOWN = 8
+_SMALLER_ROUNDS = "Let each roll change fewer names, as by giving each side one total, or use fewer and smaller dice"
 _IF_IT_ENDS = "If it has an end, bring that nearer, as by counting in hundreds"
 
 
@@ -62,24 +64,25 @@ def past_the_limit(explorer: Explorer, size: Size) -> TooLargeError:
     rule = explorer.game.rule
     keeps_count = any(map(rule.is_only_added_to, rule.state.names))  # which is then the likelier thing to mend
     may_be_endless = explorer.levels > 2 and not keeps_count
-    if explorer.levels >= limits.LEVELS or (may_be_endless and look_ahead(explorer, 0, limits.LEVELS)):
+    if explorer.levels >= limits.LEVELS or (may_be_endless and still_grows(explorer, _most_grown(explorer))):
         growth, line = _growth(explorer)
         return TooLargeError(f"{passed}, and {growth}. Bound it with min or max. {_IF_IT_ENDS}", line)
     return TooLargeError(f"{passed}. {_how_to_shrink(explorer)}", rule.start_line)
 
 
 def round_too_large(error: TooLargeError) -> TooLargeError:
-    advice = "Let each roll change fewer names, as by giving each side one total, or use fewer and smaller dice"
-    return TooLargeError(f"{error.reason}, as its rounds can go so many ways. {advice}", error.line)
+    return TooLargeError(f"{error.reason}, as its rounds can go so many ways. {_SMALLER_ROUNDS}", error.line)
 
 
 def _how_to_shrink(explorer: Explorer) -> str:
-    names, states = (
-        explorer.game.rule.state.names,
-        np.hstack([_sample(explorer, explorer.going_on()), scouted(explorer)[1:]]),
-    )
-    counts = {name: len(np.unique(values)) for name, values in zip(names, states, strict=True)}
-    widest = [name for name in sorted(names, key=lambda name: -counts[name]) if counts[name] > 1] or names
+    variables, names = explorer.game.rule.state.variables, explorer.game.rule.state.names
+    states = np.hstack([_sample(explorer, explorer.going_on()), scouted(explorer)[1:]])
+    parts, decks = defaultdict[str, list[Array]](list), {own.part for own in variables if isinstance(own, CardCount)}
+    for variable, values in zip(variables, states, strict=True):
+        parts[variable.part if variable.part in decks else variable.name].append(values)
+    counts = {part: len(distinct_rows(columns, states.shape[1])[0]) for part, columns in parts.items()}
+    if not (widest := [part for part in sorted(counts, key=lambda part: -counts[part]) if counts[part] > 1]):
+        return f"A single round can go too many ways. {_SMALLER_ROUNDS}"
     shown = ", ".join(f"{name}: {counts[name]:,}" for name in widest[:_NAMES_SHOWN])
     shown += " and more" if len(widest) > _NAMES_SHOWN else ""
     advice = f"Every combination of values is a state, and its names take at least this many values ({shown}). "
@@ -89,8 +92,7 @@ def _how_to_shrink(explorer: Explorer) -> str:
             f"{advice}{added[0]} is only ever added to, so take it out of `start`, and put what each round adds under "
             "`totals`. That gives its mean and spread, though not its distribution"
         )
-    cards = {variable.name for variable in explorer.game.rule.state.variables if isinstance(variable, CardCount)}
-    if len(cards.intersection(widest)) > len(widest) / 2:
+    if widest[0] in decks:
         advice += (
             "What is left in a deck is part of the state, so draw fewer cards, use fewer kinds of card, `reshuffle` "
             "sooner, or roll a die in place of the deck"
@@ -106,14 +108,17 @@ def _how_to_shrink(explorer: Explorer) -> str:
     return advice
 
 
+def _most_grown(explorer: Explorer) -> int:
+    """The place in the state of the name that has grown most in the later half of the exploring."""
+    states = _sample(explorer, np.arange(explorer.states.count))
+    return int((np.ptp(states, axis=1) - np.ptp(states[:, : states.shape[1] // 2 + 1], axis=1)).argmax())
+
+
 def _growth(explorer: Explorer) -> tuple[str, Line | None]:
-    """Words for the name that has grown most in the later half of the exploring, and its line."""
-    rule, states = explorer.game.rule, _sample(explorer, np.arange(explorer.states.count))
-    index = int((np.ptp(states, axis=1) - np.ptp(states[:, : states.shape[1] // 2 + 1], axis=1)).argmax())
-    words = (
-        f"{rule.state.names[index]} keeps growing: it has run from {states[index].min():,} to {states[index].max():,}"
-    )
-    return words, rule.line_of(rule.state.names[index])
+    """Words for the name that has grown most, and its line."""
+    rule, place = explorer.game.rule, _most_grown(explorer)
+    name, values = rule.state.names[place], _sample(explorer, np.arange(explorer.states.count))[place]
+    return f"{name} keeps growing: it has run from {values.min():,} to {values.max():,}", rule.line_of(name)
 
 
 def _sample(explorer: Explorer, states: Array) -> Array:

@@ -9,6 +9,7 @@ import numpy as np
 
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array, merge_rows
+from dicesweep.common.errors import TooLargeError
 from dicesweep.language.rules.chain import Rule
 from dicesweep.language.statements import Statement
 from dicesweep.solve.distribution import on_common_denominator
@@ -55,7 +56,7 @@ class CompiledChain:
 
     def _opening(self) -> RoundStage:
         starter = Compiler(self.rule.numbers, self.axis_names).define(self.rule.start)
-        return RoundStage([], list(map(starter.result, self.rule.state.values)), self.fractions)
+        return _Opening(self.rule, list(map(starter.result, self.rule.state.values)), self.fractions)
 
     def _measure(self, name: str) -> RoundStage:
         rule = self.rule
@@ -102,6 +103,26 @@ class CompiledChain:
         rows, totals = merge_rows([cells, values], mixed)
         endless = any(part.endless for part in parts)
         return Outcomes(np.bincount(cells[rows]), [cells[rows], values[rows]], totals, denominator, endless)
+
+
+class _Opening(RoundStage):
+    """The roll that gives the state before the first round."""
+
+    def __init__(self, rule: Rule, results: Sequence[Operand], fractions: bool) -> None:
+        super().__init__([], results, fractions)
+        rolled = (
+            variable for variable, result in zip(rule.state.variables, results, strict=True) if _is_rolled(result)
+        )
+        self._parts, self._line = list(dict.fromkeys(variable.part for variable in rolled)), rule.start_line
+
+    def outcomes(self, positions: Positions, axes: Axes) -> Outcomes:
+        try:
+            return super().outcomes(positions, axes)
+        except TooLargeError as error:
+            if not self._parts:
+                raise
+            blamed = f"before the first round, from rolling {', '.join(self._parts)}"
+            raise TooLargeError(f"{error.reason} {blamed}", error.line or self._line) from None
 
 
 def staged(
