@@ -32,6 +32,7 @@ PARTS = {
     "hard-races": Part("a hard rule that icepool can ask", races=catalogue.HARD_RACES),
     "hard": Part("a hard rule", waits=catalogue.HARD_RULES),
     "fights": Part("a large fight", waits=catalogue.LARGE_FIGHTS),
+    "whole-games": Part("a whole game", waits=catalogue.WHOLE_GAMES),
     "simulation": Part("one simulated trial", games=list(GAMES)),
     "too-large": Part("a rule that is refused", waits=catalogue.TOO_LARGE),
     "workflow": Part("a command", waits=workflow.COMMANDS),

@@ -34,7 +34,7 @@ def write_examples(folder: Path) -> Path:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
-        for config in (write_examples(Path(name)), ROOT / "config" / "config.yaml"):
+        for config in (write_examples(Path(name)), ROOT / "config" / "config.yaml", *EXAMPLES.glob("slow/*.yaml")):
             command = [sys.executable, "-m", "dicesweep", "run", str(config), "--", "--config", f"output={config.stem}"]
             subprocess.run(command, cwd=name, check=True)
         shutil.rmtree(PICTURES, ignore_errors=True)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML
 
+from benchmarks.checkout import ROOT
 from benchmarks.timing import Call, Wait, whole_process
 
 HERE = Path(__file__).parent
@@ -164,7 +165,7 @@ BUILT_IN = [
 ]
 
 
-def _studies(file_name: str, function: str = "exact") -> dict[str, Call]:
+def _studies(file_name: str | Path, function: str = "exact") -> dict[str, Call]:
     """Read a config, and return the call that solves each of its studies."""
     studies = YAML(typ="safe").load(HERE / file_name)["studies"]
     return {name: Call(function, {"study": study}) for name, study in studies.items()}
@@ -189,4 +190,12 @@ _ICEPOOL_CAN_ASK = {
 HARD_RACES = [_hard_race(name, call) for name, call in _HARD.items() if name in _ICEPOOL_CAN_ASK]
 HARD_RULES = [_alone(name, call) for name, call in _HARD.items() if name not in _ICEPOOL_CAN_ASK]
 LARGE_FIGHTS = [_alone(name, call) for name, call in _studies("large_fights.yaml").items()]
+_WHOLE = _studies("whole_games.yaml") | _studies(ROOT / "config" / "examples" / "slow" / "yahtzee.yaml")
+_ANSWERS = {
+    "yahtzee_with_no_jokers": {"metric": "score", "answer": 245.8707745141},
+    "yahtzee": {"metric": "score", "answer": 254.5896094820},
+    "skirmish": {"metric": "held", "answer": 0.7383873302059185},
+    "deck_builder": {"metric": "last_hand", "answer": 563635 / 104544},
+}
+WHOLE_GAMES = [_alone(name, Call("known", {**_WHOLE[name].arguments, **known})) for name, known in _ANSWERS.items()]
 TOO_LARGE = [_alone(name, call) for name, call in _studies("too_large.yaml", "refused").items()]

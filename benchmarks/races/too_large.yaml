@@ -31,3 +31,27 @@ studies:
       fourth: highest(only(p < third))
       fifth: highest(only(p < fourth))
     measure: {rest: count(p < fifth)}
+  a_score_card_with_its_score:
+    model: chain
+    decks: {boxes: [1..20]}
+    start: {score: 0}
+    round: |
+      dice = choose_reroll(5d6)
+      box = choose(b for b in boxes)
+      boxes -= box
+      score += box * count(dice == 1 + box % 6)
+    until: {full: size(boxes) == 0}
+    measure: {final: score}
+    maximise: final
+  four_against_six:
+    model: chain
+    teams:
+      heroes: {Hero: {hp: 25, copies: 4}}
+      orcs: {Orc: {hp: 13, copies: 6}}
+    round: |
+      for me in heroes + orcs if me.hp > 0:
+        foe = pick(m for m in heroes + orcs if m.team != me.team and m.hp > 0)
+        if d20 >= 10: foe.hp -= d8 + 2
+    until:
+      won: all(m.hp <= 0 for m in orcs)
+      lost: all(m.hp <= 0 for m in heroes)

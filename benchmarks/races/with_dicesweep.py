@@ -1,5 +1,6 @@
 """dicesweep's side, through the public `sweep()`. That includes reading the rule and making the tables."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,6 +13,14 @@ def exact(study: Mapping[str, Any], metric: str = "") -> list[float]:
     """Return one metric, or all of them, in each cell."""
     summary = sweep(study).summary
     return (summary["exact"][summary["metric"] == metric] if metric else summary["exact"]).tolist()
+
+
+def known(study: Mapping[str, Any], metric: str, answer: float) -> list[float]:
+    """Fail unless a study of one cell gives an answer that was found by other means."""
+    (found,) = exact(study, metric)
+    if not math.isclose(found, answer, rel_tol=1e-11):
+        raise AssertionError(f"{metric} is {found}, not {answer}")
+    return [found]
 
 
 def refused(study: Mapping[str, Any]) -> None:
