@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../../../workflow/schemas/config.schema.json
-# Yahtzee for one, at best play. Over half a million score cards can arise, so this takes about a minute.
+# Yahtzee for one, at best play. Over half a million score cards can arise, so this takes a minute or two.
 output: results/yahtzee
 trials: 2000
 studies:
@@ -42,4 +42,4 @@ studies:
       yahtzee:
         kind: bar
         y: [upper_bonus, yahtzee]
-        title: Best play scores 254.6 on average. How often does it earn each prize?
+        title: How often does best play earn each prize?
