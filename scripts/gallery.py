@@ -9,6 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "config" / "examples"
+SLOW = sorted(EXAMPLES.glob("slow/*.yaml"))  # the tests read these, but do not run them
 PICTURES = ROOT / "docs" / "gallery"
 
 
@@ -34,7 +35,7 @@ def write_examples(folder: Path) -> Path:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
-        for config in (write_examples(Path(name)), ROOT / "config" / "config.yaml", *EXAMPLES.glob("slow/*.yaml")):
+        for config in (write_examples(Path(name)), ROOT / "config" / "config.yaml", *SLOW):
             command = [sys.executable, "-m", "dicesweep", "run", str(config), "--", "--config", f"output={config.stem}"]
             subprocess.run(command, cwd=name, check=True)
         shutil.rmtree(PICTURES, ignore_errors=True)

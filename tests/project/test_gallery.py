@@ -12,9 +12,12 @@ GALLERY = runpy.run_path(str(ROOT / "scripts" / "gallery.py"))
 
 
 def test_every_example_model_and_kind_of_plot_is_shown(tmp_path):
-    linked = re.findall(r"examples/([\w-]+\.yaml)\)", (ROOT / "docs" / "gallery.md").read_text(encoding="utf-8"))
-    assert sorted(linked) == sorted(path.name for path in GALLERY["EXAMPLES"].glob("*.yaml"))
-    studies = [study for path in (GALLERY["write_examples"](tmp_path), STANDARD) for study in load_config(path).studies]
+    linked = re.findall(
+        r"examples/(?:slow/)?([\w-]+\.yaml)\)", (ROOT / "docs" / "gallery.md").read_text(encoding="utf-8")
+    )
+    assert sorted(linked) == sorted(path.name for path in (*GALLERY["EXAMPLES"].glob("*.yaml"), *GALLERY["SLOW"]))
+    configs = GALLERY["write_examples"](tmp_path), STANDARD, *GALLERY["SLOW"]
+    studies = [study for path in configs for study in load_config(path).studies]
     stems = GALLERY["shown_stems"]()
     shown = [(study, plot) for study in studies for plot in study.plots if plot.stem in stems]
     assert sorted(plot.stem for _, plot in shown) == sorted(path.stem for path in GALLERY["PICTURES"].iterdir())
