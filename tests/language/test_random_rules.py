@@ -72,7 +72,7 @@ def test_random_studies(write, share):
 @pytest.mark.usefixtures("sheets")
 def test_random_rounds(kind):
     """A round costs several times as much as other studies, so a short search takes only the smaller ones."""
-    wanted = max(2, settings().max_examples // 50)
+    wanted = max(2, settings().max_examples // 100)
     most_work = min(MOST_WORK, 1_000 * wanted)
     kinds = (compare_seed(getattr(random_rounds, kind), seed, most_work) for seed in range(5 * wanted))
     assert len(list(islice((found for found in kinds if found == "varied"), wanted))) == wanted

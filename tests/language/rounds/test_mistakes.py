@@ -210,6 +210,7 @@ def test_a_likely_slip_draws_a_warning(tmp_path, lines, line, words):
     "lines",
     [
         "burnt = draw(1, deck)",
+        "for card in hand:\n  hand = first(x for x in card)\n  hp -= highest(hand)",
         "hand = draw(2, deck)\ndiscard += hand",
         "hand = draw(2, deck)\nhp -= hand.gold\nhand = {}",
         "hand = pool(hand, draw(1, deck))",

@@ -67,10 +67,12 @@ def with_more(known: Added, found: Added) -> Added:
 
 def may_add(cards: Resolved, scope: Scope) -> Added | None:
     """What a pool may put into a pile. None if one of its dice may show the symbols of several, as a `repeat`'s can."""
+    if cards.shape.unknown:
+        return NOTHING_ADDED
     possible = PossibleCards(values := PossibleValues(scope.meanings))
     faces = frozenset(possible.faces(cards.term))
     scope.sizes.names.update(values.names)
-    is_known = (bool(faces) or possible.lacks_numbers) and not (cards.shape.empty or cards.shape.unknown)
+    is_known = (bool(faces) or possible.lacks_numbers) and not cards.shape.empty
     has_numbers = is_known and not cards.shape.numberless
     return None if possible.lacks_symbols else Added(faces, has_numbers, possible.lacks_numbers)
 
