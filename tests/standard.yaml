@@ -70,7 +70,7 @@ studies:
       dc: 2..20
     outputs: [survive]
     baseline: {rule: original, dc: 10}
-    find:                         # docs/answers.md teaches finds
+    find:                         # docs/questions/answers.md teaches finds
       as_deadly_as_the_book_at: {vary: dc, closest: {survive: baseline(survive)}}
     plots:
       house_rule_dc: {kind: found, y: as_deadly_as_the_book_at}
@@ -149,7 +149,7 @@ studies:
       original_compare: {kind: line, x: saves, y: survive, color: rule, col: natural_20_successes}
 
   dice_distribution:
-    model: single_roll            # any one roll; docs/rolls.md teaches it
+    model: single_roll            # any one roll; docs/questions/rolls.md teaches it
     title: The d20 that is kept under each rule
     grid:
       rule: {original: d20, advantage: 2d20kh1, disadvantage: 2d20kl1}
@@ -168,7 +168,7 @@ studies:
       whole story, though: the next study counts the points given up, and the rest of the turn.
     grid:
       dice_in_hand: 1..5
-      scoring: family             # or farkle, zilch, or a table of your own: see docs/built-in.md
+      scoring: family             # or farkle, zilch, or a table of your own: see docs/questions/built-in.md
     split_by: [dice_in_hand]
     plots:
       ten_thousand_scores:

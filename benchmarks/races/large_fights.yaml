@@ -1,4 +1,4 @@
-# The fights that docs/chains.md gives as examples of how large a chain may be. Each is solved for every output.
+# The fights that docs/questions/chains.md gives to show how large a chain may be. Each is solved for every output.
 studies:
   duel_of_300_a_side:
     model: chain

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../../workflow/schemas/config.schema.json
-# A skill challenge: gather enough successes before three failures. docs/chains.md explains it.
+# A skill challenge: gather enough successes before three failures. docs/questions/chains.md explains it.
 output: results/skill-challenge
 studies:
   challenge:

@@ -11,7 +11,7 @@ from dicesweep.common import limits
 from dicesweep.simulate.pools import tools
 from support import ROOT, chances, from_yaml, run_in_process, say, write_config
 
-PAGE = (ROOT / "docs" / "play.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs" / "questions" / "play.md").read_text(encoding="utf-8")
 AMBUSH = re.search(r"```yaml\n(.*?)```", PAGE, re.DOTALL)[1]
 
 

@@ -5,7 +5,9 @@ import warnings
 
 from support import ROOT, metric, roll
 
-PAGES = "\n".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("other-tools.md", "language.md"))
+PAGES = "\n".join(
+    (ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("questions/other-tools.md", "language.md")
+)
 
 
 def table_rows(heading):
