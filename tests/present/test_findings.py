@@ -197,6 +197,10 @@ def test_ties_are_followed_across_batches():
             ],
         ),
         (
+            "long_run: {move: 'd{1, 1, 1, 2, 2, 4}'}",
+            ["4 comes up least, of the values that can: in 16.7% of the rounds."],
+        ),
+        (
             "start: {at: 0}\nstep: {at: (at + d2) % 5}\nlong_run: {square: at}",
             ["Square in the long run: Each of its 5 values comes up in 20.0% of the rounds."],
         ),

@@ -160,7 +160,9 @@ def test_an_axis_of_one_value_is_a_setting():
 def test_a_new_axis_is_matched_at_the_value_that_it_had():
     saves = "model: death_saves, outputs: survive, grid: %s"
     assert said(saves % "{}", saves % "{dc: [9, 10]}") == ["added the axis dc and 1 cell (difficulty class 9)."]
-    assert "no cell is in both versions" in said("measure: {x: d6}", "grid: {n: 1..2}, measure: {x: d6 + n}")[0]
+    assert said("measure: {x: d6}", "grid: {n: 1..2}, measure: {x: d6 + n}") == [
+        "added the axis n; no cell is in both versions, so none was compared."
+    ]
 
 
 def test_a_value_that_comes_or_goes_is_a_move():

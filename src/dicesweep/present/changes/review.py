@@ -147,7 +147,7 @@ def _notes_on(changes: StudyChanges, match: CellMatch) -> Iterator[str]:
     goings = ("removed", changes.removed, match.before, match.removed)
     for verb, names, side, rows in (comings, goings):
         things = [_named(kind, own) for kind, own in names.items() if own]
-        if len(rows):
+        if len(rows) and len(match):  # with no cell in common, they all came or went
             some = [cell_words(study, match.values_at(side.cells, row)) for row in rows[:2].tolist()]
             examples = "; ".join(filter(None, [*some, "…" if len(rows) > len(some) else ""]))
             things.append(counted(len(rows), "cell") + (f" ({examples})" if examples else ""))

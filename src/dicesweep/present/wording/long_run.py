@@ -24,8 +24,11 @@ def about_the_long_run(study: Study, number: Output, tables: Path) -> list[str]:
     most, least = shares.max(), shares.min()
     if least >= most * (1 - ROUNDING):
         return [f"Each of its {len(values):,} values comes up in {percent(most)} of the rounds."]
-    ends = [("most", most)] if least < ROUNDING else [("most", most), ("least", least)]  # an endless tail has no rarest
-    return [_how_often(word, values[abs(shares - share) <= ROUNDING * share], share) for word, share in ends]
+    ends = {"most": most}
+    if least >= ROUNDING:  # an endless tail has no rarest
+        has_gaps = values.max() - values.min() >= len(values)
+        ends["least, of the values that can" if has_gaps else "least"] = least
+    return [_how_often(word, values[abs(shares - share) <= ROUNDING * share], share) for word, share in ends.items()]
 
 
 def _how_often(word: str, values: Array, share: float) -> str:
