@@ -5,7 +5,6 @@ it does, or is too large, the equations go to the solver of ordinary chains, whi
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -19,61 +18,47 @@ _MOST_FACTORED = 50_000
 _MOST_FILLED = 4_000_000  # entries that factoring may add, if the unknowns are not first put in a better order
 
 
-class _ChosenMoves(NamedTuple):
-    """The moves among the unknown nodes, which are numbered from 0."""
-
-    sources: Array
-    targets: Array
-    weights: Array
-
-
 def values_under(moves: sparse.csr_array, rewards: Array, given: Array, check_it_ends: Callable[[], None]) -> Array:
     """The value of each node of a loop. `moves` is node × target, and has the chance of each move.
 
     The targets are the loop's own nodes, and then those outside it. `given` has the values of the latter, after a 0 for
     each of the former. `check_it_ends` must raise an error if some node can never leave.
     """
-    size = len(rewards)
-    gains, exits = rewards + moves @ given, moves @ (np.arange(len(given)) >= size).astype(float)
-    sources = np.arange(size, dtype=np.int32).repeat(np.diff(moves.indptr))
-    values, (unknown, returned_to) = given.copy(), _unknowns(sources, moves.indices, size, len(given))
+    values, (unknown, returned_to) = given.copy(), _unknowns(moves)
     if len(unknown):
-        places = np.full(len(given), -1, np.int32)
-        places[unknown] = np.arange(len(unknown))
-        sources, targets = places[sources], places[moves.indices]
-        inner = ((sources | targets) >= 0).nonzero()[0]
-        within = _ChosenMoves(sources[inner], targets[inner], moves.data[inner])
+        own = moves[unknown]
+        gains, exits = rewards[unknown] + own @ given, own @ (np.arange(len(given)) >= len(rewards)).astype(float)
+        within = own[:, unknown]
         in_order = returned_to * len(unknown) <= _MOST_FILLED
         can_factor = in_order or len(unknown) <= _MOST_FACTORED
-        found = _factored(within, exits[unknown], gains[unknown], in_order) if can_factor else None
+        found = _factored(within, exits, gains, in_order) if can_factor else None
         if found is None:
             check_it_ends()
-            found = _without_subtracting(within, exits[unknown], gains[unknown])
+            found = _without_subtracting(within, exits, gains)
         values[unknown] = found
     return np.asarray(rewards + moves @ values)
 
 
-def _unknowns(sources: Array, targets: Array, size: int, width: int) -> tuple[Array, int]:
+def _unknowns(moves: sparse.csr_array) -> tuple[Array, int]:
     """The nodes that some move enters. Last come those that a move leads back to, and it says how many those are.
 
     Where they are few, as the starts of the turns are in Pig, the equations are all but solved in this order.
     """
-    is_entered, is_returned_to = np.zeros((2, width), bool)
-    is_entered[targets] = True
-    is_returned_to[targets[targets < sources]] = True
+    size, width = moves.shape
+    last_sources = np.full(width, -1)  # per target. Of several that are assigned to one place, the last stays
+    last_sources[moves.indices] = np.arange(size).repeat(np.diff(moves.indptr))
+    is_entered, is_returned_to = last_sources[:size] >= 0, last_sources[:size] > np.arange(size)
     last = is_returned_to.nonzero()[0]
-    return np.concatenate([(is_entered & ~is_returned_to)[:size].nonzero()[0], last]), len(last)
+    return np.concatenate([(is_entered & ~is_returned_to).nonzero()[0], last]), len(last)
 
 
-def _factored(moves: _ChosenMoves, exits: Array, gains: Array, in_order: bool) -> Array | None:
+def _factored(moves: sparse.csr_array, exits: Array, gains: Array, in_order: bool) -> Array | None:
     """The values by LU factorisation, or None unless it also finds that the chance of leaving the loop is 1."""
-    diagonal = np.arange(len(exits), dtype=np.int32)
-    entries = np.concatenate([diagonal, moves.sources]), np.concatenate([diagonal, moves.targets])
-    equations = sparse.csc_array((np.concatenate([np.ones(len(exits)), -moves.weights]), entries))
+    equations = sparse.eye_array(len(exits), format="csr") - moves
     try:
         # Pivots on the diagonal keep the digits of rare chances. It is too sparse to gain from dense blocks.
         factors = splu(
-            equations,
+            equations.tocsc(),
             "NATURAL" if in_order else "COLAMD",
             diag_pivot_thresh=0,
             relax=1,
@@ -86,9 +71,9 @@ def _factored(moves: _ChosenMoves, exits: Array, gains: Array, in_order: bool) -
     return np.asarray(values) if (np.abs(out - 1) < ROUNDING / 10).all() else None
 
 
-def _without_subtracting(moves: _ChosenMoves, exits: Array, gains: Array) -> Array:
-    size, onward = len(exits), moves.sources != moves.targets
-    sources, targets, weights = (own[onward] for own in moves)
+def _without_subtracting(moves: sparse.csr_array, exits: Array, gains: Array) -> Array:
+    size, listed = len(exits), moves.tocoo()
+    sources, targets, weights = (own[listed.row != listed.col] for own in (listed.row, listed.col, listed.data))
     moving = exits + np.bincount(sources, weights, size)  # the chance of not staying put
     within = sparse.csr_array((weights / moving[sources], (sources, targets)), (size, size))
     return LargeLoop(within, exits / moving, np.array([0, size])).values(gains / moving)

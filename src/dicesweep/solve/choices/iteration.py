@@ -55,8 +55,11 @@ class PolicyIteration:
         )
         self.game, self.choices = game, (game.mover != DICE).nonzero()[0]
         self.rolled_moves = moves = game.moves_from((game.mover == DICE).nonzero()[0])
-        self.rolled_weights, self.rolled_targets = game.weights[moves], targets[moves]
+        self.rolled_weights, self.rolled_targets = game.weights[moves], targets[moves].astype(np.intp)
         self.first_rolled = sums_before(game.counts * (game.mover == DICE)).astype(np.int32)
+        self.option_moves = game.moves_from(self.choices)
+        self.option_targets, self.option_counts = targets[self.option_moves].astype(np.intp), game.counts[self.choices]
+        self.option_movers = game.mover[self.choices].repeat(self.option_counts).astype(float)
         self.seconds = 0.0
 
     def solve(self, stalling_counts: bool) -> tuple[Array, Array]:
@@ -64,7 +67,7 @@ class PolicyIteration:
         policy = self._any_policy_that_ends()
         policy, values = self._improved(policy, self._values(policy))
         if len(self.choices):
-            options = self.game.options_at(self.choices, values)
+            options = self._options(values)
             if stalling_counts:
                 for player in (PLAYER, OPPONENT):
                     self._refuse_stalling(player, options)
@@ -73,6 +76,10 @@ class PolicyIteration:
         places = np.zeros(self.size, np.int32)
         places[self.choices] = policy - self.game.first_moves[self.choices]
         return values[: self.size], places
+
+    def _options(self, values: Array) -> RatedOptions:
+        worths = values[self.option_targets] * self.option_movers
+        return RatedOptions(self.option_moves, self.option_counts, worths, self.game.noise)
 
     def _next_on_the_way_out(self, moves: Array) -> Array:
         """Per node: the next on a shortest way out by these moves, `size` if that is outside, or less than 0."""
@@ -91,7 +98,7 @@ class PolicyIteration:
             raise NoWayOutError(int(self.nodes[trapped[0]]))
         if not len(self.choices):
             return self.choices
-        options = game.options_at(self.choices, self.given)
+        options = self._options(self.given)
         return options.first(game.targets[options.moves].clip(max=self.size) == onward[game.sources[options.moves]])
 
     def _improved(self, policy: Array, values: Array, changes: int = 0) -> tuple[Array, Array]:
@@ -101,7 +108,7 @@ class PolicyIteration:
         """
         movers = self.game.mover[self.choices]
         while len(self.choices):
-            options = self.game.options_at(self.choices, values)
+            options = self._options(values)
             can_gain = values[self.game.targets[policy]] * movers < options.good_enough()
             if not can_gain.any():
                 break
