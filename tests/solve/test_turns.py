@@ -192,6 +192,12 @@ def test_the_policy_table_is_the_same(monkeypatch):
     pd.testing.assert_frame_equal(sweep(CARD | {"policy": True}).policy, listed)
 
 
+def test_a_policy_that_is_too_long_to_list_is_refused(turns, monkeypatch):
+    monkeypatch.setattr(solver, "_LIMIT", solver._LIMIT._replace(moves=100))
+    message = refusal(boxes(dice="3d2", rerolls=2) | {"decks": {"open": [3, 4]}, "policy": True})
+    assert "too many situations to list. Leave `policy` out" in message
+
+
 def upper_section(**more):
     boxes = range(1, 7)
     return {

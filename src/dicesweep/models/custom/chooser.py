@@ -49,7 +49,8 @@ class Chooser:
         try:
             return policy_rows(find_best_play(self.rule_of(cell), self.goal, may_share=False).policy)
         except TooLargeError as error:
-            raise error.advising("The policy table must list every situation, so leave `policy` out.") from None
+            too_long = TooLargeError("its best play can be found, but has too many situations to list", error.line)
+            raise too_long.advising("Leave `policy` out. `dicesweep play` shows it in a sample game.") from None
 
 
 @cached_by_cut(maxsize=2)  # a cell is solved, simulated and put into fractions before the next is begun
