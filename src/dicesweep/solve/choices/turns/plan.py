@@ -20,7 +20,8 @@ import numpy as np
 
 from dicesweep.common.arrays import Array
 from dicesweep.solve.choices.options import NumberStage, stage_of
-from dicesweep.solve.pools.base import own_dice
+from dicesweep.solve.pools.base import Ask, own_dice
+from dicesweep.solve.pools.changes import Drawn
 from dicesweep.solve.pools.hands import HandList
 from dicesweep.solve.rolls.choices import Aspect, CarriedValue, RollPart
 from dicesweep.solve.rounds.compiled import staged
@@ -63,10 +64,10 @@ class TurnPlan:
         hands: HandList,
         first: int,
         last: int,
-        rolls_before: bool,
+        draws_before: bool,
     ) -> None:
-        """With `rolls_before`, those of the first part's rolls that depend on the state are made `before` the turn."""
-        self.before, opening = _divided(parts[first]) if rolls_before else ([], parts[first])
+        """With `draws_before`, the first part's draws from the state's decks are made `before` the turn."""
+        self.before, opening = _divided(parts[first]) if draws_before else ([], parts[first])
         self.first, self.last, self.names, self._hands = first, last, opening.columns, hands
         self.links: list[RollAndChoice] = []
         self._settings: list[dict[Step, str]] = [{}]  # for the columns at the start, and at each choice
@@ -152,15 +153,15 @@ class TurnPlan:
 
 
 def plans(parts: Sequence[RollPart], choices: Sequence[NumberStage], hands: HandList) -> Iterator[TurnPlan]:
-    """Every way to take a turn out of a round: first those with the most choices, and of those, the latest.
+    """Every way to take a turn out of a round, from those with the most choices.
 
     A turn that depends on much of the state is likely to differ in every state, so it is left until last.
     """
     unlikely = []
     for length in range(len(choices), 0, -1):
-        for first in reversed(range(len(choices) - length + 1)):
-            for rolls_before in (False, True) if _rolls_of_the_state(parts[first]) else (False,):
-                plan = TurnPlan(parts, choices, hands, first, first + length, rolls_before)
+        for first in range(len(choices) - length + 1):
+            for draws_before in (False, True) if _settled_by_draws(parts[first]) else (False,):
+                plan = TurnPlan(parts, choices, hands, first, first + length, draws_before)
                 if plan.is_useful and plan.columns_read > _FEW_COLUMNS:
                     unlikely.append(plan)
                 elif plan.is_useful:
@@ -168,10 +169,11 @@ def plans(parts: Sequence[RollPart], choices: Sequence[NumberStage], hands: Hand
     yield from unlikely
 
 
-def _rolls_of_the_state(part: RollPart) -> set[Step]:
-    """The steps that can be settled by rolling just what depends on the state, such as a draw from its deck."""
+def _settled_by_draws(part: RollPart) -> set[Step]:
+    """The steps that can be settled by drawing from the state's decks, and rolling nothing."""
     steps = needed_by(steps_in(part.results))
-    dice = frozenset().union(*(own_dice(step) for step in steps if step.uses_state))
+    pools = (pool for step in steps if isinstance(step, Ask) and step.uses_state for pool in step.question.pools)
+    dice = {pool for pool in pools if isinstance(pool, Drawn)}
     settled: set[Step] = set()
     for step in steps:
         if own_dice(step) <= dice and settled.issuperset(steps_in(step.inputs)):
@@ -181,9 +183,9 @@ def _rolls_of_the_state(part: RollPart) -> set[Step]:
 
 
 def _divided(part: RollPart) -> tuple[list[RoundStage], RollPart]:
-    """The stages that roll what depends on the state, and the rest of the part."""
-    carried = needed_from(steps_in(part.results), _rolls_of_the_state(part))
-    names = {step: f"rolled {place}" for place, step in enumerate(carried)}
+    """The stages that draw from the state's decks, and the rest of the part."""
+    carried = needed_from(steps_in(part.results), _settled_by_draws(part))
+    names = {step: f"drawn {place}" for place, step in enumerate(carried)}
     return staged(part.columns, carried, fractions=False), RollPart([*names.values()], restated(part.results, names))
 
 
