@@ -10,27 +10,27 @@ from dicesweep.common.errors import quote
 from dicesweep.language import tree
 from dicesweep.language.resolve.resolver import Resolver
 from dicesweep.language.resolve.scope import Scope
-from dicesweep.language.values.holdings import Holding, Kind, kind_of
+from dicesweep.language.values.holdings import Holding, ValueKind, kind_of
 from dicesweep.language.values.shapes import UNKNOWN, Resolved, Shape
 from dicesweep.language.values.teams import NOBODY
 
 _HOW_TO_START = {
-    Kind.NUMBER: "give it a number to start with",
-    Kind.WORD: "give it a word to start with",
-    Kind.MEMBER: "start it as `nobody`, or as a member",
-    Kind.ROW: "start it as a row",
+    ValueKind.NUMBER: "give it a number to start with",
+    ValueKind.WORD: "give it a word to start with",
+    ValueKind.MEMBER: "start it as `nobody`, or as a member",
+    ValueKind.ROW: "start it as a row",
 }
 
 
 def shape_of(scope: Scope, name: str) -> Shape:
     match holding := scope.holdings.get(name, Holding()):
-        case Holding(Kind.WORD):
+        case Holding(ValueKind.WORD):
             return Shape(word=True)
-        case Holding(Kind.MEMBER):
+        case Holding(ValueKind.MEMBER):
             return Shape(members=frozenset([NOBODY, *(member.number for member in scope.roster.members)]))
-        case Holding(Kind.ROW):
+        case Holding(ValueKind.ROW):
             return Shape(rows=holding.rows | ({scope.roster.blank_row} if name.startswith(".") else set()))
-        case Holding(Kind.UNSETTLED):
+        case Holding(ValueKind.UNSETTLED):
             return UNKNOWN
     return Shape(stored=holding.is_a_total)
 
@@ -38,9 +38,9 @@ def shape_of(scope: Scope, name: str) -> Shape:
 def blank(scope: Scope, name: str) -> tree.Node:
     """A field of nobody, or of a member that is not given it."""
     kind = scope.holdings.get(name, Holding()).kind
-    if kind is Kind.WORD:
+    if kind is ValueKind.WORD:
         return tree.Number(scope.sheets.words.code(""))
-    return tree.Number(scope.roster.blank_row if kind is Kind.ROW else 0)
+    return tree.Number(scope.roster.blank_row if kind is ValueKind.ROW else 0)
 
 
 def spelling(scope: Scope, name: str) -> Callable[[int], str] | None:
@@ -58,19 +58,19 @@ def kept(resolver: Resolver, name: str, value: Resolved, typed: str, may_decide:
     if value.shape.teams:
         raise resolver.error(f"{quote(typed)} cannot hold a team. Keep its name as a word, as `m.team` is.", node)
     holding, given = scope.holdings.get(name, Holding()), kind_of(value.shape)
-    if resolver.counts_as_its_label(value) and holding.kind is not Kind.ROW:
-        given = Kind.NUMBER
-    if may_decide and holding.kind in (Kind.NUMBER, Kind.UNSETTLED):
+    if resolver.counts_as_its_label(value) and holding.kind is not ValueKind.ROW:
+        given = ValueKind.NUMBER
+    if may_decide and holding.kind in (ValueKind.NUMBER, ValueKind.UNSETTLED):
         holding = Holding(given, holding.is_a_total)
 
-    if holding.kind is Kind.WORD and given is Kind.NUMBER and value.shape.label:
+    if holding.kind is ValueKind.WORD and given is ValueKind.NUMBER and value.shape.label:
         value = resolver.as_word(value, node)
-    elif holding.kind is not given and not (holding.kind is Kind.MEMBER and value.term == tree.Number(NOBODY)):
+    elif holding.kind is not given and not (holding.kind is ValueKind.MEMBER and value.term == tree.Number(NOBODY)):
         raise resolver.error(_why_not(name, typed, holding.kind, given), node)
-    elif given is Kind.ROW:
+    elif given is ValueKind.ROW:
         sheets = scope.sheets.holding(value.shape.rows or frozenset())
         holding = holding._replace(rows=holding.rows.union(*map(scope.sheets.rows_of, sheets)))
-    elif holding.kind is Kind.NUMBER:
+    elif holding.kind is ValueKind.NUMBER:
         value = resolver.as_number(value, node)
         if value.shape.stored or (value.shape.pool and value.shape.several):
             holding = holding._replace(is_a_total=True)
@@ -79,10 +79,10 @@ def kept(resolver: Resolver, name: str, value: Resolved, typed: str, may_decide:
     return value
 
 
-def _why_not(name: str, typed: str, held: Kind, given: Kind) -> str:
+def _why_not(name: str, typed: str, held: ValueKind, given: ValueKind) -> str:
     problem = f"{quote(typed)} holds {held.value}, and this is {given.value}."
-    if held is Kind.NUMBER and given in (Kind.MEMBER, Kind.ROW):
+    if held is ValueKind.NUMBER and given in (ValueKind.MEMBER, ValueKind.ROW):
         problem += " Add one of its fields, after a dot."
-    if name.startswith(".") and given in (Kind.MEMBER, Kind.ROW):
+    if name.startswith(".") and given in (ValueKind.MEMBER, ValueKind.ROW):
         return f"{problem} For a field to hold {given.value}, leave it out under `teams`, and set it to nothing else."
     return f"{problem} For it to hold {given.value} all through the game, {_HOW_TO_START[given]}."

@@ -15,7 +15,7 @@ from dicesweep.language.rounds.piles import Added
 from dicesweep.language.rounds.writer import Guard, StatementWriter, guard_or_none
 from dicesweep.language.values import ratios
 from dicesweep.language.values.cards import bare
-from dicesweep.language.values.holdings import Holding, Kind, of_field
+from dicesweep.language.values.holdings import Holding, ValueKind, of_field
 from dicesweep.language.values.shapes import UNKNOWN, Resolved
 from dicesweep.language.values.teams import NOBODY
 
@@ -82,7 +82,7 @@ class Assigner:
         if line.symbol == "=":
             return lasting.kept(resolver, name, value, typed, may_decide).term
         holding = self.scope.holdings.get(name, Holding())
-        if holding.kind not in (Kind.NUMBER, Kind.UNSETTLED):
+        if holding.kind not in (ValueKind.NUMBER, ValueKind.UNSETTLED):
             raise line.target.error(f"{line.symbol} is for numbers, and {quote(typed)} holds {holding.kind.value}.", 0)
         if value.shape.cards:  # it may have been meant for a hand
             self.scope.holdings[name] = Holding(is_a_total=True)

@@ -16,7 +16,7 @@ from dicesweep.language.rules.decks import DeckList
 from dicesweep.language.statements import Statement, Update
 from dicesweep.language.syntax.parser import parse
 from dicesweep.language.values import ratios
-from dicesweep.language.values.holdings import Holding, Kind, of_field
+from dicesweep.language.values.holdings import Holding, ValueKind, of_field
 from dicesweep.language.values.rows import KEY
 from dicesweep.language.values.shapes import Resolved, Shape
 from dicesweep.language.values.sheet import Sheet
@@ -163,7 +163,7 @@ class TeamReader:
             rows = [member.rows[name].shape.rows or frozenset() for member in self.members if name in member.rows]
             given = frozenset[int]().union(*rows)
             if given and scope.sheets.holds_words(given, name):
-                scope.holdings[of_field(name)] = Holding(Kind.WORD)
+                scope.holdings[of_field(name)] = Holding(ValueKind.WORD)
         for member, line in zip(self.members, self.lines, strict=True):
             scope.names["member"] = Known(
                 "member", Shape(members=frozenset([member.number])), tree.Number(member.number)

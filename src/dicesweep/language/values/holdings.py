@@ -9,7 +9,7 @@ from typing import NamedTuple
 from dicesweep.language.values.shapes import Shape
 
 
-class Kind(Enum):
+class ValueKind(Enum):
     NUMBER = "a whole number"
     WORD = "a word"
     MEMBER = "a member"
@@ -18,17 +18,17 @@ class Kind(Enum):
 
 
 class Holding(NamedTuple):
-    kind: Kind = Kind.NUMBER
+    kind: ValueKind = ValueKind.NUMBER
     is_a_total: bool = False  # of a pool, so that its dice can no longer be asked about
     rows: frozenset[int] = frozenset()  # all those of the sheets that its row may be from
 
 
-def kind_of(shape: Shape) -> Kind:
+def kind_of(shape: Shape) -> ValueKind:
     if shape.members is not None:
-        return Kind.MEMBER
+        return ValueKind.MEMBER
     if shape.rows is not None:
-        return Kind.ROW
-    return Kind.WORD if shape.word else Kind.NUMBER
+        return ValueKind.ROW
+    return ValueKind.WORD if shape.word else ValueKind.NUMBER
 
 
 def of_field(field: str) -> str:

@@ -9,7 +9,7 @@ from dicesweep.language import terms, tree
 from dicesweep.language.functions import Choosing
 from dicesweep.language.resolve.calls import misused
 from dicesweep.language.resolve.resolver import LetEntry, Resolver
-from dicesweep.language.values.holdings import Kind, kind_of
+from dicesweep.language.values.holdings import ValueKind, kind_of
 from dicesweep.language.values.shapes import FIXED, Resolved, Shape, either, pool_from
 
 OFFERED = "offered"  # the name of a pool that is rolled within its choice
@@ -34,7 +34,7 @@ def _options(resolver: Resolver, call: tree.Call) -> tuple[tuple[tree.Interval, 
     """Those of `choose`, and the shape of the one that is taken. They are all numbers, words, rows or members."""
     first = call.arguments[0]
     given = Resolved(first, FIXED) if isinstance(first, tree.Interval) else _unrolled(resolver, first, resolver.held)
-    if kind_of(given.shape) is not Kind.NUMBER and not resolver.counts_as_its_label(given):
+    if kind_of(given.shape) is not ValueKind.NUMBER and not resolver.counts_as_its_label(given):
         options = [given, *(_unrolled(resolver, option, resolver.held) for option in call.arguments[1:])]
         for option, node in zip(options, call.arguments, strict=True):
             if kind_of(option.shape) is not kind_of(given.shape) and not option.shape.unknown:

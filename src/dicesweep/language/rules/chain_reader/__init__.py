@@ -18,7 +18,7 @@ from dicesweep.language.rules.outputs import Output, in_words
 from dicesweep.language.rules.rulebook import AxisValues, CellDice, Rulebook
 from dicesweep.language.rules.state import MemberField
 from dicesweep.language.rules.written import WrittenRules
-from dicesweep.language.values.holdings import Holding, Kind, of_field
+from dicesweep.language.values.holdings import Holding, ValueKind, of_field
 
 
 class ChainReader:
@@ -30,7 +30,7 @@ class ChainReader:
         reading = self._settled(self.book.scope_of_study, {}, Learned())
         if reading.axes.errors and (open_fields := {*self.book.changing_fields} - reading.axes.roster.fields):
             # To take such a field for a number may have spoilt the very line which shows that it is none.
-            unsettled = dict.fromkeys(map(of_field, open_fields), Holding(Kind.UNSETTLED))
+            unsettled = dict.fromkeys(map(of_field, open_fields), Holding(ValueKind.UNSETTLED))
             reading = self._settled(self.book.scope_of_study, {}, Learned(unsettled))
         self.holdings = reading.learned.holdings
         reading.axes.raise_errors()

@@ -26,7 +26,7 @@ from dicesweep.language.rules.written import WrittenRules
 from dicesweep.language.statements import Let, Statement, Update
 from dicesweep.language.syntax.parser import parse
 from dicesweep.language.values.cards import NO_CARDS
-from dicesweep.language.values.holdings import Holding, Kind, of_field
+from dicesweep.language.values.holdings import Holding, ValueKind, of_field
 from dicesweep.language.values.shapes import FIXED, UNKNOWN, Resolved, Shape
 from dicesweep.language.values.teams import LikeMembers
 from dicesweep.language.values.words import looks_like_words
@@ -77,7 +77,7 @@ class ChainReading:
         self.state = StateLayout((*self._named_state(), *self._member_fields(), *self._card_counts()))
         start = Update(first_values | self._first_cards(self.opening))
         setup = self._unrolled(written.setup).writer.finished([]) if written.setup else []
-        keeps_a_member = any(holding.kind is Kind.MEMBER for holding in known.holdings.values())
+        keeps_a_member = any(holding.kind is ValueKind.MEMBER for holding in known.holdings.values())
         may_be_alike = axes.is_of_a_cell and not keeps_a_member and not book.pile_fields  # the proof follows neither
         self.like = list(like_members(written, axes.roster)) if may_be_alike else []
         setup += [Update({}, interchangeable=like.variables(like.members)) for like in self.like]
@@ -89,7 +89,7 @@ class ChainReading:
         ending.unseen |= self._rolls_of_a_round("a measure cannot use a round's roll.")
         self.measures = read_measures(ending, written.measure, written.outcomes, written.joint)
         self.ending, dice = ending, axes.entries
-        settled = {name: own for name, own in axes.holdings.items() if own.kind is not Kind.UNSETTLED}
+        settled = {name: own for name, own in axes.holdings.items() if own.kind is not ValueKind.UNSETTLED}
         self.learned = self.learned._replace(holdings=settled)
         self.rule = Rule(
             numbers={},
