@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from dicesweep.common.arrays import Array
-from dicesweep.config.study.study import Study
+
+if TYPE_CHECKING:  # `dicesweep odds` has no config, and should not wait for its reader to load
+    from dicesweep.config.study.study import Study
 
 FALSE_ALARM = 1e-6  # per study
 # A count whose deviance is below this has a two-sided tail above 7e-6 (Zubkov and Serov's bound), so it cannot

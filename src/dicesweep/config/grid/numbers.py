@@ -63,7 +63,7 @@ def setting_names(grid: Grid, model: Model) -> tuple[dict[str, str], dict[str, s
     whys = {lower(name): f"{quote(name)} does not hold numbers, so a formula cannot use it." for name in others}
     for name, column in ((name, grid.columns[name]) for name in others if name in grid.columns):
         if column.holds_profiles:
-            whys[lower(name)] = f"{quote(name)} is a profile. Name one of its fields after a dot, as in {name}.cost."
+            whys[lower(name)] += f" As {quote(name)} is a profile, name one of its fields, as in {name}.cost."
         elif column.labelled and column.shown[0]:
             whys[lower(name)] += f' It can be compared with a word, as in {name} == "{column.shown[0]}".'
     return {lower(name): setting for name, setting in numbers.items()}, whys
