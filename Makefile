@@ -19,8 +19,9 @@ install: .uv/.installed
 
 setup: .venv/.dev
 
+# Each core has its own tests to run, so a second thread of NumPy's would only spin.
 test: .venv/.dev
-	$(BIN)/python -m pytest --numprocesses auto --dist loadgroup
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --dist loadgroup
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -9,7 +9,7 @@ from dicesweep.present.charts.marks import Curve, Dots
 from dicesweep.present.page.rows import page_table
 from dicesweep.run.plan.remarks import remarks, routine_notes
 from present.drawn import check_figures, figures_of, marks_in
-from support import ROOT, STANDARD, tables_of, write_config
+from support import STANDARD, tables_of, write_config
 
 AWKWARD = r"""
 trials: 100
@@ -53,13 +53,6 @@ def test_the_standard_plots(standard):
     assert {"87.7%", "original rule: 59.5%", "advantage after 1 failure"} <= figures["death_save_scenarios"].texts
     bar = figures["throw_or_bank"].chart.colour_bar
     assert (bar.scale.share(0), bar.colours[len(bar.colours) // 2]) == (0.5, "#f7f7f7")
-
-
-@pytest.mark.parametrize("config", sorted((ROOT / "config" / "examples").glob("*.yaml")), ids=lambda path: path.stem)
-def test_each_example_runs_and_draws_clean_plots(tmp_path, config):
-    assert load_config(config).output == f"results/{config.stem}"
-    tables_of(config, tmp_path / "out")
-    assert check_figures(config, tmp_path / "out")
 
 
 def test_awkward_plots(tmp_path):

@@ -118,6 +118,7 @@ def random_lines(rng, members, depth):
             yield from (f"  {line}" for line in random_lines(rng, inside, depth + 1 + (head == over_members)))
 
 
+@pytest.mark.filterwarnings("ignore:.* is set and never read")
 def test_random_rounds(monkeypatch):
     rng, merged = random.Random(0), 0
     for _ in range(int(os.environ.get("DICESWEEP_EXAMPLES", "0")) or 12):

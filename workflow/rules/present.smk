@@ -3,7 +3,7 @@ rule plot:
     input:
         tables=RUN.inputs("plot/{stem}"),
     output:
-        [RUN.path("plots/{stem}." + ending) for ending in RUN.plot_formats],
+        [RUN.path(f"plots/{{stem}}.{ending}") for ending in RUN.plot_formats],
     log:
         RUN.path(".dicesweep/logs/plot/{stem}.log"),
     localrule: True
