@@ -4,6 +4,7 @@ import compileall
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,8 +19,11 @@ class Checkout(NamedTuple):
 
     @property
     def environment(self) -> dict[str, str]:
-        """It holds BLAS to one thread, as idle threads spin and would count as work."""
-        return os.environ | {"PYTHONPATH": str(self.source / "src"), "OPENBLAS_NUM_THREADS": "1"}
+        return os.environ | {
+            "PYTHONPATH": str(self.source / "src"),
+            "OPENBLAS_NUM_THREADS": "1",  # idle threads spin, and would count as work
+            "XDG_CACHE_HOME": str(self.scratch / "cache"),  # or two versions would keep replacing each other's files
+        }
 
 
 def copy_of(version: str, folder: Path) -> Checkout:
@@ -34,7 +38,15 @@ def copy_of(version: str, folder: Path) -> Checkout:
             raise SystemExit(f"{version} is neither a checkout of dicesweep nor a commit of this repository.")
         shutil.unpack_archive(archive, checkout.source)
     compileall.compile_dir(checkout.source / "src", quiet=1)
+    _fill_the_cache(checkout)
     return checkout
+
+
+def _fill_the_cache(checkout: Checkout) -> None:
+    """The first run after installing lists the fonts and builds the parser, which no later one waits for."""
+    (checkout.scratch / "first.yaml").write_text("{model: single_roll, measure: {total: d7 + 1}}", encoding="utf-8")
+    command = [sys.executable, "-m", "dicesweep", "run", "first.yaml"]
+    subprocess.run(command, cwd=checkout.scratch, env=checkout.environment, capture_output=True, check=True)
 
 
 def _unwanted(top: str, inside: str, names: list[str]) -> list[str]:
