@@ -71,7 +71,7 @@ def changes(heading: str, chosen: Sequence[Wait], today: Checkout, other: Checko
         _print_row(wait.name, *clock, *cpu, _memory(before), _memory(now))
         if has_grown(before.seconds, now.seconds) or has_grown(before.cpu_seconds, now.cpu_seconds):
             problems.append(f"{wait.name} has grown by more than a fifth")
-        if now.answer is not None and not close(now.answer, before.answer):
+        if now.answer is not None and not (wait.agree or close)(now.answer, before.answer):
             problems.append(f"{wait.name}: the two checkouts' answers differ")
     return problems
 

@@ -34,6 +34,7 @@ class Wait(NamedTuple):
 
     name: str
     measure: Callable[[Checkout], Cost]
+    agree: Callable[[Any, Any], bool] | None = None  # for two checkouts' answers, if they need not be equal
 
 
 class WorkFailedError(Exception):

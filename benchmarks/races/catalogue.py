@@ -60,7 +60,7 @@ class Race(NamedTuple):
 
     @property
     def our_wait(self) -> Wait:
-        return Wait(self.name, partial(whole_process, self.ours.module, self.ours.timed))
+        return Wait(self.name, partial(whole_process, self.ours.module, self.ours.timed), self.agree)
 
 
 class Numbers(NamedTuple):
