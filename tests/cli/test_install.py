@@ -24,7 +24,8 @@ def install_and_run(tmp_path, source):
     call([dicesweep, "init"], folder, env=bare)
     assert "The config is valid: 3 studies" in call([dicesweep, "check"], folder, env=bare)
     call([dicesweep, "init", "--game", "game"], folder, env=bare)
-    assert "The config is valid" in call([dicesweep, "check"], folder / "game", env=bare)
+    assert "“Heroes are favoured” holds" in call([dicesweep, "run"], folder / "game", env=bare)
+    assert (folder / "game" / "results" / "plots" / "party_fight.png").exists()
 
 
 def test_from_wheel(tmp_path):
