@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from dicesweep.common.text import lower
-from dicesweep.common.writing import counted
+from dicesweep.common.writing import counted, sentence_case
 from dicesweep.config.study.study import Study
 from dicesweep.config.words import Words
 from dicesweep.language import terms, tree
@@ -198,7 +198,7 @@ class _Narrator:
 def _sentence(phrases: Sequence[str]) -> str:
     """Dice and the user's own names keep their spelling, so only a player gets a capital."""
     text = ", ".join(phrases)
-    return f"{text[0].upper() + text[1:] if text.startswith(_CHOOSERS) else text}."
+    return f"{sentence_case(text) if text.startswith(_CHOOSERS) else text}."
 
 
 def _yes_or_no(value: int) -> str:
@@ -236,7 +236,10 @@ def _value(named: Named) -> str:
 def _is_just(told: Thrown | Counted, named: Named) -> bool:
     """Whether a name stands for no more than the dice that were thrown for it, or what was counted among them."""
     naming, value, denominator = named
-    faces = [Face(told.number)] if isinstance(told, Counted) else told.faces if told.kept is None else told.kept
+    if isinstance(told, Counted):
+        faces: Sequence[Face] = [Face(told.number)]
+    else:
+        faces = told.faces if told.kept is None else told.kept
     if not isinstance(value, int):
         return sorted(value) == sorted(faces)
     is_a_chance = isinstance(told, Thrown) and isinstance(told.term, terms.Chance)

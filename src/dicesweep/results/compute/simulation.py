@@ -96,7 +96,8 @@ def simulate(recipe: Recipe, cell: Cell, share: range | None = None) -> Mapping[
     tallies: dict[str, list[Distribution]] = {output.name: [] for output in recipe.outputs}
     for done in trials[::BLOCK]:
         rng = generator_for(digest, recipe.seed, done // BLOCK)
-        with progress.in_all(progress.Work.TRIALS, count := min(BLOCK, trials.stop - done)):
+        count = min(BLOCK, trials.stop - done)
+        with progress.in_all(progress.Work.TRIALS, count):
             results = recipe.model.simulate(cell, count, rng)
         for name, parts in tallies.items():
             parts.append(_counts_of(results[name]))

@@ -201,12 +201,14 @@ class Thrower:
             fresh = there._with_rerolls(integers.constant(1), len(dice))
             low, high = low + min(0, fresh.low), high + max(0, fresh.high)
             faces = faces.astype(integers.type_for(low, high), copy=False)
-            faces[dice] = grown = faces.take(dice) + (shown := fresh.faces[0])
+            shown = fresh.faces[0]
+            faces[dice] = grown = faces.take(dice) + shown
             if max(-low, high) > limits.NUMBER:
                 self.refuse_if(int(np.abs(grown).max()) > limits.NUMBER, faults.OVERFLOW)
             if self.is_watched:
                 self.added.append((dice, shown))
-            self.refuse_if((generations := generations + 1) > limits.SIMULATED_ROUNDS, faults.TOO_MANY_DICE)
+            generations += 1
+            self.refuse_if(generations > limits.SIMULATED_ROUNDS, faults.TOO_MANY_DICE)
             assert there.explode
             dice = dice.compress(there.explode.hits(shown))
         totals = integers.measured(faces)

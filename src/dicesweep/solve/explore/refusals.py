@@ -86,7 +86,7 @@ def _how_to_shrink(explorer: Explorer) -> str:
     shown = ", ".join(f"{name}: {counts[name]:,}" for name in widest[:_NAMES_SHOWN])
     shown += " and more" if len(widest) > _NAMES_SHOWN else ""
     advice = f"Every combination of values is a state, and its names take at least this many values ({shown}). "
-    in_start = {variable.name for variable in explorer.game.rule.state.variables if type(variable) is StateNumber}
+    in_start = {variable.name for variable in variables if type(variable) is StateNumber}
     if added := [name for name in widest if name in in_start and explorer.game.rule.is_only_added_to(name)]:
         return (
             f"{advice}{added[0]} is only ever added to, so take it out of `start`, and put what each round adds under "

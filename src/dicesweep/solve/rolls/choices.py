@@ -162,11 +162,11 @@ class RollWithChoices(Compiler):
         self.names[key] = self._picked(key, term)
 
     def _column(self, value: CarriedValue) -> State:
-        entry = self._entries.get(value.key)
-        named = value._replace(label=entry.label, naming=entry.naming, typed=str(entry.value)) if entry else None
-        self._cuts[-1].carried[value.column] = named or value._replace(
-            label=value.key, naming=self._namings.get(value.key)
-        )
+        if entry := self._entries.get(value.key):
+            named = value._replace(label=entry.label, naming=entry.naming, typed=str(entry.value))
+        else:  # a variable of the state
+            named = value._replace(label=value.key, naming=self._namings.get(value.key))
+        self._cuts[-1].carried[value.column] = named
         return self.column(value.column)
 
     def _carried(self, key: str, pool: Pool, size: Operand | None = None, is_rest: bool = False) -> Carried:

@@ -72,8 +72,8 @@ class ChainReading:
         self.deck_lists = [*book.decks, *self.teams.own_piles(written.piles)]
         self.decks = {own.name: own.resolved(axes, kinds.get(own.name, lambda face: face)) for own in self.deck_lists}
         fields = self.teams.start()
-        self.opening, first_values = axes.part(), {ROUNDS: tree.constant(0)} if self.counts_rounds else {}
-        first_values |= self._first_values(self.opening)
+        self.opening = axes.part()
+        first_values = self._first_values(self.opening)
         self.state = StateLayout((*self._named_state(), *self._member_fields(), *self._card_counts()))
         start = Update(first_values | self._first_cards(self.opening))
         setup = self._unrolled(written.setup).writer.finished([]) if written.setup else []
@@ -143,9 +143,10 @@ class ChainReading:
         """What `start` gives each name. The scope gets the entries that roll them."""
         for deck in self.deck_lists:
             deck.put_in(scope, self.decks[deck.name])
+        values = {}
         if self.counts_rounds:
             scope.names[ROUNDS] = Known(ROUNDS, FIXED, tree.Number(0))
-        values = {}
+            values[ROUNDS] = tree.constant(0)
         for name, written in new_names(scope, self.written.start):
             value = tree.word(written.text, written.line) if self._is_a_bare_word(name, written, scope) else written
             key = scope.add(lower(name), *_kept(scope, name, value, may_decide=True))
