@@ -16,7 +16,7 @@ from support import ROOT, call, forked, from_yaml, say, snapshot, tables_of
 
 GAME = """\
 trials: 100
-include: [../shared rules.yaml]
+include: [../common rules.yaml]
 studies:
   attack:
     model: single_roll
@@ -53,7 +53,7 @@ def game(tmp_path, monkeypatch):
     for name, value in {"CONFIG_GLOBAL": os.devnull, "CONFIG_NOSYSTEM": 1, "CEILING_DIRECTORIES": tmp_path}.items():
         monkeypatch.setenv(f"GIT_{name}", str(value))
     Path(CONFIG).write_text(GAME)
-    Path("shared rules.yaml").write_text("define: {to_hit(armour): d20 > armour}")
+    Path("common rules.yaml").write_text("define: {to_hit(armour): d20 > armour}")
     Path("my game/foes.csv").write_text("name,armour\nrat,5\norc,13\n")
 
 
@@ -82,7 +82,7 @@ def refusal(*words):
 
 def test_a_revision_has_its_own_sheets_and_includes_and_nothing_is_touched(committed, computed):
     edit("my game/foes.csv", "13", "14")
-    edit("shared rules.yaml", "> armour", "> armour + 1")
+    edit("common rules.yaml", "> armour", "> armour + 1")
     before = snapshot(Path(), private=True)
     assert say("diff", CONFIG) == [
         "my game/game.yaml, compared with HEAD",
@@ -114,7 +114,7 @@ def test_wording_and_the_check_are_no_reason_to_compute(committed, computed):
 
 def test_set_is_compared_with_the_config_as_written_and_needs_no_git(computed):
     edit(
-        "shared rules.yaml", "define: {to_hit(armour): d20", "constants: {luck: 0}\ndefine: {to_hit(armour): d20 + luck"
+        "common rules.yaml", "define: {to_hit(armour): d20", "constants: {luck: 0}\ndefine: {to_hit(armour): d20 + luck"
     )
     lines = say("diff", CONFIG, "--set", "luck=2")
     assert lines[0] == "my game/game.yaml with luck=2, compared with the config as written"
@@ -123,7 +123,7 @@ def test_set_is_compared_with_the_config_as_written_and_needs_no_git(computed):
     assert "Did you mean 'luck'?" in refusal(CONFIG, "--set", "lukc=2")
     git("init")
     commit()
-    edit("shared rules.yaml", "luck: 0", "luck: 5")
+    edit("common rules.yaml", "luck: 0", "luck: 5")
     assert "hit, foe rat: 75.0% → 80.0%; 2 of 2 moved" in say("diff", CONFIG, "--set", "luck=1", "--against", "HEAD")
 
 
@@ -206,8 +206,8 @@ def test_a_config_that_did_not_exist_then_is_all_new(committed):
 
 
 def test_links_and_files_outside_the_repository_are_followed():
-    Path("shared rules.yaml").rename("../rules.yaml")
-    edit(CONFIG, "../shared rules.yaml", "../../rules.yaml")
+    Path("common rules.yaml").rename("../rules.yaml")
+    edit(CONFIG, "../common rules.yaml", "../../rules.yaml")
     Path("my game/foes.csv").rename("foes.csv")
     Path("my game/foes.csv").symlink_to("../foes.csv")
     git("init")
