@@ -17,6 +17,7 @@ from typer.testing import CliRunner
 from dicesweep.cli import app
 from dicesweep.config.load import load_config
 from dicesweep.run.failure import ExitStatus, JobError
+from dicesweep.run.headlines import closing_news
 from dicesweep.run.messages import News, message
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.snakemake.launch import Ending, overrides_in
@@ -57,7 +58,7 @@ def follow(page: Path) -> None:
             if "model:" in block.text:
                 assert [warning for study in load_config(last).studies for warning in study.warnings] == []
                 if not (following and following.language == "console"):
-                    run_tasks(last, ["trials=500", "output=unseen"], skipped=("report",))
+                    run_tasks(last, Plan(load_config(last, ["trials=500", "output=unseen"])), skipped=("report",))
             else:
                 assert block.file, f"this is no config, and has no name:\n{block.text}"
 
@@ -83,18 +84,19 @@ def shows(shown: str, printed: str) -> bool:
     return bool(re.fullmatch(pattern, printed, re.DOTALL))
 
 
-def run_tasks(config: Path, overrides: list[str], skipped: tuple[str, ...] = ()) -> None:
+def run_tasks(config: Path, plan: Plan, skipped: tuple[str, ...] = ()) -> None:
     """Drawing takes most of a small run's time, so plots are drawn only where the example asks for its own."""
-    plan = Plan(load_config(config, overrides))
     carry_out(plan, skipped=skipped if "plots:" in config.read_text(encoding="utf-8") else (*skipped, "plot"))
 
 
-def launch_here(command: list[str], config: str, show: Callable[[News], None]) -> Ending:
+def launch_here(command: list[str], config: Path, show: Callable[[News], None]) -> Ending:
     """Stands in for the start of Snakemake by `dicesweep run`, and carries out the same tasks in this process."""
-    status = ExitStatus.DONE
+    status, plan = ExitStatus.DONE, Plan(load_config(config, overrides_in(command)))
+    changed = {task.place.study for task in plan.outdated} - {""}
     try:
-        run_tasks(Path(config), overrides_in(command))
+        run_tasks(config, plan)
     except JobError as error:
         status = error.status
         show(News(message(str(error)), status))
-    return Ending(status, was_stopped=False, is_explained=True, had_jobs=True, log=Path("log"))
+    results = list(closing_news(plan, changed))
+    return Ending(status, was_stopped=False, is_explained=True, had_jobs=True, results=results, log=Path("log"))

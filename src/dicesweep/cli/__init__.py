@@ -38,9 +38,11 @@ _Set = Annotated[
 
 
 def _overrides(assignments: list[str] | None) -> list[str]:
+    if not assignments:
+        return []
     from dicesweep.config.sharing.overrides import set_as_overrides
 
-    return set_as_overrides(assignments or [])
+    return set_as_overrides(assignments)
 
 
 @contextmanager
@@ -202,10 +204,11 @@ def check(config: Annotated[Path | None, _argument("CONFIG")] = None, assignment
 
     CONFIG is config/config.yaml by default or, if there is none here, the standard analyses.
     """
+    from dicesweep.cli.configs import own_or_standard_config
     from dicesweep.cli.project import describe, plan_for
 
     with _plain_errors():
-        describe(plan_for(config, _overrides(assignments)))
+        describe(plan_for(own_or_standard_config(config), _overrides(assignments)))
 
 
 @app.command()

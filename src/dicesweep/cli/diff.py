@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
-from dicesweep.cli.project import own_config
+from dicesweep.cli.configs import own_config
 from dicesweep.cli.terminal import console, print_headlines
 from dicesweep.common.text import harmless
 from dicesweep.present.changes.review import Review

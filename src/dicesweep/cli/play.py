@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from dicesweep.cli.project import own_config
+from dicesweep.cli.configs import own_config
 from dicesweep.cli.terminal import console, print_headlines
 from dicesweep.common.errors import ConfigError, quote, unknown
 from dicesweep.common.text import harmless, keyword

@@ -9,7 +9,7 @@ from dicesweep.cli.terminal import print_table
 from dicesweep.common.errors import ConfigError
 from dicesweep.common.writing import counted, listed
 from dicesweep.config.load import load_config
-from dicesweep.run.locations import DEFAULT_CONFIG, config_here, default_config, workflow_root
+from dicesweep.run.locations import DEFAULT_CONFIG, workflow_root
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.plan.remarks import remarks, routine_notes
 from dicesweep.run.store.portable import ON_WINDOWS
@@ -51,24 +51,7 @@ def _way_to(folder: Path) -> str:
     return f'cd "{folder}", and ' if ON_WINDOWS else f"cd {shlex.quote(str(folder))} && "
 
 
-def own_config(named: Path | None, purpose: str) -> Path:
-    """Gives the config of a command that has no use for the standard analyses. `purpose` is a verb, for a message."""
-    config = named or config_here()
-    if config is None:
-        raise ConfigError(f"there is no {DEFAULT_CONFIG} here. Name a config, or start one with `dicesweep init`.")
-    if not config.is_file():
-        raise ConfigError(f"{config} is not a file. Name the config to {purpose}, such as {DEFAULT_CONFIG}.")
-    return config
-
-
-def plan_for(named: Path | None, overrides: Sequence[str] = ()) -> Plan:
-    config = named or default_config()
-    if not named and not config_here():
-        print(
-            f"There is no {DEFAULT_CONFIG} here, so these are the standard analyses. `dicesweep init` starts your own."
-        )
-    if config.is_dir():
-        raise ConfigError(f"{config} is a folder. Name the config file, such as {config / DEFAULT_CONFIG}.")
+def plan_for(config: Path, overrides: Sequence[str]) -> Plan:
     plan = Plan(load_config(config, overrides))
     plan.check()
     return plan

@@ -1,4 +1,7 @@
-"""`dicesweep run`: the same workflow as `snakemake`, behind a progress bar."""
+"""`dicesweep run`: the same workflow as `snakemake`, behind a progress bar.
+
+Snakemake's process reads the config, and sends all that is shown here. Doing that twice would add a second to each run.
+"""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -7,15 +10,11 @@ from pathlib import Path
 
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from dicesweep.cli.project import plan_for
+from dicesweep.cli.configs import own_or_standard_config
 from dicesweep.cli.terminal import console, print_headlines
-from dicesweep.results.answers.verdicts import read_verdicts, tally_in_words
 from dicesweep.run.failure import ExitStatus
-from dicesweep.run.headlines import headlines
 from dicesweep.run.messages import News
-from dicesweep.run.plan.plan import Plan
 from dicesweep.run.snakemake.launch import Ending, launch, overrides_in, snakemake_command
-from dicesweep.run.store import layout
 
 _LAST_LINES = 30
 _SHARE_COMPUTING = 0.8  # of the bar; the rest is for the jobs, most of which make tables and plots
@@ -27,16 +26,16 @@ def run_workflow(
     if overrides:  # Snakemake heeds only the last --config, so that one repeats any that is among the flags
         flags = [*flags, "--config", *overrides_in(flags), *overrides]
     command = snakemake_command(cores, on_slurm, flags)
-    plan = plan_for(config, overrides_in(flags))
-    changed = {task.place.study for task in plan.outdated} - {""}
+    overrides = overrides_in(flags)
+    config = own_or_standard_config(config)
     with _progress_bar() as show:
-        ending = launch(command, plan.place.file, show)
+        ending = launch(command, config, show)
     if ending.was_stopped:
         print("Stopped. The same command carries on from here.", file=sys.stderr)
     elif ending.status in (ExitStatus.DONE, ExitStatus.BROKEN_EXPECTATION):
-        _show_results(plan, changed, ending)
+        _show_results(ending)
     else:
-        _show_failure(ending)
+        _show_failure(ending, config, overrides)
     return ending.status
 
 
@@ -71,25 +70,22 @@ def _progress_bar() -> Iterator[Callable[[News], None]]:
         yield show
 
 
-def _show_failure(ending: Ending) -> None:
+def _show_failure(ending: Ending, config: Path, overrides: list[str]) -> None:
     if not ending.is_explained:
+        from dicesweep.cli.project import plan_for
+
+        plan_for(config, overrides)  # raises a plain error for a --config that Snakemake refused with a traceback
         lines = ending.log.read_text(encoding="utf-8", errors="replace").splitlines()
         print(*lines[-_LAST_LINES:], sep="\n", file=sys.stderr)
     if ending.had_jobs or not ending.is_explained:
         print(f"The run did not finish. The full log is in {ending.log}", file=sys.stderr)
 
 
-def _show_results(plan: Plan, changed: set[str], ending: Ending) -> None:
-    """Gives the headlines of the studies that this run changed, or else of them all."""
-    if not plan.is_current(plan.report):
-        plan = Plan(plan.config)  # a cluster does the work in larger jobs, which a new plan takes as done
-    if not plan.is_current(plan.report):  # as after a dry run
-        return
-    for study in plan.config.studies:
-        if study.name in changed or not changed:
-            print_headlines(study.heading, headlines(study, plan.folder), console())
-    print("Done." if ending.had_jobs else "Everything is up to date.", f"The full log is in {ending.log}")
-    print(f"The report is at {Path(plan.paths(plan.report)[0]).resolve()}")
-    folders = (plan.folder.root / layout.table_folder(study.name) for study in plan.config.studies)
-    if verdicts := [verdict for folder in folders for verdict in read_verdicts(folder)]:
-        print(tally_in_words(verdicts))  # the details came first, and may have scrolled away
+def _show_results(ending: Ending) -> None:
+    for news in ending.results:
+        print_headlines(news.heading, news.headlines, console())
+        if news.report:
+            print("Done." if ending.had_jobs else "Everything is up to date.", f"The full log is in {ending.log}")
+            print(f"The report is at {news.report}")
+        if news.verdicts:
+            print(news.verdicts)  # the details came first, and may have scrolled away

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rich.live import Live
 
-from dicesweep.cli.project import own_config
+from dicesweep.cli.configs import own_config
 from dicesweep.cli.terminal import console, print_headlines
 from dicesweep.run.messages import message
 from dicesweep.run.watch.server import serving

@@ -7,7 +7,7 @@ appended to a file of news, one JSON object a line, which the command reads as i
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +16,7 @@ NEWS_VARIABLE = "DICESWEEP_NEWS"  # names that file
 
 
 class News(NamedTuple):
-    """A message, or how far the run has come."""
+    """A message, how far the run has come, or what it found."""
 
     message: str = ""
     status: int = 0  # the exit status, if the message says why the run fails
@@ -25,6 +25,10 @@ class News(NamedTuple):
     share_done: float | None = None  # of the solving and simulating
     outlook: str = ""  # that share and the time left, in words
     is_worth_a_line: bool = False  # where lines cannot be rewritten, so that only a few are printed
+    heading: str = ""  # of a study, with its `headlines`
+    headlines: Sequence[str] = ()
+    report: str = ""  # its path, once every result is current
+    verdicts: str = ""  # a sentence that counts the expectations, beside the `report`
 
 
 def message(text: str) -> str:
@@ -36,6 +40,11 @@ def say(text: str, status: int = 0) -> None:
     """Shows the user a note or a warning or, with a status, why the run fails."""
     print(message(text), file=sys.stderr)
     post(News(message(text), status))
+
+
+def is_followed() -> bool:
+    """Whether `dicesweep run` is there to read the news."""
+    return NEWS_VARIABLE in os.environ
 
 
 def post(news: News) -> None:

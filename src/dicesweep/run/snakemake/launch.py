@@ -30,6 +30,7 @@ class Ending(NamedTuple):
     was_stopped: bool  # by Ctrl-C or `kill`
     is_explained: bool  # a message of our own said why it failed
     had_jobs: bool
+    results: list[News]  # the headlines and the report, if that is current
     log: Path
 
 
@@ -63,10 +64,10 @@ def snakemake_command(cores: int | None, on_slurm: bool, flags: list[str]) -> li
     return [*command, *flags]
 
 
-def launch(command: list[str], config: str, show: Callable[[News], None]) -> Ending:
+def launch(command: list[str], config: Path, show: Callable[[News], None]) -> Ending:
     """Runs Snakemake on a config file until it ends, or until Ctrl-C or `kill` stops it."""
     log_path = Path(".snakemake", "log", f"dicesweep-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.log")
-    status, had_jobs = 0, False
+    status, had_jobs, results = 0, False, []
     with (
         _new_log(log_path) as log,
         _file_for_news() as news_path,
@@ -81,15 +82,18 @@ def launch(command: list[str], config: str, show: Callable[[News], None]) -> End
                 snakemake.wait(_POLL_SECONDS)
             for news in reader.unread():
                 status, had_jobs = status or news.status, had_jobs or bool(news.jobs)
-                show(news)
+                if news.heading or news.report:
+                    results.append(news)
+                else:
+                    show(news)
     has_failed = bool(stops or snakemake.returncode)
     final = ExitStatus(status or ExitStatus.MISTAKE) if has_failed else ExitStatus.DONE
-    return Ending(final, was_stopped=bool(stops), is_explained=bool(status), had_jobs=had_jobs, log=log_path)
+    return Ending(final, bool(stops), is_explained=bool(status), had_jobs=had_jobs, results=results, log=log_path)
 
 
-def _environment(config: str, news: Path) -> dict[str, str]:
+def _environment(config: Path, news: Path) -> dict[str, str]:
     return os.environ | {
-        CONFIG_VARIABLE: config,
+        CONFIG_VARIABLE: str(config),
         NEWS_VARIABLE: str(news),
         PARENT_VARIABLE: str(os.getpid()),
         "PYTHONUTF8": "1",

@@ -22,7 +22,7 @@ from dicesweep.config.study.study import Config
 from dicesweep.run.failure import ExitStatus, JobError
 from dicesweep.run.forecast import Forecast, telling_outlook
 from dicesweep.run.locations import CONFIG_VARIABLE, default_config, workflow_root
-from dicesweep.run.messages import News, post, say
+from dicesweep.run.messages import News, is_followed, post, say
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.plan.remarks import remarks
 from dicesweep.run.plan.tasks import Heavy, Task
@@ -115,6 +115,8 @@ class Run:
             except Exception:
                 self._explain_failure()
                 raise
+            finally:
+                self._post_results()
             shutil.rmtree(self.folder.logs, ignore_errors=True)
 
     def _start(self) -> None:
@@ -148,6 +150,14 @@ class Run:
             say(text, status)
         if Path(report := self.path(layout.REPORT)).exists() and not self.plan.is_current(self.plan.report):
             say(f"note: {report} is still that of an earlier run.")
+
+    def _post_results(self) -> None:
+        """Tell `dicesweep run` what was found, so that it need load no config and no table itself."""
+        if is_followed() and self.plan.is_current(self.plan.report):
+            from dicesweep.run.headlines import closing_news
+
+            for news in closing_news(self.plan, {task.place.study for task in self.plan.outdated} - {""}):
+                post(news)
 
     def _task_file(self, key: str) -> Path:
         return self.folder.scratch / f"{key}.pickle"
