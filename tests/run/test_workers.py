@@ -41,6 +41,21 @@ def test_one_process_does_every_task_and_gives_the_same_bytes(tmp_path):
     assert snapshot(tmp_path / "results") == snapshot(tmp_path / "clean")
 
 
+def test_with_little_to_do_a_second_worker_starts_only_for_a_long_wait(tmp_path, monkeypatch):
+    plan = planned(tmp_path, CONFIG + ENDLESS)
+    *quick, endless = plan.computes.values()
+    with ThreadPoolExecutor() as threads, closing(Workers(2)) as workers, claimed(plan.folder):
+        workers.has_little_to_do = True
+        monkeypatch.setattr("dicesweep.run.workers.parent.LOADING_SECONDS", 60)
+        list(threads.map(workers.execute, quick, [plan.folder] * 2))
+        assert len(workers_of(psutil.Process())) == 1
+        monkeypatch.setattr("dicesweep.run.workers.parent.LOADING_SECONDS", 0.1)
+        threads.submit(workers.execute, endless, plan.folder)
+        wait_until(lambda: is_working(plan.folder.root))
+        threads.submit(workers.execute, quick[0], plan.folder).result(60)
+        assert len(workers_of(psutil.Process())) == 2
+
+
 @pytest.mark.skipif(psutil.MACOS, reason="it cannot list the libraries that a process has loaded")
 def test_a_worker_that_is_started_ahead_can_draw_before_any_task(tmp_path):
     with closing(Workers(2)) as workers:

@@ -1,6 +1,6 @@
 """What each kind of job is told. Tasks hold data only, so a job imports just the libraries that it needs."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from dicesweep.config.grid.grid import Block
@@ -8,6 +8,8 @@ from dicesweep.config.source.place import Place
 from dicesweep.config.study.plot import Plot
 from dicesweep.config.study.study import Config, Recipe, Study
 from dicesweep.results.compute.jobs import Job
+
+_FEW_TASKS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,3 +100,8 @@ class Finish(Task):
     config: str  # its file, for a later run of another to name
     places: Mapping[str, Place]  # by study
     keys: frozenset[str]  # of every task that the config makes
+
+
+def is_little_work(tasks: Collection[Task]) -> bool:
+    """Whether one worker is enough: there is at most one job to compute, and then a few tables and plots."""
+    return len(tasks) <= _FEW_TASKS and sum(isinstance(task, Heavy) for task in tasks) <= 1

@@ -25,7 +25,7 @@ from dicesweep.run.locations import CONFIG_VARIABLE, default_config, workflow_ro
 from dicesweep.run.messages import News, is_followed, post, say
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.plan.remarks import remarks
-from dicesweep.run.plan.tasks import Heavy, Task
+from dicesweep.run.plan.tasks import Heavy, Task, is_little_work
 from dicesweep.run.snakemake.adapter import Snakemake, on_progress, shell_command, version_warnings
 from dicesweep.run.snakemake.saved_plan import load_plan, save_plan, tell_jobs_of
 from dicesweep.run.snakemake.script import record_failure, recorded_failures
@@ -106,6 +106,7 @@ class Run:
                 self._start()
             stack.enter_context(before_interrupt(self.workers.stop))  # Snakemake would wait for its jobs to finish
             stack.callback(self.workers.close)
+            self.workers.has_little_to_do = is_little_work(self.plan.outdated)
             stack.enter_context(telling_outlook(Forecast(self.plan.outdated, self.folder)))
             on_progress(lambda done, jobs: post(News(done=done, jobs=jobs)))
             commands = {self._command(f"scripts/{task.rule}.py", task): task for task in self.plan.tasks}

@@ -17,12 +17,13 @@ from dicesweep.config.source.place import Place
 from dicesweep.config.study.remembered import RememberedStudies
 from dicesweep.models.kinds import Typed
 from dicesweep.run.plan.plan import Plan
+from dicesweep.run.plan.tasks import is_little_work
 from dicesweep.run.store.folder import Folder
 from dicesweep.run.watch.saves import Saves
 from dicesweep.run.watch.shown import ShownReport, report_in
 from dicesweep.run.watch.status import Board, Status
 from dicesweep.run.watch.update import Listener, Updater
-from dicesweep.run.workers.parent import Workers
+from dicesweep.run.workers.parent import LOADING_SECONDS, Workers
 
 _SECOND_WRITE_SECONDS = 0.4  # how long the rest of a half-written file may take to come
 _WORKERS_AHEAD = 4  # started before any save needs them
@@ -90,7 +91,8 @@ class Session:
         return earlier is not None and bool(earlier.aggregates.keys() - reading.aggregates.keys())
 
     def _begin(self, plan: Plan) -> None:
-        self.workers.start_ahead(min(_WORKERS_AHEAD, self.workers.most - 1))  # not the spare
+        is_quick = is_little_work(plan.tasks) and all(task.seconds < LOADING_SECONDS for task in plan.computes.values())
+        self.workers.start_ahead(1 if is_quick else min(_WORKERS_AHEAD, self.workers.most - 1))  # not the spare
         if self.board.status.plan is None and (report := report_in(plan.folder)):  # the folder was only guessed before
             self.board.post(report=report)
         self.board.post(plan=plan, is_reading=False, mistake="", failure="", review=None, is_displaced=False)

@@ -33,6 +33,7 @@ _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 _BLOATED_BYTES = 600 * 2**20  # a worker that still holds this much after a task is replaced
+LOADING_SECONDS = 1.5  # about how long a worker takes to load its libraries
 _GONE = (EOFError, OSError, ValueError, pickle.UnpicklingError)  # how a dead worker's pipes show it
 
 
@@ -101,6 +102,8 @@ class Workers:
 
     def __init__(self, most: int | None = None) -> None:
         self.most = most or usable_cores()
+        # With little to do, a task waits for a busy worker, which is likely to be free before another has loaded.
+        self.has_little_to_do = False
         self._changed = threading.Condition()
         self._all: set[_Worker] = set()
         self._idle: list[_Worker] = []
@@ -180,10 +183,13 @@ class Workers:
         with self._changed:
             self._waiting += 1
             try:
+                is_patient = self.has_little_to_do
                 while not (self._idle or self._is_stopped(task)):
-                    if len(self._all) < min(self.most, len(self._busy) + self._waiting):
+                    wanted = 1 if is_patient else min(self.most, len(self._busy) + self._waiting)
+                    if len(self._all) < wanted:
                         self._start()
-                    self._changed.wait()
+                    if not self._changed.wait(LOADING_SECONDS) and self._busy:
+                        is_patient = False
             finally:
                 self._waiting -= 1
             if self._is_stopped(task):

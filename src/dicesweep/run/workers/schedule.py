@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dicesweep.run.failure import ExitStatus, JobError
 from dicesweep.run.plan.plan import Plan
-from dicesweep.run.plan.tasks import Heavy, Report, Task
+from dicesweep.run.plan.tasks import Heavy, Report, Task, is_little_work
 from dicesweep.run.store.folder import Folder
 from dicesweep.run.workers.parent import Workers
 
@@ -57,6 +57,7 @@ class Schedule:
         self._cancel(lambda task: (task.key, task.fingerprint) not in wanted)
         tasks = due(plan)
         self.tasks = {task.key: task for task in tasks}
+        self.workers.has_little_to_do = is_little_work(tasks)
         self._cancel(lambda task: task.key not in self.tasks)  # it has written its files already
         self.left, self.failures, self.broken = set(self.tasks), {}, ""
         running = {task.key for task in self._running.values()}
