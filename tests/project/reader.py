@@ -17,9 +17,9 @@ from typer.testing import CliRunner
 from dicesweep.cli import app
 from dicesweep.config.load import load_config
 from dicesweep.run.failure import ExitStatus, JobError
-from dicesweep.run.headlines import closing_news
 from dicesweep.run.messages import News, message
 from dicesweep.run.plan.plan import Plan
+from dicesweep.run.snakemake.closing import closing_news
 from dicesweep.run.snakemake.launch import Ending, overrides_in
 from support import carry_out
 
@@ -92,11 +92,10 @@ def run_tasks(config: Path, plan: Plan, skipped: tuple[str, ...] = ()) -> None:
 def launch_here(command: list[str], config: Path, show: Callable[[News], None]) -> Ending:
     """Stands in for the start of Snakemake by `dicesweep run`, and carries out the same tasks in this process."""
     status, plan = ExitStatus.DONE, Plan(load_config(config, overrides_in(command)))
-    changed = {task.place.study for task in plan.outdated} - {""}
     try:
         run_tasks(config, plan)
     except JobError as error:
         status = error.status
         show(News(message(str(error)), status))
-    results = list(closing_news(plan, changed))
+    results = list(closing_news(plan))
     return Ending(status, was_stopped=False, is_explained=True, had_jobs=True, results=results, log=Path("log"))

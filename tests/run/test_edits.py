@@ -146,7 +146,14 @@ def test_the_report_describes_only_the_studies_that_changed(rerun, tmp_path, mon
 
 
 @pytest.mark.parametrize(
-    "name", ["report.html", ".dicesweep/sections.zip", "tables/pools/summary.csv", "tables/pools/distribution.parquet"]
+    "name",
+    [
+        "report.html",
+        ".dicesweep/sections.zip",
+        ".dicesweep/headlines.json",
+        "tables/pools/summary.csv",
+        "tables/pools/distribution.parquet",
+    ],
 )
 def test_a_result_that_is_damaged_or_deleted_is_made_again(rerun, tmp_path, name):
     rerun(CONFIG)

@@ -1,13 +1,13 @@
 """A study's answer in a few lines of plain text, for the terminal and for `watch`."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Sequence
 from pathlib import Path
 
 from dicesweep.config.study.study import Study
+from dicesweep.present.page.saved_sections import SavedSections
 from dicesweep.present.wording.findings import headline
 from dicesweep.results.answers.verdicts import read_verdicts, tally_in_words, verdicts_of
-from dicesweep.run.messages import News
-from dicesweep.run.plan.plan import Plan
 from dicesweep.run.store import layout
 from dicesweep.run.store.folder import Folder
 
@@ -22,13 +22,14 @@ def headlines(study: Study, folder: Folder) -> list[str]:
     return [*verdicts, *headline(study, tables, _MOST_LINES, only_answers=study.grid.size > _SMALL_CELLS)]
 
 
-def closing_news(plan: Plan, changed: set[str]) -> Iterator[News]:
-    """Gives the headlines of the studies that a run changed, or else of them all, and then where the report is."""
-    studies = plan.config.studies
-    for study in studies:
-        if study.name in changed or not changed:
-            yield News(heading=study.heading, headlines=headlines(study, plan.folder))
-    folders = (plan.folder.root / layout.table_folder(study.name) for study in studies)
-    verdicts = [verdict for folder in folders for verdict in read_verdicts(folder)]
-    report = Path(plan.path(layout.REPORT)).resolve()
-    yield News(report=str(report), verdicts=tally_in_words(verdicts) if verdicts else "")
+def write_headlines(studies: Sequence[Study], folder: Folder, kept: SavedSections, path: Path) -> None:
+    """Store every study's headlines, and a count of the verdicts, where they can be read with no library loaded."""
+
+    def lines_of(study: Study) -> list[str]:
+        return json.loads(kept.section(study.name, "headlines", lambda: json.dumps(headlines(study, folder))))
+
+    tables = (folder.root / layout.table_folder(study.name) for study in studies)
+    verdicts = [verdict for table in tables for verdict in read_verdicts(table)]
+    by_study = {study.name: lines_of(study) for study in studies}
+    text = json.dumps({"studies": by_study, "verdicts": tally_in_words(verdicts) if verdicts else ""})
+    path.write_text(text, encoding="utf-8")

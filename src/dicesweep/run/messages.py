@@ -42,11 +42,6 @@ def say(text: str, status: int = 0) -> None:
     post(News(message(text), status))
 
 
-def is_followed() -> bool:
-    """Whether `dicesweep run` is there to read the news."""
-    return NEWS_VARIABLE in os.environ
-
-
 def post(news: News) -> None:
     """Tells `dicesweep run`, if that started this process. A full disk or another machine may have no place for it."""
     if path := os.environ.get(NEWS_VARIABLE):

@@ -22,11 +22,12 @@ from dicesweep.config.study.study import Config
 from dicesweep.run.failure import ExitStatus, JobError
 from dicesweep.run.forecast import Forecast, telling_outlook
 from dicesweep.run.locations import CONFIG_VARIABLE, default_config, workflow_root
-from dicesweep.run.messages import News, is_followed, post, say
+from dicesweep.run.messages import News, post, say
 from dicesweep.run.plan.plan import Plan
 from dicesweep.run.plan.remarks import remarks
 from dicesweep.run.plan.tasks import Heavy, Task, is_little_work
 from dicesweep.run.snakemake.adapter import Snakemake, on_progress, shell_command, version_warnings
+from dicesweep.run.snakemake.closing import closing_news
 from dicesweep.run.snakemake.saved_plan import load_plan, save_plan, tell_jobs_of
 from dicesweep.run.snakemake.script import record_failure, recorded_failures
 from dicesweep.run.snakemake.stopping import before_interrupt, stop_with_parent
@@ -117,7 +118,8 @@ class Run:
                 self._explain_failure()
                 raise
             finally:
-                self._post_results()
+                for news in closing_news(self.plan):
+                    post(news)
             shutil.rmtree(self.folder.logs, ignore_errors=True)
 
     def _start(self) -> None:
@@ -151,14 +153,6 @@ class Run:
             say(text, status)
         if Path(report := self.path(layout.REPORT)).exists() and not self.plan.is_current(self.plan.report):
             say(f"note: {report} is still that of an earlier run.")
-
-    def _post_results(self) -> None:
-        """Tell `dicesweep run` what was found, so that it need load no config and no table itself."""
-        if is_followed() and self.plan.is_current(self.plan.report):
-            from dicesweep.run.headlines import closing_news
-
-            for news in closing_news(self.plan, {task.place.study for task in self.plan.outdated} - {""}):
-                post(news)
 
     def _task_file(self, key: str) -> Path:
         return self.folder.scratch / f"{key}.pickle"

@@ -7,6 +7,7 @@ TABLES_FOLDER = "tables"
 WORKBOOK, MARKDOWN = "xlsx", "md"  # in `formats`, beside those of the plots
 REPORT, MARKDOWN_REPORT = "report.html", "report.md"
 SECTIONS = f"{PRIVATE}/sections.zip"  # of the report
+HEADLINES = f"{PRIVATE}/headlines.json"  # written with the report, for `dicesweep run` to print
 FINISHED = f"{PRIVATE}/finished"
 
 

@@ -63,7 +63,8 @@ def report_in(folder: Folder) -> ShownReport | None:
     html = report.decode(errors="replace")
     if not (studies := SECTION_START.findall(html)):
         return None
-    is_intact = folder.receipt("report").files == {layout.REPORT: _digest(report), layout.SECTIONS: _digest(archive)}
+    written = folder.receipt("report").files
+    is_intact = (written.get(layout.REPORT), written.get(layout.SECTIONS)) == (_digest(report), _digest(archive))
     known = fingerprints_in(io.BytesIO(archive)) if is_intact else {}
     return ShownReport(html, {study: known.get(study, "") for study in studies})
 

@@ -68,12 +68,14 @@ def plot(task: DrawPlot, stage: Stage) -> None:
 
 def report(task: Report, stage: Stage) -> None:
     from dicesweep.present.page import page, saved_sections
+    from dicesweep.run.headlines import write_headlines
 
     folder = stage.folder.root / layout.TABLES_FOLDER
     earlier = stage.folder.if_intact(task.key, layout.SECTIONS)
     with saved_sections.opened(task.sections, earlier, stage.file(layout.SECTIONS)) as kept:
         contents = page.Contents(task.title, task.notes, task.studies, task.has_workbooks)
         page.write_report(contents, folder, stage.file(task.files["html"]), kept)
+        write_headlines(task.studies, stage.folder, kept, stage.file(layout.HEADLINES))
 
 
 def markdown(task: MarkdownReport, stage: Stage) -> None:
