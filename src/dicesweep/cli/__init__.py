@@ -1,6 +1,5 @@
 """The `dicesweep` command. Each command imports what it needs when it runs, so that the quick ones stay quick."""
 
-import gc
 import io
 import sys
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ import typer
 
 from dicesweep.common import limits
 from dicesweep.common.errors import ConfigError
+from dicesweep.common.garbage import collect_garbage_seldom
 from dicesweep.version import __version__
 
 app = typer.Typer(
@@ -77,7 +77,7 @@ def main(
 
     `dicesweep COMMAND --help` explains a command.
     """
-    gc.set_threshold(200_000)  # else a sixth of the time to read a long spreadsheet goes on looking for garbage
+    collect_garbage_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # on Windows, piped output has no room for a label such as 日本
             stream.reconfigure(errors="backslashreplace")

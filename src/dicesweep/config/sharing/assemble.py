@@ -92,7 +92,7 @@ def _overridden(
 
 def _is_one_study(typed: Mapping[str, Typed]) -> bool:
     found = {keyword(key) for key in typed}
-    return "studies" not in found and not found.isdisjoint(set(study_keys()) - keys.TOP.keys())
+    return "studies" not in found and ("model" in found or not found.isdisjoint(set(study_keys()) - keys.TOP.keys()))
 
 
 def name_of_lone_study(path: Path) -> str:

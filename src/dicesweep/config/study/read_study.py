@@ -44,7 +44,7 @@ def read_study(
 ) -> Study | None:
     """The study, or None after noting its problems."""
     before = len(problems)
-    entries = problems.entries(_without_stray_parameters(typed, problems), "study key", study_keys())
+    entries = problems.entries(_without_stray_parameters(typed, problems), "study key", _keys_to_match(typed))
     plain = problems.values(entries, keys.STUDY)
     if plain["model"] is None:
         if "model" not in entries and len(problems) == before:
@@ -140,8 +140,21 @@ def _refuse_axes_named_like(columns: Sequence[str], table: str, study: Study, ty
             problems.add(f"{quote(name)} is a column of the {table} table, so rename that axis. Try my_{name}.", typed)
 
 
+def _model_named_in(typed: Typed) -> str:
+    return keyword(str(typed.get("model"))) if isinstance(typed, dict) else ""
+
+
+def _keys_to_match(typed: Typed) -> list[str]:
+    """To list every model's keys is to load them all, so that waits for a key that the study's own model lacks."""
+    if (model := _model_named_in(typed)) in MODEL_NAMES:
+        own = [*keys.STUDY, *model_class(model).sections]
+        if all(key in own for key in typed):
+            return own
+    return study_keys()
+
+
 def _without_stray_parameters(typed: Typed, problems: Problems) -> Typed:
-    model = keyword(str(typed.get("model"))) if isinstance(typed, dict) else ""
+    model = _model_named_in(typed)
     if not isinstance(typed, dict) or model not in MODEL_NAMES:
         return typed
     strays = [key for key in typed if model_class(model).parameter(keyword(key))]

@@ -5,9 +5,9 @@ import pickle
 import sys
 from pathlib import Path
 
+from dicesweep.common.garbage import collect_garbage_seldom
 from dicesweep.run.failure import ExitStatus, JobError
 from dicesweep.run.messages import message, say
-from dicesweep.run.workers.child import collect_garbage_seldom
 
 PLAN_IS_GONE = "this job's plan is gone, as the run that started it has ended. Run it again."
 _FAILURE = ".failure.json"

@@ -7,8 +7,8 @@ the same time.
 import atexit
 from typing import TYPE_CHECKING, Any
 
+from dicesweep.common.garbage import collect_garbage_seldom
 from dicesweep.run.snakemake.adapter import Snakemake
-from dicesweep.run.workers.child import collect_garbage_seldom
 from dicesweep.run.workers.parent import Workers
 
 if TYPE_CHECKING:

@@ -1,7 +1,5 @@
 """A worker: a process that executes one task after another, so that libraries load once. `parent.py` starts it."""
 
-import atexit
-import gc
 import os
 import pickle
 import sys
@@ -10,15 +8,10 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import BinaryIO
 
+from dicesweep.common.garbage import collect_garbage_seldom
 from dicesweep.run.failure import JobError
 
 LOAD_ALL = "--load-all"  # the argument for a worker that is started before it is needed
-
-
-def collect_garbage_seldom() -> None:
-    """Saves a short process a third of its time, most of it as libraries load and unload."""
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
 
 
 def _own_pipes() -> tuple[BinaryIO, BinaryIO]:

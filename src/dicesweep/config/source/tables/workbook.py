@@ -18,7 +18,6 @@ from dicesweep.config.source.tables.cells import FaultyCell, SheetRow, tidy
 from dicesweep.config.source.tables.ods import survey_ods
 from dicesweep.config.source.tables.survey import NumberStyle, Survey
 from dicesweep.config.source.tables.table import name_of_tab
-from dicesweep.config.source.tables.xls import XlsSurveyor
 from dicesweep.config.source.tables.xlsx import XlsxSurveyor
 
 _DIGITS = 15  # that a spreadsheet shows. Any more are rounding, as in 0.30000000000000004.
@@ -91,6 +90,8 @@ class WorkbookFile:
 
 def _surveyor(file: str, content: bytes) -> Callable[[str], Survey]:
     """A function that surveys a tab. The content tells the format, as the file's name may be wrong."""
+    from dicesweep.config.source.tables.xls import XlsSurveyor  # its library is slow to load
+
     surveyor: XlsSurveyor | XlsxSurveyor
     if content.startswith(b"PK"):
         archive = ZipFile(io.BytesIO(content))
