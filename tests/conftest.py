@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
 
+from dicesweep.common.garbage import collect_garbage_seldom
 from support import SNAKEMAKE, STANDARD, call
 
 NO_BROWSER = (
@@ -25,6 +26,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+collect_garbage_seldom()
 
 
 def pytest_collection_finish():

@@ -84,6 +84,14 @@ def test_headlines_lead_with_finds_and_a_large_study_has_nothing_else(tmp_path):
     assert ("95.0%" in " ".join(small), "95.0%" in " ".join(large)) == (True, False)
 
 
+@pytest.mark.parametrize(("override", "said"), [("x=1", "unknown setting 'x'"), ("trails=1", "Did you mean 'trials'?")])
+def test_a_wrong_override_is_told_in_one_line_whoever_refuses_it(tmp_path, override, said):
+    """Snakemake itself refuses a name of one letter, before it reads the Snakefile."""
+    write_config(tmp_path, "model: swap")
+    (line,) = forked("dicesweep", ["run", "--", "--config", override], tmp_path, status=1).splitlines()
+    assert said in line
+
+
 def test_a_missing_config_is_named(tmp_path):
     assert "nope.yaml: cannot read this file" in say("run", str(tmp_path / "nope.yaml"), ok=False)[0]
 

@@ -24,4 +24,8 @@ def own_or_standard_config(named: Path | None) -> Path:
         )
     if config.is_dir():
         raise ConfigError(f"{config} is a folder. Name the config file, such as {config / DEFAULT_CONFIG}.")
+    try:
+        config.stat()  # so that a mistyped name is refused before Snakemake is started
+    except OSError as error:
+        raise ConfigError(f"{config}: cannot read this file: {error.strerror}.") from None
     return config

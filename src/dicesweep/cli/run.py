@@ -5,7 +5,7 @@ Snakemake's process reads the config, and sends all that is shown here. Doing th
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
@@ -44,8 +44,9 @@ def _progress_bar() -> Iterator[Callable[[News], None]]:
     """Gives a function that moves the bar, or prints a message above it."""
     terminal = console(stderr=True)
     columns = TextColumn("Working"), BarColumn(), TextColumn("{task.fields[jobs]}"), TimeElapsedColumn()
-    with Progress(*columns, TextColumn("{task.fields[outlook]}"), console=terminal) as progress:
-        bar = progress.add_task("", total=1, visible=False, jobs="", outlook="")
+    progress = Progress(*columns, TextColumn("{task.fields[outlook]}"), console=terminal)
+    with ExitStack() as shown:
+        bar = progress.add_task("", total=1, jobs="", outlook="")
         share_of_jobs = share_computed = 0.0
 
         def show(news: News) -> None:
@@ -57,7 +58,9 @@ def _progress_bar() -> Iterator[Callable[[News], None]]:
                     progress.update(bar, jobs="")
             elif news.share_done is None:
                 share_of_jobs = news.done / max(1, news.jobs)
-                progress.update(bar, jobs=f"{news.done}/{news.jobs} jobs", visible=True)
+                progress.update(bar, jobs=f"{news.done}/{news.jobs} jobs")
+                if not progress.live.is_started:  # a run that is refused, or has nothing to do, shows no bar
+                    shown.enter_context(progress)
             else:
                 share_computed = news.share_done
                 progress.update(bar, outlook=news.outlook)
