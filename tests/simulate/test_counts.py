@@ -25,8 +25,17 @@ until: {down: hp <= 0}
 measure: {x: hp * turns}
 """
 
+MANY_KINDS_OF_DICE = """
+model: chain
+start: {hp: 30}
+let: {harm: "(1 + n % 3)d6ro1 + (3d4!!kh2 if d20 > 15 else (min(3, abs(hp)))d(2 + n % 5))"}
+step: {hp: hp - harm}
+until: {down: hp <= 0}
+measure: {x: hp}
+"""
 
-@pytest.mark.parametrize("text", [ATTACK, DUEL])
+
+@pytest.mark.parametrize("text", [ATTACK, DUEL, MANY_KINDS_OF_DICE])
 def test_counts_do_not_depend_on_the_cells_before(text):
     def counts(values, seed=0):
         roller._routine.cache_clear()
@@ -44,6 +53,7 @@ def test_counts_do_not_depend_on_the_cells_before(text):
     [
         "measure: {x: d20 + 3}",
         "measure: {x: 4d6kh3}",
+        "measure: {x: 2d6ro2 + d8!}",
         "{let: {n: d4}, measure: {x: d(n + 2 + 0)}}",
         "{decks: {deck: [1..20]}, measure: {x: 'draw(2, deck)'}}",
         "{model: chain, start: {n: 0}, step: {n: n + d6}, until: {done: n >= 10}, measure: {x: n}}",

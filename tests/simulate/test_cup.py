@@ -24,27 +24,29 @@ def cup_of_every_word(rejected_face=0):
     return DiceCup(SimpleNamespace(bit_generator=SimpleNamespace(random_raw=random_raw), integers=integers))
 
 
-@pytest.mark.parametrize("sides", [21, 100, 127, 255, 257, 512, 1000, 4095, 4096])
-def test_each_face_has_as_many_words(sides):
-    accepted = WORDS - WORDS % sides
-    faces = cup_of_every_word().roll(constant(sides), 1, WORDS)[0]
-    assert np.bincount(faces[:accepted]).tolist() == [0] + [WORDS // sides] * sides
-    assert set(faces[accepted:].tolist()) <= set(range(1, sides + 1))
+DICE_FROM_A_WORD = {
+    4: [2, 3, 4, 5, 6, 7, 8, 16],
+    3: [10, 12, 20, 21, 32],
+    2: [50, 127, 128, 255, 256],
+    1: [100, 257, 512, 1000, 4095, 4096],
+}
 
 
-@pytest.mark.parametrize(("sides", "digits"), [(3, 5), (5, 3), (6, 3), (7, 3), (10, 2), (20, 2)])
-def test_dice_that_share_a_word_are_independent(sides, digits):
+@pytest.mark.parametrize(("digits", "sides"), [(n, sides) for n, all_ in DICE_FROM_A_WORD.items() for sides in all_])
+def test_dice_that_share_a_word_are_fair_and_independent(digits, sides):
+    """Each way in which they can fall has as many words. The words after those are the first ones again."""
     ways = sides**digits
     accepted = WORDS - WORDS % ways
-    _, counts = np.unique(cup_of_every_word().roll(constant(sides), digits, accepted), axis=1, return_counts=True)
-    assert counts.tolist() == [accepted // ways] * ways
+    faces = cup_of_every_word()._fresh(sides, digits * WORDS).reshape(digits, -1).astype(np.int64)
+    assert (faces.min(), faces.max()) == (1, sides)
+    assert np.bincount(sides ** np.arange(digits) @ (faces[:, :accepted] - 1)).tolist() == [accepted // ways] * ways
+    assert (faces[:, accepted:] == faces[:, :-accepted]).all()
 
 
-@pytest.mark.parametrize(("sides", "digits"), [(2, 8), (4, 4), (8, 2), (16, 2), (32, 1), (128, 1), (256, 1)])
-def test_dice_that_share_a_byte_are_fair_and_independent(sides, digits):
-    ways = sides**digits
-    faces = cup_of_every_word().roll(constant(sides), digits, 2 * WORDS).astype(np.int64)
-    assert np.bincount(sides ** np.arange(digits) @ (faces - 1)).tolist() == [2 * WORDS // ways] * ways
+def test_the_cup_rolls_again_if_too_many_words_are_rejected():
+    words = iter([np.full(100, WORDS - 1, np.uint16), np.zeros(100, np.uint16)])
+    source = SimpleNamespace(random_raw=lambda _: next(words).view(np.uint64))
+    assert DiceCup(SimpleNamespace(bit_generator=source)).roll(constant(6), 2, 3).tolist() == [[1, 1, 1]] * 2
 
 
 @pytest.mark.parametrize("sides", [9, 11, 127, 128, 4095])

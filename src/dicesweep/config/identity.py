@@ -25,10 +25,6 @@ _PLAIN = frozenset({type(None), bool, int, float, str, bytes, range, Fraction})
 _LONG = 100  # items
 
 
-class Spelled(str):
-    """What `spelled` gave for a value. It hashes as that value does, and saves walking it again."""
-
-
 def identity(*parts: object, wording: bool = False) -> str:
     """A hash, in hexadecimal, that changes with any field of any part, however deep.
 
@@ -60,8 +56,6 @@ _of_expression, _of_long_tuple = lru_cache(maxsize=4096)(_of_held), lru_cache(ma
 
 def _walked(value: Any, wording: bool) -> str:
     kind: type = type(value)
-    if kind is Spelled:
-        return str(value)
     if kind is Place:
         return "Place()"
     if kind is dict:  # in order, as that of a grid's axes is the order of its rows

@@ -9,7 +9,7 @@ A resolved rule and a random generator go in, and each trial's results come out.
     trials        a batch: what each name holds, and which trials are idle
     logs          what happens in the trials that are watched, for a sample game
     integers      a number for each trial, with its bounds
-    cup           the fair dice from which all chance comes
+    cup           the fair dice from which all chance comes, and the stocks of those that are rolled ahead
 """
 
 import numpy as np

@@ -63,9 +63,8 @@ def in_batches(
         for log in own_logs.values():
             log.clear()
         try:
-            results.append(
-                play(Trials(names, count, Tools(cup, rerolls, can_split=count > 1, player=player), own_logs))
-            )
+            tools = Tools(cup, rerolls, can_split=count > 1, player=player, is_watched=bool(logs))
+            results.append(play(Trials(names, count, tools, own_logs)))
             done += count
         except CrowdedError:
             # Start over: keeping the batches that did fit would favour rolls of few dice.

@@ -22,7 +22,9 @@ from dicesweep.simulate.trials import Trials
 
 _LONG_ROUNDS = 1024
 _FEW_GAMES = 32
-_IDLE_SHARE = 1 / 4  # finished games are dropped once they are this share of the batch
+# To drop the finished games costs so many instructions for each game, and again for each number that is kept.
+_COST_OF_DROPPING = 5
+_COST_OF_A_CALL = 6_000  # of NumPy, in the numbers that it could have kept instead
 
 # Told the state of a long trial, and how many are still going. It raises an error if they cannot end within the limit.
 Vetting = Callable[[Rule, Sequence[int], int], None]
@@ -81,8 +83,7 @@ class _GamesInPlay:
         self.measured = [name for name in self.variables if name in read]
         results = _state_and_ending(rule)
         self.round = totals_after(rule.round, [*results, *rule.totals.values(), *rule.long_run.values()], batch)
-        # Each term for the roller picks out the active games, which is more work than dropping the others once.
-        self.idle_share = _IDLE_SHARE if self.round.is_all_cheap else 0
+        self.wasted = 0  # instructions, carried out in finished games since those were last dropped
         self.count = self.going = batch.count
         self.is_going: Array | None = None  # None if every game is
         self.finished: list[_Finished] = []
@@ -93,12 +94,14 @@ class _GamesInPlay:
 
     def play_round(self) -> list[Integers]:
         """Play a round in every game that is going, and give what `long_run` measures in it."""
-        if self.is_going is not None and self.count - self.going > self.idle_share * self.count:
+        if self.is_going is not None and self._is_time_to_drop_games():
             self.keep_only(self.is_going.nonzero()[0])
         self.rounds += 1
-        batch = Trials({**self.axes, **self.state}, self.count, self.tools.for_a_new_round(), self.logs, self.is_going)
-        for _, log in batch.watched():
-            log.begin_round(self.rounds)
+        tools = self.tools if self.round.is_all_cheap else self.tools.for_a_new_round()  # only the roller labels dice
+        batch = Trials({**self.axes, **self.state}, self.count, tools, self.logs, self.is_going)
+        if self.logs:
+            for _, log in batch.watched():
+                log.begin_round(self.rounds)
         results, stock = self.round.totals(batch), len(self.variables) + 1
         for total, amount, written in zip(self.totals, results[stock:], self.rule.totals.values(), strict=False):
             total += amount.values if self.is_going is None else amount.values * self.is_going
@@ -107,12 +110,19 @@ class _GamesInPlay:
         self._take_stock(results[:stock])
         return results[stock + len(self.totals) :]
 
+    def _is_time_to_drop_games(self) -> bool:
+        """Whether the finished ones, with the coming round, have cost as much as it does to drop them (ski rental)."""
+        self.wasted += (self.count - self.going) * self.round.effort
+        cost = _COST_OF_DROPPING * (self.count + len(self.variables) * (self.going + _COST_OF_A_CALL))
+        # Each term for the roller picks out the active games, which is more work than dropping the others once.
+        return self.wasted >= cost or not self.round.is_all_cheap
+
     def keep_only(self, games: Array) -> None:
         """Drop all but these games, which must be going."""
         self.state = {name: number.rearranged(lambda all_: all_.take(games)) for name, number in self.state.items()}
         self.totals = [total.take(games) for total in self.totals]
         self.places, self.logs = self._places_of(games), moved(self.logs, games)
-        self.count, self.going, self.is_going = len(games), len(games), None
+        self.count, self.going, self.is_going, self.wasted = len(games), len(games), None, 0
 
     def _places_of(self, games: Array) -> Array | None:
         return None if self.places is None else self.places.take(games)
@@ -122,13 +132,12 @@ class _GamesInPlay:
         *state, ending = results
         self.state = dict(zip(self.variables, state, strict=True))
         endings = ending.array(self.count)
+        ends = endings.astype(bool)
         if self.is_going is not None:
-            endings = endings * self.is_going.view(np.int8)
-        if count := int(np.count_nonzero(endings)):
-            ends = endings.astype(bool)
-            positions = ends.nonzero()[0]
+            ends &= self.is_going
+        if len(positions := ends.nonzero()[0]):
             self.is_going = ~ends if self.is_going is None else self.is_going ^ ends
-            self.going -= count
+            self.going -= len(positions)
             kept = [self.state[name].array(self.count).take(positions) for name in self.measured]
             totals = [total.take(positions) for total in self.totals]
             self.finished.append(

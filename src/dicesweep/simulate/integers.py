@@ -25,6 +25,13 @@ def type_for(low: int, high: int) -> np.dtype[Any]:
     return _FOUR_BYTES if low >= -(2**31) and high < 2**31 else _EIGHT_BYTES
 
 
+def filled(number: int | Array, dtype: np.dtype[Any], size: int) -> Array:
+    """As np.full, which takes twice as long."""
+    values = np.empty(size, dtype)
+    values.fill(number)
+    return values
+
+
 class Integers:
     """`values` is an array with an entry for each trial, or one Python int for them all. It is never changed in place.
 
@@ -43,11 +50,7 @@ class Integers:
 
     def array(self, trials: int) -> Array:
         """An entry for each trial, even if they are all alike."""
-        if self.low != self.high:
-            return self.values
-        values = np.empty(trials, type_for(self.low, self.high))
-        values.fill(self.low)
-        return values
+        return self.values if self.low != self.high else filled(self.low, type_for(self.low, self.high), trials)
 
     def in_trial(self, trial: int) -> int:
         return self.low if self.low == self.high else int(self.values[trial])

@@ -80,7 +80,7 @@ class Log:
     entries: list[Event | Log] = field(default_factory=list)
     state: dict[str, int] = field(default_factory=dict)
     variables: Sequence[StateVariable] = ()  # those of the state, if it is a chain
-    last_throw: Sequence[int] = ()  # it counts only if the trial turns out to have come that way
+    last_throw: Thrown | None = None  # it counts only if the trial turns out to have come that way
     _round_began: int = 0  # a place among the entries
 
     def add(self, event: Event) -> None:

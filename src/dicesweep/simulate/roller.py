@@ -24,7 +24,7 @@ from dicesweep.simulate.pools.hands import Hands
 from dicesweep.simulate.pools.throwing import DieInEachTrial, Rolling, Thrower, listed_die
 from dicesweep.simulate.routines.instructions import Request
 from dicesweep.simulate.routines.routine import Routine
-from dicesweep.simulate.routines.translator import is_never_cheap, translate
+from dicesweep.simulate.routines.translator import needs_no_translation, translate
 from dicesweep.simulate.trials import Trials, Value
 
 _ONE = tree.Number(1)
@@ -53,7 +53,7 @@ def value_of(node: tree.Node, trials: Trials, as_total: bool = False) -> Value:
         return integers.constant(node.value)
     if isinstance(node, tree.Name):
         value = trials.names[node.name]
-    elif trials.active is None and is_never_cheap(node):
+    elif trials.active is None and needs_no_translation(node):
         value = _roll(node, trials, as_total)
         value = trials.as_number(value, node) if as_total else value
     else:

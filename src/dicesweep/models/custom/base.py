@@ -127,8 +127,11 @@ class OwnRules(Model):
         first_state = rng.bit_generator.state
 
         def from_the_start(sized_cell: Cell) -> Mapping[str, Array]:
-            rng.bit_generator.state = first_state  # or the games that went on longest would be the ones thrown away
-            return self.simulate_rule(sized_cell, trials, rng, logs)
+            try:
+                return self.simulate_rule(sized_cell, trials, rng, logs)
+            except OutgrownError:
+                rng.bit_generator.state = first_state  # or the games that went on longest would be the ones thrown away
+                raise
 
         return self.with_sizes(from_the_start, cell)
 

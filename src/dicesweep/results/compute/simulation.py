@@ -12,7 +12,7 @@ from dicesweep.common import limits, progress
 from dicesweep.common.arrays import Array, extremes, merge_rows, reuse_memory
 from dicesweep.common.errors import ConfigError
 from dicesweep.common.text import keyword
-from dicesweep.config.identity import Spelled, identity, spelled
+from dicesweep.config.identity import identity
 from dicesweep.config.study.study import Recipe
 from dicesweep.models.base import VALUES_AT_ONCE, Model
 from dicesweep.models.cells import Cell, Cells
@@ -23,29 +23,28 @@ Counted = Mapping[int, Mapping[str, Distribution]]  # what other jobs have simul
 
 BLOCK = 65_536  # trials that share a seed
 _TALLIES_HELD = 32  # before they are added up, so that memory does not grow with the trials
-_NO_AND_YES = np.arange(2, dtype=np.int64)
+_FEW_VALUES = 1_024
 
 
 def rules_digest(recipe: Recipe, cell: Cell) -> int:
     """Names the cell's rules, whatever their labels, spelling or place in a grid."""
-    settings = sorted(_setting(name, value) for name, value in cell.items())
-    return int(identity(recipe.model_name, _entries(recipe.model), [text for _, text in settings])[:32], 16)
+    settings = sorted(map(_setting, cell, cell.values()))
+    return int.from_bytes(hashlib.sha256(b"".join([_rules(recipe.model_name, recipe.model), *settings])).digest()[:16])
 
 
-# Cells share their study's rules and most of their settings, and spelling those can take longer than their trials.
+# Cells share their study's rules and most of their settings, and hashing those can take longer than their trials.
 
 
 @lru_cache(maxsize=16)
-def _entries(model: Model) -> Spelled:
-    """Spells only the sections that the rules use, so that a new kind of section changes nobody's counts."""
+def _rules(model_name: str, model: Model) -> bytes:
+    """Hashes only the sections that the rules use, so that a new kind of section changes nobody's counts."""
     used = [(key, [(keyword(n), e) for n, e in entries]) for key, entries in model.written.by_key.items()]
-    return Spelled(spelled(used))
+    return bytes.fromhex(identity(model_name, used))
 
 
 @lru_cache(maxsize=4096, typed=True)
-def _setting(name: str, value: object) -> tuple[tuple[str, str], Spelled]:
-    pair = keyword(name), spelled(value)
-    return pair, Spelled(spelled(pair))
+def _setting(name: str, value: object) -> bytes:
+    return bytes.fromhex(identity(keyword(name), value))
 
 
 class _HashedSeed(ISeedSequence):
@@ -64,17 +63,19 @@ def generator_for(digest: int, seed: int, block: int) -> np.random.Generator:
 
 
 def _counts_of(results: Array) -> Distribution:
-    low, high = extremes(results) if len(results) else (0, 0)
+    low, high = (0, 1) if results.dtype == bool or not len(results) else extremes(results)
     if low >= 0 and high <= 1:
         yes = np.count_nonzero(results)
-        values, counts = _NO_AND_YES, np.array([len(results) - yes, yes])
+        first, counts = 0, np.array([len(results) - yes, yes])
+    elif low >= 0 and high < _FEW_VALUES:
+        first, counts = 0, np.bincount(results)
     elif high - low < BLOCK:
-        counts = np.bincount(np.subtract(results, low, dtype=np.intp))
-        values = np.arange(low, low + len(counts))
+        first, counts = low, np.bincount(np.subtract(results, low, dtype=np.intp))
     else:
         values, counts = np.unique(results, return_counts=True)
-    seen = counts.nonzero()
-    return Distribution(values[seen].astype(np.int64, copy=False), counts[seen])
+        return Distribution(values.astype(np.int64), counts)
+    (seen,) = counts.nonzero()
+    return Distribution(seen + first if first else seen, counts[seen])
 
 
 def added(tallies: Sequence[Distribution]) -> Distribution:

@@ -86,13 +86,14 @@ class Tools:
     rerolls: bool  # whether dice must remember how they were rolled
     can_split: bool  # whether these trials could be played in smaller batches
     player: Player | None = None
+    is_watched: bool = False  # whether any trial keeps a log
     labels: Labels = field(default_factory=Labels)
     rollers: dict[int, RollAgain] = field(default_factory=dict)  # by origin
     written_as: dict[int, tree.Node] = field(default_factory=dict)  # by origin, the term that rolled it
 
     def for_a_new_round(self) -> Tools:
         """No die outlasts its round, so the labels start afresh."""
-        return Tools(self.cup, self.rerolls, self.can_split, self.player)
+        return Tools(self.cup, self.rerolls, self.can_split, self.player, self.is_watched)
 
     def make_room(self, dice: int) -> None:
         if dice > _DICE_AT_ONCE and self.can_split:

@@ -7,6 +7,7 @@ Read it in this order:
     alike         finds terms that do the same work, as for each member of a team, so that a table does it once
     routine       runs the instructions: basic blocks of cheap ones, and between them the terms for the roller
     blocks        keeps a block's steps for as long as its inputs stay within their bounds
-    operations    writes one instruction's steps, with the help of `arithmetic`, `tables` and `dice`
+    operations    writes one instruction's steps, with the help of `arithmetic` and `tables`
+    dice          the totals of numbered dice, which are rolled only where they are needed
     steps         the calls of NumPy that a block comes down to
 """

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from dicesweep.common import limits
 from dicesweep.common.arrays import extremes
-from dicesweep.simulate.integers import Integers, type_for
+from dicesweep.simulate.integers import Integers, filled, type_for
 from dicesweep.simulate.routines.arithmetic import ArithmeticWriter
 from dicesweep.simulate.routines.instructions import Instruction
 from dicesweep.simulate.routines.operations import write
-from dicesweep.simulate.routines.steps import TRIALS_SLOT, NumPyCall, Operand, known
+from dicesweep.simulate.routines.steps import NO_SLOT, TRIALS_SLOT, NumPyCall, Operand, known
 from dicesweep.simulate.trials import Trials, Value
 
 _SLOW_TO_WRITE = 100  # instructions
@@ -19,23 +19,10 @@ _LEAST_BITS = 5  # of a bound: sums of a few such numbers still fit in a byte
 class _Typed(NamedTuple):
     """A block's steps, which are right for all inputs within these bounds."""
 
-    inputs: list[Operand]
+    inputs: dict[int, Operand]  # by register. One that no step reads has no slot
     slots: list[Any]
     steps: list[NumPyCall]
-    outputs: list[Operand]
-
-    def loaded(self, numbers: list[Integers], trials: Trials) -> list[Any] | None:
-        """The slots with these inputs in them, or None if one really lies outside its bounds."""
-        slots = self.slots.copy()
-        slots[TRIALS_SLOT] = trials
-        for number, (low, high, slot, dtype) in zip(numbers, self.inputs, strict=True):
-            if number.low < low or high < number.high:
-                least, most = (number.low, number.high) if number.is_constant else extremes(number.values)
-                if least < low or high < most:
-                    return None
-            if low != high:
-                slots[slot] = number.array(trials.count).astype(dtype, copy=False)
-        return slots
+    outputs: dict[int, Operand]
 
 
 class BasicBlock:
@@ -50,37 +37,60 @@ class BasicBlock:
         self.typed: _Typed | None = None
 
     def run(self, registers: dict[int, Value], trials: Trials) -> None:
-        numbers = [as_number(registers[register], self.instructions[register], trials) for register in self.inputs]
-        typed = self.typed
-        if typed is None or (slots := typed.loaded(numbers, trials)) is None:
-            numbers = [number.tightened() for number in numbers]
-            typed = self.typed = self._written_for(numbers)
-            slots = typed.loaded(numbers, trials)
-            assert slots is not None
+        while (typed := self.typed) is None or (slots := self._loaded(typed, registers, trials)) is None:
+            numbers = [as_number(registers[own], self.instructions[own], trials).tightened() for own in self.inputs]
+            self.typed = self._written_for(numbers)
         for function, first, second, result in typed.steps:
             slots[result] = function(slots[first], slots[second])
-        for register, (low, high, slot, _) in zip(self.outputs, typed.outputs, strict=True):
+        for register, (low, high, slot, _) in typed.outputs.items():
             registers[register] = Integers(slots[slot], low, high)
 
+    def _loaded(self, typed: _Typed, registers: dict[int, Value], trials: Trials) -> list[Any] | None:
+        """The slots with the inputs in them, or None if one really lies outside its bounds."""
+        slots = typed.slots.copy()
+        slots[TRIALS_SLOT] = trials
+        for register, (low, high, slot, dtype) in typed.inputs.items():
+            if not isinstance(number := registers[register], Integers):
+                number = as_number(number, self.instructions[register], trials)
+            values, is_constant = number.values, number.low == number.high
+            if number.low < low or high < number.high:
+                least, most = (values, values) if is_constant else extremes(values)
+                if least < low or high < most:
+                    return None
+            if slot == NO_SLOT:
+                continue
+            if is_constant:
+                slots[slot] = filled(values, dtype, trials.count)
+            else:
+                slots[slot] = values if values.dtype is dtype else values.astype(dtype)
+        return slots
+
     def _written_for(self, numbers: list[Integers]) -> _Typed:
-        writer, inputs = ArithmeticWriter(), []
-        for place, number in enumerate(numbers):
-            allowed = self.typed.inputs[place] if self.typed else None
+        writer, inputs = ArithmeticWriter(), {}
+        for register, number in zip(self.inputs, numbers, strict=True):
+            allowed = self.typed.inputs[register] if self.typed else None
             if not allowed and len(self.own) >= _SLOW_TO_WRITE:  # so it does not count on a number staying the same
                 allowed = Operand(0, 1)
             low, high = _widened(allowed, number)
-            inputs.append(known(low) if low == high else Operand(low, high, writer.new_slot(), type_for(low, high)))
-        operands = dict(zip(self.inputs, inputs, strict=True))
+            inputs[register] = known(low) if low == high else Operand(low, high, writer.new_slot(), type_for(low, high))
+        operands = inputs.copy()
         for register in self.own:
             instruction = self.instructions[register]
             given = [operands[operand] for operand in instruction.operands]
             operands[register] = write(writer, instruction, given, operands[instruction.active])
-        outputs = [operands[register] for register in self.outputs]
-        outputs = [
-            known(out.low) if out.is_constant else out._replace(slot=writer.in_full(type_for(out.low, out.high), out))
-            for out in outputs
-        ]
-        return _Typed(inputs, writer.slots, writer.pruned([out.slot for out in outputs]), outputs)
+        outputs = {register: _in_full(writer, operands[register]) for register in self.outputs}
+        results = [out.slot for out in outputs.values()]
+        steps = writer.pruned(results)
+        read = {*results, *(step.first for step in steps), *(step.second for step in steps)}
+        inputs = {register: own if own.slot in read else own._replace(slot=NO_SLOT) for register, own in inputs.items()}
+        return _Typed(inputs, writer.slots, steps, outputs)
+
+
+def _in_full(writer: ArithmeticWriter, number: Operand) -> Operand:
+    """As `Integers` hold it: in the narrowest type for its bounds, unless those meet."""
+    if number.is_constant:
+        return known(number.low)
+    return number._replace(slot=writer.in_full(type_for(number.low, number.high), number))
 
 
 def read_by(own: list[int], instructions: Mapping[int, Instruction]) -> set[int]:
@@ -95,7 +105,8 @@ def _widened(allowed: Operand | None, number: Integers) -> tuple[int, int]:
     if low == high or (low, high) == (0, 1):
         return low, high
     below, above = (min(limits.NUMBER, 2 ** max(_LEAST_BITS, max(0, end).bit_length()) - 1) for end in (-low, high))
-    return -below, above
+    # An axis that counts dice or sides needs no check, so long as its bounds show that it is positive.
+    return 1 if number.is_constant and low >= 1 else -below, above
 
 
 def as_number(value: Value, source: Instruction, trials: Trials) -> Integers:

@@ -6,8 +6,8 @@ Each instruction's result has a register of its own, which is its place in the l
 
 Register 0 marks the batch's active trials. There are no jumps: both branches of an `if` are worked out in every trial,
 and `select` takes one. That is less work than picking out the trials that need each, so long as the work is cheap:
-sums, tests and a few plain dice. Any other term, such as a pool, a draw or a long table, stays whole, as a `total` or
-`pool` instruction for the roller.
+sums, tests and the totals of numbered dice. Any other term, such as a pool, a draw or a long table, stays whole,
+as a `total` or `pool` instruction for the roller.
 
 Where some trials are watched, a `note` follows each roll and each statement. It writes in their logs.
 """
@@ -20,7 +20,7 @@ from dicesweep.language.statements import Naming, Statement, Update
 
 FOR_THE_ROLLER = ("total", "pool")
 # These are done even if nothing reads their result, as they may find a fault.
-_ALWAYS_DONE = (*FOR_THE_ROLLER, "*", "/", "%", "sides", "has a row", "pause")
+_ALWAYS_DONE = (*FOR_THE_ROLLER, "*", "/", "%", "count", "sides", "has a row", "pause")
 
 
 class Instruction(NamedTuple):
@@ -29,7 +29,7 @@ class Instruction(NamedTuple):
     active: int  # the register that marks the trials which come this way. Faults in the others are ignored
     node: tree.Node  # the node and the expression are where an error points
     expression: tree.Expression
-    number: int = 0  # what a `number` is, how many dice a `roll` adds up, or how many rows a table has
+    number: int = 0  # what a `number` is, how many rows a table has, or a `roll`'s dice unless an operand counts them
     names: tuple[str, ...] = ()  # what a `name` reads, or what the roller is to call the operands
     numbers: Sequence[int] = ()  # what a `column` holds, which `rows` are wanted, or the heights in a `stack`
     about: Naming | Update | None = None  # for a `note`, unless it is about a roll
@@ -39,6 +39,7 @@ class Translation(NamedTuple):
     instructions: dict[int, Instruction]  # by register, in order; those that nothing needs are left out
     results: list[int]
     unread: set[int]  # the registers that come from rolls which no result depends on. A log leaves them out
+    effort: int  # how many instructions the results need, which is the same whether or not any trial is watched
 
 
 class Context(NamedTuple):
@@ -151,7 +152,7 @@ class InstructionList:
             if operation in _ALWAYS_DONE or (operation == "note" and register not in unread):
                 wanted.append(register)
         needed = sorted(_needed_for(wanted, instructions))
-        return Translation({register: instructions[register] for register in needed}, results, unread)
+        return Translation({register: instructions[register] for register in needed}, results, unread, len(read))
 
 
 def _needed_for(registers: Sequence[int], instructions: Sequence[Instruction]) -> set[int]:

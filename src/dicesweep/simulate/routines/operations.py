@@ -70,6 +70,8 @@ def write(writer: ArithmeticWriter, instruction: Instruction, operands: Sequence
         case "abs", [number]:
             either = writer.extreme(max, number, writer.subtract(known(0), number))
             return either._replace(low=max(0, either.low))
+        case "count", [count]:
+            return within(0, limits.DICE, count, faults.NEGATIVE_DICE, faults.TOO_MANY_DICE)
         case "sides", [sides]:
             return within(1, limits.SIDES, sides, faults.NO_SIDES, faults.TOO_MANY_SIDES)
         case "is in the row", [key] if isinstance(row := instruction.node, terms.Row):
@@ -98,8 +100,8 @@ def write(writer: ArithmeticWriter, instruction: Instruction, operands: Sequence
             return tables.reduced(
                 writer, _OF_ROWS[operation], writer.truth(table) if is_a_test else table, instruction.number
             )
-        case "roll", [sides]:
-            return dice.roll(writer, instruction.number, sides, active)
+        case "roll", [sides, *count]:
+            return dice.roll(writer, instruction, count[0] if count else known(instruction.number), sides, active)
         case _:
             raise TypeError(f"there is no instruction {instruction.operation!r}")
     return within(-limits.NUMBER, limits.NUMBER, result, faults.OVERFLOW, faults.OVERFLOW)

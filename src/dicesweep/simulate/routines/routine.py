@@ -19,6 +19,7 @@ from dicesweep.simulate.trials import Trials, Value
 # Works out a term that is not cheap, in trials of which none is idle. It is told whether only the total is wanted.
 Roller = Callable[[tree.Node, Trials, bool], Value]
 
+_EVERY_TRIAL, _BYTE = integers.constant(1), np.dtype(np.int8)
 _FULL_POOLS_HELD = 4  # at once, each of which is as large as one may be
 
 
@@ -26,7 +27,7 @@ class Routine:
     """Statements and results that are ready to run: basic blocks, and between them notes and the roller's terms."""
 
     def __init__(self, translation: Translation, roller: Roller) -> None:
-        self.instructions, self.results, self.unread = translation
+        self.instructions, self.results, self.unread, self.effort = translation
         self.roller = roller
         self.names: dict[int, str] = {}  # by register, the names that come from outside
         work = []
@@ -38,15 +39,14 @@ class Routine:
         runs = groupby(
             work, lambda register: self.instructions[register].operation in (*FOR_THE_ROLLER, "note", "pause")
         )
-        self.parts: list[BasicBlock | int] = []
-        self.last_read: list[set[int]] = []  # for each part, the registers that no later one needs
+        self.parts: list[tuple[BasicBlock | int, set[int]]] = []  # each with the registers that can go after it
         read_later = set(self.results)
         for stands_alone, run in reversed([(kind, list(run)) for kind, run in runs]):
             for own in reversed([[register] for register in run] if stands_alone else [run]):
                 part = own[0] if stands_alone else BasicBlock(own, self.instructions, read_later)
                 read = read_by(own, self.instructions)
-                self.parts.insert(0, part)
-                self.last_read.insert(0, read.union(own if stands_alone else ()) - read_later)
+                spent = read.union(own if stands_alone else ()) - read_later if self.parts else set()
+                self.parts.insert(0, (part, spent))
                 read_later |= read
 
     @cached_property
@@ -55,11 +55,12 @@ class Routine:
 
     def run(self, trials: Trials) -> list[Value]:
         """What the idle trials get means nothing."""
-        active = integers.constant(1) if trials.active is None else Integers(trials.active.view(np.int8), 0, 1)
-        registers: dict[int, Value] = {register: trials.names[name] for register, name in self.names.items()}
-        registers[0] = active
+        active = _EVERY_TRIAL if trials.active is None else Integers(trials.active.view(_BYTE), 0, 1)
+        registers: dict[int, Value] = {0: active}
+        for register, name in self.names.items():
+            registers[register] = trials.names[name]
         places: dict[int, int] = {}  # of each pool or deck that is being held
-        for part, last_read in zip(self.parts, self.last_read, strict=True):
+        for part, spent in self.parts:
             if isinstance(part, BasicBlock):
                 part.run(registers, trials)
             elif self.instructions[part].operation == "note":
@@ -70,14 +71,16 @@ class Routine:
                 if not isinstance(value, Integers):
                     places[part] = value.places
                     trials.tools.make_room(sum(places.values()) * trials.count // _FULL_POOLS_HELD)
-            for register in last_read:
+            for register in spent:
                 registers.pop(register, None)
                 places.pop(register, None)
-        return [registers[register] for register in self.results]
+        return list(map(registers.__getitem__, self.results))
 
     def totals(self, trials: Trials) -> list[Integers]:
-        values = zip(self.run(trials), self.results, strict=True)
-        return [as_number(value, self.instructions[register], trials) for value, register in values]
+        return [
+            value if isinstance(value, Integers) else as_number(value, self.instructions[register], trials)
+            for value, register in zip(self.run(trials), self.results, strict=True)
+        ]
 
     def _roll(self, instruction: Instruction, registers: Mapping[int, Value], trials: Trials) -> Value:
         node, as_total = instruction.node, instruction.operation == "total"
@@ -109,4 +112,5 @@ def _note(note: Instruction, registers: Mapping[int, Value], trials: Trials) -> 
             case _, terms.Chance():
                 log.add(Thrown(note.node, note.expression, [Face(numbers[0])]))
             case _:
-                log.add(Thrown(note.node, note.expression, list(map(Face, log.last_throw)), sides=numbers[0]))
+                assert log.last_throw
+                log.add(log.last_throw)

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dicesweep.common.arrays import Array
+from dicesweep.simulate.integers import filled
 from dicesweep.simulate.trials import Trials
 
 BOOL = np.dtype(np.bool_)
 TRIALS_SLOT = 0  # it holds the batch
+NO_SLOT = -1
 
 
 class NumPyCall(NamedTuple):
@@ -27,7 +29,7 @@ class Operand(NamedTuple):
 
     low: int
     high: int
-    slot: int = -1
+    slot: int = NO_SLOT
     dtype: np.dtype[Any] = BOOL
 
     @property
@@ -107,6 +109,4 @@ class StepWriter:
 
 
 def _filled(number: Array, trials: Trials) -> Array:
-    values = np.empty(trials.count, number.dtype)
-    values.fill(number)
-    return values
+    return filled(number, number.dtype, trials.count)

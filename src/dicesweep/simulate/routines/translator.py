@@ -9,6 +9,7 @@ from dicesweep.common import limits
 from dicesweep.language import terms, tree
 from dicesweep.language.functions import Function
 from dicesweep.language.statements import Let, Role, Statement, Update
+from dicesweep.simulate.routines import dice
 from dicesweep.simulate.routines.alike import FEWEST_ROWS, InRegister, merged, runs_of
 from dicesweep.simulate.routines.instructions import (
     FOR_THE_ROLLER,
@@ -40,11 +41,15 @@ def translate(request: Request) -> Translation:
         pools |= translator.needed_as_pools
 
 
-def is_never_cheap(node: tree.Node) -> bool:
-    """Whether translating the term would do no more than hand it to the roller."""
+def _is_modified(node: tree.Node) -> bool:
+    return isinstance(node, tree.Dice) and bool(node.reroll or node.explode or node.keeps)
+
+
+def needs_no_translation(node: tree.Node) -> bool:
+    """Whether the term, when it stands alone, may as well go straight to the roller."""
     match node:
-        case tree.Dice(count, _, reroll, explode, keeps):
-            return bool(reroll or explode or keeps or not isinstance(count, tree.Number))
+        case tree.Dice(count):
+            return _is_modified(node) or not isinstance(count, tree.Number)
         case terms.Apply(function):
             return function not in _OF_NUMBERS
     return isinstance(node, terms.Passing | terms.Reroll | terms.Draw)
@@ -157,9 +162,8 @@ class _Translator(InstructionList):
                 return self.total(inner, at._replace(expression=source))
             case terms.Bind(bindings, body):
                 return self.total(body, self.bound(bindings, at))
-            case tree.Dice(tree.Number(dice), sides, None, None, ()) if 0 < dice <= _FEW_DICE:
-                if not isinstance(sides, tree.Faces):
-                    return self.plain_dice(node, dice, at)
+            case tree.Dice() if dice.is_cheap(node):
+                return self.roll(node, at)
             case terms.Repeat(tree.Number(times), body) if 0 < times <= _FEW_DICE:
                 return self.repeat(node, times, body, at)
             case terms.Lookup() if _is_short(node):
@@ -204,13 +208,15 @@ class _Translator(InstructionList):
             self.added_up.add(register)
         return register
 
-    def plain_dice(self, node: tree.Dice, dice: int, at: Context) -> int:
+    def roll(self, node: tree.Dice, at: Context) -> int:
+        few = node.count.value if isinstance(node.count, tree.Number) and 0 < node.count.value <= _FEW_DICE else 0
+        count = [] if few else [self.emit("count", (self.total(node.count, at),), node, at)]
         sides = self.total(node.sides, at)
         if not (isinstance(node.sides, tree.Number) and 1 <= node.sides.value <= limits.SIDES):
             sides = self.emit("sides", (sides,), node, at)
-        register = self.emit("roll", (sides,), node, at, dice)
-        self.note([sides, register], node, at, None)
-        if dice > 1 or self.request.rerolls:
+        register = self.emit("roll", (sides, *count), node, at, few)
+        self.note([register], node, at, None)
+        if few != 1 or _is_modified(node) or self.request.rerolls:
             self.added_up.add(register)
         return register
 
@@ -220,7 +226,7 @@ class _Translator(InstructionList):
         register = self.total(body, at)
         made = [step for step in self.instructions[start:] if step.operation != "note"]
         is_plain = [step.operation for step in made] == ["number", "roll"] and register == start + 1
-        if is_plain and made[1].number * times <= _FEW_DICE:
+        if is_plain and not _is_modified(made[1].node) and made[1].number * times <= _FEW_DICE:
             self.instructions[register] = made[1]._replace(number=made[1].number * times)
             self.added_up.add(register)
             return register
