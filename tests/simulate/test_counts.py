@@ -1,5 +1,7 @@
 """What a cell's counts depend on, and that the check can still tell when they are wrong."""
 
+import math
+
 import numpy as np
 import pytest
 
@@ -149,4 +151,6 @@ def test_a_few_games_show_how_long_a_chain_lasts(monkeypatch, sides):
         {"model": "chain", "start": {"n": 0}, "step": {"n": f"d{sides}"}, "until": {"done": "n == 1"}, "solve": False},
         trials=1,
     )
-    assert sides / 2 < chains.typical_rounds(rules[0], most=128) < sides * 2
+    mean, longest = chains.typical_lengths(rules[0], most=128)
+    assert sides / 2 < mean < sides * 2
+    assert 0.4 < longest / (math.log(10_000) / -math.log(1 - 1 / sides)) < 2  # which one game in 10,000 outlasts

@@ -115,6 +115,10 @@ class Model(ABC):
     def seconds(self, cell: Cell) -> tuple[float, float]:
         """Roughly how long the cell takes to solve, and one trial to simulate. It only sizes the jobs."""
 
+    def seconds_for_a_block(self, cell: Cell) -> float:
+        """Roughly how long `simulate` takes however few its trials are."""
+        return 3e-4
+
     @abstractmethod
     def rules(self) -> Sequence[str | Listing]:
         """The rules in plain words. The report lists the settings after them."""

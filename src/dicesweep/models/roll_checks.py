@@ -58,7 +58,7 @@ def work_in(results: Sequence[tree.Expression], entries: Sequence[Statement], nu
 def seconds_to_roll(
     results: Sequence[tree.Expression], entries: Sequence[Statement] = (), numbers: Mapping[str, int] | None = None
 ) -> float:
-    """Roughly how long the simulation takes for one trial. The costs were measured on an AMD EPYC core."""
+    """Roughly how long the simulation takes for one trial. The costs were measured on one server core."""
     known = numbers or {}
 
     def nanoseconds(node: tree.Node) -> float:
@@ -72,6 +72,8 @@ def seconds_to_roll(
                 return nanoseconds(pool) + _DICE_IF_ROLLED * nanoseconds(body)
             case terms.Draw(count):
                 return 20 * _times(count, known)
+            case terms.Copies():
+                return 2
             case terms.Reroll():  # each chosen die is found among the rest, and rolled as it first was
                 return 120 + sum(map(nanoseconds, node.children()))
             case tree.Number() | tree.Name():
@@ -80,6 +82,28 @@ def seconds_to_roll(
                 return 0.5 + nanoseconds(key) + sum(0.1 + nanoseconds(row.term) for row in rows if row.number is None)
         is_of_numbers = isinstance(node, terms.Apply) and node.function in (Function.MIN, Function.MAX, Function.ABS)
         is_of_pools = isinstance(node, terms.Apply | terms.Lookup | terms.SymbolCount)
-        return (15 if is_of_pools and not is_of_numbers else 0.2) + sum(map(nanoseconds, node.children()))
+        return (15 if is_of_pools and not is_of_numbers else 0.1) + sum(map(nanoseconds, node.children()))
 
     return 1e-9 * (5 * len(results) + sum(nanoseconds(item.root) for item in (*expressions_in(entries), *results)))
+
+
+def seconds_of_calls(entries: Sequence[Statement]) -> float:
+    """Roughly how long the simulation spends in Python and on calling NumPy, however few its trials are."""
+
+    def microseconds(node: tree.Node) -> float:
+        match node:
+            case tree.Number() | tree.Name():
+                return 0
+            case tree.Dice():
+                return 8
+            case tree.Faces() | terms.Draw() | terms.Reroll():
+                return 200
+            case terms.Apply(Function.MIN | Function.MAX | Function.ABS):
+                return 1
+            case terms.Apply() | terms.Passing() | terms.SymbolCount() | tree.Each() | tree.Trigger() | tree.Keep():
+                return 40
+            case terms.Deck() | terms.Left() | terms.Copies():
+                return 40
+        return 1
+
+    return 1e-6 * sum(microseconds(node) for item in expressions_in(entries) for node in item.root.walk())

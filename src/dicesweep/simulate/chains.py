@@ -1,5 +1,6 @@
 """Plays a chain round by round, for many games at once."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -21,7 +22,8 @@ from dicesweep.simulate.pools.tools import Player
 from dicesweep.simulate.trials import Trials
 
 _LONG_ROUNDS = 1024
-_FEW_GAMES = 32
+_FEW_GAMES, _MANY_GAMES = 32, 10_000
+_FARTHER_AMONG_MANY = 2.5  # the longest of many games lies so many times as far past the mean as that of a few
 # To drop the finished games costs so many instructions for each game, and again for each number that is kept.
 _COST_OF_DROPPING = 5
 _COST_OF_A_CALL = 6_000  # of NumPy, in the numbers that it could have kept instead
@@ -241,19 +243,33 @@ def play_rounds(rule: Rule, rounds: int, trials: int, rng: np.random.Generator, 
     in_batches(play_batch, *_contents(rule), rule.numbers, trials, rng, None, logs)
 
 
-def typical_rounds(rule: Rule, most: int) -> float:
-    """Estimate the mean length of a game from a few, each of which is played for at most so many rounds."""
+class GameLengths(NamedTuple):
+    """In rounds."""
 
-    def play_batch(batch: Trials) -> tuple[int, int]:
-        games, played = _GamesInPlay(rule, batch), 0
+    mean: float
+    longest: float  # among some thousands of games
+
+
+def typical_lengths(rule: Rule, most: int) -> GameLengths:
+    """Estimate how long games are from a few, each of which is played for at most so many rounds."""
+
+    def play_batch(batch: Trials) -> list[int]:
+        games = _GamesInPlay(rule, batch)
         while games.going and games.rounds < most:
-            played += games.going
             games.play_round()
-        return played, batch.count - games.going
+        return [some.rounds for some in games.finished for _ in some.endings]
 
     batches = in_batches(play_batch, *_contents(rule), rule.numbers, _FEW_GAMES, np.random.default_rng(0), None)
-    played, finished = map(sum, zip(*batches, strict=True))
-    return played / max(1, finished)  # which allows for the unfinished, if they are as likely to end in any round
+    lengths = [rounds for batch in batches for rounds in batch]
+    if len(lengths) == _FEW_GAMES:
+        mean = sum(lengths) / _FEW_GAMES
+        return GameLengths(mean, mean + _FARTHER_AMONG_MANY * (max(lengths) - mean))
+    if not lengths:
+        return GameLengths(_FEW_GAMES * most, _FEW_GAMES * most)
+    # From the round in which the first ended, a game is taken to be as likely to end in any.
+    first = min(lengths)
+    wait = (sum(lengths) + (_FEW_GAMES - len(lengths)) * most - _FEW_GAMES * first) / len(lengths)
+    return GameLengths(first + wait, first + wait * math.log(_MANY_GAMES))
 
 
 def _contents(rule: Rule) -> tuple[list[Statement], list[tree.Expression]]:

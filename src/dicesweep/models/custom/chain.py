@@ -21,15 +21,15 @@ from dicesweep.models.cells import Cell, Cells, dice_in, whole_numbers
 from dicesweep.models.custom import chain_checks, columns
 from dicesweep.models.custom.base import OwnRules
 from dicesweep.models.custom.long_run import EndlessPlay
-from dicesweep.models.roll_checks import seconds_to_roll
-from dicesweep.simulate.chains import play, play_rounds, typical_rounds
+from dicesweep.models.roll_checks import seconds_of_calls, seconds_to_roll
+from dicesweep.simulate.chains import GameLengths, play, play_rounds, typical_lengths
 from dicesweep.simulate.logs import Logs
 from dicesweep.solve.chains.wanted import Wanted
 from dicesweep.solve.choices.game import ChoosingRule
 from dicesweep.solve.rounds.card_kinds import kinds_of_card
 from dicesweep.solve.stack import Stack
 
-_MOST_TRIAL_ROUNDS = 128
+_TRIAL_ROUNDS, _TRIAL_SECONDS = 128, 0.03  # a few games are played for whichever is longer
 
 
 class Chain(OwnRules):
@@ -144,7 +144,13 @@ class Chain(OwnRules):
             return 0.05, 1e-5
         if self.chooser:
             return 0.1 + min(1e-5 * states, 10), 4e-6
-        return (0.002 if numbers else 0.02) + min(5e-6 * states, 1), _seconds_to_play(self, tuple(cell.items()))
+        return (0.002 if numbers else 0.02) + min(5e-6 * states, 1), _seconds_to_play(self, tuple(cell.items()))[1]
+
+    def seconds_for_a_block(self, cell: Cell) -> float:
+        seconds = super().seconds_for_a_block(cell)
+        if self.endless_play or self.chooser:
+            return seconds
+        return seconds + self.with_sizes(lambda sized: _seconds_to_play(self, tuple(sized.items()))[0], cell)
 
     def rules(self) -> list[str | Listing]:
         return [
@@ -176,13 +182,16 @@ def _rule(reader: chain_reader.ChainReader, dice: CellDice, every_card: bool) ->
 
 
 @lru_cache(maxsize=256)
-def _seconds_to_play(chain: Chain, cell: tuple[tuple[str, Any], ...]) -> float:
-    """Estimate one trial's time. Nothing in a rule's text says how long its games are, so a few are played."""
-    rule, rounds = chain.rule_of(dict(cell), every_card=True), 1.0
+def _seconds_to_play(chain: Chain, cell: tuple[tuple[str, Any], ...]) -> tuple[float, float]:
+    """Estimate the time for a block of trials, however few, and for each trial.
+
+    Nothing in a rule's text says how long its games are, so a few are played.
+    """
+    rule, lengths = chain.rule_of(dict(cell), every_card=True), GameLengths(1, 1)
+    calls = 3e-5 + seconds_of_calls(rule.round)  # each round makes them all, so long as one game is left
     with suppress(ConfigError):  # the job will report it
-        rounds = typical_rounds(rule, _MOST_TRIAL_ROUNDS)
-    # The last rounds, with few games left to share each call of NumPy, cost about as much as all the others.
-    return 3e-8 + rounds * (1e-8 + 2 * seconds_to_roll([], rule.round, rule.numbers))
+        lengths = typical_lengths(rule, max(_TRIAL_ROUNDS, int(_TRIAL_SECONDS / calls)))
+    return lengths.longest * calls, 2e-8 + lengths.mean * (4e-9 + seconds_to_roll([], rule.round, rule.numbers))
 
 
 def _vet_long_trials(rule: Rule, state: Sequence[int], trials: int) -> None:

@@ -62,10 +62,10 @@ def _solving_and_simulating(recipe: Recipe, block: Block) -> tuple[float, float]
         kept = block.kept_positions()
         sample = kept[kept.searchsorted(sample).clip(max=len(kept) - 1)]
     cells = block.cells(recipe.model, sample)
-    costs = [recipe.model.seconds(cell) for cell in cells]
-    solve, trial = (sum(cost) / len(costs) for cost in zip(*costs, strict=True))
+    costs = [(*recipe.model.seconds(cell), recipe.model.seconds_for_a_block(cell)) for cell in cells]
+    solve, trial, for_a_block = (sum(cost) / len(costs) for cost in zip(*costs, strict=True))
     solving = recipe.solve * solve * (1 + 10 * recipe.fractions + bool(recipe.baseline))
-    return solving + 1e-6 * len(recipe.outputs), bool(recipe.trials) * (2e-4 + trial * recipe.trials)
+    return solving + 1e-6 * len(recipe.outputs), for_a_block * math.ceil(recipe.trials / BLOCK) + trial * recipe.trials
 
 
 def split(study: Study, size: JobSize) -> list[Job]:
