@@ -1,13 +1,14 @@
 """How much of a run's solving and simulating is done, and how long the rest will take.
 
 A job keeps its share done in a small file in its staging folder, which can be read from any process, and from any
-machine of a cluster. A `Forecast` weighs those shares by the planner's estimates, and goes by the pace so far.
+machine of a cluster. A `Forecast` weighs those shares by the planner's estimates, and goes by the recent pace.
 """
 
 import json
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -20,6 +21,7 @@ from dicesweep.run.store.folder import Folder
 
 _FILE = "progress.json"
 _SECONDS_BETWEEN_NOTES = 0.5
+_SECONDS_TO_JUDGE_A_PACE = 2
 _FIRST_LINE_SECONDS, _SECONDS_BETWEEN_LINES = 3, 10
 
 
@@ -68,6 +70,8 @@ class Forecast:
     def __init__(self, tasks: Iterable[Task], folder: Folder, clock: Callable[[], float] = time.monotonic) -> None:
         self._seconds = {task.key: task.seconds for task in tasks if isinstance(task, Heavy)}
         self._folder, self._clock, self._began = folder, clock, clock()
+        self._last_saw_nothing_done = self._began
+        self._seen = deque[tuple[float, float]]()  # the time and the share done, at each recent look
         self._shares = dict[str, float]()  # of the jobs that have begun
         self._old_receipts = {key: self._receipt_time(key) for key in self._seconds}
 
@@ -88,10 +92,24 @@ class Forecast:
                 del self._old_receipts[key]
         if not self._old_receipts:
             return TimeLeft(1, None)
-        if not self._shares:  # the wait for a worker to start says nothing of the pace
-            self._began = self._clock()
         done = sum(share * self._seconds[key] for key, share in self._shares.items()) / sum(self._seconds.values())
-        return TimeLeft(done, (self._clock() - self._began) * (1 - done) / done if done > 0 else None)
+        return TimeLeft(done, self._seconds_left(done))
+
+    def _seconds_left(self, done: float) -> float | None:
+        """Goes by the latter half of the time so far, as a job must load and compile much before its first cell."""
+        now = self._clock()
+        if not self._shares:  # the wait for a worker to start says nothing of the pace
+            self._began = now
+        if not done:
+            self._last_saw_nothing_done = now
+        self._seen.append((now, done))
+        halfway = (self._began + now) / 2
+        while len(self._seen) > 1 and self._seen[1][0] <= halfway:
+            self._seen.popleft()
+        if now - self._last_saw_nothing_done < _SECONDS_TO_JUDGE_A_PACE:
+            return None
+        since, done_then = self._seen[0] if self._seen[0][1] < done else (self._began, 0)
+        return (now - since) * (1 - done) / (done - done_then)
 
 
 @contextmanager
