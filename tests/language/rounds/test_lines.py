@@ -1,10 +1,13 @@
 """What each kind of line means, on rules small enough to work out by hand. The simulation must agree with each."""
 
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
 from dicesweep import ConfigError, load, sweep
+from dicesweep.config.load import study_from_python
+from dicesweep.language.rounds.unroller import Unroller
 from support import chances, close, from_yaml, metric, roll
 
 TRIALS = 400
@@ -254,3 +257,27 @@ def test_dice_that_a_line_sets_can_be_rolled_again_by_choice():
     lines = "held = dice\nother = dice\nheld = choose_reroll(held)\nx = held + other"
     tables = after(lines, grid={"dice": "d2"}, maximise="result")
     assert metric(tables, "result") == close(Fraction(7, 4) + Fraction(3, 2))
+
+
+@pytest.mark.parametrize(("counting", "rows_read", "turns_checked"), [("", 1, 1), ("step += 1", 3, 3)])
+def test_turns_in_a_rolled_order_are_checked_once_unless_they_pass_something_on(
+    monkeypatch, counting, rows_read, turns_checked
+):
+    """Each turn may be any member's. But with `step`, each reads another row, and an edit to that must be noticed."""
+    checked, turn = [], Unroller._turn
+    monkeypatch.setattr(
+        Unroller, "_turn", lambda own, *rest: checked.append(not own.scope.is_of_a_cell) or turn(own, *rest)
+    )
+    Path("prizes.csv").write_text("place,gold\n1,50\n2,30\n3,10\n4,5\n5,1\n", encoding="utf-8")
+    study = {
+        "model": "chain",
+        "sheets": {"prizes": "prizes.csv"},
+        "teams": {"runners": {"Runner": {"copies": 3, "gold": 0}}},
+        "round": f"step = 1\nfor me in runners by d6:\n  me.gold += prizes(step).gold\n  {counting}",
+        "until": {"over": "rounds == 1"},
+    }
+    cells = study_from_python(study, trials=1, seed=0).recipe.model.sheet_cells
+    assert [len(rows.splitlines()) for sheet, column, rows in cells if (sheet, column) == ("prizes", "gold")] == [
+        rows_read
+    ]
+    assert sum(checked) == turns_checked

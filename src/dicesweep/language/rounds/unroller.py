@@ -130,9 +130,17 @@ class Unroller:
             with self.writer.only_if_read():
                 bindings.hoist(resolver)
             self.writer.turns = inside.turns
-        if not turns and not self.scope.is_of_a_cell:  # its lines are still checked, and its choices are still known
+        return turns if self.scope.is_of_a_cell else self._turns_to_check(block, turns)
+
+    def _turns_to_check(self, block: ForBlock, turns: list[LoopTurn]) -> list[LoopTurn]:
+        """A study's rule is never played, so a turn is written out only if it may show something new."""
+        if not turns:  # its lines are still checked, and its choices are still known
             return [LoopTurn(Resolved(NO, UNKNOWN), tree.Name(self.scope.new_key("never")))]
-        return turns
+        # Where the order is known only in play, as with initiative, each turn may be any member's.
+        first = turns[0].value.shape
+        are_alike = first.members is not None and all(turn.value.shape == first for turn in turns)
+        passed_on = self.scope.names.keys() & names_set_in(block.body)  # what these may hold can grow with each turn
+        return turns[:1] if are_alike and passed_on <= self.assigner.state else turns
 
     def _turn(self, block: ForBlock, turn: LoopTurn, guard: Guard) -> Guard:
         loop, body = block.loop, partial(self._lines, block.body)
