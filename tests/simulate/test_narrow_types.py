@@ -1,6 +1,7 @@
 """No number wraps around at the edge of a narrow type. The naive interpreter has Python's integers, which have none."""
 
 import random
+from collections import defaultdict
 
 import pytest
 
@@ -16,13 +17,12 @@ NEAR_EDGES = [sign * edge + step for edge in EDGES for sign in (1, -1) for step 
 
 def assert_same_values(study, trials=1500):
     """Each value must be likely enough to come up. Cells share their routines, so later ones must widen the types."""
-    simulated = sweep(study | {"solve": False}, trials=trials)
+    table, simulated = sweep(study | {"solve": False}, trials=trials).distribution, defaultdict(set)
+    for *labels, name, value in table[[*study.get("grid", ()), "variable", "value"]].itertuples(index=False):
+        simulated[name, *labels].add(value)
     for answer in naive.solve(study):
-        for name in study["measure"]:
-            assert chances(simulated, name, "observed", **answer.labels).keys() == answer.odds[name].keys(), (
-                study["measure"][name],
-                answer.labels,
-            )
+        for name, text in study["measure"].items():
+            assert simulated[name, *answer.labels.values()] == answer.odds[name].keys(), (text, answer.labels)
 
 
 def numbered(expressions):
@@ -44,30 +44,32 @@ def test_sums_and_tests():
     )
 
 
-def test_tables():
+# The naive interpreter goes through every way in which all of a study's dice can fall, so each study has few.
+
+
+@pytest.mark.parametrize(
+    "expressions",
+    [["steps(x)", "steps(y)", "steps(100 * y + d2)", "shifted(y + d2 - 1)"], ["mixed(y)", "repeat(2, x + d2)"]],
+)
+def test_tables(expressions):
     define = {
         "steps": {"..-129": -129, "-128..-1": 127, "0": 0, "1..127": -128, "128..32767": 2**15, "32768..": 5},
         "shifted": {"-1": 126, "0": 127, "1": 128, "2": 129},
         "mixed": {"-1": "n", "0": "d2 + 126", "1..": "0 - n"},
     }
-    expressions = [
-        "steps(x)",
-        "steps(y)",
-        "steps(100 * y + d2)",
-        "shifted(y + d2 - 1)",
-        "mixed(y)",
-        "repeat(2, x + d2)",
-    ]
     study = {"model": "single_roll", "grid": {"n": NEAR_EDGES}, "let": {"x": "n + d2 - 1", "y": "d3 - 2"}}
     assert_same_values(study | {"define": define, "measure": numbered(expressions)})
 
 
-def test_pools():
-    expressions = [
-        "p", "highest(p)", "lowest(p, 2)", "nth(p, 2)", "run(p)", "matches(p)", "count(p > n)", "count(p < 200)",
-        "each(0 - x for x in p)", "highest(each(x for x in p if x > n))", "repeat(2, d2 + n)", "without(p, top(p, 1))",
-        "highest(reroll(p == n))", "(d2)d{(n), (n + 1)}",
-    ]  # fmt: skip
+OF_ONE_POOL = [
+    "p", "highest(p)", "lowest(p, 2)", "nth(p, 2)", "run(p)", "matches(p)", "count(p > n)", "count(p < 200)",
+    "each(0 - x for x in p)", "highest(each(x for x in p if x > n))", "without(p, top(p, 1))",
+    "highest(reroll(p == n))",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("expressions", [OF_ONE_POOL, ["repeat(2, d2 + n)"], ["(d2)d{(n), (n + 1)}"]])
+def test_pools(expressions):
     study = {"model": "single_roll", "grid": {"n": NEAR_EDGES}, "let": {"p": "3d{(n), (n + 1)}"}}
     assert_same_values(study | {"measure": numbered(expressions)}, trials=1000)
 
@@ -118,9 +120,9 @@ def test_random_arithmetic():
         return f"({rng.choice([*forms, f'{a} / {b} if {b} else 0', f'{a} % {b} if {b} else 0'])})"
 
     let = {"x": "127 if d2 == 1 else -128", "y": "d3 - 2", "z": "32767 * d2 - 65535"}
-    assert_same_values(
-        {"model": "single_roll", "let": let, "measure": numbered(term(3) for _ in range(80))}, trials=400
-    )
+    for _ in range(8):  # each measure is checked for slips beside all those before it, so one long study is slow
+        measure = numbered(term(3) for _ in range(10))
+        assert_same_values({"model": "single_roll", "let": let, "measure": measure}, trials=400)
 
 
 @pytest.mark.parametrize("fault", ["9007199254740991 + x", "x * 4294967296 * 4294967296", "6 / (x - 2)", "d(2 - x)"])
