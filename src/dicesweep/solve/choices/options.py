@@ -15,7 +15,7 @@ from dicesweep.solve.graph.graph import ranges
 from dicesweep.solve.graph.numbering import Numbering
 from dicesweep.solve.pools.hands import HandList, HandTable
 from dicesweep.solve.rolls.choices import Aspect, CarriedValue, Offer
-from dicesweep.solve.rounds.stage import Axes, Outcomes, Positions, RoundStage, TooLargeInAnyPartError, passed_on
+from dicesweep.solve.rounds.stage import Axes, Outcomes, Positions, RoundStage, TooLargeInAnyPartError
 
 _FEWER_PICKS = (
     "Offer fewer or smaller dice, allow fewer to be picked, or choose a number instead, such as how many of the lowest "
@@ -47,11 +47,11 @@ class NumberStage(RoundStage):
 
     def __init__(self, offer: Offer) -> None:
         columns = [value.column for value in offer.situation]
-        super().__init__(columns, passed_on(offer.settings), fractions=False)
+        super().__init__(columns, offer.settings, fractions=False)
         self.offer = offer
 
     def asked(self, situations: Positions) -> Asked:
-        _, is_made, is_theirs, *ends = super().outcomes(situations, {}).reached
+        is_made, is_theirs, *ends = self.sure_results(situations, {})
         made = is_made != 0
         lows, highs = (np.column_stack(ends[first::2]) * made[:, None] for first in (0, 1))
         highs[~made, 1:] = -1  # the first interval is then 0..0, and the others are empty

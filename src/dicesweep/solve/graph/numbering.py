@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dicesweep.common.arrays import Array, mixed
+from dicesweep.common.arrays import Array, extremes, mixed
 
 _WORD_BITS = 63
 _BITS_OF_A_COUNT = 4  # whatever is more than yes or no tends to go on growing
@@ -53,7 +53,7 @@ class Numbering:
         self._append(keys.take(new, axis=1))
         self._table[places[new]] = np.arange(first, first + len(new))
         self.count += len(new)
-        return self._table[places] - 1
+        return self._table.take(places) - 1
 
     def find(self, columns: Sequence[Array]) -> Array:
         """The numbers of rows that all have one already. The columns may have any shapes that NumPy can broadcast."""
@@ -111,7 +111,7 @@ class Numbering:
             tried = places[seeking] = (places[seeking] + 1) & (len(self._table) - 1)
 
     def _make_room(self, columns: Sequence[Array]) -> None:
-        spans = [(int(column.min()), int(column.max())) for column in columns]
+        spans = list(map(extremes, columns))
         before = self._fields if self.count else [_Field(low, 0) for low, _ in spans]
         fields = [field.widened(*span) for field, span in zip(before, spans, strict=True)]
         needed = self.count + 1 + len(columns[0])

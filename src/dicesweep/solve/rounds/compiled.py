@@ -88,7 +88,7 @@ class CompiledChain:
 
     def endings_of(self, states: Positions, axes: Axes) -> Array:
         """The ending that holds in each state, or GOING_ON."""
-        return self.until.sure_result(states, axes)
+        return self.until.sure_results(states, axes)[0]
 
     def measured(self, name: str, states: Positions, weights: Array, axes: Axes) -> Outcomes:
         """A measure's distribution in each cell, from the weights of its states. Values ascend."""
@@ -148,11 +148,9 @@ def staged(
             needed = needed_from(steps_in([*results, *waiting.values()]), set(cut)) if totals else cut
             after = [step for step in needed if step not in axes]
         copies = restated([*after, *settled.values()], names | axes)
-        pairs = zip(after, copies, strict=False)
-        onward = [names[step] if isinstance(step, Step) and step in names else copy for step, copy in pairs]
-        merges = [overkills.get(step) for step in after if step not in names]
+        merges = [overkills.get(step) for step in after]
         amounts = dict(zip(settled, copies[len(after) :], strict=True))
-        stages.append(RoundStage(columns, onward, fractions, merges, amounts))
+        stages.append(RoundStage(columns, copies[: len(after)], fractions, merges, amounts))
         names = {step: str(place) for place, step in enumerate(steps_in(after))}
         columns = list(names.values())
     return stages

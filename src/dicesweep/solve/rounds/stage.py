@@ -4,7 +4,8 @@ A batch of *positions* is a list of columns. The first holds each one's cell, wh
 rest hold a state's names or, part way through a round, the values that are carried to the next stage.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +16,10 @@ from dicesweep.common.errors import TooLargeError
 from dicesweep.solve.graph.graph import Rewards, ranges
 from dicesweep.solve.rolls.joint import Joint
 from dicesweep.solve.rolls.runner import Program
+from dicesweep.solve.rolls.schedule import sums_on_the_state
 from dicesweep.solve.rounds.finishing import Finishing
 from dicesweep.solve.rounds.overkill import Overkill
+from dicesweep.solve.rounds.sure import SureResults
 from dicesweep.solve.steps import Operand, State, needed_by, steps_in
 
 Positions = Sequence[Array]
@@ -38,51 +41,59 @@ class Outcomes(NamedTuple):
     rewards: Mapping[str, Rewards] = {}  # what each outcome adds to the totals that this roll settles
 
 
-def passed_on(results: Sequence[Operand]) -> list[Operand | str]:
-    """For a `RoundStage`: the results, with the name of each that is just one of its columns."""
-    return [result.name if isinstance(result, State) else result for result in results]
-
-
 class RoundStage:
-    """Positions that roll alike are one *case*, which is solved once."""
+    """Positions that roll alike are one *case*, which is solved once.
+
+    A result that is plain arithmetic on the position, or just one of its columns, is no part of the roll. So it neither
+    splits the cases, nor is worked out again for each outcome.
+    """
 
     def __init__(
         self,
         names: Sequence[str],
-        results: Sequence[Operand | str],
+        results: Sequence[Operand],
         fractions: bool,
         overkills: Sequence[Overkill | None] = (),
         totals: Mapping[str, Operand] = {},
     ) -> None:
-        """`names` are those of the columns after the cell. A result that is one of them is passed on as it is.
+        """`names` are those of the columns after the cell.
 
-        `overkills` has an entry for each of the other results, or is empty. `totals` has what is added to each.
+        `overkills` has an entry for each result, or is empty. `totals` has what is added to each.
         """
-        self.overkills = {place: overkill for place, overkill in enumerate(overkills) if overkill}
         self.names, self.results, self.totals = list(names), list(results), list(totals)
-        rolled = [result for result in results if not isinstance(result, str)]
-        rolled += totals.values()
-        self.reads = [step.name for step in needed_by(steps_in(rolled)) if isinstance(step, State)]
+        steps = needed_by(steps_in([*results, *totals.values()]))
+        self.reads = [step.name for step in steps if isinstance(step, State)]
+        sums = set(sums_on_the_state(steps))
+        self._is_plain = [isinstance(result, int) or result in sums for result in results]
+        self._plain = SureResults(list(compress(results, self._is_plain)))
+        is_rolled = [not is_plain for is_plain in self._is_plain]
+        self.overkills = {place: own for place, own in enumerate(compress(overkills, is_rolled)) if own}
+        rolled = [*compress(results, is_rolled), *totals.values()]
         self.finishing = finishing if (finishing := Finishing(rolled)).is_worth_it else None
         self.program = Program(self.finishing.rolled if self.finishing else rolled, fractions)
 
-    def _joint(self, positions: Positions, axes: Axes) -> Joint:
+    def _solved(self, positions: Positions, axes: Axes) -> tuple[list[Array], Joint]:
+        """The plain results in each position, and the joint of the others and of the totals."""
         cells, *columns = positions
         told = dict(zip(self.names, columns, strict=True))
         told |= {name: axes[name][cells] for name in self.reads if name in axes}
+        plain = [own if own.ndim else np.full(len(cells), own) for own in self._plain.given(told)]
         self.program.largest = 0
         joint = self.program.joint(told)
-        return self.finishing.finished(joint, told, len(cells)) if self.finishing else joint
+        return plain, self.finishing.finished(joint, told, len(cells)) if self.finishing else joint
 
-    def sure_result(self, positions: Positions, axes: Axes) -> Array:
-        """For a stage that rolls no dice, and has one result: that, in each position."""
-        joint = self._joint(positions, axes)
-        return joint.columns[0][joint.cases_of(len(positions[0]))]
+    def _in_order(self, plain: Iterable[Array], rolled: Iterable[Array]) -> list[Array]:
+        plain, rolled = iter(plain), iter(rolled)
+        return [next(plain if is_plain else rolled) for is_plain in self._is_plain]
+
+    def sure_results(self, positions: Positions, axes: Axes) -> list[Array]:
+        """For a stage that rolls no dice: its results in each position."""
+        plain, joint = self._solved(positions, axes)
+        return self._in_order(plain, (column[joint.cases_of(len(positions[0]))] for column in joint.columns.values()))
 
     def outcomes(self, positions: Positions, axes: Axes) -> Outcomes:
         cells = positions[0]
-        known = dict(zip(self.names, positions[1:], strict=True))
-        joint = self._joint(positions, axes)
+        plain, joint = self._solved(positions, axes)
         case_of_row = np.zeros(len(joint.weights), np.intp) if joint.case is None else joint.case
         cases = joint.cases_of(len(cells))
         columns = list(joint.columns.values())
@@ -98,9 +109,8 @@ class RoundStage:
         limits.afford_outcomes(counts.sum())
         outcome = ranges(starts_of(sizes)[cases], counts)
         rolled = (column[rows][outcome] for column in columns)
-        reached = [known[result].repeat(counts) if isinstance(result, str) else next(rolled) for result in self.results]
+        reached = [cells.repeat(counts), *self._in_order((column.repeat(counts) for column in plain), rolled)]
         rewards = {name: Rewards.of_runs(own[order], ordered, starts).take(outcome) for name, own in amounts.items()}
-        reached.insert(0, cells.repeat(counts))
         return Outcomes(counts, reached, weights[outcome], joint.denominator, joint.endless, rewards)
 
     def in_parts(self, positions: Positions, axes: Axes) -> Iterator[Outcomes]:
