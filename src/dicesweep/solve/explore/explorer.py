@@ -169,7 +169,8 @@ class Explorer:
             is_right &= self.states.number(list(guessed)) == first + np.arange(len(is_right))
             if is_right.all():
                 self.frontier = np.concatenate([self.frontier, first + np.arange(len(is_right))])
-                self.endings = [*self.endings, *(np.full(size, GOING_ON, np.int32) for size in sizes.tolist())]
+                going_on = np.full(sizes.max(), GOING_ON, np.int32)
+                self.endings = [*self.endings, *(going_on[:size] for size in sizes.tolist())]
                 self._explore_level()
                 right = self._levels_confirmed(before, parts_before, sizes)
             else:

@@ -63,7 +63,10 @@ class Backward:
                 for members, visits in loops:
                     # Not by `@`, whose order of adding depends on the number of columns.
                     leaving = values[members]
-                    values[members] = sum(visits[..., [place]] * leaving[:, [place]] for place in range(len(visits[0])))
+                    within = visits[:, :, :1] * leaving[:, :1]
+                    for place in range(1, members.shape[1]):
+                        within += visits[:, :, place, None] * leaving[:, place, None]
+                    values[members] = within
         return finite(values)
 
     @cached_property

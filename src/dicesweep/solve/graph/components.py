@@ -38,7 +38,8 @@ class Components:
         np.add.at(self._entrances, into[self.leaves], np.int32(1))
         self.in_loop = self._led_by(into[~self.leaves])  # per node
         looping = self.in_loop.nonzero()[0]
-        self.members = looping[self.leader[looping].argsort(kind="stable")]  # of the loops, one after another
+        # Of the loops, one after another. Sorting each with its leader above it is far quicker than a stable `argsort`.
+        self.members = np.sort(self.leader[looping].astype(np.int64) << 32 | looping) & 2**32 - 1
         self.loop_sizes = np.bincount(self.leader[looping], minlength=len(self.leader))  # per leader
         self.first_members = starts_of(self.loop_sizes)
 

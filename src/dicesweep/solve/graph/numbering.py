@@ -21,6 +21,12 @@ class _Field(NamedTuple):
     word: int = 0
     shift: int = 0
 
+    def unpacked(self, words: Array) -> Array:
+        column = words >> self.shift
+        column &= 2**self.bits - 1
+        column += self.low
+        return column
+
     def widened(self, low: int, high: int) -> "_Field":
         """With room for these values, and to spare, since each widening packs every row again."""
         own_high = self.low + 2**self.bits - 1
@@ -68,7 +74,7 @@ class Numbering:
     def rows(self, numbers: Array | slice, columns: Sequence[int] | None = None) -> list[Array]:
         words = [word[1 : self.count + 1][numbers] for word in self._rows]
         fields = self._fields if columns is None else [self._fields[column] for column in columns]
-        return [(words[field.word] >> field.shift & 2**field.bits - 1) + field.low for field in fields]
+        return [field.unpacked(words[field.word]) for field in fields]
 
     def forget_from(self, count: int) -> None:
         """Keep only so many rows."""
@@ -86,11 +92,13 @@ class Numbering:
 
     def _packed(self, columns: Sequence[Array]) -> Array:
         keys = np.zeros((self._fields[-1].word + 1, len(columns[0])), np.int64)
-        for field, column in zip(self._fields, columns, strict=True):
+        for field, column in zip(self._fields[::-1], columns[::-1], strict=True):  # Horner's rule, in place
             if field.bits:
-                digits = np.subtract(column, field.low, dtype=np.int64)
-                digits <<= field.shift
-                keys[field.word] |= digits
+                word = keys[field.word]
+                word <<= field.bits
+                word += column
+                if field.low:
+                    word -= field.low
         return keys
 
     def _place(self, keys: Array, first: int) -> tuple[Array, Array]:
@@ -98,13 +106,14 @@ class Numbering:
         places = keys[0] if self._direct else mixed(list(keys)) >> 32 & len(self._table) - 1
         seeking, tried, taken = np.arange(len(places)), places, []
         while True:
-            claiming = seeking[self._table[tried] == 0][::-1]  # backwards, so that the first of equal rows wins
-            self._table[places[claiming]] = first + claiming
-            taken.append(claiming[self._table[places[claiming]] == first + claiming])
+            empty = (self._table.take(tried) == 0).nonzero()[0][::-1]  # backwards, so that the first of equal rows wins
+            claiming, claimed = seeking[empty], tried[empty]
+            self._table[claimed] = first + claiming
+            taken.append(claiming[self._table.take(claimed) == first + claiming])
             if self._direct:
                 return places, taken[0][::-1]
-            held = self._table[tried]
-            differs = [word[held] != key[seeking] for word, key in zip(self._rows, keys, strict=True)]
+            held = self._table.take(tried)
+            differs = [word.take(held) != key[seeking] for word, key in zip(self._rows, keys, strict=True)]
             seeking = seeking[np.logical_or.reduce(differs)]
             if not len(seeking):
                 return places, np.sort(np.concatenate(taken))
