@@ -22,24 +22,26 @@ _MOST_LISTED = 12  # more dice or cards are counted instead
 
 def policy_rows(policy: Policy) -> list[PolicyRows]:
     """For each choice that is ever made."""
+    by_entry: dict[str, list[NumberStage]] = {}
+    for choice in policy.strategies:
+        by_entry.setdefault(choice.offer.term.entry, []).append(choice)
     made = {choice: strategy for choice, strategy in policy.strategies.items() if strategy.is_listed.any()}
     rows = []
     for choice, strategy in made.items():
-        siblings = [other for other in made if other.offer.term.entry == choice.offer.term.entry]
-        own = _rows(choice, strategy, _branch(choice, policy) if len(siblings) > 1 else 0)
-        turns = choice.offer.turns
-        if turns and sum(other.offer.turns == turns for other in siblings) == 1:
+        siblings = by_entry[choice.offer.term.entry]
+        their_turns, turns = [other.offer.turns for other in siblings if other in made], choice.offer.turns
+        own = _rows(choice, strategy, _branch(choice, siblings) if len(their_turns) > 1 else 0)
+        if turns and their_turns.count(turns) == 1:
             own = own._replace(turn=", ".join(f"{name} is {value}" for name, value in turns.items()))
         rows.append(own)
     return rows
 
 
-def _branch(choice: NumberStage, policy: Policy) -> int:
+def _branch(choice: NumberStage, siblings: list[NumberStage]) -> int:
     """Its place among the choices of its entry, in the order written, or else as they are played."""
-    siblings = [other for other in policy.strategies if other.offer.term.entry == choice.offer.term.entry]
     is_one_line = len({other.offer.site.expression.text for other in siblings}) == 1
     if len({other.offer.term.at for other in siblings}) == len(siblings) and is_one_line:
-        siblings.sort(key=lambda other: other.offer.term.at)
+        siblings = sorted(siblings, key=lambda other: other.offer.term.at)
     return siblings.index(choice) + 1
 
 
