@@ -538,6 +538,32 @@ def test_small_games_for_a_number(moves):
     assert solved(moves, "purse", maximise="purse") == pytest.approx(5 * max(ending)[0] - 3, abs=1e-10)
 
 
+@pytest.fixture
+def factored(monkeypatch):
+    """The diagonal of each matrix that SuperLU is given. A 0 there can crash it, but does not every time."""
+    diagonals, splu = [], evaluation.splu
+
+    def noted(matrix, *args, **options):
+        diagonals.extend(matrix.diagonal())
+        return splu(matrix, *args, **options)
+
+    monkeypatch.setattr(evaluation, "splu", noted)
+    return diagonals
+
+
+def test_a_policy_that_stays_put_for_ever_is_not_factored(factored):
+    moves = [[[3, 1], [0, 5], [1, 0]], [[2, 4], [0, 0], [2, 1]], [[0, 5], [5, 5], [0, 4]], [[3, 3], [1, 1], [1, 1]]]
+    assert solved(moves, "rounds", minimise="rounds", opponent_chooses={"pick": "at % 3 == 0"}) is None
+    assert min(factored) > 0
+
+
+def test_nor_is_one_that_moves_on_too_rarely_to_subtract(factored):
+    rarely = " and ".join(3 * ["d1000000 == 1"])
+    study = gambler("1, 1") | {"step": {"purse": f"purse + (bet if d3 == 1 else -bet) if {rarely} else purse"}}
+    assert metric(sweep(study | {"outputs": ["rich"]}), "rich") == close(Fraction(2**3 - 1, 2**10 - 1))
+    assert 0 not in factored
+
+
 # The run's own check.
 
 

@@ -18,47 +18,70 @@ _MOST_FACTORED = 50_000
 _MOST_FILLED = 4_000_000  # entries that factoring may add, if the unknowns are not first put in a better order
 
 
-def values_under(moves: sparse.csr_array, rewards: Array, given: Array, check_it_ends: Callable[[], None]) -> Array:
-    """The value of each node of a loop. `moves` is node × target, and has the chance of each move.
+class Evaluation:
+    """Values one policy after another, for some loops. Only rolls are unknowns: a choice is worth what it picks."""
 
-    The targets are the loop's own nodes, and then those outside it. `given` has the values of the latter, after a 0 for
-    each of the former. `check_it_ends` must raise an error if some node can never leave.
-    """
-    values, (unknown, returned_to) = given.copy(), _unknowns(moves)
-    if len(unknown):
-        own = moves[unknown]
-        gains, exits = rewards[unknown] + own @ given, own @ (np.arange(len(given)) >= len(rewards)).astype(float)
-        within = own[:, unknown]
-        in_order = returned_to * len(unknown) <= _MOST_FILLED
-        can_factor = in_order or len(unknown) <= _MOST_FACTORED
-        found = _factored(within, exits, gains, in_order) if can_factor else None
-        if found is None:
-            check_it_ends()
-            found = _without_subtracting(within, exits, gains)
-        values[unknown] = found
-    return np.asarray(rewards + moves @ values)
+    def __init__(self, rolls: Array, moves: sparse.csr_array, rewards: Array, given: Array) -> None:
+        """`moves` is roll × target, and has the chance of each move. The targets are the loops' own nodes, of which
+        `rolls` are some, and then those outside. `given` has the values of the latter, and 0 for the former.
+        """
+        self.rolls, self.moves, self.rewards, self.given = rolls, moves, rewards, given
+        last_sources = np.full(len(given), -1)  # per target. Of several that are assigned to one place, the last stays
+        last_sources[moves.indices] = rolls.repeat(np.diff(moves.indptr))
+        self.entered = (last_sources >= 0).nonzero()[0]
+        self.last_sources = last_sources[self.entered]
 
+    def values(self, leads_to: Array, check_it_ends: Callable[[], None]) -> Array:
+        """The value of each target, if it `leads_to` a roll or a node outside.
 
-def _unknowns(moves: sparse.csr_array) -> tuple[Array, int]:
-    """The nodes that some move enters. Last come those that a move leads back to, and it says how many those are.
+        `check_it_ends` must raise an error if some node can never leave.
+        """
+        values, (unknown, returned_to) = self.given.copy(), self._unknowns(leads_to)
+        if size := len(unknown):
+            within, exits, gains = self._equations(unknown, leads_to)
+            in_order = returned_to * size <= _MOST_FILLED
+            found = _factored(within, exits, gains, in_order) if in_order or size <= _MOST_FACTORED else None
+            if found is None:
+                check_it_ends()
+                found = _without_subtracting(within, exits, gains)
+            values[self.rolls[unknown]] = found
+        values[self.rolls] = self.rewards + self.moves @ values[leads_to]
+        return np.asarray(values[leads_to])
 
-    Where they are few, as the starts of the turns are in Pig, the equations are all but solved in this order.
-    """
-    size, width = moves.shape
-    last_sources = np.full(width, -1)  # per target. Of several that are assigned to one place, the last stays
-    last_sources[moves.indices] = np.arange(size).repeat(np.diff(moves.indptr))
-    is_entered, is_returned_to = last_sources[:size] >= 0, last_sources[:size] > np.arange(size)
-    last = is_returned_to.nonzero()[0]
-    return np.concatenate([(is_entered & ~is_returned_to).nonzero()[0], last]), len(last)
+    def _unknowns(self, leads_to: Array) -> tuple[Array, int]:
+        """The places of the rolls that some roll leads to, and how many a later one leads back to. Those come last.
+
+        Where they are few, as the starts of the turns are in Pig, the equations are all but solved in this order.
+        """
+        is_entered, is_returned_to = np.zeros((2, len(self.given)), bool)
+        entered = leads_to[self.entered]
+        is_entered[entered] = is_returned_to[entered[self.last_sources > entered]] = True
+        last = is_returned_to[self.rolls].nonzero()[0]
+        return np.concatenate([(is_entered & ~is_returned_to)[self.rolls].nonzero()[0], last]), len(last)
+
+    def _equations(self, unknown: Array, leads_to: Array) -> tuple[sparse.csr_array, Array, Array]:
+        """The moves among these rolls as source × target, each one's chance of leaving, and what it gains at once."""
+        size, own = len(unknown), self.moves[unknown]
+        places = np.full(len(self.given), size, np.int32)
+        places[self.rolls[unknown]] = np.arange(size)
+        places = places[leads_to]  # per target: its unknown, or `size` if it is outside
+        exits, gains = own @ (places == size).astype(float), self.rewards[unknown] + own @ self.given[leads_to]
+        within = sparse.csr_array((own.data, places.take(own.indices), own.indptr), (size, size + 1))[:, :size]
+        within.sum_duplicates()
+        return within, exits, gains
 
 
 def _factored(moves: sparse.csr_array, exits: Array, gains: Array, in_order: bool) -> Array | None:
     """The values by LU factorisation, or None unless it also finds that the chance of leaving the loop is 1."""
     equations = sparse.eye_array(len(exits), format="csr") - moves
+    # SuperLU can crash on singular equations once it has left the diagonal. So none there may be 0, and it is given the
+    # transpose, in which no entry outweighs its column's diagonal one.
+    if not equations.diagonal().all():
+        return None
     try:
         # Pivots on the diagonal keep the digits of rare chances. It is too sparse to gain from dense blocks.
         factors = splu(
-            equations.tocsc(),
+            equations.T,
             "NATURAL" if in_order else "COLAMD",
             diag_pivot_thresh=0,
             relax=1,
@@ -67,7 +90,7 @@ def _factored(moves: sparse.csr_array, exits: Array, gains: Array, in_order: boo
         )
     except RuntimeError:  # it is singular
         return None
-    values, out = factors.solve(np.column_stack([gains, exits])).T
+    values, out = factors.solve(np.column_stack([gains, exits]), "T").T  # type: ignore[call-overload, unused-ignore]
     return np.asarray(values) if (np.abs(out - 1) < ROUNDING / 10).all() else None
 
 

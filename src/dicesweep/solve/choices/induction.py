@@ -7,16 +7,14 @@ is, unless both lie on one loop. Those are left to policy iteration.
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from dicesweep.common.arrays import Array
-from dicesweep.solve.choices.decisions import DICE, TURN, Decisions
+from dicesweep.solve.choices.decisions import DICE, TURN, Decisions, in_parts
 from dicesweep.solve.choices.iteration import NoWayOutError, PolicyIteration
 from dicesweep.solve.choices.turns.table import UnsuitedError
 from dicesweep.solve.graph.components import Components
 
 _CHECKED_TO = 1e-9
-_NODES_AT_ONCE = 500_000
 
 
 class Play(NamedTuple):
@@ -40,7 +38,7 @@ def best_play(game: Decisions, given: Array, stalling_counts: bool, stages: int)
         raise type(error)(int(kept[error.node])) from None
     moves = game.first_moves[:-1].copy()
     moves[kept] += play.moves - smaller.first_moves[:-1]
-    return Play(play.values[stand_ins], moves)
+    return Play(play.values.take(stand_ins), moves)
 
 
 def _worked_back(game: Decisions, given: Array, stalling_counts: bool) -> Play:
@@ -68,8 +66,7 @@ def _levels(game: Decisions) -> tuple[Array, list[tuple[Array, Array]]]:
 
     Each level is a pair: its nodes that lie on no loop, and those that do. These are not the explorer's levels.
     """
-    # Copied, as SciPy sorts each node's moves, and the order of options must be kept.
-    moves = sparse.csr_array((game.weights, game.targets, game.first_moves), (len(game.mover),) * 2, copy=True)
+    moves = game.moves.copy()  # as SciPy sorts each node's moves, and the order of options must be kept
     moves.sum_duplicates()
     components = Components(moves)
     del moves
@@ -83,17 +80,15 @@ def first_fault(game: Decisions, play: Play) -> int | None:
 
     This is Bellman's equation. It looks at every node afresh, and trusts nothing of how the play was found.
     """
-    moving = game.counts.nonzero()[0]
-    for nodes in np.array_split(moving, 1 + len(moving) // _NODES_AT_ONCE):
-        rolls, choices = nodes[game.mover[nodes] == DICE], game.choices_among(nodes)
-        wrong = [rolls[~alike(play.values[rolls], game.expected(rolls, play.values), game.noise)]] if len(rolls) else []
-        if len(choices):
-            options, taken = game.options_at(choices, play.values), play.values[game.targets[play.moves[choices]]]
-            is_best = taken * game.mover[choices] >= options.good_enough(_CHECKED_TO)
-            wrong.insert(0, choices[~(is_best & alike(play.values[choices], taken, game.noise))])
-        if wrong and len(faults := np.concatenate(wrong)):
-            return int(faults[0])
-    return None
+    values, rolls = play.values, ((game.mover == DICE) & (game.counts > 0)).nonzero()[0]
+    means = game.reward + game.moves @ values
+    faults = []
+    for nodes in in_parts(game.choices):
+        options, taken = game.options_at(nodes, values), values.take(game.targets[play.moves[nodes]])
+        is_best = taken * game.mover[nodes] >= options.good_enough(_CHECKED_TO)
+        faults.append(nodes[~(is_best & alike(values[nodes], taken, game.noise))])
+    faults += [nodes[~alike(values[nodes], means[nodes], game.noise)] for nodes in in_parts(rolls)]
+    return next((int(nodes[0]) for nodes in faults if len(nodes)), None)
 
 
 def alike(first: Array, second: Array, noise: float, within: float = _CHECKED_TO) -> Array:

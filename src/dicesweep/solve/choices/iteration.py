@@ -11,10 +11,10 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from dicesweep.common import limits
-from dicesweep.common.arrays import Array, sums_before
+from dicesweep.common.arrays import Array
 from dicesweep.solve import costs
 from dicesweep.solve.choices.decisions import DICE, OPPONENT, PLAYER, Decisions, RatedOptions
-from dicesweep.solve.choices.evaluation import values_under
+from dicesweep.solve.choices.evaluation import Evaluation
 from dicesweep.solve.graph.components import Components, adjacency
 
 _CHANGES_AT_ONCE = 20  # how often both players may change together
@@ -41,32 +41,33 @@ class PolicyIteration:
     A *policy* is the move that is taken at each of the `choices`.
     """
 
-    def __init__(self, whole: Decisions, nodes: Array, values: Array, component: Array) -> None:
-        """`nodes` are those of some loops, none of which leads to another. `component` tells the loops apart."""
-        self.nodes, self.size, self.component = nodes, len(nodes), component[nodes]
-        moves = whole.moves_from(nodes)
-        targets = whole.places_among(nodes, outer := whole.targets[moves])
+    def __init__(self, whole: Decisions, nodes: Array, values: Array, leader: Array) -> None:
+        """`nodes` are those of some loops, none of which leads to another. `leader` has each loop's first node."""
+        self.nodes, self.size = nodes, len(nodes)
+        self.leader = whole.places_among(nodes, leader[nodes])
+        own = whole.moves[nodes]
+        targets = whole.places_among(nodes, own.indices)
         leaving = (targets < 0).nonzero()[0]
         targets[leaving] = self.size + np.arange(len(leaving))
-        self.given = np.concatenate([np.zeros(self.size), values[outer[leaving]]])
-        first_moves = sums_before(whole.counts[nodes])
-        game = Decisions(
-            first_moves, targets, whole.weights[moves], whole.mover[nodes], whole.reward[nodes], whole.noise
-        )
-        self.game, self.choices = game, (game.mover != DICE).nonzero()[0]
-        self.rolled_moves = moves = game.moves_from((game.mover == DICE).nonzero()[0])
-        self.rolled_weights, self.rolled_targets = game.weights[moves], targets[moves].astype(np.intp)
-        self.first_rolled = sums_before(game.counts * (game.mover == DICE)).astype(np.int32)
-        self.option_moves = game.moves_from(self.choices)
-        self.option_targets, self.option_counts = targets[self.option_moves].astype(np.intp), game.counts[self.choices]
-        self.option_movers = game.mover[self.choices].repeat(self.option_counts).astype(float)
+        self.given = np.concatenate([np.zeros(self.size), values.take(own.indices[leaving])])
+        moves = sparse.csr_array((own.data, targets, own.indptr), (self.size, len(self.given)))
+        self.game = game = Decisions(moves, whole.mover[nodes], whole.reward[nodes], whole.noise)
+        self.choices, self.rolls = game.choices, (game.mover == DICE).nonzero()[0]
+        self.evaluation = Evaluation(self.rolls, moves[self.rolls], game.reward[self.rolls], self.given)
+        self.is_choice = np.zeros(len(self.given), bool)
+        self.is_choice[self.choices] = True
+        self.movers = game.mover[self.choices].astype(float)
+        self.option_moves, self.option_counts = game.moves_from(self.choices), game.counts[self.choices].astype(np.intp)
+        self.option_targets = targets[self.option_moves].astype(np.intp)
+        self.option_movers = self.movers.repeat(self.option_counts)
         self.seconds = 0.0
 
     def solve(self, stalling_counts: bool) -> tuple[Array, Array]:
         """Each node's value, and the place among its moves of the one that is taken."""
         policy = self._any_policy_that_ends()
-        policy, values = self._improved(policy, self._values(policy))
+        values = self._values(policy)
         if len(self.choices):
+            policy, values = self._improved(policy, values)
             options = self._options(values)
             if stalling_counts:
                 for player in (PLAYER, OPPONENT):
@@ -81,57 +82,60 @@ class PolicyIteration:
         worths = values[self.option_targets] * self.option_movers
         return RatedOptions(self.option_moves, self.option_counts, worths, self.game.noise)
 
-    def _next_on_the_way_out(self, moves: Array) -> Array:
+    def _moves_under(self, policy: Array) -> sparse.csr_array:
+        """Node × target, over all the nodes: 1 or more where a move is left once the policy is fixed."""
+        moves = np.concatenate([self.game.moves_from(self.rolls), policy])
+        return adjacency(self.game.sources[moves], self.game.targets[moves], len(self.given))
+
+    def _next_on_the_way_out(self, moves: sparse.csr_array) -> Array:
         """Per node: the next on a shortest way out by these moves, `size` if that is outside, or less than 0."""
-        backwards = adjacency(self.game.targets[moves].clip(max=self.size), self.game.sources[moves], self.size + 1)
+        arrays = moves.data, np.minimum(moves.indices, self.size), np.append(moves.indptr, moves.indptr[-1])
+        backwards = sparse.csc_array(arrays, (self.size + 1, self.size + 1))
         return np.asarray(csgraph.breadth_first_order(backwards, self.size)[1][: self.size])
 
     def _never_leaving(self, policy: Array) -> Array:
         """The nodes from which this policy never gets out."""
-        return (self._next_on_the_way_out(np.concatenate([self.rolled_moves, policy])) < 0).nonzero()[0]
+        return (self._next_on_the_way_out(self._moves_under(policy)[: self.size]) < 0).nonzero()[0]
 
     def _any_policy_that_ends(self) -> Array:
         """Each choice takes its first step on a shortest way out."""
-        game = self.game
-        onward = self._next_on_the_way_out(np.arange(len(game.targets)))
+        onward = self._next_on_the_way_out(self.game.moves)
         if len(trapped := (onward < 0).nonzero()[0]):
             raise NoWayOutError(int(self.nodes[trapped[0]]))
-        if not len(self.choices):
-            return self.choices
-        options = self._options(self.given)
-        return options.first(game.targets[options.moves].clip(max=self.size) == onward[game.sources[options.moves]])
+        is_on_the_way = self.option_targets.clip(max=self.size) == onward[self.choices].repeat(self.option_counts)
+        return self._options(self.given).first(is_on_the_way)
 
     def _improved(self, policy: Array, values: Array, changes: int = 0) -> tuple[Array, Array]:
         """The best policy and its values, from any policy that ends and the values of that.
 
         `changes` counts the improvements so far. From `_CHANGES_AT_ONCE` on, the two players take turns.
         """
-        movers = self.game.mover[self.choices]
-        while len(self.choices):
+        while True:
             options = self._options(values)
-            can_gain = values[self.game.targets[policy]] * movers < options.good_enough()
-            if not can_gain.any():
-                break
-            unsettled = np.isin(self.component, self.component[self.choices[can_gain]]).nonzero()[0]
+            can_gain = values.take(self.game.targets[policy]) * self.movers < options.good_enough()
+            if not len(gaining := can_gain.nonzero()[0]):
+                return policy, values
+            is_unsettled = np.zeros(self.size, bool)  # per leader
+            is_unsettled[self.leader[self.choices[gaining]]] = True
+            unsettled = is_unsettled.take(self.leader).nonzero()[0]
             if len(unsettled) < _WORTH_SETTING_APART * self.size:
                 return self._improved_among(unsettled, policy, values, changes)
-            both = len(np.unique(movers[can_gain])) > 1
+            both = self.movers[gaining].min() < self.movers[gaining].max()
             if both and changes >= _CHANGES_AT_ONCE:
-                can_gain, both = can_gain & (movers == OPPONENT), False
-            better = np.where(can_gain, options.first(options.worths == options.best.repeat(options.counts)), policy)
+                can_gain, both = can_gain & (self.movers == OPPONENT), False
+            better = np.where(can_gain, options.first(options.worths == options.best[options.owners]), policy)
             try:
                 policy, values, changes = better, self._values(better), changes + 1
             except StallingError:
                 if not both:
                     raise
                 changes = _CHANGES_AT_ONCE
-        return policy, values
 
     def _improved_among(self, nodes: Array, policy: Array, values: Array, changes: int) -> tuple[Array, Array]:
         """Like `_improved`, but it works only on these nodes, as the other loops have their best policy already."""
-        part = PolicyIteration(self.game, nodes, values, self.component)
+        part = PolicyIteration(self.game, nodes, values, self.leader)
         part.nodes, part.seconds = self.nodes[nodes], self.seconds
-        own = self.choices.searchsorted(nodes[part.choices])
+        own = self.game.places_among(self.choices, nodes[part.choices])
         shift = self.game.first_moves[nodes[part.choices]] - part.game.first_moves[part.choices]
         part_values = np.concatenate([values[nodes], part.given[part.size :]])
         part_policy, part_values = part._improved(policy[own] - shift, part_values, changes)
@@ -143,20 +147,15 @@ class PolicyIteration:
         game = self.game
         self.seconds += costs.evaluating_a_policy(len(game.targets))
         limits.afford_seconds(self.seconds)
-        leads_to = np.arange(len(self.given), dtype=np.int32)
-        leads_to[self.choices] = game.targets[policy]
-        is_choice = np.zeros(len(self.given), bool)
-        is_choice[self.choices] = True
+        leads_to = np.arange(len(self.given))
+        leads_to[self.choices] = picked = game.targets[policy].astype(np.intp)
         for _ in range(len(self.choices).bit_length() + 1):  # pointer jumping, as one choice may lead to another
-            if not is_choice[leads_to[self.choices]].any():
+            if not self.is_choice[picked].any():
                 break
-            leads_to = leads_to[leads_to]
+            leads_to[self.choices] = picked = leads_to[picked]
         else:
             self._refuse_if_stuck(policy)
-        rolls = self.rolled_weights, leads_to[self.rolled_targets], self.first_rolled
-        moves = sparse.csr_array(rolls, (self.size, len(self.given)))
-        own = values_under(moves, game.reward, self.given, lambda: self._refuse_if_stuck(policy))
-        return np.asarray(np.concatenate([own, self.given[self.size :]])[leads_to])
+        return self.evaluation.values(leads_to, lambda: self._refuse_if_stuck(policy))
 
     def _refuse_if_stuck(self, policy: Array) -> None:
         if len(stuck := self._never_leaving(policy)):
@@ -169,13 +168,12 @@ class PolicyIteration:
         This grows the set of nodes from which play can leave, whichever best option that player takes.
         """
         game = self.game
-        stalls = np.zeros(self.size, bool)
-        stalls[self.choices] = (game.mover[self.choices] == player) & (options.best < -1e-12 * game.noise)
-        allowed = np.ones(len(game.targets), bool)
-        allowed[options.moves] = options.tied
-        ways = np.bincount(game.sources[allowed], minlength=self.size)
-        if not (stalls & (ways > 1)).any():
+        would_stall = (self.movers == player) & (options.best < -1e-12 * game.noise)
+        if not (would_stall & (options.count(options.tied) > 1)).any():
             return
+        stalls, allowed = np.zeros(self.size, bool), np.ones(len(game.targets), bool)
+        stalls[self.choices], allowed[options.moves] = would_stall, options.tied
+        ways = np.bincount(game.sources[allowed], minlength=self.size)
         must_leave = np.arange(len(self.given)) >= self.size
         sources, targets, needed = game.sources[allowed], game.targets[allowed], np.where(stalls, ways, 1)
         while not must_leave.all():
@@ -203,13 +201,12 @@ class PolicyIteration:
             if not len(able := (ways_out >= 0).nonzero()[0]):
                 break
             # On each loop, change the one choice whose way out comes earliest in its list of options.
-            able = able[(ways_out - options.moves[options.starts])[able].argsort(kind="stable")]
+            able = able[(ways_out - game.first_moves[self.choices])[able].argsort(kind="stable")]
             nudged = able[np.unique(loop[self.choices[able]], return_index=True)[1]]
             policy[nudged] = ways_out[nudged]
         return np.where(np.isin(self.choices, self._never_leaving(policy)), ending_policy, policy)
 
     def _closed_loops(self, policy: Array) -> Array:
         """Per node: a number for the loop that it lies on and that this policy never leaves, or -1."""
-        moves = np.concatenate([self.rolled_moves, policy])
-        components = Components.of_moves(self.game.sources[moves], self.game.targets[moves], len(self.given))
+        components = Components(self._moves_under(policy))
         return np.where(components.in_closed_loop(), components.leader, -1)

@@ -35,8 +35,13 @@ class Asked(NamedTuple):
 
     is_made: Array  # per situation
     is_theirs: Array  # per situation: the opponent picks
-    lows: Array  # situation × interval
-    highs: Array
+    ends: list[Array]  # per situation: the low and the high end of the first interval, then those of the next
+
+    def intervals(self) -> tuple[Array, Array]:
+        """The low and the high ends, as interval × situation. Where no choice is made, just 0 is on offer."""
+        lows, highs = (np.array(self.ends[first::2]) * self.is_made for first in (0, 1))
+        highs[1:] -= ~self.is_made
+        return lows, highs
 
 
 class NumberStage(RoundStage):
@@ -53,16 +58,13 @@ class NumberStage(RoundStage):
     def asked(self, situations: Positions) -> Asked:
         is_made, is_theirs, *ends = self.sure_results(situations, {})
         made = is_made != 0
-        lows, highs = (np.column_stack(ends[first::2]) * made[:, None] for first in (0, 1))
-        highs[~made, 1:] = -1  # the first interval is then 0..0, and the others are empty
-        return Asked(made, made & (is_theirs != 0), lows, highs)
+        return Asked(made, made & (is_theirs != 0), ends)
 
     def options(self, situations: Positions) -> Options:
-        asked = self.asked(situations)
-        sizes = (asked.highs - asked.lows + 1).clip(0)
+        lows, highs = self.asked(situations).intervals()
+        sizes = np.maximum(highs - lows + 1, 0)
         limits.afford_outcomes(sizes.sum(dtype=float))
-        interval, place = unroll(sizes.ravel())
-        return Options(sizes.sum(axis=1), asked.lows.ravel()[interval] + place)
+        return Options(sizes.sum(axis=0), ranges(lows.T.ravel(), sizes.T.ravel()))
 
     def after(self, situations: Positions, picks: Array) -> list[Array]:
         """The position that each situation comes to, with its pick."""
@@ -92,9 +94,9 @@ class DiceStage(NumberStage):
         self._listed = Options(np.zeros(0, np.int64), np.zeros(0, np.int64))  # by the number of the offer
 
     def options(self, situations: Positions) -> Options:
-        asked = self.asked(situations)
+        fewest, most = self.asked(situations).intervals()
         hands = situations[1 + self.names.index(self.hand_column)]
-        offers = self._offers.number([hands, asked.lows[:, 0], asked.highs[:, 0]])
+        offers = self._offers.number([hands, fewest[0], most[0]])
         if self._offers.count > len(self._listed.counts):
             self._list_picks(*self._offers.rows(slice(len(self._listed.counts), None)))
         counts, picks = self._listed

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from dicesweep.common import progress
 from dicesweep.common.arrays import Array, starts_of
@@ -166,8 +167,8 @@ class PolicyFinder:
                 mover[nodes] = np.where(choice.asked(situations).is_theirs, OPPONENT, PLAYER)
         if self.turns:
             mover[self.turns.nodes] = TURN
-        arrays = graph.first_moves, graph.targets, graph.weights, mover, payoffs.rewards
-        return Decisions(*arrays, payoffs.noise, self.turns.values if self.turns else None)
+        moves = sparse.csr_array((graph.weights, graph.targets, graph.first_moves), (len(mover), len(mover)))
+        return Decisions(moves, mover, payoffs.rewards, payoffs.noise, self.turns.values if self.turns else None)
 
     def _play(self, unexplored: float, stalling_counts: bool) -> induction.Play:
         """Best play, if each unexplored state is worth so much."""
@@ -200,11 +201,9 @@ class PolicyFinder:
             counts, picks = choice.options(situations)
             taken = picks[starts_of(counts) + play.moves[nodes] - game.first_moves[nodes]]
             options = game.options_at(nodes, play.values)
-            others = np.maximum.reduceat(
-                np.where(picks == taken.repeat(counts), -np.inf, options.worths), options.starts
-            )
+            others = options.highest(np.where(picks == taken.repeat(counts), -np.inf, options.worths))
             gains = np.where(others >= options.good_enough(), 0, options.best - others)
-            is_sure = np.logical_and.reduceat(is_settled[game.targets[options.moves]], options.starts)
+            is_sure = options.count(~is_settled[game.targets[options.moves]]) == 0
             is_listed = choice.asked(situations).is_made & is_sure
             is_theirs, is_free = game.mover[nodes] == OPPONENT, (gains == 0) & ~ties.can_loop[nodes]
             parts.append((taken, np.where(np.isinf(gains), np.nan, gains), is_listed, is_theirs, is_free))

@@ -9,7 +9,7 @@ import numpy as np
 
 from dicesweep.common.arrays import Array
 from dicesweep.common.limits import ROUNDING
-from dicesweep.solve.choices.decisions import DICE, Decisions
+from dicesweep.solve.choices.decisions import DICE, Decisions, in_parts
 from dicesweep.solve.choices.induction import Play
 from dicesweep.solve.graph.components import Components
 
@@ -19,18 +19,16 @@ class Ties:
 
     def __init__(self, game: Decisions, play: Play) -> None:
         self.game, self.play = game, play
-        self.choices = game.choices_among(np.arange(len(game.mover)))
         self.is_allowed = np.ones(len(game.targets), bool)  # per move
         self.can_loop = np.zeros(len(game.mover), bool)  # per node: it has a tie, and best play can come back to it
-        if not len(self.choices):
-            return
-        options = game.options_at(self.choices, play.values)
-        self.is_allowed[options.moves] = options.tied
-        tied = self.choices[np.add.reduceat(options.tied.astype(int), options.starts) > 1]
-        if len(tied):
+        has_tie = np.zeros(len(game.mover), bool)
+        for nodes in in_parts(game.choices):
+            options = game.options_at(nodes, play.values)
+            self.is_allowed[options.moves], has_tie[nodes] = options.tied, options.count(options.tied) > 1
+        if has_tie.any():
             allowed = game.sources[self.is_allowed], game.targets[self.is_allowed]
             self.component = Components.of_moves(*allowed, len(game.mover)).leader
-            self.can_loop[tied] = np.bincount(self.component)[self.component[tied]] > 1
+            self.can_loop[has_tie] = np.bincount(self.component)[self.component[has_tie]] > 1
 
     def moves_that_force_an_end(self, origin: float) -> Array:
         """The play's moves, changed where the side that stands to lose could answer them by stalling for ever.
@@ -39,9 +37,9 @@ class Ties:
         loops' exits: the nodes from which play must be able to leave, whichever tie the losing side takes.
         """
         game, taken = self.game, self.play.moves.copy()
-        would_stall = (self.play.values + origin) * game.mover < -ROUNDING * max(game.noise, abs(origin))
-        if not (would_stall & self.can_loop).any():
+        if not self.can_loop.any():
             return taken
+        would_stall = (self.play.values + origin) * game.mover < -ROUNDING * max(game.noise, abs(origin))
         is_held = np.isin(self.component, self.component[would_stall & self.can_loop])
         moves = (self.is_allowed & is_held[game.sources]).nonzero()[0]
         while len(moves):
