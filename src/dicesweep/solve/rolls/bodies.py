@@ -10,6 +10,7 @@ import numpy as np
 
 from dicesweep.common.arrays import Array, distinct_rows
 from dicesweep.language.faces import Face, from_counts
+from dicesweep.solve import tails
 from dicesweep.solve.distribution import Distribution
 from dicesweep.solve.pools.base import Ask, BodyOutcomes, may_explode
 from dicesweep.solve.pools.die import Catalogue, Sides
@@ -28,6 +29,7 @@ class CompiledBody:
     captured: dict[Step, State]  # each step from outside, and the state that stands for it in here
     catalogue: Catalogue[Sides] = field(default_factory=Catalogue)
     _programs: dict[bool, Program] = field(default_factory=dict)
+    _latest: tuple[object, Array] = (None, np.zeros(0))  # what `dice` last solved, as the next round asks much the same
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -74,11 +76,17 @@ class CompiledBody:
         """For each value of what it is given, the catalogue's number for the die that it then is."""
         columns, shape = as_columns([*inputs, 0])
         examples, kinds = distinct_rows(columns, len(columns[0]))
-        states = {state.name: column[examples] for state, column in zip(self.given.values(), columns, strict=False)}
+        cases = np.array([column[examples] for column in columns])
+        if (question := (cases.tobytes(), fractions, tails.negligible())) != self._latest[0]:
+            self._latest = question, self._numbers(cases, fractions)
+        return self._latest[1][kinds].reshape(shape)
+
+    def _numbers(self, cases: Array, fractions: bool) -> Array:
+        """Per case, from a table of input × case."""
+        states = {state.name: column for state, column in zip(self.given.values(), cases, strict=False)}
         joint = self.joint(states, fractions).with_fewer_cases()
         dice = [self._sides(joint, rows) for rows in joint.case_rows()]
-        numbers = np.array([self.catalogue.number(die, die.content) for die in dice])
-        return numbers[joint.cases_of(len(examples))][kinds].reshape(shape)
+        return np.array([self.catalogue.number(die, die.content) for die in dice])[joint.cases_of(cases.shape[1])]
 
     def _sides(self, joint: Joint, rows: slice) -> Sides:
         _, *counts, numbers = (column[rows] for column in joint.columns.values())
