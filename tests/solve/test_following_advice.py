@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from dicesweep import ConfigError, sweep
-from results.advice import words
+from dicesweep.results.tables.layout import read_metadata
 from support import metric
 
 BOARDS = 100
@@ -116,6 +116,11 @@ def by_advice(advice, seen, options, table):
     return found or [table]
 
 
+def words(result):
+    """The sentences that are stored with the policy table, from which the report takes them."""
+    return read_metadata(result._computed.tables["policy"].schema)["advice"]
+
+
 def advice_for(sentences, is_theirs):
     read = [re.fullmatch(r"For act( on your side| on the opponent's side)?, (.+)\.", text) for text in sentences]
     (advice,) = [found[2] for found in read if ("opponent" in (found[1] or "")) == is_theirs]
@@ -132,7 +137,8 @@ def ways_to_play(options, most=64):
 
 def follow(board):
     """Returns the sentences that were followed."""
-    result, sentences = sweep(board.study(), trials=0), words(board.study())
+    result = sweep(board.study(), trials=0)
+    sentences = words(result)
     claimed, policy = pytest.approx(metric(result, "x"), abs=1e-9), result.policy.to_dict("records")
     options, by_the_table, by_the_words = OPTIONS[board.typed], {}, {}
     for seen in board.seen:
@@ -180,7 +186,8 @@ def test_following_the_advice_on_which_dice_to_reroll(seed):
     study = {"model": "single_roll", "let": {"hand": f"{count}d{len(faces)}", "act": "choose_reroll(hand)"}}
     study["measure"] = {"x": f"each({each} for die in act) + {bonus} * (matches(act) > 1) + highest(act)"}
     study |= {"maximise": "x", "policy": True}
-    result, advice = sweep(study, trials=0), advice_for(words(study), is_theirs=False)
+    result = sweep(study, trials=0)
+    advice = advice_for(words(result), is_theirs=False)
 
     def mean_after(hand, rerolled):
         kept = list((Counter(hand) - Counter(map(int, re.findall("[0-9]", rerolled)))).elements())
