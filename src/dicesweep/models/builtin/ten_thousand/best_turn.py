@@ -116,8 +116,9 @@ class TurnPolicy(NamedTuple):
         left = np.maximum(np.reshape(dice, (-1, 1)) - np.arange(options.shape[1]), 0)
         reached = np.reshape(totals, (-1, 1)) + options
         rows = np.minimum(self.row(reached), self.horizon - 1)
-        banks = self.banks[rows, left]
-        worth = np.where(self.game.allowed(options), np.where(banks, reached, self.worth[rows, left]), -1)
+        places = rows * self.banks.shape[1] + left  # in the flattened tables, which are far quicker to read
+        banks = self.banks.take(places)
+        worth = np.where(self.game.allowed(options), np.where(banks, reached, self.worth.take(places)), -1)
         best = worth >= worth.max(axis=1, keepdims=True) * (1 - TIE)
         preference = np.where(banks, self.game.hand_size + 1, np.where(left, left, self.game.hand_size))
         kept = (best * preference).argmax(axis=1)

@@ -9,7 +9,7 @@ import numpy as np
 
 from dicesweep import simulate
 from dicesweep.common import limits
-from dicesweep.common.arrays import Array, merge_rows
+from dicesweep.common.arrays import Array, merge_rows, segment_sums
 from dicesweep.common.errors import ConfigError
 from dicesweep.common.writing import counted
 from dicesweep.language import tree
@@ -73,11 +73,9 @@ def throws(table: Table, hand_size: int, die: tree.Expression, dice: int, fracti
 
 def throw_dice(cell: Cell, dice: Array, rng: np.random.Generator) -> Array:
     """Throw `dice[trial]` dice in each trial, and give each hand's options."""
-    codes = np.zeros(len(dice), np.int64)
-    for place in range(int(dice.max())):
-        codes += FACE_CODES[simulate.roll(cell["die"], len(dice), rng) - 1] * (place < dice)
+    faces = simulate.roll(cell["die"], int(dice.sum()), rng)
     hands = scored_hands(cell["scoring"], cell["hand_size"])
-    return hands.options[hands.find(codes)]
+    return hands.options.take(hands.find(segment_sums(FACE_CODES.take(faces - 1), dice)), axis=0)
 
 
 def _fits_in_hand(cell: Cell) -> None:

@@ -98,8 +98,8 @@ class Turn(Model):
             if len(scores) > limits.SIMULATED_ROUNDS:
                 raise ConfigError(f"a simulated turn ran past the limit of {limits.SIMULATED_ROUNDS:,} throws.")
             options = throw.throw_dice(cell, dice, rng)
-            scoring = options.max(axis=1) > 0
-            dice, totals, options = dice[scoring], totals[scoring], options[scoring]
+            scoring: Array = np.any(options, axis=1)
+            dice, totals, options = dice[scoring], totals[scoring], options.compress(scoring, axis=0)
             kept, banks = (
                 policy.choose(dice, totals, options) if policy else _rule_of_thumb(cell, dice, totals, options)
             )

@@ -24,8 +24,8 @@ class Plans(NamedTuple):
     def at(self, trials: Array, rows: Array, left: Array) -> tuple[Array, Array]:
         """The liking, and whether to bank, for each trial's keeps."""
         rows = np.minimum(rows, self.last_rows[trials, None])
-        liking, banks = np.divmod(self.marks[self.starts[trials, None] + rows * self.width + left], 2)
-        return liking.astype(float), banks == 1
+        marks = self.marks.take(self.starts[trials, None] + rows * self.width + left)
+        return marks // 2, marks % 2 == 1
 
 
 class Planner:

@@ -1,7 +1,6 @@
 """Plays whole games die by die. It asks the solver for best play's moves, and for nothing else."""
 
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -21,14 +20,6 @@ _DICE_AT_ONCE = 20_000
 _MOST_TURNS = 20_000
 _MOST_THROWS = 10_000  # in a turn
 _BREADTHS: dict[str, Breadth] = {"optimal": "all", "best_turn": "richest", "threshold": "best"}
-
-
-class Offers(NamedTuple):
-    """Trial × keep: where each way to set dice aside would leave the player."""
-
-    totals: Array
-    left: Array
-    finishes: Array  # whether banking is allowed, and would reach the goal or win a last turn
 
 
 class Cup:
@@ -93,30 +84,38 @@ class Mover:
         dice, totals = np.full_like(trials, first_dice), np.full_like(trials, self.first)
         for _ in range(_MOST_THROWS):
             hands = cup.throw(dice)
-            scoring = points_of[hands, 0] > 0
-            trials, hands = trials[scoring], hands[scoring]
+            scoring = points_of[:, 0].take(hands) > 0
+            trials, hands, dice, totals = trials[scoring], hands[scoring], dice[scoring], totals[scoring]
             if not len(trials):
                 return scored
-            totals, left = totals[scoring, None] + points_of[hands], dice[scoring, None] - dice_of[hands]
-            must = (left == 0) & (game.hot_dice == "none")
-            may = must | ((totals >= self.least) & ((left > 0) | (game.hot_dice == "optional")))
-            banked = np.where(totals >= self.opening, totals, 0)
-            finishes = may & (banked > 0) & (banked >= self.targets[trials, None])
-            liking, wants_to = self._views(trials, Offers(totals, left, finishes))
-            chosen = np.arange(len(trials)), liking.argmax(axis=1)
-            stops = (must | (may & wants_to))[chosen]
-            scored[trials[stops]] = banked[chosen][stops]
-            trials, totals, left = trials[~stops], totals[chosen][~stops], left[chosen][~stops]
+            totals, left = totals[:, None] + points_of.take(hands, axis=0), dice[:, None] - dice_of.take(hands, axis=0)
+            liking, wants_to = self._views(trials, totals, left)
+            chosen = np.arange(0, liking.size, liking.shape[1]) + liking.argmax(axis=1)  # in the flattened tables
+            totals, left, wants_to = totals.take(chosen), left.take(chosen), wants_to.take(chosen)
+            stops = ((left == 0) & (game.hot_dice == "none")) | (self._may_bank(totals, left) & wants_to)
+            scored[trials[stops]] = (totals * (totals >= self.opening))[stops]
+            trials, totals, left = trials[~stops], totals[~stops], left[~stops]
             if not len(trials):
                 return scored
             dice = np.where(left, left, game.hand_size)
         raise ConfigError(f"a simulated turn ran past the limit of {_MOST_THROWS:,} throws.")
 
-    def _views(self, trials: Array, offers: Offers) -> tuple[Array, Array]:
-        """How much the player likes each keep, and whether they want to bank after it."""
-        game, (totals, left, finishes) = self.rules.turn, offers
+    def _may_bank(self, totals: Array, left: Array) -> Array:
+        hot_dice = self.rules.turn.hot_dice
+        must = (left == 0) & (hot_dice == "none")
+        return np.asarray(must | ((totals >= self.least) & ((left > 0) | (hot_dice == "optional"))))
+
+    def _views(self, trials: Array, totals: Array, left: Array) -> tuple[Array, Array]:
+        """How much the player likes each keep, and whether they want to bank after it.
+
+        `totals` and `left` are trial × keep: where each way to set dice aside would leave the player.
+        """
+        game = self.rules.turn
         if self.plans:
             return self.plans.at(trials, (totals - self.first) // game.step, left)
+        # Banking is allowed, and would reach the goal or win a last turn.
+        enough_to_win = np.maximum(self.targets[trials, None], max(1, self.opening))
+        finishes = self._may_bank(totals, left) & (totals >= enough_to_win)
         if self.strategy == "threshold":
             enough = (totals >= game.bank_at) | ((left >= 1) & (left <= game.bank_with_dice))
             return totals, finishes if self.chasing else finishes | enough
@@ -131,4 +130,4 @@ def _keep_tables(table: Table, hand_size: int, breadth: Breadth) -> tuple[Array,
     hands = [keeps or ((0, 0),) for keeps in keeps_of_hands(table, hand_size, breadth)]
     most = max(map(len, hands))
     padded = np.array([[*keeps, *keeps[:1] * (most - len(keeps))] for keeps in hands])
-    return padded[..., 0], padded[..., 1]
+    return padded[..., 0].copy(), padded[..., 1].copy()
