@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
+import scipy  # it loads `sparse` when that is first used, which planning a run never does
 
 from dicesweep.common.arrays import Array, starts_of
 from dicesweep.common.limits import ROUNDING
@@ -26,7 +26,7 @@ class Decisions:
     A node with no moves, such as an end, has a value that is given.
     """
 
-    moves: sparse.csr_array  # node × target: the move's chance, or 1 for an option. Options are in their listed order
+    moves: scipy.sparse.csr_array  # node × target: the move's chance, or 1 for an option. Options keep their order
     mover: Array  # per node: DICE, PLAYER, OPPONENT or TURN
     reward: Array  # per node: what passing through it adds to the value
     noise: float = 0.0  # a typical payoff, if gains and losses can cancel: a value is only sure to within its rounding
@@ -100,7 +100,7 @@ class Decisions:
         is_kept[onward] = True
         kept, stand_ins = is_kept.nonzero()[0], (is_kept.cumsum(dtype=np.int32) - 1).take(onward)
         own = self.moves[kept]
-        moves = sparse.csr_array((own.data, stand_ins[own.indices], own.indptr), (len(kept), len(kept)))
+        moves = scipy.sparse.csr_array((own.data, stand_ins[own.indices], own.indptr), (len(kept), len(kept)))
         return Decisions(moves, self.mover[kept], self.reward[kept], self.noise), kept, stand_ins
 
 
