@@ -6,7 +6,7 @@ import pytest
 import naive
 from dicesweep import sweep
 from dicesweep.common import limits, progress
-from dicesweep.solve.choices import solver
+from dicesweep.solve.choices import room, solver
 from dicesweep.solve.choices.turns import plan, stage
 from language.naive_comparison import assert_same_results
 from support import from_yaml, metric, refusal
@@ -145,7 +145,7 @@ def test_a_card_is_drawn_before_the_turn_that_it_scores(turns, monkeypatch):
 
 def test_a_turn_is_shared_though_the_first_round_alone_passes_the_limit(turns, monkeypatch):
     """Listed whole, the first round has over 100 moves."""
-    monkeypatch.setattr(solver, "_LIMIT", solver._LIMIT._replace(moves=100))
+    monkeypatch.setattr(room, "LIMIT", room.LIMIT._replace(moves=100))
     study = boxes(dice="3d2", rerolls=2, count=2) | {"decks": {"open": [3, 4]}}
     assert_same_results(study, sweep(study, trials=1000), naive.solve(study))
     assert len(turns) == 1
@@ -193,9 +193,17 @@ def test_the_policy_table_is_the_same(monkeypatch):
 
 
 def test_a_policy_that_is_too_long_to_list_is_refused(turns, monkeypatch):
-    monkeypatch.setattr(solver, "_LIMIT", solver._LIMIT._replace(moves=100))
+    monkeypatch.setattr(room, "LIMIT", room.LIMIT._replace(moves=100))
     message = refusal(boxes(dice="3d2", rerolls=2) | {"decks": {"open": [3, 4]}, "policy": True})
     assert "too many situations to list. Leave `policy` out" in message
+    assert not turns, "it is refused before it is solved"
+
+
+def test_so_is_one_that_outgrows_the_limit_only_later(turns, monkeypatch):
+    monkeypatch.setattr(room, "LIMIT", room.LIMIT._replace(moves=100))
+    monkeypatch.setattr(room, "is_soon_too_large_to_list", lambda _: False)
+    message = refusal(boxes(dice="3d2", rerolls=2) | {"decks": {"open": [3, 4]}, "policy": True})
+    assert "can be found, but has too many situations to list. Leave `policy` out" in message
 
 
 def upper_section(**more):

@@ -111,6 +111,9 @@ class Model(ABC):
         """The best option in every situation, for a rule with choices."""
         return []
 
+    def check_policy(self, cell: Cell) -> None:  # noqa: B027, as most models have no choices
+        """Raise ConfigError if a quick look shows that `policy` would, as that comes only after the solving."""
+
     @abstractmethod
     def seconds(self, cell: Cell) -> tuple[float, float]:
         """Roughly how long the cell takes to solve, and one trial to simulate. It only sizes the jobs."""

@@ -131,6 +131,11 @@ def _check_policy_table(study: Study, typed: Typed, problems: Problems) -> None:
     if not study.recipe.model.choice_names:
         fix = "Add one under `let`, as in `hold: choose(no, yes)`, or leave `policy` out."
         problems.add(f"`policy` lists the best options of a choice, and this study has none. {fix}", typed)
+    elif not len(problems):
+        cells = study.grid.blocks[0].cells(study.recipe.model, study.grid.blocks[0].kept_positions()[:1])
+        for cell in cells:
+            with problems.at(typed), cells.blaming(cell):
+                study.recipe.model.check_policy(cell)
     _refuse_axes_named_like(POLICY_COLUMNS, "policy", study, typed, problems)
 
 

@@ -104,6 +104,10 @@ class OwnRules(Model):
     def policy(self, cell: Cell) -> list[PolicyRows]:
         return self.with_sizes(self.chooser.policy, cell) if self.chooser else []
 
+    def check_policy(self, cell: Cell) -> None:
+        if self.chooser:
+            self.with_sizes(self.chooser.check_policy, cell)
+
     @property
     def _sizing_axes(self) -> set[str]:
         return self.book.sizing_axes if self.book else set()

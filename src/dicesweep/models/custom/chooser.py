@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from dicesweep.common.errors import TooLargeError
+from dicesweep.common.errors import Line, TooLargeError
 from dicesweep.language import tree
 from dicesweep.language.rules.goal import Goal
 from dicesweep.models.cells import Cell, Cells
 from dicesweep.solve.chains.wanted import Wanted
+from dicesweep.solve.choices import room
 from dicesweep.solve.choices.game import ChoosingRule
 from dicesweep.solve.choices.table import PolicyRows
 from dicesweep.solve.stack import Stack, if_it_has_fractions
@@ -49,8 +50,15 @@ class Chooser:
         try:
             return policy_rows(find_best_play(self.rule_of(cell), self.goal, may_share=False).policy)
         except TooLargeError as error:
-            too_long = TooLargeError("its best play can be found, but has too many situations to list", error.line)
-            raise too_long.advising("Leave `policy` out. `dicesweep play` shows it in a sample game.") from None
+            raise _too_long("its best play can be found, but has too many situations to list", error.line) from None
+
+    def check_policy(self, cell: Cell) -> None:
+        if room.is_soon_too_large_to_list(self.rule_of(cell)):
+            raise _too_long("its best play has too many situations to list")
+
+
+def _too_long(reason: str, line: Line | None = None) -> TooLargeError:
+    return TooLargeError(reason, line).advising("Leave `policy` out. `dicesweep play` shows it in a sample game.")
 
 
 @cached_by_cut(maxsize=2)  # a cell is solved, simulated and put into fractions before the next is begun

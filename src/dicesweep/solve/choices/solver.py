@@ -15,6 +15,7 @@ from dicesweep.language.rules.goal import Goal
 from dicesweep.solve import costs, tails
 from dicesweep.solve.chains import solution
 from dicesweep.solve.chains.wanted import Wanted
+from dicesweep.solve.choices import room
 from dicesweep.solve.choices.game import ChoosingGame, ChoosingRule
 from dicesweep.solve.choices.induction import alike
 from dicesweep.solve.choices.strategy import Policy, PolicyFinder
@@ -27,7 +28,6 @@ from dicesweep.solve.explore.explorer import NO_LIMIT, Explorer, OutOfRoomError,
 from dicesweep.solve.explore.lookahead import look_ahead
 from dicesweep.solve.stack import Stack
 
-_LIMIT = Size(limits.LEVELS, limits.SITUATIONS, limits.MOVES)
 _FIRST_PAUSE = Size(levels=64, states=1_000_000, moves=4_000_000)
 _WORTH_SHARING = 1_000_000  # moves: a game with fewer is listed whole, with no shared turn
 _LARGE_ROUND = 200  # moves from one state
@@ -90,7 +90,7 @@ def find_best_play(rule: ChoosingRule, goal: Goal, may_share: bool = True) -> Be
     """
     wanted = [goal.output.name] if goal.output.name in {**rule.rule.measure, **rule.rule.totals} else []
     game = ChoosingGame(rule, wanted, fractions=False)
-    explorer = Explorer(game, {}, 1, _LIMIT, foresees=True)
+    explorer = Explorer(game, {}, 1, room.LIMIT, foresees=True)
     if may_share and not rule.rule.is_one_roll:
         try:
             explorer.explore(_FIRST_PAUSE, short_of_moves=_WORTH_SHARING // 50)
@@ -99,7 +99,7 @@ def find_best_play(rule: ChoosingRule, goal: Goal, may_share: bool = True) -> Be
             is_worth_sharing = _has_many_large_rounds(explorer)
         except (ConfigError, OutOfRoomError) as error:  # exploring afresh meets the same, and knows what to make of it
             is_worth_sharing = isinstance(error, OutOfRoomError) and _has_many_large_rounds(explorer)
-            explorer = Explorer(game, {}, 1, _LIMIT, foresees=True)
+            explorer = Explorer(game, {}, 1, room.LIMIT, foresees=True)
         for plan in plans(rule.parts, rule.choices, rule.roll.hands) if is_worth_sharing else ():
             with suppress(UnsuitedError):
                 return _with_a_shared_turn(rule, goal, wanted, plan)
@@ -116,10 +116,10 @@ def _with_a_shared_turn(rule: ChoosingRule, goal: Goal, wanted: Sequence[str], p
     width, totals = rule.layout_of(plan.last, wanted)
     turn = TurnStage(plan, width, totals.get(goal.output.name))
     game = ChoosingGame(rule, wanted, fractions=False, turn=turn)
-    explorer = Explorer(game, {}, 1, _LIMIT, foresees=True)
-    explorer.explore(_LIMIT._replace(levels=1))  # which shows how large a turn is
+    explorer = Explorer(game, {}, 1, room.LIMIT, foresees=True)
+    explorer.explore(room.LIMIT._replace(levels=1))  # which shows how large a turn is
     affordable = int(limits.TURN_SECONDS / costs.playing_a_turn(turn.moves_per_state))
-    explorer.limit = _LIMIT._replace(states=min(_LIMIT.states, affordable))
+    explorer.limit = room.LIMIT._replace(states=min(room.LIMIT.states, affordable))
     return _explored_and_solved(game, explorer, goal)
 
 
