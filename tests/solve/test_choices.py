@@ -7,7 +7,7 @@ from itertools import combinations, permutations, product
 
 import numpy as np
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from dicesweep import ConfigError, sweep
@@ -536,6 +536,26 @@ def test_small_games_for_a_number(moves):
     assume(ending)
     assert solved(moves, "rounds", minimise="rounds") == pytest.approx(min(rounds for _, rounds in ending))
     assert solved(moves, "purse", maximise="purse") == pytest.approx(5 * max(ending)[0] - 3, abs=1e-10)
+
+
+@settings(deadline=None, max_examples=15)
+@given(small_games(), st.sets(st.integers(0, 3)))
+@example(
+    [[[0, 4], [3, 1], [0, 5]], [[1, 2], [1, 3], [1, 3]], [[4, 0], [3, 0], [2, 4]], [[1, 5], [5, 5], [1, 3]]], {2, 3}
+)
+def test_a_side_that_can_force_an_end_is_not_refused_for_the_others_stalling(moves, slow):
+    """One side hurries the game, and the other drags it out from the states that are `slow`."""
+    replies = {}
+    for policy, (_, rounds, ends) in every_policy(moves).items():
+        hurrying = tuple(pick for at, pick in enumerate(policy) if at not in slow)
+        replies.setdefault(hurrying, []).append(rounds if ends else np.inf)
+    expected = min(map(max, replies.values()))
+    assume(expected < np.inf)
+    test = " or ".join(f"at == {at}" for at in slow) or "no"
+    assert solved(moves, "rounds", minimise="rounds", opponent_chooses={"pick": test}) == pytest.approx(expected)
+    assert solved(moves, "rounds", maximise="rounds", opponent_chooses={"pick": f"not ({test})"}) == pytest.approx(
+        expected
+    )
 
 
 @pytest.fixture

@@ -4,7 +4,12 @@ Start from any policy that ends. Work out exactly what it is worth. Switch to ev
 repeat until there is none. A change by one player, for the better, never makes play endless unless stalling pays, so
 each policy on the way can be valued. Changing for both players at once is quicker, but can go round in circles. So in
 time they take turns, as in Hoffman and Karp's method: the player waits until the opponent has found their best reply.
+
+One side may stall against a poor policy of the other's, as a thief can outrun a guard who wanders. That proves nothing,
+so it begins again from a policy that ends the game whatever that side does, if there is one.
 """
+
+from contextlib import suppress
 
 import numpy as np
 from scipy import sparse
@@ -61,13 +66,14 @@ class PolicyIteration:
         self.option_targets = targets[self.option_moves].astype(np.intp)
         self.option_movers = self.movers.repeat(self.option_counts)
         self.seconds = 0.0
+        self.waiting = PLAYER  # the side that waits for the other's best reply, once they take turns
 
     def solve(self, stalling_counts: bool) -> tuple[Array, Array]:
         """Each node's value, and the place among its moves of the one that is taken."""
         policy = self._any_policy_that_ends()
         values = self._values(policy)
         if len(self.choices):
-            policy, values = self._improved(policy, values)
+            policy, values = self._best(policy, values)
             options = self._options(values)
             if stalling_counts:
                 for player in (PLAYER, OPPONENT):
@@ -105,6 +111,42 @@ class PolicyIteration:
         is_on_the_way = self.option_targets.clip(max=self.size) == onward[self.choices].repeat(self.option_counts)
         return self._options(self.given).first(is_on_the_way)
 
+    def _best(self, policy: Array, values: Array) -> tuple[Array, Array]:
+        """The best policy and its values. Raises `StallingError` only if neither side can keep the other from it."""
+        try:
+            return self._improved(policy, values)
+        except StallingError:
+            for side in (PLAYER, OPPONENT) if self.movers.min() < self.movers.max() else ():
+                if (forcing := self._policy_that_forces_an_end(side)) is not None:
+                    self.waiting = side
+                    with suppress(StallingError):
+                        return self._improved(forcing, self._values(forcing), _CHANGES_AT_ONCE)
+            raise
+
+    def _policy_that_forces_an_end(self, side: int) -> Array | None:
+        """One that ends from every node, whichever options the other side takes in place of its own."""
+        steps = self._steps_to_leave(np.ones(len(self.game.targets), bool), stalls=self.game.mover == -side)
+        if np.isinf(steps).any():
+            return None
+        is_nearer = steps[self.option_targets] < steps[self.choices].repeat(self.option_counts)
+        return self._options(self.given).first(is_nearer)
+
+    def _steps_to_leave(self, allowed: Array, stalls: Array) -> Array:
+        """Per node: in how many of the `allowed` moves play may leave, or infinity. This is the attractor of the exits.
+
+        A node that `stalls` takes its worst move for that, and any other its best.
+        """
+        sources, targets = self.game.sources[allowed], self.game.targets[allowed]
+        needed = np.where(stalls, np.bincount(sources, minlength=self.size), 1)
+        steps = np.where(np.arange(len(self.given)) < self.size, np.inf, 0)
+        for step in range(1, self.size + 1):
+            can_leave = np.isfinite(steps)
+            ways = np.bincount(sources[can_leave[targets]], minlength=self.size)
+            if not len(new := ((ways >= needed) & ~can_leave[: self.size]).nonzero()[0]):
+                break
+            steps[new] = step
+        return steps
+
     def _improved(self, policy: Array, values: Array, changes: int = 0) -> tuple[Array, Array]:
         """The best policy and its values, from any policy that ends and the values of that.
 
@@ -122,7 +164,7 @@ class PolicyIteration:
                 return self._improved_among(unsettled, policy, values, changes)
             both = self.movers[gaining].min() < self.movers[gaining].max()
             if both and changes >= _CHANGES_AT_ONCE:
-                can_gain, both = can_gain & (self.movers == OPPONENT), False
+                can_gain, both = can_gain & (self.movers != self.waiting), False
             better = np.where(can_gain, options.first(options.worths == options.best[options.owners]), policy)
             try:
                 policy, values, changes = better, self._values(better), changes + 1
@@ -134,7 +176,7 @@ class PolicyIteration:
     def _improved_among(self, nodes: Array, policy: Array, values: Array, changes: int) -> tuple[Array, Array]:
         """Like `_improved`, but it works only on these nodes, as the other loops have their best policy already."""
         part = PolicyIteration(self.game, nodes, values, self.leader)
-        part.nodes, part.seconds = self.nodes[nodes], self.seconds
+        part.nodes, part.seconds, part.waiting = self.nodes[nodes], self.seconds, self.waiting
         own = self.game.places_among(self.choices, nodes[part.choices])
         shift = self.game.first_moves[nodes[part.choices]] - part.game.first_moves[part.choices]
         part_values = np.concatenate([values[nodes], part.given[part.size :]])
@@ -165,7 +207,6 @@ class PolicyIteration:
         """Raise `StallingError` if this player does better by never letting the game end.
 
         Endless play is worth 0, so a player who stands to lose would keep to any loop that costs nothing.
-        This grows the set of nodes from which play can leave, whichever best option that player takes.
         """
         game = self.game
         would_stall = (self.movers == player) & (options.best < -1e-12 * game.noise)
@@ -173,14 +214,8 @@ class PolicyIteration:
             return
         stalls, allowed = np.zeros(self.size, bool), np.ones(len(game.targets), bool)
         stalls[self.choices], allowed[options.moves] = would_stall, options.tied
-        ways = np.bincount(game.sources[allowed], minlength=self.size)
-        must_leave = np.arange(len(self.given)) >= self.size
-        sources, targets, needed = game.sources[allowed], game.targets[allowed], np.where(stalls, ways, 1)
-        while not must_leave.all():
-            now = np.bincount(sources[must_leave[targets]], minlength=self.size) >= needed
-            if (now == must_leave[: self.size]).all():
-                raise StallingError(int(self.nodes[now.argmin()]))
-            must_leave[: self.size] = now
+        if np.isinf(steps := self._steps_to_leave(allowed, stalls)).any():
+            raise StallingError(int(self.nodes[steps.argmax()]))
 
     def _first_of_ties(self, ending_policy: Array, options: RatedOptions) -> Array:
         """Of equally good options, the first listed, unless that would keep the game from ending.
