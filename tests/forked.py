@@ -25,6 +25,7 @@ PRELOADED = [
     *("pytest", "pandas", "scipy.stats", "matplotlib.figure", "matplotlib.backends.backend_agg"),
     *("snakemake.cli", "snakemake.workflow", "snakemake.executors.local"),
     *("dicesweep.run.snakemake.snakefile", "dicesweep.run.workers.execute", "dicesweep.cli.run", "dicesweep.cli.watch"),
+    *("dicesweep.run.watch.server", "dicesweep.run.watch.session"),
     *("dicesweep.api.study", "dicesweep.present.page.page", "dicesweep.present.paper.save"),
 ]
 

@@ -56,6 +56,16 @@ def test_with_little_to_do_a_second_worker_starts_only_for_a_long_wait(tmp_path,
         assert len(workers_of(psutil.Process())) == 2
 
 
+def test_a_worker_that_is_dismissed_as_it_loads_is_given_no_task(tmp_path):
+    plan = planned(tmp_path, CONFIG)
+    with closing(Workers(1)) as workers, claimed(plan.folder):
+        workers.start_ahead(1)
+        workers.dismiss()
+        assert workers_of(psutil.Process()) == []
+        workers.execute(plan.tasks[0], plan.folder)
+    assert plan.is_current(plan.tasks[0])
+
+
 @pytest.mark.skipif(psutil.MACOS, reason="it cannot list the libraries that a process has loaded")
 def test_a_worker_that_is_started_ahead_can_draw_before_any_task(tmp_path):
     with closing(Workers(2)) as workers:

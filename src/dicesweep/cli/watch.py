@@ -7,16 +7,17 @@ import webbrowser
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich.live import Live
 
 from dicesweep.cli.configs import own_config
 from dicesweep.cli.terminal import console, print_headlines
 from dicesweep.run.messages import message
-from dicesweep.run.watch.server import serving
-from dicesweep.run.watch.session import Session, first_status
-from dicesweep.run.watch.status import Board, Progress
 from dicesweep.run.workers.parent import Workers, usable_cores
+
+if TYPE_CHECKING:
+    from dicesweep.run.watch.status import Progress
 
 _QUIET_SECONDS = 10  # between lines of progress, where one cannot be rewritten
 
@@ -40,7 +41,7 @@ class _Terminal:
                 self._say(message(line))
         self._remarks = lines
 
-    def progressed(self, progress: Progress) -> None:
+    def progressed(self, progress: "Progress") -> None:
         if not progress.seconds:
             return
         text = str(progress)
@@ -60,10 +61,21 @@ class _Terminal:
 def watch_config(named: Path | None, open_browser: bool, overrides: Sequence[str] = ()) -> None:
     """Until Ctrl-C."""
     config = own_config(named, "watch")
-    board, workers = Board(first_status(config, overrides)), Workers(usable_cores() + 1)  # the schedule keeps one spare
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), closing(Workers(usable_cores() + 1)) as workers:  # the schedule keeps one spare
+        workers.start_ahead(1)
+        _watch_with(workers, config, open_browser, overrides)
+
+
+def _watch_with(workers: Workers, config: Path, open_browser: bool, overrides: Sequence[str]) -> None:
+    """The libraries are loaded only now, so that the first worker loads its own at the same time."""
+    from dicesweep.run.watch.server import serving
+    from dicesweep.run.watch.session import Session, first_status
+    from dicesweep.run.watch.status import Board
+
+    board = Board(first_status(config, overrides))
     live = Live("", console=console(), auto_refresh=False, transient=True)
-    with suppress(KeyboardInterrupt), closing(workers), serving(board) as address, live:
+    with serving(board) as address, live:
         live.console.print(f"Watching {config}. The report is at {address}\nCtrl-C stops.\n", soft_wrap=True)
         if open_browser:  # some browsers do not return until they are closed
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()

@@ -86,6 +86,8 @@ class Run:
         tell_jobs_of(first, self.snakemake)
         if first is self.plan:
             self.plan.check()
+            if not self.plan.outdated:
+                self.workers.dismiss()  # the one that was started ahead would go on loading for nothing
             stop_with_parent()
             self.snakemake.before_planning(self._outdated_files, self._target)
             self.snakemake.around_real_runs(self._running)

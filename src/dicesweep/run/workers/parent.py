@@ -157,13 +157,17 @@ class Workers:
     def _is_stopped(self, task: Task) -> bool:
         return self._stopped or task in self._cancelled
 
-    def close(self) -> None:
+    def dismiss(self) -> None:
+        """End every worker. None may be at a task, unless it is stopped. A later task starts another."""
         with self._changed:
-            self.stop()
-            everyone = list(self._all)
+            everyone, self._all = self._all, set()
             self._idle.clear()
         for worker in everyone:
             worker.end()
+
+    def close(self) -> None:
+        self.stop()
+        self.dismiss()
 
     def _start(self, *arguments: str) -> None:
         worker = _Worker(*arguments)
@@ -175,8 +179,9 @@ class Workers:
         with suppress(*_GONE):
             worker.wait_until_ready()
         with self._changed:
-            self._idle.insert(0, worker)
-            self._changed.notify_all()
+            if worker in self._all:
+                self._idle.insert(0, worker)
+                self._changed.notify_all()
 
     def _take(self, task: Task) -> _Worker:
         """Waits for a free worker. Of several, it takes the last to work, whose caches are the fullest."""
@@ -204,6 +209,6 @@ class Workers:
             if not self._is_stopped(task) and worker.is_worth_keeping():
                 self._idle.append(worker)
             else:
-                self._all.remove(worker)
+                self._all.discard(worker)
                 worker.end()
             self._changed.notify_all()
