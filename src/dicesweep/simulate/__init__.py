@@ -12,6 +12,8 @@ A resolved rule and a random generator go in, and each trial's results come out.
     cup           the fair dice from which all chance comes, and the stocks of those that are rolled ahead
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from dicesweep.common import limits
@@ -22,14 +24,23 @@ from dicesweep.simulate import integers
 from dicesweep.simulate.batches import roll_entries
 from dicesweep.simulate.cup import DiceCup
 
-__all__ = ["roll", "roll_entries"]
+__all__ = ["Throw", "roll", "roll_entries", "thrower"]
+
+Throw = Callable[[int], Array]  # gives a fresh result for each of so many trials
 
 
-def roll(expression: tree.Expression, trials: int, rng: np.random.Generator) -> Array:
-    """Roll an expression that uses no names. The result may be as narrow as two bytes."""
+def thrower(expression: tree.Expression, rng: np.random.Generator) -> Throw:
+    """For an expression that uses no names, and is rolled again and again. Results may be as narrow as two bytes."""
     match expression.root:
         case tree.Dice(tree.Number(1), tree.Number(sides), None, None, (), None) if 1 <= sides <= limits.SIDES:
             # A built-in game rolls one die in each round, so it would feel the cost of setting up a batch.
-            faces = DiceCup(rng).roll(integers.constant(sides), 1, trials)[0]
-            return faces.astype(np.result_type(faces, np.int16))
-    return roll_entries([], [standalone(expression)], {}, trials, rng)[0].astype(np.int64)
+            cup, die = DiceCup(rng), integers.constant(sides)
+            result_type = np.result_type(integers.type_for(1, sides), np.int16)
+            return lambda trials: cup.roll(die, 1, trials)[0].astype(result_type)
+    resolved = standalone(expression)
+    return lambda trials: roll_entries([], [resolved], {}, trials, rng)[0].astype(np.int64)
+
+
+def roll(expression: tree.Expression, trials: int, rng: np.random.Generator) -> Array:
+    """Roll an expression that uses no names, once for each trial."""
+    return thrower(expression, rng)(trials)

@@ -8,18 +8,17 @@ from dicesweep import simulate
 from dicesweep.common import limits
 from dicesweep.common.arrays import Array
 from dicesweep.common.errors import ConfigError
-from dicesweep.language import tree
 from dicesweep.models.cells import Cell
 
 
-def kept_die(die: tree.Expression, rule: str, roll_time: int, applies: Array, rng: np.random.Generator) -> Array:
+def kept_die(throw: simulate.Throw, rule: str, roll_time: int, applies: Array) -> Array:
     """The natural roll of each trial; `applies` marks the trials in which the rule is in force."""
-    first = kept = simulate.roll(die, len(applies), rng)
+    first = kept = throw(len(applies))
     if rule == "original" or not applies.any():
         return first
     better = np.maximum if rule == "advantage" else np.minimum
     for _ in range(roll_time - 1):
-        kept = better(kept, simulate.roll(die, len(applies), rng))
+        kept = better(kept, throw(len(applies)))
     # Arithmetic picks several times faster than np.where does on a random mask.
     return first + (kept - first) * applies
 
@@ -40,11 +39,12 @@ def death_saves(cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[st
     successes = np.full(trials, cell["start_successes"], np.int16)
     failures = np.full(trials, cell["start_fails"], np.int16)
     ended: list[tuple[int, int, int]] = []  # per round: how many died, stabilised and woke
+    throw = simulate.thrower(cell["die"], rng)
     while len(successes):
         if len(ended) == limits.SIMULATED_ROUNDS:
             raise ConfigError(f"a simulated trial ran past the limit of {limits.SIMULATED_ROUNDS:,} rounds.")
         applies = (failures if cell["reason"] == "fail" else successes) >= cell["status"]
-        natural = kept_die(cell["die"], cell["rule"], cell["roll_time"], applies, rng)
+        natural = kept_die(throw, cell["rule"], cell["roll_time"], applies)
         gained, lost = marks(natural, cell, rng)
         successes += gained
         failures += lost
