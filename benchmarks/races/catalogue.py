@@ -39,7 +39,7 @@ def close(ours: Any, theirs: Any, within: float = 1e-12, slack: float = 0) -> bo
 
 def same_fractions(ours: list[str], theirs: Sequence[Fraction | str]) -> bool:
     """A peer gives fractions, and another checkout their text."""
-    return list(map(Fraction, ours)) == list(map(Fraction, theirs))
+    return [Fraction(text) for text in ours] == [Fraction(answer) for answer in theirs]
 
 
 def same_share(ours: list[float], theirs: list[float]) -> bool:
