@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dicesweep.common import limits
-from dicesweep.common.arrays import Array
+from dicesweep.common.arrays import Array, segment_sums
 from dicesweep.models.builtin.ten_thousand.scoring import FACES, Table
 
 # A hand's code is the sum of its dice's codes: how many dice show each face, as digits.
@@ -32,6 +32,10 @@ class PossibleHands(NamedTuple):
 
     def find(self, codes: Array | int) -> Array:
         return np.asarray(self.codes.searchsorted(codes))
+
+    def find_thrown(self, faces: Array, dice: Array) -> Array:
+        """The place of each trial's hand, which is the next `dice[trial]` of the faces."""
+        return self.find(segment_sums(FACE_CODES.take(faces - 1), dice))
 
 
 @lru_cache(maxsize=32)

@@ -9,13 +9,13 @@ import numpy as np
 
 from dicesweep import simulate
 from dicesweep.common import limits
-from dicesweep.common.arrays import Array, merge_rows, segment_sums
+from dicesweep.common.arrays import Array, merge_rows
 from dicesweep.common.errors import ConfigError
 from dicesweep.common.writing import counted
 from dicesweep.language import tree
 from dicesweep.language.rules.outputs import Output
 from dicesweep.models.base import CellByCell, Check
-from dicesweep.models.builtin.ten_thousand.hands import FACE_CODES, counts_of, scored_hands
+from dicesweep.models.builtin.ten_thousand.hands import counts_of, scored_hands
 from dicesweep.models.builtin.ten_thousand.scoring import FACES, Scoring, Table
 from dicesweep.models.cells import Cell
 from dicesweep.models.declarations import Follows, Parameter
@@ -75,7 +75,7 @@ def throw_dice(cell: Cell, dice: Array, rng: np.random.Generator) -> Array:
     """Throw `dice[trial]` dice in each trial, and give each hand's options."""
     faces = simulate.roll(cell["die"], int(dice.sum()), rng)
     hands = scored_hands(cell["scoring"], cell["hand_size"])
-    return hands.options.take(hands.find(segment_sums(FACE_CODES.take(faces - 1), dice)), axis=0)
+    return hands.options.take(hands.find_thrown(faces, dice), axis=0)
 
 
 def _fits_in_hand(cell: Cell) -> None:

@@ -5,10 +5,10 @@ from functools import lru_cache
 import numpy as np
 
 from dicesweep import simulate
-from dicesweep.common.arrays import Array, segment_sums
+from dicesweep.common.arrays import Array
 from dicesweep.common.errors import ConfigError
 from dicesweep.models.builtin.ten_thousand.best_turn import TurnRules
-from dicesweep.models.builtin.ten_thousand.hands import FACE_CODES, scored_hands
+from dicesweep.models.builtin.ten_thousand.hands import scored_hands
 from dicesweep.models.builtin.ten_thousand.race.keeps import Breadth, keeps_of_hands
 from dicesweep.models.builtin.ten_thousand.race.plans import planner_of
 from dicesweep.models.builtin.ten_thousand.race.rules import ME, THEM, Rules
@@ -35,7 +35,7 @@ class Cup:
         if count > len(self._faces):
             self._faces = simulate.roll(self._game.die, max(count, _DICE_AT_ONCE), self._rng)
         faces, self._faces = self._faces[:count], self._faces[count:]
-        return scored_hands(self._game.scoring, self._game.hand_size).find(segment_sums(FACE_CODES[faces - 1], dice))
+        return scored_hands(self._game.scoring, self._game.hand_size).find_thrown(faces, dice)
 
 
 def wins(cell: Cell, trials: int, rng: np.random.Generator) -> Array:
