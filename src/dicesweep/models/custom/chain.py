@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -144,13 +144,15 @@ class Chain(OwnRules):
             return 0.05, 1e-5
         if self.chooser:
             return 0.1 + min(1e-5 * states, 10), 4e-6
-        return (0.002 if numbers else 0.02) + min(5e-6 * states, 1), _seconds_to_play(self, tuple(cell.items()))[1]
+        playing = _seconds_to_play(self, tuple(cell.items()))
+        return (0.002 if numbers else 0.02) + min(5e-6 * states, 1), playing.for_a_trial
 
     def seconds_for_a_block(self, cell: Cell) -> float:
         seconds = super().seconds_for_a_block(cell)
         if self.endless_play or self.chooser:
             return seconds
-        return seconds + self.with_sizes(lambda sized: _seconds_to_play(self, tuple(sized.items()))[0], cell)
+        playing = self.with_sizes(lambda sized: _seconds_to_play(self, tuple(sized.items())), cell)
+        return seconds + playing.for_a_block
 
     def rules(self) -> list[str | Listing]:
         return [
@@ -181,17 +183,20 @@ def _rule(reader: chain_reader.ChainReader, dice: CellDice, every_card: bool) ->
     return reader.rule_with(dice, kinds_of_card(rule, axes, moves_cards=reader.has_lines))
 
 
-@lru_cache(maxsize=256)
-def _seconds_to_play(chain: Chain, cell: tuple[tuple[str, Any], ...]) -> tuple[float, float]:
-    """Estimate the time for a block of trials, however few, and for each trial.
+class _PlayingSeconds(NamedTuple):
+    for_a_block: float  # of trials, however few
+    for_a_trial: float
 
-    Nothing in a rule's text says how long its games are, so a few are played.
-    """
+
+@lru_cache(maxsize=256)
+def _seconds_to_play(chain: Chain, cell: tuple[tuple[str, Any], ...]) -> _PlayingSeconds:
+    """Nothing in a rule's text says how long its games are, so a few are played."""
     rule, lengths = chain.rule_of(dict(cell), every_card=True), GameLengths(1, 1)
     calls = 3e-5 + seconds_of_calls(rule.round)  # each round makes them all, so long as one game is left
     with suppress(ConfigError):  # the job will report it
         lengths = typical_lengths(rule, max(_TRIAL_ROUNDS, int(_TRIAL_SECONDS / calls)))
-    return lengths.longest * calls, 2e-8 + lengths.mean * (4e-9 + seconds_to_roll([], rule.round, rule.numbers))
+    one_round = 4e-9 + seconds_to_roll([], rule.round, rule.numbers)
+    return _PlayingSeconds(lengths.longest * calls, 2e-8 + lengths.mean * one_round)
 
 
 def _vet_long_trials(rule: Rule, state: Sequence[int], trials: int) -> None:

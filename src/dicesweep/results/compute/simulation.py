@@ -75,7 +75,7 @@ def _counts_of(results: Array) -> Distribution:
         values, counts = np.unique(results, return_counts=True)
         return Distribution(values.astype(np.int64), counts)
     (seen,) = counts.nonzero()
-    return Distribution(seen + first if first else seen, counts[seen])
+    return Distribution(seen + first, counts[seen])
 
 
 def added(tallies: Sequence[Distribution]) -> Distribution:
