@@ -15,7 +15,7 @@ from dicesweep.models.builtin.ten_thousand.hands import code_of, scored_hands
 from dicesweep.models.builtin.ten_thousand.scoring import FACES, Scoring
 from dicesweep.models.kinds import Whole
 from dicesweep.results.compute.simulation import BLOCK
-from dicesweep.simulate import thrower
+from dicesweep.simulate import reusable_roll
 
 Rng = np.random.Generator | int | None
 
@@ -49,7 +49,7 @@ def mod_roll(rule: str, roll_time: int, rng: Rng = None) -> int:
     True
     """
     cell = cell_from_python("death_saves", rule=rule, roll_time=roll_time)
-    throw = thrower(cell["die"], _generator(rng))
+    throw = reusable_roll(cell["die"], _generator(rng))
     return int(play.kept_die(throw, cell["rule"], cell["roll_time"], np.array([True]))[0])
 
 

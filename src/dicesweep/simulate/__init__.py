@@ -24,12 +24,12 @@ from dicesweep.simulate import integers
 from dicesweep.simulate.batches import roll_entries
 from dicesweep.simulate.cup import DiceCup
 
-__all__ = ["Throw", "roll", "roll_entries", "thrower"]
+__all__ = ["Throw", "reusable_roll", "roll", "roll_entries"]
 
 Throw = Callable[[int], Array]  # gives a fresh result for each of so many trials
 
 
-def thrower(expression: tree.Expression, rng: np.random.Generator) -> Throw:
+def reusable_roll(expression: tree.Expression, rng: np.random.Generator) -> Throw:
     """For an expression that uses no names, and is rolled again and again. Results may be as narrow as two bytes."""
     match expression.root:
         case tree.Dice(tree.Number(1), tree.Number(sides), None, None, (), None) if 1 <= sides <= limits.SIDES:
@@ -43,4 +43,4 @@ def thrower(expression: tree.Expression, rng: np.random.Generator) -> Throw:
 
 def roll(expression: tree.Expression, trials: int, rng: np.random.Generator) -> Array:
     """Roll an expression that uses no names, once for each trial."""
-    return thrower(expression, rng)(trials)
+    return reusable_roll(expression, rng)(trials)

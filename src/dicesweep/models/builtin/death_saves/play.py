@@ -39,7 +39,7 @@ def death_saves(cell: Cell, trials: int, rng: np.random.Generator) -> Mapping[st
     successes = np.full(trials, cell["start_successes"], np.int16)
     failures = np.full(trials, cell["start_fails"], np.int16)
     ended: list[tuple[int, int, int]] = []  # per round: how many died, stabilised and woke
-    throw = simulate.thrower(cell["die"], rng)
+    throw = simulate.reusable_roll(cell["die"], rng)
     while len(successes):
         if len(ended) == limits.SIMULATED_ROUNDS:
             raise ConfigError(f"a simulated trial ran past the limit of {limits.SIMULATED_ROUNDS:,} rounds.")
